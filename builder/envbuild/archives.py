@@ -1,0 +1,92 @@
+"""Tar files that repeat byte for byte, and unpacking within limits."""
+
+import io
+import os
+import stat
+import tarfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO
+
+from envbuild.errors import InputError
+from envbuild.files import EPOCH, plain_mode, walk
+
+MAX_UNPACKED_BYTES = 64 * 10**9
+MAX_UNPACKED_FILES = 1_000_000
+MAX_EXPANSION = 500  # times the archive's own size; it applies from 100 MB unpacked
+
+Content = bytes | Path
+
+
+def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> None:
+    """Write bytes, files and whole folders under the given names, with fixed times, modes and owner."""
+    with tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as tar:
+        for name, content in _expanded(members):
+            info = tarfile.TarInfo(name.lstrip("/"))
+            info.mtime, (info.uid, info.gid) = EPOCH, owner
+            if isinstance(content, bytes):
+                info.size, info.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
+                tar.addfile(info, io.BytesIO(content))
+            elif content.is_symlink():
+                info.type, info.linkname, info.mode = tarfile.SYMTYPE, os.readlink(content), 0o777
+                tar.addfile(info)
+            elif content.is_dir():
+                info.type, info.mode = tarfile.DIRTYPE, 0o755
+                tar.addfile(info)
+            elif content.is_file():
+                info.size, info.mode = content.stat().st_size, plain_mode(content)
+                with content.open("rb") as data:
+                    tar.addfile(info, data)
+
+
+def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
+    for name, content in members.items():
+        root = content.resolve() if isinstance(content, Path) else content
+        yield name, root
+        if isinstance(root, Path) and root.is_dir():
+            yield from ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
+
+
+def unpack(archive: Path, destination: Path, name: str) -> None:
+    """Unpack a zip or tar file, refusing one that is too large or that reaches outside `destination`."""
+    budget = _Budget(name, archive.stat().st_size)
+    destination.mkdir(parents=True, exist_ok=True)
+    try:
+        if tarfile.is_tarfile(archive):
+            with tarfile.open(archive) as tar:
+                for member in tar:
+                    budget.spend(member.size)
+                    tar.extract(member, destination, filter="data")
+        else:
+            _unzip(archive, destination, budget)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        raise InputError(
+            f"{name} cannot be unpacked: {error}", "it must be a whole zip or tar file whose paths stay inside it"
+        ) from None
+
+
+def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
+    with zipfile.ZipFile(archive) as zipped:
+        for member in zipped.infolist():
+            budget.spend(member.file_size)
+        for member in zipped.infolist():
+            written = Path(zipped.extract(member, destination))
+            if member.external_attr >> 16 & stat.S_IXUSR:
+                written.chmod(0o755)
+
+
+class _Budget:
+    def __init__(self, name: str, packed: int) -> None:
+        self.name = name
+        self.limit = min(MAX_UNPACKED_BYTES, max(10**8, packed * MAX_EXPANSION))
+        self.size = self.count = 0
+
+    def spend(self, size: int) -> None:
+        self.size += size
+        self.count += 1
+        if self.size > self.limit or self.count > MAX_UNPACKED_FILES:
+            raise InputError(
+                f"{self.name} unpacks to more than {self.limit:,} bytes or {MAX_UNPACKED_FILES:,} files",
+                "if that is meant, unpack it yourself and name the folder with `from:`",
+            )

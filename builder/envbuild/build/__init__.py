@@ -1,0 +1,1 @@
+"""From a recipe to an image: lock, render, fetch and build, each only as far as needed."""

@@ -1,0 +1,118 @@
+"""Filling `images/NAME/inputs/`, so that the folder is a complete build context."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from envbuild.archives import unpack
+from envbuild.build.job import Job
+from envbuild.files import digest_of, link_or_copy, plain_mode, remove, walk, write_if_changed
+from envbuild.lock.apt import seed_archive
+from envbuild.lock.base_image import pinned_image, read_system
+from envbuild.lock.freshness import entries_of
+from envbuild.render.dockerfile import inputs_folder
+from envbuild.render.layout import TOOLBOXES, Place, Run, bootstrap_layer, layers
+from envbuild.store.formats import extract_program
+
+REPLACE_FOLDER = "replace"
+_STAMPS = ".stamps.json"
+
+
+def download_inputs(job: Job) -> None:
+    plan, workspace = job.plan, job.workspace
+    if plan.base.image:
+        image = pinned_image(workspace.engine(), workspace.sources, job.sections["base"].entries[0], plan.arch)
+        if not all(workspace.store.path(entry.sha256).exists() for entry in entries_of(job.sections, "apt")):
+            read_system(workspace.engine(), workspace.sources, image, plan.base.image)  # for its own apt addresses
+    workspace.fetcher(plan).fetch_sections(job.sections)
+
+
+def fill_context(job: Job) -> None:
+    """Everything but the layer of replaced libraries, which needs the rest to be built."""
+    plan, sections, store = job.plan, job.sections, job.workspace.store
+    root = job.context / inputs_folder(plan)
+    write_if_changed(root.parent / ".gitignore", "*\n")
+    write_if_changed(root.parent / ".envbuild-inputs", "")
+    steps = [*([bootstrap_layer(plan, sections)] if plan.base.debian else []), *layers(plan, sections)]
+    runs = [step for step in steps if isinstance(step, Run)]
+    folders = {run.name: {entry.file: store.path(entry.sha256) for entry in run.inputs} for run in runs if run.inputs}
+    if plan.base.debian:
+        folders["seed"] = {"rootfs.tar": seed_archive(store, sections["base"].entries)}
+    folders |= {f"tools/{name}": _toolbox(job, name) for name in {run.toolbox for run in runs} if name}
+    for name, files in folders.items():
+        _link_exactly(root / name, files)
+    made: dict[str, tuple[str, Callable[[Path], None]]] = {
+        "metadata": (digest_of(job.metadata), partial(_write, job.metadata))
+    }
+    for place in (step for step in steps if isinstance(step, Place)):
+        content = place.entry.sha256 if place.entry else job.local_digests[place.copy.path]
+        made[place.name] = digest_of([content, place.copy]), partial(_lay_out, job, place)
+    _make_if_changed(root, made)
+    wanted = {*folders, *made, "tools", REPLACE_FOLDER, _STAMPS}
+    for path in root.iterdir():
+        if path.name not in wanted:
+            remove(path)
+
+
+def _toolbox(job: Job, name: str) -> dict[str, Path]:
+    box, store = TOOLBOXES[name], job.workspace.store
+    files = {script.name: script for script in box.scripts}
+    for entry in entries_of(job.sections, "tools"):
+        if entry.name == box.program:
+            extract = partial(extract_program, store.path(entry.sha256), entry.file, entry.name)
+            files[entry.name] = store.derived(digest_of(["program", entry.sha256]), extract)
+    return files
+
+
+def _link_exactly(folder: Path, files: Mapping[str, Path]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in folder.iterdir():
+        if path.name not in files:
+            remove(path)
+    for name, source in files.items():
+        link_or_copy(source, folder / name)
+
+
+def _make_if_changed(root: Path, made: Mapping[str, tuple[str, Callable[[Path], None]]]) -> None:
+    """A stamp is dropped before its folder is touched, so that an interrupted run is made good by the next."""
+    stamps = json.loads((root / _STAMPS).read_text()) if (root / _STAMPS).exists() else {}
+    stamps = {name: stamp for name, (stamp, _) in made.items() if stamps.get(name) == stamp and (root / name).exists()}
+    write_if_changed(root / _STAMPS, json.dumps(stamps))
+    for name, (stamp, make) in made.items():
+        if name not in stamps:
+            remove(root / name)
+            (root / name).mkdir()
+            make(root / name)
+            for path in (root / name, *(root / name).rglob("*")):
+                if not path.is_symlink():
+                    path.chmod(plain_mode(path))
+            stamps[name] = stamp
+    write_if_changed(root / _STAMPS, json.dumps(stamps))
+
+
+def _write(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        write_if_changed(folder / name, content)
+        (folder / name).chmod(0o755 if content.startswith(b"#!") else 0o644)
+
+
+def _lay_out(job: Job, place: Place, folder: Path) -> None:
+    copy = place.copy
+    source = job.workspace.store.path(place.entry.sha256) if place.entry else Path(copy.path)
+    name = place.entry.file if place.entry else source.name
+    if copy.unpack:
+        unpack(source, folder, name)
+    elif not copy.is_folder:
+        shutil.copy(source, folder / (name if copy.to.endswith("/") else "file"))
+    else:
+        for path in walk(source):
+            target = folder / path.relative_to(source)
+            if path.is_symlink():
+                target.symlink_to(os.readlink(path))
+            elif path.is_dir():
+                target.mkdir()
+            elif path.is_file():
+                shutil.copy(path, target)

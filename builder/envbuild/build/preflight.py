@@ -1,0 +1,81 @@
+"""What would stop a build, found before any large download."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from envbuild.build.job import Job
+from envbuild.engines.engine import host_can_run
+from envbuild.errors import InputError, Unavailable, shown
+from envbuild.files import walk
+from envbuild.lock.fetch import Fetcher
+from envbuild.lock.freshness import entries_of, file_section
+from envbuild.plan import FileInput, Step
+from envbuild.progress import warn
+from envbuild.stacks import find_stack
+
+
+def preflight(job: Job, accepted_licences: Collection[str]) -> None:
+    plan, workspace = job.plan, job.workspace
+    _notice_crlf(job)
+    obstacles = []
+    accepted = {find_stack(name) for name in (*accepted_licences, *workspace.settings.accept_licenses)}
+    if unaccepted := bool(plan.licence and plan.expect.stack not in accepted):
+        obstacles.append(
+            f"the licence is not accepted: {plan.licence}\n"
+            f"  once you have read it, add --accept-license {plan.expect.stack}"
+        )
+    fetcher = workspace.fetcher(plan)
+    for file in (file for file in plan.files if file.where_to_get and not _at_hand(job, fetcher, file)):
+        # Without consent, the vendor is not contacted at all.
+        if reason := "it is not here yet" if unaccepted else _why_not_downloadable(fetcher, file):
+            obstacles.append(f"{file.name}: {reason}\n  " + fetcher.how_to_supply(file).replace("\n", "\n  "))
+    engine = workspace.engine_at_hand()
+    if not (engine.can_run(plan.arch) if engine else host_can_run(plan.arch)):
+        obstacles.append(
+            f"this machine cannot run {plan.arch} programs\n"
+            f"  install qemu-user-static (registered with binfmt_misc), or build on an {plan.arch} machine"
+        )
+    if obstacles:
+        twin = f"`envbuild build {plan.name} --cpu-twin` works now: the same image without the vendor's parts"
+        raise Unavailable(
+            f"{plan.image_name} ({plan.arch}) cannot be built yet", "\n".join(obstacles + [twin] * (not plan.twin))
+        )
+
+
+def _at_hand(job: Job, fetcher: Fetcher, file: FileInput) -> bool:
+    locked = next(iter(entries_of(job.sections, file_section(file.name))), None)
+    local = fetcher.local_copy(file)
+    if locked and local and locked.size not in (0, local.stat().st_size):
+        warn(f"{shown(local)} is not the file that the lock pins; to use it, run `envbuild lock --update {file.name}`")
+    return bool(local or (locked and fetcher.store.path(locked.sha256).exists()))
+
+
+def _why_not_downloadable(fetcher: Fetcher, file: FileInput) -> str:
+    try:
+        if not (url := fetcher.file_url(file)):
+            return "it is missing, and has no public address"
+        fetcher.http.size(url, file.headers)
+    except Unavailable as error:
+        return f"it is missing, and {error.what}"
+    return ""
+
+
+def _scripts(job: Job) -> Iterator[Path]:
+    for root in (Path(copy.path) for copy in job.plan.copies if copy.path):
+        yield from (path for path in (walk(root) if root.is_dir() else [root]) if path.is_file())
+
+
+def _notice_crlf(job: Job) -> None:
+    recipe = job.plan.recipe
+    commands = [command for step in job.plan.user_steps if isinstance(step, Step) for command in step.commands]
+    words = set(re.split(r"[\s/;&|'\"]+", " ".join([*commands, *(recipe.entrypoint or ()), *(recipe.cmd or ())])))
+    for path in _scripts(job):
+        with path.open("rb") as stream:
+            first = stream.readline(500)
+        if first.endswith(b"\r\n") and (first.startswith(b"#!") or path.suffix == ".sh"):
+            what = f"{shown(path)}:1: this script has CRLF line ends, so Linux cannot start it"
+            fix = "save it with LF line ends (`dos2unix`, or `* text eol=lf` in .gitattributes)"
+            if path.name in words and b"python" not in first:
+                raise InputError(what, fix)
+            warn(f"{what}; {fix}")

@@ -1,0 +1,81 @@
+"""The `envbuild` command. Each subcommand is a module with a `command` function: parse, call, print."""
+
+import errno
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from envbuild import __version__
+from envbuild.errors import EnvbuildError, Unavailable
+
+COMMANDS = ("list", "init", "render", "lock", "fetch", "build", "smoke", "schema", "doctor")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"envbuild {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Pinned, proven container images for AI accelerators, from a short YAML recipe.
+
+    Exit status: 0 done; 1 a build or check failed; 2 the input is wrong; 3 the surroundings lack something.
+    """
+
+
+def application(arguments: list[str]) -> typer.Typer:
+    """Only the command that is asked for gets imported."""
+    app = typer.Typer(
+        no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback()(_root)
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        if isinstance(module.command, typer.Typer):
+            app.add_typer(module.command, name=name)
+        else:
+            app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
+
+
+def _interrupt(number: int, frame: Any) -> NoReturn:
+    raise SystemExit(128 + number)  # unwinding removes containers and drafts
+
+
+def _as_surroundings(error: OSError) -> Unavailable:
+    place = f" ({error.filename})" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable(
+            f"the disk is full{place}", "free some space (`envbuild cache prune`), then run the command again"
+        )
+    return Unavailable(
+        f"{error.strerror or error}{place}", "check that path and who may use it; ENVBUILD_CACHE moves the store"
+    )
+
+
+def main() -> None:
+    from envbuild.cli.output import report_error
+
+    arguments = sys.argv[1:]
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _interrupt)
+    try:
+        application(arguments)(prog_name="envbuild")
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except (EnvbuildError, OSError) as caught:
+        error = _as_surroundings(caught) if isinstance(caught, OSError) else caught
+        own = arguments[: arguments.index("--")] if "--" in arguments else arguments
+        report_error(error, as_json="--json" in own)
+        sys.exit(error.exit_status)

@@ -1,0 +1,61 @@
+from typing import Annotated
+
+import typer
+
+from envbuild.api.building import build
+from envbuild.build.pipeline import BuildOptions, Built
+from envbuild.cli import options
+from envbuild.cli.output import conclude, print_table
+from envbuild.engines.building import Builder
+from envbuild.workspace import Workspace
+
+
+def command(
+    recipes: options.Recipes = None,
+    everything: options.All = False,
+    arch: options.Arch = "",
+    twin: options.Twin = False,
+    locked: options.Locked = False,
+    offline: options.Offline = False,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Skip the engine's layer cache; the store is still used.")
+    ] = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Build twice, and name the files that differ.")] = False,
+    accept_license: Annotated[
+        list[str] | None, typer.Option(metavar="STACK", help="Accept that vendor's licence.")
+    ] = None,
+    builder: Annotated[str, typer.Option(metavar="NAME", help="A buildx builder to build on.")] = "",
+    cache_from: Annotated[
+        list[str] | None, typer.Option(metavar="REF", help="A registry cache to take layers from.")
+    ] = None,
+    cache_to: Annotated[
+        list[str] | None, typer.Option(metavar="REF", help="A registry cache to put layers in.")
+    ] = None,
+    vendor_dir: options.VendorDir = None,
+    engine: options.EngineName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Lock, render and fetch as needed, then build. With no recipe named: those of the last render.
+
+    Example: envbuild build ascend-tf115 --cpu-twin
+    """
+    workspace = Workspace(engine=engine, vendor_dir=vendor_dir, offline=offline)
+    how = BuildOptions(
+        locked=locked,
+        no_cache=no_cache,
+        verify=verify,
+        accept_licenses=accept_license or (),
+        builder=Builder(builder, tuple(cache_from or ()), tuple(cache_to or ())),
+    )
+    conclude(
+        build(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how),
+        "images",
+        as_json,
+        _show,
+    )
+
+
+def _show(results: list[Built]) -> None:
+    print_table(
+        [(each.tag, "is up to date: nothing changed" if each.up_to_date else "built", each.id[:19]) for each in results]
+    )

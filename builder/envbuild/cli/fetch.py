@@ -1,0 +1,31 @@
+from envbuild.api.building import Fetched, fetch
+from envbuild.build.pipeline import BuildOptions
+from envbuild.cli import options
+from envbuild.cli.output import conclude, print_table
+from envbuild.workspace import Workspace
+
+
+def command(
+    recipes: options.Recipes = None,
+    everything: options.All = False,
+    arch: options.Arch = "",
+    twin: options.Twin = False,
+    locked: options.Locked = False,
+    offline: options.Offline = False,
+    vendor_dir: options.VendorDir = None,
+    engine: options.EngineName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Download every input and fill images/NAME/, which then builds with no envbuild and no network.
+
+    Example: envbuild fetch cpu-tf115
+    """
+    workspace = Workspace(engine=engine, vendor_dir=vendor_dir, offline=offline)
+    batch = fetch(
+        workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=BuildOptions(locked=locked)
+    )
+    conclude(batch, "images", as_json, _show)
+
+
+def _show(results: list[Fetched]) -> None:
+    print_table([(each.context, f"is a complete context for {each.dockerfile}") for each in results])

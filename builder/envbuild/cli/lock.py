@@ -1,0 +1,44 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from envbuild.api.locking import Locked, lock
+from envbuild.cli import options
+from envbuild.cli.output import conclude
+from envbuild.lock.changes import change_table
+from envbuild.workspace import Workspace
+
+
+def command(
+    names: options.Recipes = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Move the packages named after it, or all, to their newest.")
+    ] = False,
+    everything: options.All = False,
+    arch: options.Arch = "",
+    twin: options.Twin = False,
+    vendor_dir: options.VendorDir = None,
+    engine: options.EngineName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Pin every input in NAME.lock, keeping the pins that are there, and render again.
+
+    Example: envbuild lock cpu-tf115 --update numpy
+    """
+    # The parser pools all names; those typed after --update are packages.
+    later = sys.argv[sys.argv.index("--update") :] if update else []
+    recipes = [name for name in names or () if name not in later]
+    packages = [name for name in names or () if name in later] if update else None
+    workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
+    conclude(
+        lock(workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages), "locks", as_json, _show
+    )
+
+
+def _show(results: list[Locked]) -> None:
+    for each in results:
+        print(
+            f"{each.lock} ({each.platform}): "
+            + (f"changed\n{change_table(list(each.changes))}" if each.changes else "unchanged")
+        )

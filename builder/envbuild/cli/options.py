@@ -1,0 +1,45 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envbuild.errors import InputError
+
+
+def recipe_names(incomplete: str) -> list[str]:
+    from envbuild.recipe.catalog import recipes_in, shipped_folder
+
+    return [name for name in recipes_in(Path("recipes")) | recipes_in(shipped_folder()) if name.startswith(incomplete)]
+
+
+Recipes = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[RECIPE]...", help="A path, a name in ./recipes/, or a shipped name.", autocompletion=recipe_names
+    ),
+]
+All = Annotated[bool, typer.Option("--all", help="Every recipe in ./recipes/, going on past a failure.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Arch = Annotated[str, typer.Option("--arch", metavar="ARCH", help="amd64 or arm64. Unset: the recipe's first.")]
+Twin = Annotated[bool, typer.Option("--cpu-twin", help="The same image without the vendor's parts, for this machine.")]
+EngineName = Annotated[
+    str | None, typer.Option("--engine", metavar="NAME", help="docker, podman or embedded; also ENVBUILD_ENGINE.")
+]
+VendorDir = Annotated[Path | None, typer.Option("--vendor-dir", help="Where vendor files are. Unset: ./vendor.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Use the store alone, and no network.")]
+Locked = Annotated[bool, typer.Option("--locked", help="Refuse to change the lock.")]
+Require = Annotated[
+    list[str] | None,
+    typer.Option("--require", metavar="LEVEL|CHECK", help="static, cpu, device, or a check that must pass."),
+]
+Devices = Annotated[str, typer.Option("--devices", metavar="0,1", help="The cards to use. Unset: all.")]
+Timeout = Annotated[float, typer.Option("--timeout", min=1, metavar="SECONDS", help="The time limit.")]
+
+
+def card_numbers(typed: str) -> tuple[int, ...]:
+    words = typed.replace(",", " ").split()
+    if not all(word.isdecimal() for word in words):
+        raise InputError(f"--devices cannot be `{typed}`", "give card numbers, such as 0,1")
+    return tuple(dict.fromkeys(map(int, words)))

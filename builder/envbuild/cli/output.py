@@ -1,0 +1,78 @@
+"""Results on stdout, errors on stderr, and the exit status."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+import typer
+
+from envbuild.api.batch import Batch
+from envbuild.errors import EnvbuildError, RecipeError
+from envbuild.progress import say
+from envbuild.secrets import redact
+
+if TYPE_CHECKING:
+    from envbuild.verify.report import Check, Report
+
+T = TypeVar("T")
+_COLOURS = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "bright_black"}
+
+
+def print_json(result: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(result, enc_hook=str)) + b"\n")
+    sys.stdout.flush()
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _described(error: EnvbuildError) -> dict[str, Any]:
+    return {"message": redact(error.what), "fix": redact(error.fix), "status": error.exit_status}
+
+
+def report_error(error: EnvbuildError, as_json: bool = False) -> None:
+    say(str(error) if isinstance(error, RecipeError) else f"error: {error}")
+    if as_json:
+        print_json({"errors": [_described(error)]})
+
+
+def conclude(batch: Batch[T], key: str, as_json: bool, show: Callable[[list[T]], None], failed: bool = False) -> None:
+    """Print a batch's results and errors, then exit with the status of the first error."""
+    for _, error in batch.errors:
+        report_error(error)
+    if as_json:
+        errors = [{"recipe": name, **_described(error)} for name, error in batch.errors]
+        print_json({key: batch.results} | ({"errors": errors} if errors else {}))
+    else:
+        show(batch.results)
+        if batch.size > 1:
+            print_table([(name, "FAILED", redact(error.what).splitlines()[0]) for name, error in batch.errors])
+    raise typer.Exit(1 if failed else batch.errors[0][1].exit_status if batch.errors else 0)
+
+
+def print_checks(checks: "Iterable[Check]") -> None:
+    checks = list(checks)
+    width = max((len(check.id) for check in checks), default=0)
+    for check in checks:
+        lines = [*(check.detail.splitlines() or [""]), *(f"fix: {line}" for line in check.fix.splitlines())]
+        status = typer.style(check.status, fg=_COLOURS[check.status])
+        typer.echo(f"  {status}  {check.id:{width}}  " + f"\n{' ' * (width + 10)}".join(lines))
+
+
+def _verdict(report: "Report") -> str:
+    unmet = f", and {', '.join(report.unmet)} is required" if report.unmet else ""
+    return f"{'passed' if report.passed else 'FAILED'}: level {report.level}{unmet}"
+
+
+def print_reports(reports: "list[Report]") -> None:
+    for report in reports:
+        typer.secho(report.tag + " (a CPU twin: no vendor part is in it)" * report.twin, bold=True)
+        print_checks(report.checks)
+        typer.secho(_verdict(report), fg="green" if report.passed else "red", bold=True)
+    if len(reports) > 1:
+        print()
+        print_table([(report.tag, _verdict(report)) for report in reports])

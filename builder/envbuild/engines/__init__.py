@@ -1,0 +1,1 @@
+"""Docker and Podman, through their own command lines."""

@@ -1,0 +1,71 @@
+"""Errors that say where, what and what to do, and the exit status of each kind."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+
+class EnvbuildError(Exception):
+    exit_status = 1
+
+    def __init__(self, what: str, fix: str = "") -> None:
+        super().__init__(what)
+        self.what = what
+        self.fix = fix
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.what, *self.fix.splitlines()])
+
+
+class Failed(EnvbuildError):
+    """A build or a check failed."""
+
+
+class InputError(EnvbuildError):
+    """A recipe, lock or argument is wrong."""
+
+    exit_status = 2
+
+
+class Unavailable(EnvbuildError):
+    """The surroundings lack something: an engine, the network, a vendor file, consent to a licence."""
+
+    exit_status = 3
+
+
+class Position(NamedTuple):
+    file: Path
+    line: int = 0
+    column: int = 0
+
+    def __str__(self) -> str:
+        return ":".join([shown(self.file), *(str(number) for number in (self.line, self.column) if number)])
+
+
+class Problem(NamedTuple):
+    where: Position
+    what: str
+    fix: str = ""
+
+    def __str__(self) -> str:
+        return "\n  ".join([f"{self.where}: {self.what}", *self.fix.splitlines()])
+
+
+class RecipeError(InputError):
+    """Every mistake found in one reading."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it from here."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    names = list(known)
+    close = get_close_matches(typed.lower(), names, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"choose from: {', '.join(names)}"

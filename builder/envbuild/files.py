@@ -1,0 +1,97 @@
+"""Writing files whole or not at all, and hashing them."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+# Every timestamp in an image: 1980-01-02, the first day that zip files (so wheels) can hold in any time zone.
+EPOCH = 315619200
+CHUNK = 1 << 20
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a name to write to; it becomes `path` only if the block completes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield draft
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, content: str | bytes) -> bool:
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return False
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+    return True
+
+
+def link_or_copy(source: Path, destination: Path) -> None:
+    if destination.exists() and destination.samefile(source):
+        return
+    with replacing(destination) as draft:
+        try:
+            os.link(source, draft)
+        except OSError:  # another file system
+            shutil.copy(source, draft)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def walk(root: Path) -> Iterator[Path]:
+    """Everything below `root` in a fixed order, without following links, and without git's or Python's own files."""
+    for path in sorted(root.iterdir()):
+        if path.name not in (".git", "__pycache__", ".envbuild") and not _is_build_context(path):
+            yield path
+            if path.is_dir() and not path.is_symlink():
+                yield from walk(path)
+
+
+def _is_build_context(path: Path) -> bool:
+    return (path / ".envbuild-inputs").exists()
+
+
+def plain_mode(path: Path) -> int:
+    """The mode that a file gets in an image, whatever the umask was."""
+    return 0o755 if path.is_dir() or path.stat().st_mode & 0o100 else 0o644
+
+
+def file_sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while chunk := stream.read(CHUNK):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def tree_sha256(root: Path) -> str:
+    """A hash of a file's or folder's names, contents and execute bits."""
+    if not root.is_dir():
+        return digest_of([plain_mode(root), file_sha256(root)])
+    return digest_of([(path.relative_to(root).as_posix(), _describe(path)) for path in walk(root)])
+
+
+def _describe(path: Path) -> object:
+    if path.is_symlink():
+        return os.readlink(path)
+    return [plain_mode(path), file_sha256(path) if path.is_file() else ""]
+
+
+def digest_of(data: object) -> str:
+    """The sha256 of plain data."""
+    return hashlib.sha256(msgspec.json.encode(data, enc_hook=str, order="deterministic")).hexdigest()

@@ -1,0 +1,1 @@
+"""Pinning every input of a Plan, and fetching what has been pinned."""

@@ -1,0 +1,107 @@
+"""A base that is someone else's image: pinning it, and finding out what it holds."""
+
+import json
+import re
+from typing import NamedTuple
+
+from envbuild.engines.containers import ContainerSpec, container
+from envbuild.engines.engine import Engine, Image
+from envbuild.errors import InputError, Unavailable
+from envbuild.lock.apt import System, binary_key
+from envbuild.lock.model import Entry, pinned_reference
+from envbuild.progress import activity
+from envbuild.store.clients import APT_SOURCE_FILES, apt_addresses
+from envbuild.store.sources import Sources
+
+SOURCE = "image"
+_DESCRIBE_PYTHON = """
+import json, os, platform, re, sys
+found = {}
+for folder in reversed(sys.path):
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        match = re.match(r"([^-]+)-([^-]+?)(-py.*?)?\\.(dist-info|egg-info|egg)$", name)
+        if match:
+            found[re.sub(r"[-_.]+", "-", match.group(1)).lower()] = match.group(2)
+print("PYTHON " + json.dumps([platform.python_version(), found]))
+"""
+
+
+class Interpreter(NamedTuple):
+    version: str
+    distributions: dict[str, str]
+
+
+def pin_image(engine: Engine, sources: Sources, reference: str, arch: str, fresh: bool) -> Entry:
+    image = engine.image(reference)
+    if not image or image.arch != arch or (fresh and _digest(image, reference)):
+        image = _pull(engine, sources, reference, arch)
+    return Entry(
+        name=reference, version=_digest(image, reference), source=SOURCE, sha256=image.id.removeprefix("sha256:")
+    )
+
+
+def pinned_image(engine: Engine, sources: Sources, entry: Entry, arch: str) -> Image:
+    """The very image that the lock names, pulled if need be."""
+    image = engine.image(f"sha256:{entry.sha256}") or (entry.version and engine.image(pinned_reference(entry)))
+    if image and image.arch == arch:
+        return image
+    if not entry.version:
+        what = f"{engine.name} lacks the base image that the lock pins: {entry.name}, with ID {entry.sha256[:12]}"
+        raise Unavailable(
+            what, f"`{engine.name} load` it, or take the present one: `envbuild lock --update {entry.name}`"
+        )
+    return _pull(engine, sources, pinned_reference(entry), arch)
+
+
+def _pull(engine: Engine, sources: Sources, reference: str, arch: str) -> Image:
+    fix = f"`{engine.name} load` it from a file, or use `base: {{debian: bookworm}}`, which needs no registry"
+    try:
+        sources.check(SOURCE)
+    except Unavailable as error:
+        raise Unavailable(f"{engine.name} has no {reference} for {arch}, and {error.what}", fix) from None
+    with activity(f"Pulling {reference}"):
+        result = engine.attempt("pull", "--platform", f"linux/{arch}", reference)
+    if result.returncode:
+        raise Unavailable(f"{reference} could not be pulled: {result.stderr.strip()[-300:]}", fix)
+    if (image := engine.require_image(reference)).arch != arch:
+        raise InputError(f"{reference} is for {image.arch}, not {arch}", "choose another base, or change `arch:`")
+    return image
+
+
+def _digest(image: Image, reference: str) -> str:
+    """Podman gives a digest even to an image that no registry has; it files those under `localhost/`."""
+    repository = re.sub(r"(:[^/:]*)?(@.*)?$", "", reference, count=1).rpartition("/")[2]
+    named = (digest.partition("@") for digest in image.digests if not digest.startswith("localhost/"))
+    return reference.partition("@")[2] or next((digest for name, _, digest in named if name.endswith(repository)), "")
+
+
+def read_system(engine: Engine, sources: Sources, image: Image, reference: str) -> System:
+    with container(engine, ContainerSpec(image)) as box:
+        release = dict(re.findall(r'(?m)^(\w+)="?([^"\n]*)', box.read_text("/etc/os-release")))
+        status = box.read_text("/var/lib/dpkg/status")
+        keys = [key for path in ("/usr/share/keyrings", "/etc/apt") for key in box.read(path).items()]
+    lists = [data.decode(errors="replace") for name, data in keys if name.endswith(APT_SOURCE_FILES)]
+    sources.from_base |= dict(reversed(list(apt_addresses("\n".join(lists)))))
+    suite = release.get("UBUNTU_CODENAME") or release.get("VERSION_CODENAME")
+    if not status or not suite:
+        what = f"{reference} ({release.get('PRETTY_NAME', 'of unknown make')}) has no apt"
+        raise InputError(what, "remove `apt:`; conda-forge has many system libraries, and `conda:` works on any base")
+    distribution = "ubuntu" if "UBUNTU_CODENAME" in release else "debian"
+    return System(distribution, suite, status, b"".join(binary_key(data) for _, data in keys))
+
+
+def read_glibc(engine: Engine, image: Image) -> str:
+    with container(engine, ContainerSpec(image, ("/bin/sh", "-c", "getconf GNU_LIBC_VERSION || ldd --version"))) as box:
+        listed = re.search(r"(?ms)^Package: libc6$.*?^Version: (2\.\d+)", box.read_text("/var/lib/dpkg/status"))
+        found = listed or (engine.can_run(image.arch) and re.search(r"\b(2\.\d+)\b", box.output()[1]))
+    return found[1] if found else "2.17"  # the oldest that wheels are still built for
+
+
+def read_interpreter(engine: Engine, image: Image, python: str) -> Interpreter:
+    with container(engine, ContainerSpec(image, (python, "-c", _DESCRIBE_PYTHON))) as box:
+        output = box.output()[1]
+    if not (match := re.search(r"(?m)^PYTHON (.*)", output)):
+        raise InputError(
+            f"the base image cannot run {python}: {output[-300:]}", "correct `python:`, or give it a version"
+        )
+    return Interpreter(*json.loads(match[1]))

@@ -1,0 +1,180 @@
+"""Debian-style archives: their package lists, and the few packages that a system is bootstrapped from."""
+
+import gzip
+import lzma
+import re
+import shutil
+import subprocess
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from debian.deb822 import Packages, PkgRelation, Release
+from debian.debian_support import Version, version_compare
+
+from envbuild.errors import Unavailable
+from envbuild.files import file_sha256
+from envbuild.lock.fetch import Fetcher
+from envbuild.lock.model import Entry
+from envbuild.progress import warn
+from envbuild.store.http import NotFound
+
+HOST_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+# Beside the essential packages. Naming mawk and usr-is-merged settles the only choices among their dependencies.
+SEED_PACKAGES = ("apt", "mawk", "usr-is-merged")
+_RELATIONS = {"<<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">>": (1,)}
+
+
+class Archive(NamedTuple):
+    source: str
+    suite: str
+    components: tuple[str, ...] = ("main",)
+    optional: bool = False  # not every mirror carries updates
+
+    @property
+    def flat(self) -> bool:
+        return self.suite.endswith("/")
+
+    @property
+    def folder(self) -> str:
+        return self.suite.strip("/") or "." if self.flat else f"dists/{self.suite}"
+
+
+def own_archives(distribution: str, suite: str, arch: str) -> list[Archive]:
+    if distribution == "ubuntu":
+        source, parts = "ubuntu" if arch == "amd64" else "ubuntu-ports", ("main", "universe")
+        return [Archive(source, suite + pocket, parts, bool(pocket)) for pocket in ("", "-updates", "-security")]
+    updates = (
+        Archive("debian", f"{suite}-updates", optional=True),
+        Archive("debian-security", f"{suite}-security", optional=True),
+    )
+    return [Archive("debian", suite), *updates]
+
+
+class Listing:
+    """One archive's signed release file and package lists, as downloaded."""
+
+    def __init__(self, fetcher: Fetcher, archive: Archive, arch: str, fresh: bool) -> None:
+        self.archive = archive
+        self.address = f"{fetcher.address(archive.source)}/{archive.folder}".removesuffix("/.")
+        self.files: dict[str, Path] = {}
+        try:
+            self.files["InRelease"] = fetcher.http.index(f"{self.address}/InRelease", fresh)
+        except NotFound:
+            self.files["Release"] = fetcher.http.index(f"{self.address}/Release", fresh)
+            with suppress(NotFound):
+                self.files["Release.gpg"] = fetcher.http.index(f"{self.address}/Release.gpg", fresh)
+        release = Release(next(iter(self.files.values())).read_bytes())
+        hashes = {line["name"]: line["sha256"] for line in release.get("SHA256", ())}
+        for folder in [""] if archive.flat else [f"{part}/binary-{arch}/" for part in archive.components]:
+            name = next((name for end in (".xz", ".gz", "") if (name := f"{folder}Packages{end}") in hashes), "")
+            if not name:
+                raise NotFound(
+                    f"{self.address} lists no {folder}Packages", "check its suite, components and architecture"
+                )
+            for again in (False, True):
+                self.files[name] = fetcher.http.index(f"{self.address}/{name}", again)
+                if file_sha256(self.files[name]) == hashes[name]:
+                    break
+            else:
+                raise Unavailable(
+                    f"{self.address}/{name} does not match its release file", "the mirror may be syncing; try again"
+                )
+
+    def paragraphs(self) -> Iterator[str]:
+        for name, path in self.files.items():
+            if "Packages" in name:
+                opener = lzma.open if name.endswith(".xz") else gzip.open if name.endswith(".gz") else open
+                with opener(path, "rt", encoding="utf-8", errors="replace") as stream:
+                    yield from filter(str.strip, stream.read().split("\n\n"))
+
+    def verify_on_host(self) -> None:
+        """No apt exists yet to check the lists that a system is bootstrapped from."""
+        if not (shutil.which("gpgv") and HOST_KEYRING.is_file()):
+            if self.address.startswith("http:"):
+                warn(f"{self.address} is plain HTTP and this host has no Debian keyring, so its list is unverified")
+            return
+        signed = [str(self.files[name]) for name in ("InRelease", "Release.gpg", "Release") if name in self.files]
+        command = ["gpgv", "--status-fd=1", "--keyring", str(HOST_KEYRING), *signed]
+        if "VALIDSIG" not in subprocess.run(command, capture_output=True, errors="replace").stdout:
+            fix = "use another mirror, or update this host's debian-archive-keyring"
+            raise Unavailable(f"{self.address} is not signed by Debian", fix)
+
+
+class Catalogue:
+    """The packages of several archives. Only the paragraphs that are asked for get parsed."""
+
+    def __init__(self, fetcher: Fetcher, archives: Iterable[Archive], arch: str, fresh: bool) -> None:
+        self.listings: list[Listing] = []
+        for archive in archives:
+            try:
+                self.listings.append(Listing(fetcher, archive, arch, fresh))
+            except NotFound:
+                if not archive.optional:
+                    raise
+
+    @cached_property
+    def _texts(self) -> dict[str, list[tuple[str, str]]]:
+        texts: dict[str, list[tuple[str, str]]] = {}
+        for listing in self.listings:
+            for text in listing.paragraphs():
+                if name := re.search(r"(?m)^Package: (\S+)", text):
+                    texts.setdefault(name[1], []).append((listing.archive.source, text))
+        return texts
+
+    def package(self, name: str, version: str = "") -> tuple[str, Packages]:
+        """That version, or the newest, with its source's name."""
+        offers = [(source, Packages(text)) for source, text in self._texts[name]]
+        matching = (offer for offer in offers if version in ("", offer[1]["Version"]))
+        return max(matching, key=lambda offer: Version(offer[1]["Version"]))
+
+    def entry(self, name: str, version: str = "") -> Entry:
+        source, fields = self.package(name, version)
+        path = PurePosixPath(fields["Filename"])
+        return Entry(
+            name=name,
+            version=fields["Version"],
+            source=source,
+            path=str(path.parent),
+            file=path.name,
+            size=int(fields["Size"]),
+            sha256=fields["SHA256"],
+        )
+
+    def seed(self) -> list[Entry]:
+        """The essential packages and apt, with all that they depend on. dpkg checks the set when it installs it."""
+        pending = [name for name, texts in self._texts.items() if "\nEssential: yes" in texts[0][1]]
+        pending += [name for name in SEED_PACKAGES if name in self._texts]
+        chosen = set(pending)
+        while pending:
+            for choices in _dependencies(self.package(pending.pop())[1]):
+                names = [choice["name"] for choice in choices]
+                real = next((name for name in names if name in self._texts), None)
+                if real and not chosen.intersection(names):
+                    chosen.add(real)
+                    pending.append(real)
+        return [self.entry(name) for name in sorted(chosen)]
+
+    def keeping(self, newest: list[Entry], keep: Collection[Entry]) -> list[Entry]:
+        """Put earlier pins back, except where a package that moves takes them along."""
+        pinned = {entry.name: entry for entry in keep}
+        fields = {entry.name: self.package(entry.name, entry.version)[1] for entry in newest}
+        origin = {name: package.get("Source", name).split()[0] for name, package in fields.items()}
+        pending = [entry.name for entry in newest if entry.name not in pinned]
+        while pending:
+            name = pending.pop()
+            along = [other for other in fields if origin[other] == origin[name]]
+            for choices in _dependencies(fields[name]):
+                for choice in choices:
+                    if choice["name"] in pinned and choice["name"] in fields and choice["version"]:
+                        relation, version = choice["version"]
+                        order = version_compare(pinned[choice["name"]].version, version)
+                        along += [] if (order > 0) - (order < 0) in _RELATIONS[relation] else [choice["name"]]
+            pending += [other for other in along if pinned.pop(other, None)]
+        return [pinned.get(entry.name, entry) for entry in newest]
+
+
+def _dependencies(fields: Packages) -> "list[list[PkgRelation.ParsedRelation]]":
+    return [choices for key in ("pre-depends", "depends") for choices in fields.relations[key] or ()]

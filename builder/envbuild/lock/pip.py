@@ -1,0 +1,163 @@
+"""Python distributions: one resolution, split into layers, with what each source build needs."""
+
+import tarfile
+import zipfile
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.utils import parse_wheel_filename
+
+from envbuild.archives import unpack
+from envbuild.errors import InputError
+from envbuild.files import link_or_copy
+from envbuild.lock.fetch import PARALLEL_DOWNLOADS, Fetcher
+from envbuild.lock.freshness import file_section
+from envbuild.lock.model import Entry, Sections
+from envbuild.lock.uv import Pin, Question, compile_pins
+from envbuild.lock.wheels import Chooser, Platform
+from envbuild.plan import Package, Plan, SourceBuild
+
+DEFAULT_BUILD_REQUIRES = ("setuptools", "wheel")
+
+
+class PipResolver:
+    def __init__(
+        self, fetcher: Fetcher, plan: Plan, platform: Platform, present: Mapping[str, str], keep: Collection[Entry]
+    ) -> None:
+        self.fetcher, self.plan, self.platform, self.present, self.keep = fetcher, plan, platform, present, keep
+        self.chooser = Chooser(fetcher, platform)
+        self.source_only = {package.name for package in plan.packages if package.build and not package.file}
+        self.source_only |= {
+            option.partition("=")[2] for option in plan.resolver_options if option.startswith("--no-binary")
+        }
+
+    def resolve(self, settled: Sections, refresh: list[str]) -> list[Entry]:
+        plan = self.plan
+        with self.fetcher.store.scratch() as scratch:
+            groups: dict[str, list[str]] = {layer: [] for layer in plan.layers}
+            from_files: dict[str, Entry] = {}
+            for package in plan.packages:
+                line = package.requirement
+                if package.file:
+                    file = self.fetcher.fetch_file(
+                        plan.file(package.file), settled[file_section(package.file)].entries[0]
+                    )
+                    url = self._laid_out(file, package.subdir, scratch)
+                    from_files[unquote(url)] = replace(file, subdir=package.subdir)
+                    line = _at(package, url)
+                groups[package.layer].append(line)
+            builds = [package.build for package in plan.packages if package.build]
+            question = Question(
+                groups,
+                constraints=plan.constraints,
+                overrides=plan.overrides,
+                excluded=plan.excluded,
+                preferred={**self.present, **{entry.name: entry.version for entry in self.keep if not entry.builds}},
+                present=self.present,
+                protected=plan.protected,
+                options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only), *refresh],
+                # Some packages declare their dependencies by these; the image's search paths mean nothing here.
+                env={key: value for build in builds for key, value in build.env.items() if not key.endswith("PATH")},
+            )
+            pins = compile_pins(self.fetcher, self.platform, question, scratch)
+        layers = _layers(pins, plan.layers)
+        entries = [_of_file(pin, from_files[unquote(pin.url)]) for pin in pins if unquote(pin.url) in from_files]
+        from_indexes = [
+            pin
+            for pin in pins
+            if not pin.url and (self.present.get(pin.name) != pin.version or pin.name in self.source_only)
+        ]
+        if foreign := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
+            raise InputError(
+                f"a package asks for {foreign[0]} by its address", "list that file under `pip:`, so that it is pinned"
+            )
+        entries = [replace(entry, layer=layers[entry.name]) for entry in (*entries, *self._entries(from_indexes, ""))]
+        archives = [entry for entry in entries if not entry.file.endswith(".whl")]
+        self.fetcher.fetch(archives)
+        versions = {**self.present, **{entry.name: entry.version for entry in entries}}
+        return entries + [tool for archive in archives for tool in self._build_tools(archive, versions, refresh)]
+
+    def _laid_out(self, file: Entry, subdir: str, scratch: Path) -> str:
+        path, stored = scratch / "files" / file.file, self.fetcher.store.path(file.sha256)
+        if file.source != "git":
+            link_or_copy(stored, path)
+        elif not path.exists():
+            unpack(stored, path, file.file)
+        return (path / subdir).as_uri()
+
+    def _entries(self, pins: list[Pin], builds: str) -> list[Entry]:
+        pinned = {(entry.name, entry.version): entry for entry in self.keep}
+
+        def entry_for(pin: Pin) -> Entry:
+            hashes = [digest for package in self.plan.packages if package.name == pin.name for digest in package.hashes]
+            source_only = not builds and bool({pin.name, ":all:"} & self.source_only)
+            known = pinned.get((pin.name, pin.version))
+            usable = known and known.source in pin.sources and known.file.endswith(".whl") != source_only
+            if not (known and usable and (builds or not hashes or known.sha256 in hashes)):
+                known = self.chooser.choose(pin.name, pin.version, pin.sources, source_only, () if builds else hashes)
+            return replace(known, layer="", builds=builds)
+
+        with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
+            return list(pool.map(entry_for, pins))
+
+    def _build_tools(self, archive: Entry, versions: Mapping[str, str], refresh: list[str]) -> list[Entry]:
+        package = self.plan.source_package(archive.name, archive.file, archive.subdir)
+        build = package.build if package and package.build else SourceBuild()
+        earlier = {entry.name: entry.version for entry in self.keep if entry.builds == archive.name}
+        declared = _declared_build_requires(self.fetcher.store.path(archive.sha256), archive)
+        question = Question(
+            {"build": [*(declared if build.isolation else DEFAULT_BUILD_REQUIRES), *build.build_requires]},
+            excluded=() if build.isolation else self.plan.excluded,
+            preferred={**versions, **earlier},  # build against the numpy that it will run with
+            options=["--only-binary=:all:", *refresh],
+        )
+        with self.fetcher.store.scratch() as scratch:
+            return self._entries(compile_pins(self.fetcher, self.platform, question, scratch), archive.name)
+
+
+def _at(package: Package, url: str) -> str:
+    if not (package.requirement or package.name):
+        return url
+    requirement = Requirement(package.requirement or package.name)
+    extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+    return f"{requirement.name}{extras} @ {url}" + (f" ; {requirement.marker}" if requirement.marker else "")
+
+
+def _of_file(pin: Pin, file: Entry) -> Entry:
+    version = str(parse_wheel_filename(file.file)[1]) if file.file.endswith(".whl") else ""
+    return replace(file, name=pin.name, version=version)
+
+
+def _layers(pins: list[Pin], layers: tuple[str, ...]) -> dict[str, str]:
+    """Each distribution goes in the earliest layer that needs it."""
+    placed: dict[str, str] = {}
+    for layer in layers:
+        reached = {f"-r {layer}.in"}
+        while found := {pin.name for pin in pins if pin.name not in reached and reached.intersection(pin.needed_by)}:
+            reached |= found
+        placed = dict.fromkeys(reached, layer) | placed
+    return {pin.name: placed.get(pin.name, layers[2]) for pin in pins}
+
+
+def _declared_build_requires(path: Path, entry: Entry) -> list[str]:
+    def is_it(name: str) -> bool:
+        """A source archive has one folder at its top; a repository has none."""
+        parts = PurePosixPath(name).parts[entry.source != "git" :]
+        return parts == (*PurePosixPath(entry.subdir).parts, "pyproject.toml")
+
+    if tarfile.is_tarfile(path):
+        with tarfile.open(path) as tar:
+            stream = next((tar.extractfile(member) for member in tar if is_it(member.name)), None)
+            text = stream.read() if stream else b""
+    else:
+        with zipfile.ZipFile(path) as zipped:
+            text = next((zipped.read(name) for name in zipped.namelist() if is_it(name)), b"")
+    system = msgspec.toml.decode(text).get("build-system", {})
+    requires = list(system.get("requires", DEFAULT_BUILD_REQUIRES))
+    # Before 70.1, setuptools asks for `wheel` only once the build has begun.
+    return [*requires, "wheel"] if "setuptools" in system.get("build-backend", "setuptools") else requires

@@ -1,0 +1,149 @@
+"""Completing a lock: sections that still answer the Plan stay, and the others move as little as they can."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from importlib.metadata import version as installed_version
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from envbuild.engines.engine import Engine, Image
+from envbuild.errors import InputError, Unavailable
+from envbuild.lock import apt, base_image, conda
+from envbuild.lock.fetch import Fetcher
+from envbuild.lock.freshness import entries_of, file_section, inputs_hash, section_names
+from envbuild.lock.model import Entry, Section, Sections, in_order
+from envbuild.lock.pip import PipResolver
+from envbuild.lock.wheels import Chooser, Platform
+from envbuild.plan import Plan
+from envbuild.progress import activity
+
+_TITLES = {"base": "the base", "apt": "OS packages", "conda": "Python", "pip": "Python packages", "tools": "installers"}
+
+
+class Update(NamedTuple):
+    """Which pins to give up."""
+
+    everything: bool = False
+    names: Collection[str] = ()
+
+    def covers(self, entry: Entry) -> bool:
+        return self.everything or canonicalize_name(entry.name) in map(canonicalize_name, self.names)
+
+
+class Resolution(NamedTuple):
+    sections: Sections
+    failures: list[Unavailable]  # of sections that stay absent
+
+
+class Resolver:
+    def __init__(self, plan: Plan, fetcher: Fetcher, engine: Callable[[], Engine], update: Update) -> None:
+        self.plan, self.fetcher, self.engine, self.update = plan, fetcher, engine, update
+        self.settled: Sections = {}
+
+    def resolve(self, own: Sections, starting_pins: list[Sections], neighbours: list[Sections]) -> Resolution:
+        """A neighbour's section is taken only if it answers the very same question; that makes recipes share layers."""
+        failures = []
+        for name in section_names(self.plan):
+            if (inputs := inputs_hash(self.plan, name, self.settled)) is None:
+                continue
+            candidates = [own] if name in own else [*starting_pins, *neighbours]
+            same = next((each[name] for each in candidates if name in each and each[name].inputs == inputs), None)
+            before = (
+                same.entries
+                if same
+                else next((each[name].entries for each in (own, *starting_pins) if name in each), ())
+            )
+            keep = [entry for entry in before if not self.update.covers(entry)]
+            fresh = len(keep) < len(before)
+            if same and not fresh:
+                self.settled[name] = same
+                continue
+            try:
+                self.settled[name] = Section(inputs=inputs, entries=in_order(self._section(name, keep, fresh)))
+            except Unavailable as error:
+                failures.append(error)
+                if same:  # an update that fails loses no pin
+                    self.settled[name] = same
+        return Resolution(self.settled, failures)
+
+    def _section(self, name: str, keep: list[Entry], fresh: bool) -> list[Entry]:
+        if name.startswith("file:"):
+            return [self._file(name.removeprefix("file:"))]
+        with activity(f"Resolving {_TITLES[name]} for {self.plan.image_name} ({self.plan.arch})"):
+            resolvers = {
+                "base": self._base,
+                "apt": self._apt,
+                "conda": self._conda,
+                "pip": self._pip,
+                "tools": self._tools,
+            }
+            return resolvers[name](keep, fresh)
+
+    def _file(self, name: str) -> Entry:
+        file, store = self.plan.file(name), self.fetcher.store
+        if file.sha256 and not self.fetcher.local_copy(file):  # the publisher's hash pins it unseen
+            size = store.path(file.sha256).stat().st_size if store.has(file.sha256) else 0
+            return Entry(name=name, source=file.source, file=name, size=size, sha256=file.sha256)
+        return self.fetcher.fetch_file(file)
+
+    def _base(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+        base, arch = self.plan.base, self.plan.arch
+        if base.image:
+            return [base_image.pin_image(self.engine(), self.fetcher.sources, base.image, arch, fresh)]
+        # Pins are worth keeping only in an update; otherwise the suite itself has changed.
+        return apt.resolve_seed(self.fetcher, base.debian, arch, keep if fresh else (), fresh)
+
+    @cached_property
+    def _image(self) -> Image:
+        return base_image.pinned_image(
+            self.engine(), self.fetcher.sources, self.settled["base"].entries[0], self.plan.arch
+        )
+
+    @cached_property
+    def _glibc(self) -> str:
+        return self.plan.base.glibc or base_image.read_glibc(self.engine(), self._image)
+
+    def _apt(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+        plan, fetcher = self.plan, self.fetcher
+        if plan.base.image:
+            system = base_image.read_system(self.engine(), fetcher.sources, self._image, plan.base.image)
+        else:
+            system = apt.bootstrapped_system(fetcher, plan.base.debian, self.settled["base"].entries)
+        extra = [(source, self._key(source.key)) for source in plan.apt_sources]
+        return apt.resolve_apt(fetcher, self.engine(), system, plan.arch, plan.apt, extra, keep, fresh)
+
+    def _key(self, name: str) -> bytes:
+        if not name:
+            return b""
+        entry = self.fetcher.fetch_file(self.plan.file(name), self.settled[file_section(name)].entries[0])
+        return self.fetcher.store.path(entry.sha256).read_bytes()
+
+    def _conda(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+        plan = self.plan
+        if not plan.python_version:
+            raise InputError("`conda:` needs a Python from conda-forge", "set `python:` to a version, or use `pip:`")
+        return conda.resolve_python(self.fetcher, plan.python_version, plan.conda, plan.arch, self._glibc, keep, fresh)
+
+    def _pip(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+        if installed := entries_of(self.settled, "conda"):
+            version = next(entry.version for entry in installed if entry.name == "python")
+            present = {name: release for entry in installed for name, release in entry.provides.items()}
+        else:
+            version, present = base_image.read_interpreter(self.engine(), self._image, self.plan.python)
+        refresh = (
+            ["--refresh"] if self.update.everything else [f"--refresh-package={name}" for name in self.update.names]
+        )
+        resolver = PipResolver(self.fetcher, self.plan, Platform(version, self.plan.arch, self._glibc), present, keep)
+        return resolver.resolve(self.settled, [option for option in refresh if fresh and ":" not in option])
+
+    def _tools(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+        """They run during the build, on any base, and stay out of the image."""
+        arch, kept = self.plan.arch, {entry.name: entry for entry in keep}
+        if "micromamba" not in kept:
+            records = conda.solve(self.fetcher, ["micromamba >=2,<3"], arch, "2.17", fresh=fresh)
+            kept["micromamba"] = next(conda.entry_of(each) for each in records if each.name.normalized == "micromamba")
+        if "uv" not in kept:
+            chooser = Chooser(self.fetcher, Platform("3.11", arch, "2.17"))
+            kept["uv"] = chooser.choose("uv", installed_version("uv"), ["pypi"], False, ())
+        return list(kept.values())

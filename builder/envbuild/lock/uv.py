@@ -1,0 +1,132 @@
+"""Running uv's resolver, for another Python and architecture than the host's."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+from uv import find_uv_bin
+
+from envbuild.errors import InputError, Unavailable
+from envbuild.lock.fetch import Fetcher
+from envbuild.lock.wheels import Platform
+from envbuild.secrets import redact, without_login
+
+_PIN = re.compile(r"(?m)^([\w.-]+)(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
+_NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
+
+
+@dataclass
+class Question:
+    groups: Mapping[str, Sequence[str]]  # requirements, by a name that the answer refers back to
+    constraints: Sequence[str] = ()
+    overrides: Sequence[str] = ()
+    excluded: Sequence[str] = ()
+    preferred: Mapping[str, str] = field(default_factory=dict)
+    present: Mapping[str, str] = field(default_factory=dict)  # in the image already
+    protected: Sequence[str] = ()  # present, and not to be replaced
+    options: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+class Pin(NamedTuple):
+    name: str
+    version: str
+    url: str  # for a requirement that named a file or folder
+    needed_by: tuple[str, ...]  # groups as `-r NAME.in`, and distributions
+    sources: list[str]  # where to look for its files, in order
+
+
+def compile_pins(fetcher: Fetcher, platform: Platform, question: Question, scratch: Path) -> list[Pin]:
+    indexes = fetcher.plan.indexes if fetcher.plan else ()
+    addresses = {name: fetcher.address(name) for name in [*(index.name for index in indexes), "pypi"]}
+    flat = [name for name in addresses if fetcher.is_flat(name)]
+    stubs = _write_stubs(scratch / "present", question.present)
+    held = [f"{name} @ {stubs[name].as_uri()}" for name in question.protected if name in stubs]
+    lists = {
+        "constraints": [*question.constraints, *held],
+        "overrides": question.overrides,
+        "excludes": question.excluded,
+        "output-file": [f"{name}=={version}" for name, version in question.preferred.items() if _is_version(version)],
+    }
+    command = [find_uv_bin(), "pip", "compile", "--no-config", "--no-header", "--no-progress", "--color=never"]
+    command += ["--annotation-style=line", "--emit-index-annotation", "--index-strategy=unsafe-first-match"]
+    command += [
+        "--no-python-downloads",
+        "--no-sources",
+        "--python",
+        sys.executable,
+        "--cache-dir",
+        str(fetcher.store.folder("uv")),
+    ]
+    command += ["--python-version", platform.python, "--python-platform", platform.for_uv, *question.options]
+    command += [f"--allow-insecure-host={host}" for host in fetcher.http.trusted_hosts]
+    for name, lines in lists.items():
+        (scratch / f"{name}.txt").write_text("\n".join(lines))
+        command += [f"--{name}={name}.txt"] if lines else []
+    for name, lines in question.groups.items():
+        (scratch / f"{name}.in").write_text("\n".join(lines))
+        command += [f"{name}.in"] if lines else []
+    # Addresses go in variables, since a command line shows its passwords to every user.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")} | dict(question.env)
+    env["UV_DEFAULT_INDEX"] = addresses["pypi"]
+    env["UV_INDEX"] = " ".join(address for name, address in addresses.items() if name not in ("pypi", *flat))
+    env["UV_FIND_LINKS"] = ",".join([(scratch / "present").as_uri(), *(f"{addresses[name]}/" for name in flat)])
+    env |= {"SSL_CERT_FILE": fetcher.http.ca_bundle, "ALL_PROXY": fetcher.http.proxy or env.get("ALL_PROXY", "")}
+    result = subprocess.run(
+        command, cwd=scratch, env={k: v for k, v in env.items() if v}, capture_output=True, errors="replace"
+    )
+    if result.returncode:
+        raise _refusal(result.stderr, platform)
+    by_address = {without_login(address): name for name, address in addresses.items()}
+    return [
+        Pin(
+            canonicalize_name(name),
+            version,
+            url,
+            tuple(via.split(", ")),
+            list(dict.fromkeys([*flat, by_address.get(without_login(index).rstrip("/"), "pypi"), *addresses])),
+        )
+        for name, version, url, via, index in _PIN.findall(result.stdout)
+    ]
+
+
+def _refusal(stderr: str, platform: Platform) -> Exception:
+    said = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
+    if _NETWORK_FAULT.search(said):
+        return Unavailable(
+            "a Python package index could not be read", f"{said[-3000:]}\ncheck the network, mirror and login"
+        )
+    what = f"the Python packages cannot be resolved for Python {platform.python} on {platform.arch}"
+    return InputError(what, f"{said[-3000:]}\nloosen a version under `pip:`, or force one under `overrides:`")
+
+
+def _is_version(text: str) -> bool:
+    try:
+        Version(text)
+    except InvalidVersion:
+        return False
+    return True
+
+
+def _write_stubs(folder: Path, present: Mapping[str, str]) -> dict[str, Path]:
+    """Wheels with nothing but a name and a version, which tell the resolver what the image already holds."""
+    folder.mkdir(exist_ok=True)
+    stubs = {}
+    for name, version in present.items():
+        if _is_version(version):
+            stem = f"{name.replace('-', '_')}-{Version(version)}"
+            stubs[name] = folder / f"{stem}-py3-none-any.whl"
+            with zipfile.ZipFile(stubs[name], "w") as wheel:
+                wheel.writestr(
+                    f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+                )
+                wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+    return stubs

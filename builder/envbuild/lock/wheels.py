@@ -1,0 +1,91 @@
+"""Choosing, for the image's Python and not the host's, the one file of a release to pin."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from packaging import tags
+from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
+from packaging.version import Version
+from pypi_simple import DistributionPackage
+
+from envbuild.arch import MACHINES
+from envbuild.errors import InputError
+from envbuild.lock.fetch import Fetcher
+from envbuild.lock.model import Entry
+from envbuild.store.pypi import offered
+
+_UV_GLIBC_MINORS = (17, 28, *range(31, 41))
+_OLD_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
+
+
+class Platform(NamedTuple):
+    python: str
+    arch: str
+    glibc: str
+
+    @property
+    def glibc_minor(self) -> int:
+        """The newest that uv can resolve for, and that the image satisfies."""
+        return max((minor for minor in _UV_GLIBC_MINORS if minor <= int(self.glibc.split(".")[1])), default=17)
+
+    @property
+    def for_uv(self) -> str:
+        return f"{MACHINES[self.arch]}-manylinux_2_{self.glibc_minor}"
+
+
+class Chooser:
+    def __init__(self, fetcher: Fetcher, platform: Platform) -> None:
+        self.fetcher = fetcher
+        self.platform = platform
+
+    @cached_property
+    def _ranks(self) -> dict[tags.Tag, int]:
+        major, minor = map(int, self.platform.python.split(".")[:2])
+        systems = []
+        for glibc in range(self.platform.glibc_minor, 4, -1):
+            systems += [f"manylinux_2_{glibc}", *filter(None, [_OLD_NAMES.get(glibc)])]
+        platforms = [f"{system}_{MACHINES[self.platform.arch]}" for system in (*systems, "linux")]
+        interpreter = f"cp{major}{minor}"
+        supported = [
+            *tags.cpython_tags((major, minor), [interpreter + "m" * (minor < 8)], platforms),
+            *tags.compatible_tags((major, minor), interpreter, platforms),
+        ]
+        return {tag: rank for rank, tag in reversed(list(enumerate(supported)))}
+
+    def _rank(self, file_name: str, name: str, version: str) -> int | None:
+        """Lower is better; None if it is another release, or will not install."""
+        try:
+            if file_name.endswith(".whl"):
+                found, release, _, wheel_tags = parse_wheel_filename(file_name)
+                rank = min((self._ranks[tag] for tag in wheel_tags if tag in self._ranks), default=None)
+            else:
+                found, release = parse_sdist_filename(file_name.replace(".tar.bz2", ".tar.gz"))
+                rank = len(self._ranks) + (not file_name.endswith(".tar.gz"))
+        except ValueError:
+            return None
+        return rank if found == canonicalize_name(name) and release == Version(version) else None
+
+    def choose(self, name: str, version: str, sources: list[str], source_only: bool, hashes: Collection[str]) -> Entry:
+        fetcher = self.fetcher
+        for source in sources:
+            files = offered(fetcher.http, fetcher.address(source), fetcher.is_flat(source), name)
+            ranked = [
+                (rank, file)
+                for file in files
+                if (rank := self._rank(file.filename, name, version)) is not None
+                and not (source_only and file.filename.endswith(".whl"))
+            ]
+            for _, file in sorted(ranked, key=lambda pair: (pair[0], pair[1].filename)):
+                entry = self._entry(name, version, source, file)
+                if not hashes or entry.sha256 in hashes:
+                    return entry
+        matching = "with one of the given hashes " if hashes else ""
+        what = f"{name} {version} has no file {matching}for Python {self.platform.python} on {self.platform.arch}"
+        raise InputError(what, "add the hash of that platform's file" if hashes else "ask for another version")
+
+    def _entry(self, name: str, version: str, source: str, file: DistributionPackage) -> Entry:
+        http, store = self.fetcher.http, self.fetcher.store
+        sha256 = file.digests.get("sha256") or http.download(file.url)
+        size = store.path(sha256).stat().st_size if store.path(sha256).exists() else file.size or http.size(file.url)
+        return Entry(name=name, version=version, source=source, file=file.filename, size=size, sha256=sha256)

@@ -1,0 +1,156 @@
+"""Judging what a training step saw. Pure, so that every verdict can be tested without a card."""
+
+import math
+import os
+import re
+import statistics
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from .measure import Facts, matches
+
+STALL_FACTOR, STALL_SECONDS = 10, 1.0
+QUANTIZED_ERROR = 0.1
+# If one of these fell back, the card did not do the work.
+_HEAVY_OPERATOR = re.compile(r"conv|matmul|linear|\b(add)?mm\b", re.I)
+
+
+class Outcome(NamedTuple):
+    """Of one process."""
+
+    status: Optional[int]  # None if time ran out
+    facts: Facts
+    tail: str
+    fell_back: List[str]
+    log_matched: bool
+
+
+def check(name: str, status: str, detail: str, fix: str = "") -> Dict[str, str]:
+    return {"id": name, "status": status, "detail": detail, "fix": fix}
+
+
+def crash(outcome: Outcome) -> str:
+    if outcome.status is None:
+        return "it ran out of time\n" + outcome.tail
+    return "it ended with status {}\n{}".format(outcome.status, outcome.tail) if outcome.status else ""
+
+
+def training_faults(facts: Facts, inference: bool) -> List[str]:
+    losses = facts["losses"]
+    faults = [] if facts["checkpoint"] else ["the checkpoint did not load back as it was saved"]
+    if not all(map(math.isfinite, losses)):
+        return [*faults, "the loss is not finite"]
+    if inference:
+        return faults + ["its output differs from the CPU's by {:.0%}".format(max(losses))] * (
+            max(losses) > QUANTIZED_ERROR
+        )
+    if not losses[-1] < 0.9 * losses[0]:
+        faults.append("the loss did not fall ({:.3f} to {:.3f})".format(losses[0], losses[-1]))
+    return faults + ["the weights did not change"] * (not facts.get("weights_changed", True))
+
+
+def device_faults(outcome: Outcome, expect: Dict[str, Any]) -> List[str]:
+    """Every kind of evidence must agree, since each alone can be fooled."""
+    facts, probe = outcome.facts, expect["probe"]
+    faults = []
+    elsewhere = [place for place in facts["placement"] if probe["device"].lower() not in place.lower()]
+    if elsewhere:
+        faults.append("the work was placed on " + ", ".join(elsewhere))
+    elif not facts["placement"] and facts.get("placement_expected", True):
+        faults.append("no placement was recorded")
+    if probe["build"] and probe["build"] not in facts.get("builds", ()):
+        faults.append("this {} is not a {} build".format(expect["framework"], probe["build"]))
+    if probe["profiler"] and not facts.get("kernels"):
+        faults.append("the profiler saw no kernel on the card")
+    if probe["log_evidence"] and not outcome.log_matched:
+        faults.append("the adapter never logged a finished step")
+    loaded = [os.path.basename(path) for path in facts["libraries"]]
+    faults += [
+        glob + " was never loaded" for glob in probe["libraries"] if not any(matches(name, [glob]) for name in loaded)
+    ]
+    if not facts["device_files"]:
+        faults.append("the process held no device file open")
+    heavy = [name for name in outcome.fell_back if _HEAVY_OPERATOR.search(name)]
+    return faults + ["{} fell back to the CPU".format(", ".join(heavy))] * bool(heavy)
+
+
+def training_checks(outcome: Outcome, expect: Dict[str, Any], on_device: bool) -> List[Dict[str, str]]:
+    where = "device" if on_device else "cpu"
+    name, facts, inference = "train-" + where, outcome.facts, expect["probe"]["inference"]
+    if crash(outcome) or not facts:
+        supplied = [
+            word
+            for word in re.findall(r"(\S+): cannot open shared", outcome.tail)
+            if matches(word, expect["host_libraries"])
+        ]
+        if supplied and not on_device:
+            return [
+                check(
+                    name,
+                    "skip",
+                    "the framework needs {}, which only a host with the driver supplies".format(supplied[0]),
+                )
+            ]
+        return [check(name, "fail", crash(outcome) or "it ended without a result\n" + outcome.tail)]
+    faults = training_faults(facts, inference) + (device_faults(outcome, expect) if on_device else [])
+    if faults:
+        return [check(name, "fail", "; ".join(faults))]
+    result = "loss {:.3f} to {:.3f}, weights changed".format(facts["losses"][0], facts["losses"][-1])
+    detail = "{} {} {} on {}: {}, checkpoint loads".format(
+        expect["framework"],
+        facts["version"],
+        "ran inference" if inference else "trained",
+        expect["probe"]["device"] if on_device else "the CPU",
+        "relative error {:.2g}".format(max(facts["losses"])) if inference else result,
+    )
+    checks = [
+        check(name, "pass", detail),
+        timing_check("times-" + where, facts),
+        _half_check("fp16-" + where, facts, on_device),
+    ]
+    if on_device:
+        checks.append(fallback_check("fallback", sorted({*outcome.fell_back, *facts.get("on_cpu", ())})))
+    return checks
+
+
+def timing_check(name: str, facts: Facts) -> Dict[str, str]:
+    median, slowest = statistics.median(facts["step_seconds"]), max(facts["step_seconds"])
+    detail = "start-up {:.1f} s; then a step takes {:.1f} ms (median), {:.1f} ms at the slowest".format(
+        facts["startup_seconds"], median * 1000, slowest * 1000
+    )
+    if slowest > max(STALL_FACTOR * median, STALL_SECONDS):
+        return check(name, "warn", detail + ": it stalled", "look for recompilation, or another job on the machine")
+    return check(name, "pass", detail)
+
+
+def _half_check(name: str, facts: Facts, on_device: bool) -> Dict[str, str]:
+    if "fp16_losses" in facts:
+        finite = all(map(math.isfinite, facts["fp16_losses"]))
+        return (
+            check(name, "pass", "steps in fp16 work") if finite else check(name, "fail", "the fp16 loss is not finite")
+        )
+    status = "warn" if on_device and "fp16_error" in facts else "skip"
+    return check(name, status, "not supported here: " + facts.get("fp16_error", "this stack has no fp16 training"))
+
+
+def fallback_check(name: str, operators: List[str]) -> Dict[str, str]:
+    if not operators:
+        return check(name, "pass", "no operator was seen to fall back to the CPU")
+    fix = "each costs a copy off the card and back; replace it, or use a later adapter"
+    return check(name, "warn", "fell back to the CPU: " + ", ".join(operators), fix)
+
+
+def collectives_check(outcomes: List[Outcome]) -> Dict[str, str]:
+    crashed = [outcome for outcome in outcomes if crash(outcome) or not outcome.facts]
+    if crashed:
+        first = max(crashed, key=lambda outcome: (outcome.status or 0) > 0)  # the others were stopped because of it
+        return check("collectives", "fail", crash(first) or "a process ended without a result")
+    ranks, world = [outcome.facts for outcome in outcomes], len(outcomes)
+    faults = {fault for facts in ranks for fault in training_faults(facts, False)}
+    if any(facts["total"] != world * (world + 1) / 2 for facts in ranks):
+        faults.add("the all-reduce gave a wrong sum")
+    if not all(math.isclose(facts["fingerprint"], ranks[0]["fingerprint"], rel_tol=1e-6) for facts in ranks):
+        faults.add("the processes ended with different weights")
+    if faults:
+        return check("collectives", "fail", "; ".join(sorted(faults)))
+    detail = "{} process(es) over {}: all-reduce, a data-parallel step, and its checkpoint loads on a CPU"
+    return check("collectives", "pass", detail.format(world, ranks[0]["backend"]))

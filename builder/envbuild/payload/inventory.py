@@ -1,0 +1,90 @@
+"""Whether the image holds what its lock says, and whether this user can work in it."""
+
+import glob
+import os
+import platform
+import re
+import sys
+import tempfile
+from typing import Any, Dict, List
+
+from .evidence import check
+
+
+def _normal(version: str) -> str:
+    return re.sub(r"(\.0)+$", "", version.lower().replace("_", "+"))
+
+
+def installed_distributions() -> Dict[str, List[str]]:
+    """The versions in the first folder of the search path that has each."""
+    found: Dict[str, List[str]] = {}
+    for folder in reversed(sys.path):
+        here: Dict[str, List[str]] = {}
+        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+            match = re.match(r"([^-]+)-([^-]+?)(-py.*?)?\.(dist-info|egg-info|egg)$", name)
+            if match:
+                here.setdefault(re.sub(r"[-_.]+", "-", match.group(1)).lower(), []).append(match.group(2))
+        found.update(here)
+    return found
+
+
+def _installed_debs() -> Dict[str, List[str]]:
+    if not os.path.exists("/var/lib/dpkg/status"):
+        return {}
+    with open("/var/lib/dpkg/status", encoding="utf-8", errors="replace") as stream:
+        records = [dict(re.findall(r"(?m)^(\w+): (.*)", text)) for text in stream.read().split("\n\n")]
+    return {each["Package"]: [each["Version"]] for each in records if each.get("Status", "").endswith(" installed")}
+
+
+def _installed_conda() -> Dict[str, List[str]]:
+    names = (
+        os.path.basename(path).rsplit("-", 2) for path in glob.glob(os.path.join(sys.prefix, "conda-meta", "*.json"))
+    )
+    return {parts[0]: [parts[1]] for parts in names if len(parts) == 3}
+
+
+def versions_check(expect: Dict[str, Any]) -> Dict[str, str]:
+    held = {"distributions": installed_distributions(), "conda": _installed_conda(), "debs": _installed_debs()}
+    faults = []
+    for kind, installed in held.items():
+        for name, version in expect[kind].items():
+            if name not in installed:
+                faults.append(name + " is missing")
+            elif version and _normal(version) not in map(_normal, installed[name]):
+                faults.append("{} is {}, not {}".format(name, installed[name][0], version))
+    python = platform.python_version()
+    if not (python + ".").startswith(expect["python_version"] + "." * bool(expect["python_version"])):
+        faults.append("Python is {}, not {}".format(python, expect["python_version"]))
+    if faults:
+        return check(
+            "versions", "fail", "; ".join(faults[:12]), "a `run:` command changed it; ask for it under `pip:` instead"
+        )
+    count = sum(len(expect[kind]) for kind in held)
+    if not count:
+        return check("versions", "skip", "Python {}; no lock says what this image should hold".format(python))
+    return check(
+        "versions", "pass", "Python {}, and all {} locked packages are at their versions".format(python, count)
+    )
+
+
+def framework_version_check(expect: Dict[str, Any], found: str) -> Dict[str, str]:
+    wanted = expect["framework_version"]
+    if re.match(re.escape(wanted) + r"(?!\d)", found):
+        return check("framework", "pass", "{} {}".format(expect["framework"], found))
+    fix = "correct the version under `framework:`, or use another base image"
+    return check("framework", "fail", "{} is {}, not {}".format(expect["framework"], found, wanted), fix)
+
+
+def writable_check(expect: Dict[str, Any]) -> Dict[str, str]:
+    folders = sorted({os.path.expanduser("~"), os.getcwd(), tempfile.gettempdir(), *expect["writable"]})
+    refused = []
+    for folder in folders:
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            refused.append(folder)
+    who = "uid {}:{}".format(os.getuid(), os.getgid())
+    if refused:
+        fix = "operator compilers and caches write there; give the folder to that user"
+        return check("writable", "fail", "{} cannot write to {}".format(who, ", ".join(refused)), fix)
+    return check("writable", "pass", "{} can write to {}".format(who, ", ".join(folders)))

@@ -1,0 +1,78 @@
+"""What every framework's training step shares: its job, its timing, and what the process really used."""
+
+import fnmatch
+import importlib
+import os
+import time
+from typing import Any, Callable, Dict, List, NamedTuple, Optional
+
+STARTED = time.time()
+STEPS = 30
+HALF_STEPS = 3
+
+Facts = Dict[str, Any]
+
+
+class Job(NamedTuple):
+    expect: Dict[str, Any]
+    on_device: bool
+    folder: str  # for checkpoints
+    rank: int = 0
+    world: int = 0  # above 0 for the data-parallel step
+
+    @property
+    def probe(self) -> Dict[str, Any]:
+        probe: Dict[str, Any] = self.expect["probe"]
+        return probe
+
+    def hook(self, name: str) -> Optional[Callable[..., Any]]:
+        """The stack's own function for that moment, if it has one."""
+        if not (self.on_device and self.probe["hooks"]):
+            return None
+        hooks = importlib.import_module(".hooks", __package__)
+        return getattr(hooks, "{}_{}".format(self.probe["hooks"], name), None)
+
+
+def timed_steps(step: Callable[[], float]) -> Facts:
+    """`step` returns its loss, and must have waited for the device. The first one compiles, so it is start-up."""
+    losses, seconds = [step()], []
+    startup = time.time() - STARTED
+    for _ in range(STEPS):
+        before = time.perf_counter()
+        losses.append(step())
+        seconds.append(time.perf_counter() - before)
+    return {"losses": losses, "startup_seconds": startup, "step_seconds": seconds}
+
+
+def half_precision(job: Job, train: Callable[[], List[float]]) -> Facts:
+    if not job.probe["fp16"]:
+        return {}
+    try:
+        return {"fp16_losses": train()}
+    except Exception as error:  # each framework has its own type for "no kernel"
+        return {"fp16_error": (str(error).strip() or repr(error)).splitlines()[0][:200]}
+
+
+def synthetic_images(count: int = 32, size: int = 12, classes: int = 4) -> Any:
+    """Noisy pictures, channels last, in which the place of a bright stripe gives the label."""
+    import numpy
+
+    labels = numpy.arange(count) % classes
+    images = numpy.random.RandomState(0).normal(0, 0.3, (count, size, size, 1)).astype("float32")
+    for image, label in zip(images, labels):
+        image[label * size // classes] += 1
+    return images, labels.astype("int32")
+
+
+def used_by_this_process(expect: Dict[str, Any]) -> Facts:
+    with open("/proc/self/maps") as maps:
+        mapped = {line.split(None, 5)[5].strip() for line in maps if len(line.split(None, 5)) == 6}
+    opened = {os.path.realpath("/proc/self/fd/" + name) for name in os.listdir("/proc/self/fd")}
+    return {
+        "libraries": sorted(path for path in mapped if ".so" in os.path.basename(path)),
+        "device_files": sorted(path for path in mapped | opened if matches(path, expect["device_files"])),
+    }
+
+
+def matches(name: str, globs: List[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, glob) for glob in globs)

@@ -1,0 +1,60 @@
+"""A small convolutional network in MindSpore."""
+
+import os
+from typing import Any, Callable, List
+
+import mindspore as ms
+import numpy
+from mindspore import nn
+
+from .measure import HALF_STEPS, Facts, Job, half_precision, synthetic_images, timed_steps
+
+
+def _network() -> Any:
+    return nn.SequentialCell(nn.Conv2d(1, 8, 3), nn.ReLU(), nn.Flatten(), nn.Dense(1152, 4))
+
+
+def _stepper(network: Any) -> Callable[[], float]:
+    pixels, answers = synthetic_images()
+    images, labels = ms.Tensor(numpy.ascontiguousarray(pixels.transpose(0, 3, 1, 2))), ms.Tensor(answers)
+    criterion, optimizer = nn.CrossEntropyLoss(), nn.SGD(network.trainable_params(), 0.05)
+    forward = ms.value_and_grad(
+        lambda: criterion(network(images).astype(ms.float32), labels), None, optimizer.parameters
+    )
+
+    def step() -> float:
+        loss, gradients = forward()
+        optimizer(gradients)
+        return float(loss.asnumpy())
+
+    return step
+
+
+def _weights(network: Any) -> List[Any]:
+    return [weight.asnumpy().copy() for weight in network.trainable_params()]
+
+
+def train(job: Job) -> Facts:
+    target = job.probe["device"] if job.on_device else "CPU"
+    if hasattr(ms, "set_device"):
+        ms.set_device(target)
+    else:
+        ms.set_context(device_target=target)
+    ms.set_seed(0)
+    network, fresh = _network(), _network()
+    before = _weights(network)
+    facts = timed_steps(_stepper(network))
+    path = os.path.join(job.folder, "model.ckpt")
+    ms.save_checkpoint(network, path)
+    ms.load_param_into_net(fresh, ms.load_checkpoint(path))
+    facts.update(
+        weights_changed=not any(map(numpy.array_equal, before, _weights(network))),
+        checkpoint=all(map(numpy.array_equal, _weights(fresh), _weights(network))),
+        placement=[ms.get_context("device_target")],
+    )
+
+    def in_half() -> List[float]:
+        step = _stepper(_network().to_float(ms.float16))
+        return [step() for _ in range(HALF_STEPS)]
+
+    return dict(facts, **half_precision(job, in_half))

@@ -1,0 +1,1 @@
+"""YAML to a typed recipe, with every mistake reported at its position."""

@@ -1,0 +1,33 @@
+"""Finding recipes: by path, by name in the project, or among those shipped."""
+
+from pathlib import Path
+
+from envbuild.errors import InputError, suggestion
+
+SUFFIXES = (".yaml", ".yml")
+
+
+def shipped_folder() -> Path:
+    package = Path(__file__).parents[1]
+    in_wheel = package / "shipped"
+    return in_wheel if in_wheel.is_dir() else package.parents[1] / "recipes"
+
+
+def recipes_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.iterdir(), reverse=True) if folder.is_dir() else []
+    found = {path.stem: path for path in paths if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")}
+    return dict(sorted(found.items()))
+
+
+def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> Path:
+    """`named_in` is the recipe whose `extends` this is: paths start there, and it is not its own parent."""
+    here = named_in.parent if named_in else project
+    folders = [*([here] if named_in else []), project / "recipes", shipped_folder()]
+    by_name = (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES)
+    if (here / argument).is_file():
+        return (here / argument).resolve()
+    for path in by_name:
+        if path.is_file() and path.resolve() != named_in:
+            return path.resolve()
+    known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))
+    raise InputError(f"there is no recipe `{argument}`", suggestion(Path(argument).stem, known))

@@ -1,0 +1,139 @@
+"""A YAML tree to the recipe's types, collecting every mistake on the way."""
+
+import re
+import shlex
+from types import UnionType
+from typing import Any
+
+from envbuild.errors import Position, Problem, suggestion
+from envbuild.recipe.model import Section
+from envbuild.recipe.nodes import Items, Map, Node, new_items, new_map
+from envbuild.recipe.shapes import COMMAND_KEYS, Kind, exclusive_keys, fields_of
+from envbuild.recipe.text import Text, position_of
+from envbuild.secrets import redact
+
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_INVALID: Any = object()
+
+
+def expand_shorthand(node: Node, kind: Kind, key: str, problems: list[Problem]) -> Node:
+    """Rewrite short forms as the long ones, so that merging and checking see one form."""
+    if node is None:
+        return None
+    if kind.base is UnionType:
+        return expand_shorthand(node, _alternative(node, kind), key, problems)
+    if kind.base is tuple:
+        items = node if isinstance(node, Items) else _as_list(node, key, problems)
+        return new_items(node.where, [expand_shorthand(item, kind.parts[0], "", problems) for item in items])
+    if not issubclass(kind.base, Section):
+        return node
+    if isinstance(node, Text) and kind.base.short_for:
+        return new_map(node.where, {Text(kind.base.short_for, node.where): node})
+    if not isinstance(node, Map):
+        return node
+    fields = fields_of(kind.base)
+    content = {
+        name: expand_shorthand(value, fields[name].kind, name, problems) if name in fields else value
+        for name, value in node.items()
+    }
+    return new_map(node.where, content)
+
+
+def _as_list(node: Text | Map, key: str, problems: list[Problem]) -> list[Node]:
+    if isinstance(node, Map):
+        return [node]
+    if key in ("apt", "arch"):
+        return [Text(word, node.where) for word in node.replace(",", " ").split()]
+    if key in ("pip", "conda", "overrides"):
+        return [Text(line, node.where) for line in node.splitlines() if line.strip()]
+    try:
+        return [Text(word, node.where) for word in shlex.split(node)] if key in COMMAND_KEYS else [node]
+    except ValueError as error:
+        problems.append(Problem(node.where, f"`{key}` cannot be split into words: {error}", "write it as a list"))
+        return []
+
+
+def _alternative(node: Node, union: Kind) -> Kind:
+    return next(part for part in union.parts if (part.base is str) != isinstance(node, Map))
+
+
+class Converter:
+    def __init__(self, problems: list[Problem]) -> None:
+        self.problems = problems
+
+    def report(self, where: Position, what: str, fix: str) -> Any:
+        self.problems.append(Problem(where, redact(what), fix))
+        return _INVALID
+
+    def value(self, node: Text | Map | Items, kind: Kind, key: str) -> Any:
+        if kind.base is UnionType:
+            kind = _alternative(node, kind)
+        if kind.base is tuple and isinstance(node, Items):
+            values = [self.value(item, kind.parts[0], key) for item in node if item is not None]
+            return tuple(value for value in values if value is not _INVALID)
+        if kind.base is dict and isinstance(node, Map):
+            return self.mapping(node, kind, key)
+        if issubclass(kind.base, Section) and isinstance(node, Map):
+            return self.section(node, kind.base, key)
+        if kind.base in (str, bool, int) and isinstance(node, Text):
+            return self.scalar(node, kind, key)
+        if kind.base in (str, bool, int):
+            fix = "if it is text that holds `: `, `[` or `{`, put it in quotes"
+            return self.report(node.where, f"`{key}` takes a single value here", fix)
+        return self.report(node.where, f"`{key}` takes a map", "write `name: value` pairs, with a space after `:`")
+
+    def scalar(self, text: Text, kind: Kind, key: str) -> Any:
+        if kind.base is bool:
+            if text.lower() in BOOLEANS:
+                return BOOLEANS[text.lower()]
+            return self.report(text.where, f"`{key}` cannot be {text[:80]!r}", "write true or false")
+        if kind.base is int:
+            if re.fullmatch(r"-?[0-9]{1,9}", text):
+                return int(text)
+            return self.report(text.where, f"`{key}` cannot be {text[:80]!r}", "write a whole number")
+        if kind.shape and not re.fullmatch(kind.shape.pattern, text):
+            fix = _punctuation_hint(text) or f"expected {kind.shape.expected}"
+            return self.report(text.where, f"`{key}` cannot be {text[:80]!r}", fix)
+        return text
+
+    def mapping(self, node: Map, kind: Kind, key: str) -> dict[str, Any]:
+        pairs = [
+            (
+                self.scalar(Text(name, position_of(name, node.where)), kind.parts[0], key),
+                self.value(item, kind.parts[1], name),
+            )
+            for name, item in node.items()
+            if item is not None
+        ]
+        return {name: value for name, value in pairs if _INVALID not in (name, value)}
+
+    def section(self, node: Map, section: type[Section], key: str) -> Any:
+        fields, values, before = fields_of(section), {}, len(self.problems)
+        for name, item in node.items():
+            if name not in fields:
+                fix = _punctuation_hint(name) or suggestion(name, fields)
+                self.report(position_of(name, node.where), f"unknown key `{name[:80]}`" + (key and f" in `{key}`"), fix)
+            elif item is not None and (value := self.value(item, fields[name].kind, name)) is not _INVALID:
+                values[fields[name].attribute] = value
+        missing = [name for name, field in fields.items() if field.required and field.attribute not in values]
+        ambiguous = section.one_of and sum(bool(values.get(name)) for name in section.one_of) != 1
+        # After a misspelt key, the absence of the right one is no second mistake.
+        if len(self.problems) == before:
+            for name in missing:
+                self.report(node.where, f"`{key}` needs `{name}`", fields[name].kind.doc)
+            if ambiguous:
+                choices = ", ".join(f"`{name}`" for name in exclusive_keys(section))
+                self.report(node.where, f"`{key}` needs exactly one of {choices}", "give one of them")
+        return _INVALID if missing or ambiguous else section(**values)
+
+
+def _punctuation_hint(text: str) -> str:
+    for wide, plain, name in (
+        ("：", ": ", "colon"),
+        ("，", ", ", "comma"),
+        ("“", '"', "quote"),
+        ("\u3000", " ", "space"),
+    ):
+        if wide in text:
+            return f"it holds a full-width {name} `{wide}`; type `{plain}` instead"
+    return "put a space after the colon" if re.fullmatch(r"[a-z_]+:[^\s/]+", text) else ""

@@ -1,0 +1,89 @@
+"""Reading a recipe file with all that it extends."""
+
+from pathlib import Path
+
+from envbuild.arch import MACHINES, canonical_arch
+from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
+from envbuild.recipe.catalog import find_recipe
+from envbuild.recipe.convert import Converter, expand_shorthand
+from envbuild.recipe.merge import merge
+from envbuild.recipe.model import Recipe
+from envbuild.recipe.nodes import Map, Node, new_map, read_tree
+from envbuild.recipe.shapes import Kind
+from envbuild.recipe.text import Text, position_of
+
+MAX_EXTENDS_DEPTH = 16
+
+
+class RecipeFile:
+    """A recipe as written. `problems` holds its mistakes; what was wrong is left out of the typed recipes."""
+
+    def __init__(self, path: Path, project: Path) -> None:
+        self.path = path
+        self.name = path.stem
+        self.problems: list[Problem] = []
+        self.chain: list[Path] = []  # this file, then what it extends
+        self._layers: list[tuple[Map, dict[str, Map]]] = []  # the furthest ancestor first
+        self._read(path, project)
+        self.common = self._convert("")
+        special = {arch for _, only in self._layers for arch in only}
+        self._by_arch = {arch: self._convert(arch) for arch in special}
+
+    def for_arch(self, arch: str) -> Recipe:
+        return self._by_arch.get(arch, self.common)
+
+    def _read(self, path: Path, project: Path) -> None:
+        self.chain.append(path)
+        tree = read_tree(path, self.problems)
+        for key in [key for key in tree if key.startswith("x-")]:  # a place for anchors
+            del tree[key]
+        only, parent = tree.pop("only", None), tree.pop("extends", None)
+        self._layers.insert(0, (self._expand(tree), self._only(only)))
+        if parent is None:
+            return
+        if not isinstance(parent, Text):
+            raise self._stop(parent.where, "`extends` takes one recipe", "write its name or path")
+        try:
+            found = find_recipe(parent, project, named_in=path)
+        except InputError as error:
+            raise self._stop(parent.where, error.what, error.fix) from None
+        if found in self.chain:
+            circle = " -> ".join(link.name for link in [*self.chain, found])
+            raise self._stop(parent.where, f"`extends` goes in a circle: {circle}", "remove one of these links")
+        if len(self.chain) > MAX_EXTENDS_DEPTH:
+            raise self._stop(parent.where, f"`extends` goes more than {MAX_EXTENDS_DEPTH} deep", "join some recipes")
+        self._read(found, project)
+
+    def _stop(self, where: Position, what: str, fix: str) -> RecipeError:
+        return RecipeError([*self.problems, Problem(where, what, fix)])
+
+    def _expand(self, tree: Map) -> Map:
+        expanded = expand_shorthand(tree, Kind(Recipe), "", self.problems)
+        assert isinstance(expanded, Map)
+        return expanded
+
+    def _only(self, only: Node) -> dict[str, Map]:
+        if only is None:
+            return {}
+        if not isinstance(only, Map) or not all(isinstance(keys, Map) for keys in only.values()):
+            self.problems.append(Problem(only.where, "`only` takes keys by architecture", "write `only: {arm64: {…}}`"))
+            return {}
+        result = {}
+        for name, keys in only.items():
+            assert isinstance(keys, Map)
+            where = position_of(name, only.where)
+            if canonical_arch(name) not in MACHINES:
+                self.problems.append(Problem(where, f"unknown architecture `{name}`", suggestion(name, MACHINES)))
+            for key in keys.keys() & {"arch", "extends"}:
+                self.problems.append(Problem(where, f"`{key}` cannot differ by architecture", "move it out of `only`"))
+            result[canonical_arch(name)] = self._expand(keys)
+        return result
+
+    def _convert(self, arch: str) -> Recipe:
+        tree = new_map(Position(self.path, 1, 1))
+        for keys, only in self._layers:
+            tree = merge(tree, keys)
+            if arch in only:
+                tree = merge(tree, only[arch])
+        recipe: Recipe = Converter(self.problems).section(tree, Recipe, "")
+        return recipe

@@ -1,0 +1,73 @@
+"""`extends` and `only`: laying one recipe's keys over another's."""
+
+import re
+
+from envbuild.recipe.nodes import Items, Map, Node, new_items, new_map
+from envbuild.recipe.shapes import COMMAND_KEYS
+from envbuild.recipe.text import Text
+
+_REPLACED_WHOLE = ("base", "python", "arch", *COMMAND_KEYS)
+_MERGED_BY_NAME = ("apt", "conda", "pip", "overrides", "indexes", "apt_sources", "replace")
+_NAME = re.compile(r"\s*([A-Za-z0-9_][A-Za-z0-9._+-]*)\s*(?:$|[\[<>=!~;@( ])")
+
+
+def merge(parent: Map, child: Map) -> Map:
+    result = new_map(child.where, dict(parent))
+    for key, value in child.items():
+        before = result.get(key)
+        if value is None:
+            result.pop(key, None)
+        elif key in ("env", "labels") and isinstance(before, Map) and isinstance(value, Map):
+            result[key] = _merge_variables(before, value)
+        elif key in _MERGED_BY_NAME and isinstance(value, Items):
+            result[key] = _merge_named(before if isinstance(before, Items) else [], value)
+        elif key in _REPLACED_WHOLE or _is_another(before, value):
+            result[key] = value
+        elif isinstance(before, Map) and isinstance(value, Map):
+            result[key] = merge(before, value)
+        elif isinstance(before, Items) and isinstance(value, Items):
+            result[key] = new_items(value.where, [*before, *value])
+        else:
+            result[key] = value
+    return result
+
+
+def _is_another(before: Node, after: Node) -> bool:
+    """A different stack or framework inherits no version or chip."""
+    if not (isinstance(before, Map) and isinstance(after, Map) and "name" in after):
+        return False
+    return str(before.get("name")).lower() != str(after["name"]).lower()
+
+
+def _merge_variables(parent: Map, child: Map) -> Map:
+    result = new_map(child.where, dict(parent))
+    for name, value in child.items():
+        before = result.get(name)
+        if isinstance(before, Text) and isinstance(value, Text):
+            # `PATH: /new:${PATH}` means the parent's value, which this entry is about to replace.
+            pieces = re.split(rf"(\$\$|\$\{{{re.escape(name)}\}})", value)
+            value = Text("".join(before if piece == f"${{{name}}}" else piece for piece in pieces), value.where)
+        result[name] = value
+    return result
+
+
+def _merge_named(parent: list[Node], child: Items) -> Items:
+    replaced = {_name_of(item) for item in child} - {""}
+    kept = [item for item in parent if _name_of(item) not in replaced]
+    return new_items(child.where, [*kept, *(item for item in child if not _is_removal(item))])
+
+
+def _is_removal(item: Node) -> bool:
+    return isinstance(item, Map) and list(item.values()) == [None]
+
+
+def _name_of(item: Node) -> str:
+    text: object = item
+    if isinstance(item, Map):
+        if "library" in item:
+            return f"{item['library']} {item.get('path', '')}"
+        if "git" in item:
+            return f"{item['git']} {item.get('subdir', '')}"
+        text = next(iter(item)) if _is_removal(item) else item.get("name")
+    match = _NAME.match(text) if isinstance(text, str) else None
+    return re.sub(r"[-_.]+", "-", match[1]).lower() if match else ""

@@ -1,0 +1,187 @@
+"""The recipe format. Validation, the JSON Schema and the reference page all come from these types."""
+
+from typing import Annotated, ClassVar, NamedTuple
+
+import msgspec
+
+from envbuild.datafiles import Data
+
+
+class Doc(NamedTuple):
+    text: str
+
+
+class Shape(NamedTuple):
+    pattern: str
+    expected: str
+
+
+_NO_CONTROL = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029"
+
+Line = Annotated[str, Shape(rf"^[^{_NO_CONTROL}]*$", "one line of text with no control characters")]
+Script = Annotated[str, Shape(r"^[^\x00]*$", "text with no NUL character")]
+Word = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", "letters, digits and . _ + -")]
+ImagePath = Annotated[
+    str, Shape(rf"^/[^{_NO_CONTROL}\t$\"'\\<]*$", "an absolute path in the image, without $, <, quotes or backslashes")
+]
+Url = Annotated[str, Shape(r"^(?:(?:https?|file)://|\$\{)\S+$", "an http, https or file address")]
+GitUrl = Annotated[str, Shape(rf"^[^-{_NO_CONTROL}][^{_NO_CONTROL}]*$", "a git address or path")]
+GitRef = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9._/+@-]*$", "a branch, tag or commit")]
+Sha256 = Annotated[str, Shape(r"^[0-9a-fA-F]{64}$", "64 hexadecimal digits")]
+Variable = Annotated[str, Shape(r"^[A-Za-z_][A-Za-z0-9_]*$", "a variable name: letters, digits and _")]
+LabelName = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._/-]*$", "a label name: letters, digits and . _ / -")]
+ImageRef = Annotated[str, Shape(r"^[a-zA-Z0-9][A-Za-z0-9._/:@-]*$", "an image reference such as ubuntu:22.04")]
+AptPackage = Annotated[str, Shape(r"^[a-z0-9][a-z0-9+.-]+(=[A-Za-z0-9.+:~*-]+)?$", "one package: NAME or NAME=VERSION")]
+CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9_.*<>=!,|~+ -]*$", "a conda package such as numpy<2")]
+Origin = Annotated[str, Shape(r"^(?:base|Base|BASE)$", "`base`")]
+UserSpec = Annotated[
+    str, Shape(r"^(?:[0-9]{1,9}(?::[0-9]{1,9})?|[A-Za-z_][A-Za-z0-9_-]{0,31})$", "a name, UID or UID:GID")
+]
+
+
+class Section(Data):
+    # The field that a bare string stands for: `stack: cuda` is `stack: {name: cuda}`.
+    short_for: ClassVar[str] = ""
+    # Exactly one of these fields must be given.
+    one_of: ClassVar[tuple[str, ...]] = ()
+
+
+class Base(Section):
+    short_for = "image"
+    one_of = ("debian", "image")
+    debian: Annotated[Word, Doc("A Debian suite, bootstrapped from locked packages with no container registry.")] = ""
+    image: Annotated[ImageRef, Doc("Any local or remote image; the lock pins it.")] = ""
+
+
+class VendorFile(Section):
+    short_for = "path"
+    one_of = ("path", "url")
+    path: Annotated[Line, Doc("A path, relative to the recipe, or an address.")] = ""
+    url: Annotated[Url, Doc("Where to download it.")] = ""
+    sha256: Annotated[Sha256, Doc("The publisher's hash.")] = ""
+
+
+class Stack(Section):
+    short_for = "name"
+    name: Annotated[Word, Doc("The vendor stack, or `cpu`.")]
+    version: Annotated[Word, Doc("Its release. Unset: the newest known to work with the framework.")] = ""
+    chip: Annotated[Word, Doc("The card's model, where packages differ by it.")] = ""
+    origin: Annotated[Origin, Doc("`base`: the base image holds it; check it and install nothing.")] = msgspec.field(
+        default="", name="from"
+    )
+    files: Annotated[tuple[VendorFile, ...], Doc("Vendor files. Unset: found in `--vendor-dir`, or downloaded.")] = ()
+
+
+class Framework(Section):
+    short_for = "name"
+    name: Annotated[Word, Doc("`tensorflow`, `torch` or `mindspore`.")]
+    version: Annotated[Word, Doc("Its release, or the start of one. Unset: the newest known for the stack.")] = ""
+    origin: Annotated[Origin, Doc("`base`: the base image holds it; check it and install nothing.")] = msgspec.field(
+        default="", name="from"
+    )
+
+
+class Python(Section):
+    short_for = "version"
+    one_of = ("version", "path")
+    version: Annotated[
+        str,
+        Shape(r"^(?:3\.[0-9]{1,2}(?:\.[0-9]{1,3})?|base)$", "a version such as 3.7.5 or 3.10, or `base`"),
+        Doc("A version from conda-forge, or `base` for the base image's `python3`."),
+    ] = ""
+    path: Annotated[ImagePath, Doc("An interpreter of the base image.")] = ""
+
+
+class PipSource(Section):
+    one_of = ("name", "git")
+    name: Annotated[Line, Doc("A requirement, built from its source archive after the framework.")] = ""
+    git: Annotated[GitUrl, Doc("A repository to build, submodules included.")] = ""
+    ref: Annotated[GitRef, Doc("Branch, tag or commit; the lock pins the commit.")] = "HEAD"
+    subdir: Annotated[
+        str, Shape(r"^(?!/)(?!.*\.\.)[\w./ -]*$", "a folder inside the repository"), Doc("The package's folder.")
+    ] = ""
+    env: Annotated[dict[Variable, Line], Doc("Variables for this build alone.")] = msgspec.field(default_factory=dict)
+    build_requires: Annotated[tuple[Line, ...], Doc("What the build needs beyond its `pyproject.toml`.")] = ()
+    isolation: Annotated[bool, Doc("`false` lets the build import what the image holds, such as the framework.")] = True
+
+
+PipEntry = Line | PipSource
+
+
+class File(Section):
+    one_of = ("source", "url", "git")
+    source: Annotated[Line, Doc("A local file or folder.")] = msgspec.field(default="", name="from")
+    url: Annotated[Url, Doc("A file to download.")] = ""
+    sha256: Annotated[Sha256, Doc("The publisher's hash of `url`.")] = ""
+    unpack: Annotated[bool, Doc("Unpack a zip or tar file into `to`.")] = False
+    git: Annotated[GitUrl, Doc("A repository, submodules included.")] = ""
+    ref: Annotated[GitRef, Doc("Branch, tag or commit; the lock pins the commit.")] = "HEAD"
+    to: Annotated[ImagePath, Doc("Where it goes. A file goes into a path that ends in `/`.")]
+
+
+class PipStep(Section):
+    pip: Annotated[tuple[PipEntry, ...], Doc("Packages to install after the commands before it.")]
+
+
+class Replacement(Section):
+    library: Annotated[Word, Doc("The library's file name.")]
+    source: Annotated[Line, Doc("The file to put in its place.")] = msgspec.field(name="with")
+    path: Annotated[ImagePath, Doc("Which copy, where several are in use.")] = ""
+    force: Annotated[bool, Doc("Replace it although a check refuses; the image records that.")] = False
+
+
+class Smoke(Section):
+    script: Annotated[Line, Doc("Your own Python script, run in the image after the built-in step.")] = ""
+    args: Annotated[tuple[Script, ...], Doc("Its arguments.")] = ()
+    tests: Annotated[Line, Doc("A pytest file or folder; testinfra's `host` fixture is the image.")] = ""
+
+
+class Index(Section):
+    short_for = "url"
+    url: Annotated[Url, Doc("Its address. `${VAR}` is taken from the host when downloading.")]
+    name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")] = ""
+    flat: Annotated[bool, Doc("One page of links, as for pip's `--find-links`.")] = False
+
+
+class AptSource(Section):
+    one_of = ("key", "trusted")
+    name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")]
+    url: Annotated[Url, Doc("The repository's address.")]
+    suite: Annotated[
+        str, Shape(r"^(?!.*\.\.)[\w./-]+$", "a suite name, or / for a flat repository"), Doc("Suite; `/` if flat.")
+    ]
+    components: Annotated[tuple[Word, ...], Doc("Its components.")] = ("main",)
+    key: Annotated[Line, Doc("Path or address of its signing key.")] = ""
+    trusted: Annotated[bool, Doc("Accept it without a signature.")] = False
+    priority: Annotated[int, Doc("apt's pin priority for its packages; others have 500.")] = 500
+
+
+class Recipe(Section):
+    schema: Annotated[str, Shape(r"^1$", "1; a later schema needs a later envbuild"), Doc("Format version.")] = "1"
+    description: Annotated[Script, Doc("What the image is for.")] = ""
+    extends: Annotated[Line, Doc("The name or path of a recipe to build on.")] = ""
+    arch: Annotated[tuple[Line, ...], Doc("`amd64`, `arm64` or both. The first is the default.")] = ()
+    base: Annotated[Base, Doc("The operating system. Unset: `{debian: bookworm}`.")] = Base(debian="bookworm")
+    stack: Annotated[Stack, Doc("The accelerator's software.")] = Stack(name="cpu")
+    python: Annotated[Python | None, Doc("Unset: 3.11, or the nearest that the framework runs on.")] = None
+    framework: Annotated[Framework | None, Doc("The training framework, with its adapter and necessary pins.")] = None
+    target: Annotated[Word, Doc("Where the image will run: `generic`, `modelarts` or `modelarts-v1`.")] = "generic"
+    apt: Annotated[tuple[AptPackage, ...], Doc("OS packages.")] = ()
+    apt_sources: Annotated[tuple[AptSource, ...], Doc("More apt repositories.")] = ()
+    conda: Annotated[tuple[CondaSpec, ...], Doc("conda-forge packages.")] = ()
+    pip: Annotated[tuple[PipEntry, ...], Doc("Requirements, lines of a requirements file, and source builds.")] = ()
+    indexes: Annotated[tuple[Index, ...], Doc("More Python package indexes, searched before PyPI.")] = ()
+    overrides: Annotated[tuple[Line, ...], Doc("Versions forced whatever other packages ask for.")] = ()
+    env: Annotated[dict[Variable, Line], Doc("Variables. `${VAR}` is an earlier one; `$$` is a dollar sign.")] = (
+        msgspec.field(default_factory=dict)
+    )
+    files: Annotated[tuple[File, ...], Doc("Files to put in the image.")] = ()
+    run: Annotated[tuple[Script | PipStep, ...], Doc("Shell commands, run as root in order.")] = ()
+    replace: Annotated[tuple[Replacement, ...], Doc("Shared libraries to swap, in one last layer.")] = ()
+    user: Annotated[UserSpec, Doc("Who the image runs as, within the target's rules.")] = ""
+    workdir: Annotated[ImagePath, Doc("The working folder; the user can write to it.")] = ""
+    labels: Annotated[dict[LabelName, Line], Doc("Image labels.")] = msgspec.field(default_factory=dict)
+    entrypoint: Annotated[tuple[Script, ...] | None, Doc("As in Docker; a string is split as a shell would.")] = None
+    cmd: Annotated[tuple[Script, ...] | None, Doc("As in Docker; a string is split as a shell would.")] = None
+    network: Annotated[bool, Doc("Let the build use the network; the image is marked not reproducible.")] = False
+    smoke: Annotated[Smoke, Doc("Your own checks, beside the built-in step.")] = Smoke()

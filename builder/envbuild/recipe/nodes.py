@@ -1,0 +1,169 @@
+"""YAML to a tree in which every scalar is the text that was typed, with its position."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from envbuild.errors import Position, Problem, RecipeError
+from envbuild.recipe.text import Text, read_text
+
+MAX_DEPTH = 20
+MAX_NODES = 50_000
+MAX_EXPANDED_CHARACTERS = 5_000_000
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Map(dict[str, "Node"]):
+    where: Position
+
+
+class Items(list["Node"]):
+    where: Position
+
+
+# None is an explicit `null`. A key with nothing after it is left out, as if it had not been typed.
+Node = Text | Map | Items | None
+
+
+def new_map(where: Position, content: dict[str, Node] | None = None) -> Map:
+    node = Map(content or {})
+    node.where = where
+    return node
+
+
+def new_items(where: Position, content: list[Node]) -> Items:
+    node = Items(content)
+    node.where = where
+    return node
+
+
+def read_tree(path: Path, problems: list[Problem]) -> Map:
+    text = read_text(path)
+    try:
+        tree = _Builder(path, problems).document(yaml.parse(text, Loader=_Loader))
+    except yaml.YAMLError as error:
+        raise RecipeError(_lookalikes(path, text) or [_syntax_problem(path, error)]) from None
+    if not isinstance(tree, Map):
+        fallback = Problem(Position(path, 1, 1), "expected `key: value` lines", "`envbuild init NAME` writes a start")
+        raise RecipeError(_lookalikes(path, text) or [fallback])
+    return tree
+
+
+def _syntax_problem(path: Path, error: yaml.YAMLError) -> Problem:
+    mark = getattr(error, "problem_mark", None)
+    where = Position(path, mark.line + 1, mark.column + 1) if mark else Position(path)
+    what = getattr(error, "problem", None) or str(error).splitlines()[0]
+    return Problem(where, f"not valid YAML: {what}", "check the indentation, and quote values that hold : # [ { or *")
+
+
+_LOOKALIKES = (
+    (re.compile(r"^ *(\t)"), "a tab is used for indentation", "YAML indents with spaces only"),
+    (re.compile(r"^[\s-]*[\w.-]+\s*(：)"), "a full-width colon `：`", "type `:` and a space instead"),
+    (re.compile(r"^[ -]*(?:[\w.-]+:)?([\u00a0\u3000])"), "a non-breaking or full-width space", "type a plain space"),
+    (re.compile(r"^\s*[a-z_]+(:)[^\s/]"), "no space after the colon", "write `key: value`"),
+)
+
+
+def _lookalikes(path: Path, text: str) -> list[Problem]:
+    return [
+        Problem(Position(path, number, match.start(1) + 1), what, fix)
+        for number, line in enumerate(text.split("\n"), 1)
+        for pattern, what, fix in _LOOKALIKES
+        if (match := pattern.match(line))
+    ]
+
+
+class _Builder:
+    """Builds from parser events, so that depth and alias expansion are bounded before they cost anything."""
+
+    def __init__(self, path: Path, problems: list[Problem]) -> None:
+        self.path = path
+        self.problems = problems
+        self.anchors: dict[str, tuple[Node, int, int]] = {}
+        self.nodes = self.characters = 0
+
+    def document(self, events: Iterator[yaml.Event]) -> Node:
+        self.events = events
+        trees = []
+        for event in events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                first = next(events)
+                if not _is_empty(first):
+                    trees.append(self.node(first, 0))
+                if len(trees) > 1:
+                    raise self.refusal(event, "a second YAML document", "keep one recipe in each file")
+        return trees[0] if trees else None
+
+    def where(self, event: yaml.Event) -> Position:
+        mark = event.start_mark
+        return Position(self.path, mark.line + 1, mark.column + 1) if mark else Position(self.path)
+
+    def refusal(self, event: yaml.Event, what: str, fix: str) -> RecipeError:
+        return RecipeError([Problem(self.where(event), what, fix)])
+
+    def count(self, event: yaml.Event, nodes: int, characters: int) -> None:
+        self.nodes += nodes
+        self.characters += characters
+        if self.nodes > MAX_NODES or self.characters > MAX_EXPANDED_CHARACTERS:
+            what = f"more than {MAX_NODES:,} values or {MAX_EXPANDED_CHARACTERS:,} characters, aliases expanded"
+            raise self.refusal(event, what, "use fewer aliases; long package lists belong in a requirements file")
+
+    def node(self, event: yaml.Event, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise self.refusal(event, f"nested more than {MAX_DEPTH} levels deep", "no recipe key goes that deep")
+        anchor = getattr(event, "anchor", None)
+        if isinstance(event, yaml.AliasEvent):
+            if anchor not in self.anchors:
+                raise self.refusal(event, f"`*{anchor}` has no finished anchor before it", "quote it if it is text")
+            node, nodes, characters = self.anchors[anchor]
+            self.count(event, nodes, characters)
+            return node
+        nodes, characters = self.nodes, self.characters
+        self.count(event, 1, len(getattr(event, "value", "")))
+        if isinstance(event, yaml.ScalarEvent):
+            is_null = not event.style and event.value in ("null", "Null", "NULL", "~")
+            node = None if is_null else Text(event.value, self.where(event))
+        elif isinstance(event, yaml.SequenceStartEvent):
+            items = [self.node(item, depth + 1) for item in self.children() if not _is_empty(item)]
+            node = new_items(self.where(event), items)
+        else:
+            node = self.mapping(event, depth)
+        if anchor:
+            self.anchors[anchor] = node, self.nodes - nodes, self.characters - characters
+        return node
+
+    def children(self) -> Iterator[yaml.Event]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def mapping(self, start: yaml.Event, depth: int) -> Map:
+        result = new_map(self.where(start))
+        seen: dict[str, Position] = {}
+        for event in self.children():
+            key = self.node(event, depth + 1)
+            value_event = next(self.events)
+            value = self.node(value_event, depth + 1)
+            if not isinstance(key, Text):
+                self.problems.append(Problem(self.where(event), "a key must be plain text", "put it in quotes"))
+            elif key == "<<":
+                for source in value if isinstance(value, Items) else [value]:
+                    if isinstance(source, Map):
+                        result.update({name: item for name, item in source.items() if name not in result})
+                    else:
+                        self.problems.append(Problem(key.where, "`<<` takes a map", "write `<<: *anchor`"))
+            elif key in seen:
+                fix = f"it is also on line {seen[key].line}; keep one"
+                self.problems.append(Problem(key.where, f"duplicate key `{key}`", fix))
+            else:
+                seen[key] = key.where
+                # With no space after it, a colon is part of the key: keep those, so that they get reported.
+                if not _is_empty(value_event) or ":" in key or "：" in key:
+                    result[key] = value
+        return result
+
+
+def _is_empty(event: yaml.Event) -> bool:
+    return isinstance(event, yaml.ScalarEvent) and not event.value and not event.style

@@ -1,0 +1,54 @@
+"""Text as people save it, and strings that remember where they were typed."""
+
+import codecs
+from pathlib import Path
+
+from envbuild.errors import Position, Problem, RecipeError
+
+MAX_FILE_BYTES = 1_000_000
+MAX_REQUIREMENTS_BYTES = 10_000_000  # files with hashes are long
+
+
+class Text(str):
+    where: Position
+
+    def __new__(cls, value: str, where: Position) -> "Text":
+        text = super().__new__(cls, value)
+        text.where = where
+        return text
+
+
+def position_of(value: object, default: Position) -> Position:
+    where: Position = getattr(value, "where", default)
+    return where
+
+
+def local_path(value: str) -> Path:
+    """A path from a recipe, taken from the folder of the file that holds it."""
+    folder = value.where.file.parent if isinstance(value, Text) else Path.cwd()
+    return folder / Path(value.replace("\\", "/")).expanduser()
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    """Read UTF-8, UTF-16 or GBK, with or without a byte-order mark, with any line ends."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise RecipeError([Problem(Position(path), f"cannot be read: {error.strerror}", "check the path")]) from None
+    if len(data) > limit:
+        raise RecipeError([Problem(Position(path), f"is larger than {limit:,} bytes", "is this the right file?")])
+    for encoding in _likely_encodings(data):
+        try:
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise RecipeError([Problem(Position(path), "is not UTF-8, UTF-16 or GBK text", "save it as UTF-8")])
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ("utf-16",)
+    if b"\0" in data:
+        return ("utf-16-le",) if data[1::2].count(0) > data[::2].count(0) else ("utf-16-be",)
+    return "utf-8-sig", "gb18030"

@@ -1,0 +1,16 @@
+# Shared by the scripts that install Python packages. It takes their first argument, the interpreter.
+python=$(command -v "$1")
+shift
+work=/tmp/envbuild-build
+mkdir $work
+touch $work/start
+export HOME=$work PYTHONDONTWRITEBYTECODE=1 UV_NO_INSTALLER_METADATA=1
+
+uv() {
+    /mnt/tools/uv --quiet --no-config --offline --cache-dir $work/cache "$@"
+}
+
+finish() {
+    PYTHONHASHSEED=0 "$python" /mnt/tools/bytecode.py $work/start
+    rm -rf $work /tmp/uv-*.lock
+}

@@ -1,0 +1,48 @@
+"""envbuild's own settings: the user's file, then the project's `envbuild.yaml`, then variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from envbuild.datafiles import Data, read_yaml, typed
+from envbuild.errors import InputError, suggestion
+
+
+class Settings(Data):
+    mirror: str = ""  # a preset's name
+    mirrors: dict[str, str] = msgspec.field(default_factory=dict)  # by source name
+    fallbacks: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    trusted_hosts: tuple[str, ...] = ()
+    headers: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)  # by host
+    only_sources: tuple[str, ...] = ()  # if set, no other source is contacted unless it has a mirror
+    accept_licenses: tuple[str, ...] = ()
+    timeout: float = 60  # seconds without a byte
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
+def load_settings(project: Path) -> Settings:
+    raw: dict[str, Any] = {}
+    for path in (config_folder() / "envbuild" / "envbuild.yaml", project / "envbuild.yaml"):
+        if path.is_file():
+            content = read_yaml(path)
+            typed(content, Settings, path)
+            raw |= {
+                key: raw.get(key, {}) | value if isinstance(value, dict) else value for key, value in content.items()
+            }
+    for word in os.environ.get("ENVBUILD_MIRROR", "").split():
+        name, _, address = word.partition("=")
+        raw |= {"mirrors": raw.get("mirrors", {}) | {name: address}} if address else {"mirror": name}
+    for key, variable in (("only_sources", "ENVBUILD_ONLY_SOURCES"), ("accept_licenses", "ENVBUILD_ACCEPT_LICENSE")):
+        if words := os.environ.get(variable, "").replace(",", " ").split():
+            raw[key] = words
+    if preset := raw.get("mirror"):
+        presets = read_yaml(Path(__file__).with_name("mirror-presets.yaml"))
+        if preset not in presets:
+            raise InputError(f"unknown mirror preset `{preset}`", f"{suggestion(preset, presets)}, or write SOURCE=URL")
+        raw["mirrors"] = presets[preset] | raw.get("mirrors", {})
+    return typed(raw, Settings, project / "envbuild.yaml")

@@ -1,0 +1,60 @@
+"""Installing CNToolkit and its libraries from the vendor's .deb files."""
+
+from envbuild.errors import InputError
+from envbuild.plan import INPUTS, Contribution, FileInput, Step, Variable
+from envbuild.quoting import shell_words
+from envbuild.stacks.model import Choice
+
+HOME = "/usr/local/neuware"
+ENV = (
+    Variable(name="NEUWARE_HOME", value=HOME),
+    Variable(name="PATH", value=f"{HOME}/bin", prepend=True),
+    Variable(name="LD_LIBRARY_PATH", value=f"{HOME}/lib64", prepend=True),
+)
+# The runtime's parts. The `cntoolkit-cloud` meta-package would add a profiler that needs libncurses5.
+TOOLKIT_PARTS = "cnrt cndrv cndev cnbin cnrtc cnpapi"
+UBUNTU = {"2.31": "20.04", "2.39": "24.04"}  # by the base's glibc; otherwise 22.04
+TIDY = "rm -rf /var/lib/apt/lists/* /var/log/apt /var/log/dpkg.log /var/cache/ldconfig/aux-cache"
+
+
+def contribute(choice: Choice) -> Contribution:
+    if choice.from_base:
+        return Contribution(env=ENV)
+    version = choice.release.version
+    if not choice.release.settings:
+        raise InputError(
+            f"the packages of Neuware {version} are not published",
+            "start from the vendor's image: set `base: {image: …}` and `from: base` on the stack and the framework",
+        )
+    toolkit = _deb(choice, "cntoolkit", version)
+    libraries = tuple(_deb(choice, name, release) for name, release in choice.release.settings.items())
+    only_its_list = '-o Dir::Etc::SourceList="$(ls /etc/apt/sources.list.d/cntoolkit*.list)" -o Dir::Etc::SourceParts=-'
+    steps = (
+        Step(
+            name="cntoolkit",
+            title=f"CNToolkit {version}: its package holds an apt repository, from which the parts are installed",
+            commands=(
+                shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
+                f"apt-get update {only_its_list}",
+                f"DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends {TOOLKIT_PARTS}",
+                "rm -rf /var/cntoolkit-* /etc/apt/sources.list.d/cntoolkit*.list",
+                TIDY,
+            ),
+            files=(toolkit.name,),
+        ),
+        Step(
+            name="neuware-libraries",
+            title="CNNL, CNNL Extra, CNCL and mluops",
+            commands=(shell_words("dpkg", "-i", *(f"{INPUTS}/{file.name}" for file in libraries)), TIDY),
+            files=tuple(file.name for file in libraries),
+        ),
+    )
+    return Contribution(apt=("libgomp1", "libibverbs1"), files=(toolkit, *libraries), steps=steps, env=ENV)
+
+
+def _deb(choice: Choice, name: str, version: str) -> FileInput:
+    ubuntu = UBUNTU.get(choice.base.glibc, "22.04")
+    # Some builds carry a date and a commit after the version.
+    return choice.vendor_file(
+        f"{name}_{version}-1.ubuntu{ubuntu}_amd64.deb", pattern=f"{name}_{version}[!0-9]*amd64.deb"
+    )

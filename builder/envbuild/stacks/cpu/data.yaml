@@ -1,0 +1,2 @@
+title: no accelerator
+aliases: [none]

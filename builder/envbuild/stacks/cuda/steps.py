@@ -1,0 +1,30 @@
+"""CUDA's libraries come as wheels; the driver comes from the host."""
+
+from envbuild.plan import STACK, Contribution, Package, Step, Variable
+from envbuild.quoting import shell_words
+from envbuild.stacks.model import Choice
+
+ENV = (
+    Variable(name="NVIDIA_VISIBLE_DEVICES", value="all"),
+    Variable(name="NVIDIA_DRIVER_CAPABILITIES", value="compute,utility"),
+    # Kubernetes device plug-ins and ModelArts mount the driver here, and run no ldconfig.
+    Variable(name="LD_LIBRARY_PATH", value="/usr/local/nvidia/lib64:/usr/local/nvidia/lib", prepend=True),
+)
+SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
+
+
+def contribute(choice: Choice) -> Contribution:
+    if not choice.install:
+        return Contribution(env=ENV)
+    wheels = choice.release.settings["wheels"].format(version=choice.release.version).split()
+    register = Step(
+        name="cuda",
+        title=f"CUDA {choice.release.version}: make its libraries known to the loader",
+        commands=(
+            f'ls -d "$({shell_words(choice.python, "-c", SITE_PACKAGES)})"/nvidia/*/lib > /etc/ld.so.conf.d/cuda.conf',
+            "ldconfig",
+            "rm -f /var/cache/ldconfig/aux-cache",
+        ),
+    )
+    packages = (Package(layer=STACK, name=wheel.partition("=")[0], requirement=wheel) for wheel in wheels)
+    return Contribution(packages=tuple(packages), steps=(register,), env=ENV)

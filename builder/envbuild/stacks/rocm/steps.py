@@ -1,0 +1,48 @@
+"""Installing ROCm from AMD's apt repository."""
+
+from envbuild.plan import Contribution, Step, Variable
+from envbuild.recipe.model import AptSource
+from envbuild.stacks.model import Choice
+
+REPOSITORY = "https://repo.radeon.com/rocm"
+CACHE = "/var/cache/miopen"
+SUITES = {"2.31": "focal", "2.39": "noble", "2.41": "noble"}  # by the base's glibc; otherwise jammy
+PACKAGES = "rocm-ml-libraries rccl rocminfo"
+
+
+def contribute(choice: Choice) -> Contribution:
+    settings, version = choice.release.settings, choice.release.version
+    env = [Variable(name=name, value=CACHE) for name in ("MIOPEN_USER_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR")]
+    folders = [f"/opt/rocm/{folder}" for folder in settings.get("library_folders", "lib lib64").split()]
+    if choice.install or choice.from_base:
+        env += [
+            Variable(name="ROCM_PATH", value="/opt/rocm"),
+            Variable(name="PATH", value="/opt/rocm/bin", prepend=True),
+            Variable(name="LD_LIBRARY_PATH", value=":".join(folders), prepend=True),
+        ]
+    if not choice.install:
+        return Contribution(env=tuple(env), writable=(CACHE,))
+    source = AptSource(
+        name=f"rocm-{version}",
+        url=f"{REPOSITORY}/apt/{version}",
+        suite=settings.get("suite") or SUITES.get(choice.base.glibc, "jammy"),
+        key=f"{REPOSITORY}/rocm.gpg.key",
+        priority=600,  # or Ubuntu's own rocminfo and hipcc outrank AMD's
+    )
+    register = Step(
+        name="rocm",
+        title=f"ROCm {version}: make its libraries known to the loader",
+        commands=(
+            f"[ -e /opt/rocm ] || ln -s /opt/rocm-{version}* /opt/rocm",
+            f"printf '%s\\n' {' '.join(folders)} > /etc/ld.so.conf.d/rocm.conf",
+            "ldconfig",
+            "rm -f /var/cache/ldconfig/aux-cache",
+        ),
+    )
+    return Contribution(
+        apt=tuple(settings.get("packages", PACKAGES).split()),
+        apt_sources=(source,),
+        steps=(register,),
+        env=tuple(env),
+        writable=(CACHE,),
+    )

@@ -1,0 +1,2 @@
+title: any container platform
+workdir: /workspace

@@ -1,0 +1,67 @@
+"""Proving one image: static checks, then whatever can run here."""
+
+from collections.abc import Sequence
+
+from envbuild.engines.cards import card_options
+from envbuild.progress import activity
+from envbuild.stacks import load_stack
+from envbuild.stacks.host import Cards, find_cards, judge_driver
+from envbuild.verify.inside import Inside, run_own_tests, run_payload
+from envbuild.verify.report import Check, Report, level_of, save_report, unmet_requirements
+from envbuild.verify.static import static_checks
+from envbuild.verify.subject import SmokeOptions, Subject
+
+
+def prove(subject: Subject, options: SmokeOptions) -> Report:
+    engine, expect = subject.engine, subject.expect
+    stack = load_stack(expect.stack, subject.project)
+    usable = engine.local and subject.image.arch == engine.arch
+    cards = find_cards(stack.host, options.devices) if usable or options.devices else Cards()
+    with activity(f"Checking the files of {subject.tag}"):
+        static = static_checks(subject, options)
+    more = []
+    if cards.numbers:
+        release = next((row for row in reversed(stack.releases) if row.version == expect.stack_version), None)
+        status, detail = judge_driver(cards.driver, release)
+        more.append(
+            Check(id="driver", status=status, detail=detail, fix="upgrade the host's driver" * (status == "fail"))
+        )
+    if not engine.can_run(subject.image.arch):
+        reason = f"this machine cannot run {subject.image.arch} programs; qemu-user-static would let it"
+        inside = Inside(
+            checks=tuple(Check(id=name, status="skip", detail=reason) for name in ("train-cpu", "train-device"))
+        )
+    else:
+        passing = card_options(engine, stack.host, cards)
+        with activity(f"Running the checks in {subject.tag}"):
+            inside = run_payload(subject, options, passing)
+        if subject.own.tests:
+            with activity("Running the recipe's own tests"):
+                more.append(run_own_tests(subject, options, passing))
+    return conclude(subject, options, static, inside, more)
+
+
+def conclude(
+    subject: Subject, options: SmokeOptions, static: Sequence[Check], inside: Inside, more: Sequence[Check] = ()
+) -> Report:
+    """Add up the checks, and keep the report under the image's ID."""
+    expect, checks = subject.expect, (*static, *inside.checks, *more)
+    level = level_of(static, inside.checks)
+    required = options.require or ("cpu" if expect.framework else "static",)
+    unmet = unmet_requirements(required, level, checks)
+    report = Report(
+        recipe=expect.recipe,
+        tag=subject.tag,
+        id=subject.image.id,
+        arch=subject.image.arch,
+        twin=expect.twin,
+        target=expect.target,
+        level=level,
+        passed=not unmet and all(check.status != "fail" for check in checks),
+        required=required,
+        unmet=unmet,
+        checks=checks,
+        timings=inside.timings,
+    )
+    save_report(subject.store, report)
+    return report

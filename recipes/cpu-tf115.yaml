@@ -1,0 +1,3 @@
+description: TensorFlow 1.15 on the CPU
+python: 3.7.5
+framework: {name: tensorflow, version: 1.15}

@@ -1,0 +1,101 @@
+"""Shared fixtures. To keep downloads and layers between runs, set ENVBUILD_TEST_CACHE and ENVBUILD_TEST_DOCKER_HOST."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from envbuild.workspace import Workspace
+from support.engines import Engine, docker_at, docker_daemon, remove_with_mounts
+from support.project import Project
+from support.server import serve
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def scratch():
+    """A short path, since engines put sockets in it."""
+    folder = Path(tempfile.mkdtemp(prefix="eb-"))
+    folder.chmod(0o755)
+    yield folder
+    remove_with_mounts(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(scratch):
+    folder = Path(os.environ.get("ENVBUILD_TEST_CACHE") or scratch / "cache")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("DOCKER_HOST", "DOCKER_CONTEXT", "ENVBUILD_ENGINE", "ENVBUILD_ACCEPT_LICENSE"):
+            patch.delenv(name, raising=False)
+        patch.setenv("ENVBUILD_CACHE", str(folder))
+        # No test may reach a vendor or a container registry. `file` and `git` are the tests' own, on this machine.
+        patch.setenv("ENVBUILD_ONLY_SOURCES", "pypi,conda-forge,debian,debian-security,file,git")
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def docker(scratch):
+    if host := os.environ.get("ENVBUILD_TEST_DOCKER_HOST"):
+        yield docker_at(host, scratch / "docker")
+    else:
+        with docker_daemon(scratch / "docker") as engine:
+            yield engine
+
+
+@pytest.fixture(scope="session")
+def podman(cache, scratch):
+    """The embedded engine, in the tests' own cache."""
+    return Engine("podman", Workspace(scratch, engine="embedded").engine().program, {})
+
+
+@pytest.fixture(params=["docker", "podman"])
+def engine(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """For commands that need no engine."""
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def docker_project(tmp_path, docker):
+    return Project(tmp_path / "project", docker)
+
+
+@pytest.fixture
+def engine_project(tmp_path, engine):
+    """Once on each engine."""
+    return Project(tmp_path / "project", engine)
+
+
+@pytest.fixture
+def server(tmp_path):
+    with serve(tmp_path / "served") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def small_image(scratch):
+    """A function from an engine to the tag of Debian with Python 3.11, built by envbuild."""
+    tags = {}
+
+    def on(engine):
+        if engine.name not in tags:
+            project = Project(scratch / f"small-{engine.name}", engine)
+            project.recipe("small")
+            tags[engine.name] = project.image("build", "small")["tag"]
+        return tags[engine.name]
+
+    return on
+
+
+@pytest.fixture(scope="session")
+def torch_image(scratch, docker):
+    """The tag of cpu-torch on Docker. A recipe that extends cpu-torch then builds in seconds."""
+    return Project(scratch / "torch", docker).image("build", "cpu-torch")["tag"]

@@ -1,0 +1,1 @@
+"""Engines, projects and servers for the tests."""

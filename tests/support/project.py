@@ -1,0 +1,68 @@
+"""A user's project folder, and the envbuild command run in it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+REPOSITORY = Path(__file__).parents[2]
+# Debian and Python 3.11 at cpu-torch's pins, so that the small images of all tests share those layers.
+SMALL = "extends: cpu-torch\nframework: null\n"
+
+
+class Project:
+    def __init__(self, folder, engine=None):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.engine = engine
+        self.env = dict(engine.env) if engine else {}
+        self.program = [sys.executable, "-m", "envbuild"]
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+        return path
+
+    def recipe(self, name, text="", start=SMALL):
+        return self.write(f"recipes/{name}.yaml", start + dedent(text))
+
+    def start(self, *arguments, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        command = [*self.program, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=os.environ | self.env | (env or {}), **options)
+
+    def run(self, *arguments, status=0, env=None, input=None, **options):
+        """Run envbuild, and insist on its exit status and on no traceback."""
+        with self.start(*arguments, env=env, stdin=subprocess.PIPE, **options) as process:
+            stdout, stderr = process.communicate(input)
+        assert "Traceback (most recent call last):\n" not in "".join(
+            line for line in stderr.splitlines(keepends=True) if not line.startswith((" ", "["))
+        ), stderr
+        assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def image(self, *arguments, **options):
+        """The one image that a command's JSON tells of."""
+        (image,) = self.json(*arguments, **options)["images"]
+        return image
+
+    def lock(self, name, platform="amd64"):
+        """Entries by section, then by name."""
+        sections = json.loads((self / f"recipes/{name}.lock").read_text())["platforms"][platform]
+        return {
+            key: {entry["name"]: entry for entry in section["entries"] if "builds" not in entry}
+            for key, section in sections.items()
+        }
+
+
+def checks(image):
+    return {check["id"]: check for check in image["checks"]}
