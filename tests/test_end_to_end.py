@@ -9,6 +9,7 @@ import pytest
 
 from standins import cann
 from support.project import REPOSITORY, Project, checks
+from test_evidence import host_with
 
 ACCEPTED = {"ENVBUILD_ACCEPT_LICENSE": "ascend"}
 
@@ -70,6 +71,29 @@ def test_ascend_tensorflow_trains_and_leaves_no_installer(engine_project, cann_f
     again = project.run("build", "--arch", "amd64", env={"PATH": f"{spy.parent}:{engine.env['PATH']}"})
     assert "is up to date" in again.stdout
     assert set(calls.read_text().split()) == {"info", "image"}
+
+
+def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_project, cann_files):
+    """The stand-in adapter registers no optimizer, so the real TensorFlow trains on the CPU without a word."""
+    project = docker_project
+    (project / "vendor").symlink_to(cann_files)
+    project.run("build", "ascend-tf115", "--arch", "amd64", env=ACCEPTED)
+    host = host_with(project / "host", "/dev/davinci_manager", "/dev/davinci0", "/dev/davinci1", group=1000)
+    project.write("host/usr/local/Ascend/driver/version.info", "Version=23.0.0\n")
+    report = project.image("smoke", "--devices", "1", status=1, env={"ENVBUILD_HOST_ROOT": str(host)})
+    found = checks(report)
+    assert (report["level"], found["train-device"]["status"]) == ("cpu", "fail")
+    assert "the work was placed on /job:localhost/replica:0/task:0/device:CPU:0" in found["train-device"]["detail"]
+    assert "driver 23.0.0" in found["driver"]["detail"]
+
+
+def test_the_demos_twin_trains_with_no_vendor_file(docker_project):
+    docker_project.run("render", "ascend-tf115")
+    docker_project.run("build", "--cpu-twin")
+    report = docker_project.image("smoke")
+    assert (report["level"], report["twin"]) == ("cpu", True)
+    assert report["tag"].startswith("ascend-tf115-cpu-twin:")
+    assert checks(report)["writable"]["detail"].startswith("uid 1000:100 ")
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -8,9 +8,19 @@ FROM ${BASE}
 ARG SOURCE_DATE_EPOCH=315619200
 USER 0:0
 
-# Python, from conda-forge
-# Not locked yet: python 3.10
-RUN echo 'This step is not locked yet: run envbuild lock cambricon-torch --arch amd64' >&2; exit 1
+# Python 3.10, from conda-forge
+RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
+    --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
+    : inputs a4c8f75555e4b7bc \
+ && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-hda65f42_10.conda \
+      ca-certificates-2026.10.18-hbd8a1cb_0.conda ld_impl_linux-64-2.46.1-default_hbd61a6d_103.conda \
+      libexpat-2.8.5-hd2095e1_0.conda libffi-3.7.0-h81df57d_1.conda libgcc-16.2.0-ha9f2e26_7.conda \
+      libgomp-16.2.0-he0feb66_7.conda liblzma-5.8.3-hb03c661_1.conda libnsl-2.0.1-hb9d3cd8_1.conda \
+      libsqlite-3.54.1-h0737f62_100.conda libuuid-2.42.4-hcfc3c73_0.conda libxcrypt-4.4.38-h280c20c_0.conda \
+      libzlib-1.3.2-h25fd6f3_3.conda ncurses-6.6-hdb14827_1.conda openssl-3.6.5-h781a0a9_0.conda \
+      packaging-26.3-pyhc364b38_0.conda pip-26.2.1-pyh8b19718_0.conda python-3.10.22-h267e890_0_cpython.conda \
+      readline-8.3-hd6e31c0_1.conda setuptools-84.0.0-pyh332efcf_0.conda tk-8.6.13-noxft_h1df4ec4_4.conda \
+      tzdata-2026c-h151e31d_0.conda wheel-0.48.0-pyhd8ed1ab_0.conda zstd-1.5.7-hb78ec9c_7.conda
 
 ENV PATH="/opt/python/bin${PATH:+:$PATH}"
 
@@ -68,4 +78,4 @@ LABEL org.opencontainers.image.title="cambricon-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: aff97dc2578841ad
+# envbuild checksum: 390a4fb3420fa5ad

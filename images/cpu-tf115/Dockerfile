@@ -40,17 +40,16 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # Python 3.7.5, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 1eb4483e2496cf8b \
+    : inputs 98c017dcacffd520 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda ca-certificates-2026.10.18-hbd8a1cb_0.conda \
-      ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar.bz2 \
-      libgcc-16.2.0-ha9f2e26_7.conda libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda \
-      liblzma-5.8.3-hb03c661_1.conda liblzma-devel-5.8.3-hb03c661_1.conda libsqlite-3.46.0-hde9e2c9_0.conda \
-      libstdcxx-16.2.0-h934c35e_7.conda libstdcxx-ng-16.2.0-hdf11a46_7.conda libzlib-1.2.13-h4ab18f5_6.conda \
-      ncurses-6.6-hdb14827_1.conda openssl-1.1.1w-hd590300_0.conda pip-24.0-pyhd8ed1ab_0.conda \
-      python-3.7.5-hffdb5ce_0_cpython.tar.bz2 readline-8.3-hd6e31c0_1.conda setuptools-69.0.3-pyhd8ed1ab_0.conda \
-      sqlite-3.46.0-h6d4b2fc_0.conda tk-8.6.13-noxft_h4845f30_101.conda wheel-0.42.0-pyhd8ed1ab_0.conda \
-      xz-5.8.3-ha02ee65_1.conda xz-gpl-tools-5.8.3-ha02ee65_1.conda xz-tools-5.8.3-hb03c661_1.conda \
-      zlib-1.2.13-h4ab18f5_6.conda
+      ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar libgcc-16.2.0-ha9f2e26_7.conda \
+      libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda liblzma-5.8.3-hb03c661_1.conda \
+      liblzma-devel-5.8.3-hb03c661_1.conda libsqlite-3.46.0-hde9e2c9_0.conda libstdcxx-16.2.0-h934c35e_7.conda \
+      libstdcxx-ng-16.2.0-hdf11a46_7.conda libzlib-1.2.13-h4ab18f5_6.conda ncurses-6.6-hdb14827_1.conda \
+      openssl-1.1.1w-hd590300_0.conda pip-24.0-pyhd8ed1ab_0.conda python-3.7.5-hffdb5ce_0_cpython.tar \
+      readline-8.3-hd6e31c0_1.conda setuptools-69.0.3-pyhd8ed1ab_0.conda sqlite-3.46.0-h6d4b2fc_0.conda \
+      tk-8.6.13-noxft_h4845f30_101.conda wheel-0.42.0-pyhd8ed1ab_0.conda xz-5.8.3-ha02ee65_1.conda \
+      xz-gpl-tools-5.8.3-ha02ee65_1.conda xz-tools-5.8.3-hb03c661_1.conda zlib-1.2.13-h4ab18f5_6.conda
 
 ENV PATH="/opt/python/bin${PATH:+:$PATH}"
 
@@ -92,4 +91,4 @@ LABEL org.opencontainers.image.title="cpu-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 9b1b7318179b0030
+# envbuild checksum: 94cc77f7ffcde042

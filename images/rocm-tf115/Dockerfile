@@ -11,17 +11,16 @@ USER 0:0
 # Python 3.7.5, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 1eb4483e2496cf8b \
+    : inputs 98c017dcacffd520 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda ca-certificates-2026.10.18-hbd8a1cb_0.conda \
-      ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar.bz2 \
-      libgcc-16.2.0-ha9f2e26_7.conda libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda \
-      liblzma-5.8.3-hb03c661_1.conda liblzma-devel-5.8.3-hb03c661_1.conda libsqlite-3.46.0-hde9e2c9_0.conda \
-      libstdcxx-16.2.0-h934c35e_7.conda libstdcxx-ng-16.2.0-hdf11a46_7.conda libzlib-1.2.13-h4ab18f5_6.conda \
-      ncurses-6.6-hdb14827_1.conda openssl-1.1.1w-hd590300_0.conda pip-24.0-pyhd8ed1ab_0.conda \
-      python-3.7.5-hffdb5ce_0_cpython.tar.bz2 readline-8.3-hd6e31c0_1.conda setuptools-69.0.3-pyhd8ed1ab_0.conda \
-      sqlite-3.46.0-h6d4b2fc_0.conda tk-8.6.13-noxft_h4845f30_101.conda wheel-0.42.0-pyhd8ed1ab_0.conda \
-      xz-5.8.3-ha02ee65_1.conda xz-gpl-tools-5.8.3-ha02ee65_1.conda xz-tools-5.8.3-hb03c661_1.conda \
-      zlib-1.2.13-h4ab18f5_6.conda
+      ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar libgcc-16.2.0-ha9f2e26_7.conda \
+      libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda liblzma-5.8.3-hb03c661_1.conda \
+      liblzma-devel-5.8.3-hb03c661_1.conda libsqlite-3.46.0-hde9e2c9_0.conda libstdcxx-16.2.0-h934c35e_7.conda \
+      libstdcxx-ng-16.2.0-hdf11a46_7.conda libzlib-1.2.13-h4ab18f5_6.conda ncurses-6.6-hdb14827_1.conda \
+      openssl-1.1.1w-hd590300_0.conda pip-24.0-pyhd8ed1ab_0.conda python-3.7.5-hffdb5ce_0_cpython.tar \
+      readline-8.3-hd6e31c0_1.conda setuptools-69.0.3-pyhd8ed1ab_0.conda sqlite-3.46.0-h6d4b2fc_0.conda \
+      tk-8.6.13-noxft_h4845f30_101.conda wheel-0.42.0-pyhd8ed1ab_0.conda xz-5.8.3-ha02ee65_1.conda \
+      xz-gpl-tools-5.8.3-ha02ee65_1.conda xz-tools-5.8.3-hb03c661_1.conda zlib-1.2.13-h4ab18f5_6.conda
 
 ENV PATH="/opt/python/bin${PATH:+:$PATH}"
 
@@ -36,7 +35,10 @@ ENV MIOPEN_USER_DB_PATH="/var/cache/miopen" \
     MIOPEN_CUSTOM_CACHE_DIR="/var/cache/miopen" \
     ROCM_PATH="/opt/rocm" \
     PATH="/opt/rocm/bin${PATH:+:$PATH}" \
-    LD_LIBRARY_PATH="/opt/rocm/lib:/opt/rocm/lib64:/opt/rocm/hip/lib:/opt/rocm/rccl/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    LD_LIBRARY_PATH="/opt/rocm/lib:/opt/rocm/lib64:/opt/rocm/hip/lib:/opt/rocm/rccl/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" \
+    HOROVOD_GPU="ROCM" \
+    HOROVOD_ROCM_HOME="/opt/rocm" \
+    HOROVOD_GPU_OPERATIONS="NCCL"
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
@@ -75,4 +77,4 @@ LABEL org.opencontainers.image.title="rocm-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 500c6b99477197d7
+# envbuild checksum: 1f51ccbff916f51f

@@ -9,8 +9,9 @@ from standins.native import compile_c, library
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 OPSPROTO = 'const char *infer_shape(void) { return "original"; }\nint op_count(void) { return 1; }'
 # What torch_npu's and MindSpore's real wheels link to.
-LIBRARIES = """acl_dvpp_mpi acl_dvpp_op acl_op_compiler acl_tdt_channel aoe_executor ascend_protobuf ascendcl cann_kb
-compress error_manager fmk_parser ge_runner graph hccl host_cpu_engine msprofiler opskernel opt_feature platform slice"""
+LIBRARIES = """acl_dvpp_mpi acl_dvpp_op acl_op_compiler acl_tdt_channel aoe_executor ascend_protobuf ascendcl
+cann_kb compress error_manager fmk_parser ge_runner graph hccl host_cpu_engine msprofiler
+opskernel opt_feature platform slice"""
 # As the graph engine does, it loads every library in the operator folder.
 ASK_OPERATORS = r"""
 #include <dlfcn.h>

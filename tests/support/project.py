@@ -4,12 +4,23 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
 REPOSITORY = Path(__file__).parents[2]
 # Debian and Python 3.11 at cpu-torch's pins, so that the small images of all tests share those layers.
 SMALL = "extends: cpu-torch\nframework: null\n"
+
+
+@cache
+def _small_lock():
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(folder)
+        project.write("recipes/small.yaml", SMALL)
+        project.run("lock", "small")
+        return (project / "recipes/small.lock").read_bytes()
 
 
 class Project:
@@ -30,6 +41,8 @@ class Project:
         return path
 
     def recipe(self, name, text="", start=SMALL):
+        if start == SMALL:  # as a neighbour, it saves solving for Python again in every test
+            self.write("recipes/.small.lock", _small_lock())
         return self.write(f"recipes/{name}.yaml", start + dedent(text))
 
     def start(self, *arguments, env=None, **options):

@@ -69,7 +69,12 @@ def build(
             job, existing = ready()
             if not existing and place + 1 < len(selections):
                 ahead = _in_background(partial(prepared, selections[place + 1]))
-            batch.results.append(built_as(job, existing or finish(job, options), up_to_date=bool(existing)))
+            if options.verify:
+                from envbuild.build.verifying import build_twice
+
+                batch.results.append(build_twice(job, options))
+            else:
+                batch.results.append(built_as(job, existing or finish(job, options), up_to_date=bool(existing)))
     return batch
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from envbuild.files import digest_of, link_or_copy, plain_mode, remove, walk, wr
 from envbuild.lock.apt import seed_archive
 from envbuild.lock.base_image import pinned_image, read_system
 from envbuild.lock.freshness import entries_of
+from envbuild.lock.model import Entry
 from envbuild.render.dockerfile import inputs_folder
-from envbuild.render.layout import TOOLBOXES, Place, Run, bootstrap_layer, layers
-from envbuild.store.formats import extract_program
+from envbuild.render.layout import TOOLBOXES, Place, Run, bootstrap_layer, layers, mounted_name
+from envbuild.store.blobs import Store
+from envbuild.store.formats import bunzip2, extract_program
 
 REPLACE_FOLDER = "replace"
 _STAMPS = ".stamps.json"
@@ -24,7 +27,7 @@ _STAMPS = ".stamps.json"
 def download_inputs(job: Job) -> None:
     plan, workspace = job.plan, job.workspace
     if plan.base.image:
-        image = pinned_image(workspace.engine(), workspace.sources, job.sections["base"].entries[0], plan.arch)
+        image = pinned_image(workspace.engine(), workspace.fetcher(), job.sections["base"].entries[0], plan.arch)
         if not all(workspace.store.path(entry.sha256).exists() for entry in entries_of(job.sections, "apt")):
             read_system(workspace.engine(), workspace.sources, image, plan.base.image)  # for its own apt addresses
     workspace.fetcher(plan).fetch_sections(job.sections)
@@ -38,12 +41,18 @@ def fill_context(job: Job) -> None:
     write_if_changed(root.parent / ".envbuild-inputs", "")
     steps = [*([bootstrap_layer(plan, sections)] if plan.base.debian else []), *layers(plan, sections)]
     runs = [step for step in steps if isinstance(step, Run)]
-    folders = {run.name: {entry.file: store.path(entry.sha256) for entry in run.inputs} for run in runs if run.inputs}
-    if plan.base.debian:
-        folders["seed"] = {"rootfs.tar": seed_archive(store, sections["base"].entries)}
-    folders |= {f"tools/{name}": _toolbox(job, name) for name in {run.toolbox for run in runs} if name}
-    for name, files in folders.items():
-        _link_exactly(root / name, files)
+    with ThreadPoolExecutor() as pool:
+        folders = {
+            run.name: {mounted_name(entry): pool.submit(_mounted, store, entry) for entry in run.inputs}
+            for run in runs
+            if run.inputs
+        }
+        if plan.base.debian:
+            folders["seed"] = {"rootfs.tar": pool.submit(seed_archive, store, sections["base"].entries)}
+        for name in {run.toolbox for run in runs} - {""}:
+            _link_exactly(root / "tools" / name, _toolbox(job, name))
+        for name, files in folders.items():
+            _link_exactly(root / name, {file: making.result() for file, making in files.items()})
     made: dict[str, tuple[str, Callable[[Path], None]]] = {
         "metadata": (digest_of(job.metadata), partial(_write, job.metadata))
     }
@@ -55,6 +64,15 @@ def fill_context(job: Job) -> None:
     for path in root.iterdir():
         if path.name not in wanted:
             remove(path)
+
+
+def _mounted(store: Store, entry: Entry) -> Path:
+    path = store.path(entry.sha256)
+    return (
+        path
+        if mounted_name(entry) == entry.file
+        else store.derived(digest_of(["bunzip2", entry.sha256]), partial(bunzip2, path))
+    )
 
 
 def _toolbox(job: Job, name: str) -> dict[str, Path]:

@@ -3,15 +3,16 @@
 from contextlib import suppress
 
 from envbuild.build.job import Job
-from envbuild.errors import InputError, Unavailable
+from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.files import digest_of, write_if_changed
 from envbuild.lock.changes import Change, changes_between
+from envbuild.lock.fetch import Vanished
 from envbuild.lock.freshness import section_names
 from envbuild.lock.model import Lock, Sections, lock_text, read_lock
 from envbuild.lock.resolve import Resolver, Update
 
 
-def lock_job(job: Job, update: Update) -> tuple[list[Change], list[Unavailable]]:
+def lock_job(job: Job, update: Update) -> tuple[list[Change], list[EnvbuildError]]:
     """Write every entry that can be resolved. Returns what changed, and why any section is still absent."""
     workspace, plan = job.workspace, job.plan
     with workspace.store.exclusively(digest_of(["lock", job.lock_path])):
@@ -28,9 +29,12 @@ def lock_job(job: Job, update: Update) -> tuple[list[Change], list[Unavailable]]
     return changes_between(before, after), failures
 
 
-def incomplete(job: Job, failures: list[Unavailable]) -> Unavailable:
+def incomplete(job: Job, failures: list[EnvbuildError]) -> EnvbuildError:
+    if gone := next((failure for failure in failures if isinstance(failure, Vanished)), None):
+        return gone
     missing = ", ".join(job.unlocked) or "an update"
-    return Unavailable(
+    kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
+    return kind(
         f"the lock of {job.plan.image_name} ({job.plan.arch}) lacks {missing}",
         "\n".join(dict.fromkeys(map(str, failures))),
     )

@@ -36,6 +36,8 @@ class Built(Data, omit_defaults=False):
     arch: str
     twin: bool = False
     up_to_date: bool = False
+    verified: str = ""  # after two builds: same-id, same-files (all that some engines can promise), or differs
+    differences: tuple[str, ...] = ()
 
 
 def built_as(job: Job, image: Image, up_to_date: bool = False) -> Built:
@@ -104,7 +106,7 @@ def prepare(job: Job, options: BuildOptions) -> Image | None:
     """Do the host's share of a build. Returns the image if there is nothing to build."""
     for warning in job.plan.warnings:
         warn(warning)
-    if not options.no_cache and (image := existing_image(job)):
+    if not (options.no_cache or options.verify) and (image := existing_image(job)):
         job.render()
         return image
     from envbuild.build.preflight import preflight
@@ -129,7 +131,7 @@ def complete_context(job: Job, options: BuildOptions) -> Iterator[BuildRequest]:
             job.dockerfile,
             job.tag,
             job.plan.arch,
-            arguments={"ENVBUILD_INPUTS": job.inputs, **_base_argument(job)},
+            arguments={"ENVBUILD_INPUTS": job.inputs, **({} if options.builder.name else _base_argument(job))},
             network=job.plan.recipe.network,
             no_cache=options.no_cache,
             builder=options.builder,
@@ -162,7 +164,7 @@ def _base_argument(job: Job) -> dict[str, str]:
     engine, pin = job.workspace.engine(), job.sections["base"].entries[0]
     name = f"localhost/envbuild-base:{pin.sha256[:12]}"
     if not engine.image(name):
-        engine.run("tag", pinned_image(engine, job.workspace.sources, pin, job.plan.arch).id, name)
+        engine.run("tag", pinned_image(engine, job.workspace.fetcher(), pin, job.plan.arch).id, name)
     return {"BASE": name}
 
 
@@ -173,7 +175,7 @@ def _run_engine(job: Job, request: BuildRequest) -> Image:
     log_path = job.workspace.private("logs", f"{plan.image_name}-{plan.arch}.log")
     log_path.parent.mkdir(exist_ok=True)
     title = f"Building {plan.image_name} ({plan.arch}) with {job.workspace.engine().name}"
-    with activity(title, len(titles)) as advance, log_path.open("w", encoding="utf-8") as log, ExitStack() as current:
+    with activity(title, len(titles)) as advance, log_path.open("w", encoding="utf-8", buffering=1) as log, ExitStack() as current:
 
         def on_line(line: str) -> None:
             log.write(line + "\n")

@@ -9,6 +9,13 @@ from envbuild.cli.output import conclude, print_table
 from envbuild.engines.building import Builder
 from envbuild.workspace import Workspace
 
+_OUTCOMES = {
+    "": "built",
+    "same-id": "built twice, with the same image ID",
+    "same-files": "built twice, with the same contents, owners and modes: all that this engine can promise",
+    "differs": "built twice, and the two DIFFER",
+}
+
 
 def command(
     recipes: options.Recipes = None,
@@ -47,15 +54,17 @@ def command(
         accept_licenses=accept_license or (),
         builder=Builder(builder, tuple(cache_from or ()), tuple(cache_to or ())),
     )
-    conclude(
-        build(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how),
-        "images",
-        as_json,
-        _show,
-    )
+    batch = build(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how)
+    conclude(batch, "images", as_json, _show, failed=any(each.differences for each in batch.results))
 
 
 def _show(results: list[Built]) -> None:
     print_table(
-        [(each.tag, "is up to date: nothing changed" if each.up_to_date else "built", each.id[:19]) for each in results]
+        [
+            (each.tag, each.id[:19], "is up to date: nothing changed" if each.up_to_date else _OUTCOMES[each.verified])
+            for each in results
+        ]
     )
+    for each in results:
+        for difference in each.differences:
+            print(f"  {each.recipe}: {difference}")

@@ -2,14 +2,17 @@
 
 import json
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from envbuild.engines.containers import ContainerSpec, container
 from envbuild.engines.engine import Engine, Image
 from envbuild.errors import InputError, Unavailable
 from envbuild.lock.apt import System, binary_key
+from envbuild.lock.fetch import Fetcher
 from envbuild.lock.model import Entry, pinned_reference
 from envbuild.progress import activity
+from envbuild.store.blobs import Store
 from envbuild.store.clients import APT_SOURCE_FILES, apt_addresses
 from envbuild.store.sources import Sources
 
@@ -40,17 +43,25 @@ def pin_image(engine: Engine, sources: Sources, reference: str, arch: str, fresh
     )
 
 
-def pinned_image(engine: Engine, sources: Sources, entry: Entry, arch: str) -> Image:
+def saved_base(store: Store, entry: Entry) -> Path:
+    """Where `cache import` leaves it."""
+    return store.root / "bases" / f"{entry.sha256}.tar"
+
+
+def pinned_image(engine: Engine, fetcher: Fetcher, entry: Entry, arch: str) -> Image:
     """The very image that the lock names, pulled if need be."""
     image = engine.image(f"sha256:{entry.sha256}") or (entry.version and engine.image(pinned_reference(entry)))
     if image and image.arch == arch:
         return image
+    if saved_base(fetcher.store, entry).is_file():
+        engine.run("load", "--input", str(saved_base(fetcher.store, entry)))
+        return engine.require_image(f"sha256:{entry.sha256}")
     if not entry.version:
         what = f"{engine.name} lacks the base image that the lock pins: {entry.name}, with ID {entry.sha256[:12]}"
         raise Unavailable(
             what, f"`{engine.name} load` it, or take the present one: `envbuild lock --update {entry.name}`"
         )
-    return _pull(engine, sources, pinned_reference(entry), arch)
+    return _pull(engine, fetcher.sources, pinned_reference(entry), arch)
 
 
 def _pull(engine: Engine, sources: Sources, reference: str, arch: str) -> Image:

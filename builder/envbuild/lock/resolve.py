@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from envbuild.engines.engine import Engine, Image
-from envbuild.errors import InputError, Unavailable
+from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.lock import apt, base_image, conda
 from envbuild.lock.fetch import Fetcher
 from envbuild.lock.freshness import entries_of, file_section, inputs_hash, section_names
@@ -33,7 +33,7 @@ class Update(NamedTuple):
 
 class Resolution(NamedTuple):
     sections: Sections
-    failures: list[Unavailable]  # of sections that stay absent
+    failures: list[EnvbuildError]  # of sections that stay absent
 
 
 class Resolver:
@@ -43,7 +43,7 @@ class Resolver:
 
     def resolve(self, own: Sections, starting_pins: list[Sections], neighbours: list[Sections]) -> Resolution:
         """A neighbour's section is taken only if it answers the very same question; that makes recipes share layers."""
-        failures = []
+        failures: list[EnvbuildError] = []
         for name in section_names(self.plan):
             if (inputs := inputs_hash(self.plan, name, self.settled)) is None:
                 continue
@@ -61,7 +61,7 @@ class Resolver:
                 continue
             try:
                 self.settled[name] = Section(inputs=inputs, entries=in_order(self._section(name, keep, fresh)))
-            except Unavailable as error:
+            except (Unavailable, InputError) as error:
                 failures.append(error)
                 if same:  # an update that fails loses no pin
                     self.settled[name] = same
@@ -96,9 +96,7 @@ class Resolver:
 
     @cached_property
     def _image(self) -> Image:
-        return base_image.pinned_image(
-            self.engine(), self.fetcher.sources, self.settled["base"].entries[0], self.plan.arch
-        )
+        return base_image.pinned_image(self.engine(), self.fetcher, self.settled["base"].entries[0], self.plan.arch)
 
     @cached_property
     def _glibc(self) -> str:

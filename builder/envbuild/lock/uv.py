@@ -18,6 +18,7 @@ from envbuild.errors import InputError, Unavailable
 from envbuild.lock.fetch import Fetcher
 from envbuild.lock.wheels import Platform
 from envbuild.secrets import redact, without_login
+from envbuild.store.blobs import RESOLVER_CACHE
 
 _PIN = re.compile(r"(?m)^([\w.-]+)(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
@@ -64,7 +65,7 @@ def compile_pins(fetcher: Fetcher, platform: Platform, question: Question, scrat
         "--python",
         sys.executable,
         "--cache-dir",
-        str(fetcher.store.folder("uv")),
+        str(fetcher.store.folder(RESOLVER_CACHE)),
     ]
     command += ["--python-version", platform.python, "--python-platform", platform.for_uv, *question.options]
     command += [f"--allow-insecure-host={host}" for host in fetcher.http.trusted_hosts]

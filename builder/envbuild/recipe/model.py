@@ -40,7 +40,7 @@ UserSpec = Annotated[
 
 
 class Section(Data):
-    # The field that a bare string stands for: `stack: cuda` is `stack: {name: cuda}`.
+    # The field that a bare string stands for: `stack: cpu` is `stack: {name: cpu}`.
     short_for: ClassVar[str] = ""
     # Exactly one of these fields must be given.
     one_of: ClassVar[tuple[str, ...]] = ()

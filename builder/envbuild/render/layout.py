@@ -76,6 +76,11 @@ class Env(NamedTuple):
 Layer = Run | Place | Env
 
 
+def mounted_name(entry: Entry) -> str:
+    """bzip2 takes longer than all the rest of installing Python, so the host undoes it, once."""
+    return entry.file.removesuffix(".bz2") if entry.source == "conda-forge" else entry.file
+
+
 def inputs_digest(run: Run, sections: Sections) -> str:
     """It changes when anything that the step mounts does."""
     box = TOOLBOXES.get(run.toolbox, Toolbox(()))
@@ -137,7 +142,7 @@ def _conda(plan: Plan, sections: Sections) -> Iterator[Run]:
         ("conda", "conda-forge packages"),
     ):
         if entries := tuple(entry for entry in sections["conda"].entries if entry.layer == name):
-            command = ("sh", f"{TOOLS}/install-conda.sh", *(entry.file for entry in entries))
+            command = ("sh", f"{TOOLS}/install-conda.sh", *map(mounted_name, entries))
             yield Run(name, title, (command,), entries, "conda")
 
 

@@ -11,6 +11,8 @@ from envbuild.errors import Unavailable
 from envbuild.files import file_sha256, replacing
 from envbuild.progress import size_text, warn
 
+RESOLVER_CACHE = "envbuild-uv"
+
 
 def default_cache() -> Path:
     if moved := os.environ.get("ENVBUILD_CACHE"):

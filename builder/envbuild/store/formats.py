@@ -1,7 +1,9 @@
 """Reading inside conda packages, wheels and Debian packages."""
 
+import bz2
 import io
 import json
+import os
 import re
 import shutil
 import tarfile
@@ -9,6 +11,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import zstandard
@@ -17,7 +20,7 @@ from debian.debfile import DebFile
 from packaging.utils import canonicalize_name
 
 from envbuild.errors import Unavailable
-from envbuild.files import EPOCH
+from envbuild.files import CHUNK, EPOCH
 
 _DISTRIBUTION = re.compile(r"(?:^|/)site-packages/([^/-]+)-([^/-]+?)(?:-py[\d.]+)?\.(?:dist|egg)-info(?:/|$)")
 _MERGED_INTO_USR = ("bin", "sbin", "lib", "lib64")
@@ -58,6 +61,15 @@ def extract_program(package: Path, file_name: str, program: str, destination: Pa
                     raise Unavailable(f"{file_name} holds no bin/{program}", f"run `envbuild lock --update {program}`")
                 shutil.copyfileobj(stream, out)
     destination.chmod(0o555)
+
+
+def bunzip2(package: Path, destination: Path) -> None:
+    try:
+        source = import_module("indexed_bzip2").open(str(package), parallelization=os.cpu_count() or 1)
+    except ImportError:  # it uses every core, but has wheels for few platforms
+        source = bz2.open(package)  # noqa: SIM115
+    with source, destination.open("wb") as out:
+        shutil.copyfileobj(source, out, CHUNK)
 
 
 def deb_control(package: Path) -> str:

@@ -6,7 +6,12 @@ mkdir /tmp/conda
 touch /tmp/conda/start
 {
     echo @EXPLICIT
-    for file in "$@"; do echo "file:///mnt/inputs/$file"; done
+    for file in "$@"; do
+        # micromamba knows a tar file only by this ending, but reads it with or without bzip2.
+        case $file in *.tar) name=$file.bz2 ;; *) name=$file ;; esac
+        ln -s "/mnt/inputs/$file" "/tmp/conda/$name"
+        echo "file:///tmp/conda/$name"
+    done
 } > /tmp/conda/packages.txt
 if [ -d $prefix/conda-meta ]; then action=install; else action=create; fi
 HOME=/tmp/conda MAMBA_ROOT_PREFIX=/tmp/conda/root /mnt/tools/micromamba $action --yes --quiet --offline --no-rc \

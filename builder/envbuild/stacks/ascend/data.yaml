@@ -84,7 +84,14 @@ flavours:
       fallback_patterns: ["operator '([^']+)' is not currently supported on the NPU backend and will fall back"]
       libraries: [libascendcl.so*]
   mindspore:
-    parts: [{requires: ["mindspore{spec}", sympy]}]
+    parts:
+      - {requires: [sympy]}
+      - {arch: amd64, requires: ["mindspore{spec}"]}
+      - arch: arm64
+        wheels:
+          - distribution: mindspore
+            file: mindspore-{version}-{cp}-linux_aarch64.whl
+            url: https://ms-release.obs.cn-north-4.myhuaweicloud.com/{version}/MindSpore/unified/aarch64/mindspore-{version}-{cp}-linux_aarch64.whl
     probe: {device: Ascend, libraries: [libascendcl.so*]}
 
 pairs:
@@ -109,6 +116,6 @@ pairs:
   - {framework: torch, version: 2.8.0, adapter: 2.8.0.post4, stack: [9.0.0], source: pytorch}
   - {framework: torch, version: 2.9.0, adapter: 2.9.0.post2, stack: [9.0.0], python: ">=3.10,<3.14", source: pytorch}
   - {framework: torch, version: 2.10.0, adapter: 2.10.0, stack: [9.0.0], python: ">=3.10,<3.14", source: pytorch}
-  - {framework: mindspore, version: 2.7.1, stack: [8.3.RC1], source: deployer}
+  - {framework: mindspore, version: 2.7.1, stack: [8.3.RC1], python: ">=3.9,<3.12", source: deployer}
   - {framework: mindspore, version: 2.7.2, stack: [8.5.0], source: deployer}
   - {framework: mindspore, version: 2.9.0, stack: [9.0.0], source: deployer}

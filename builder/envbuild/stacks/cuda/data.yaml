@@ -75,7 +75,7 @@ pairs:
   - {framework: torch, version: 2.9.1, stack: [12.8], arch: *x86, source: wheel}
   - {framework: torch, version: 2.10.0, stack: [12.8], arch: *x86, source: wheel}
   - {framework: torch, version: 2.11.0, stack: [13.0], source: wheel}
-  - {framework: torch, version: 2.12.1, stack: [13.0], source: pytorch}
+  - {framework: torch, version: 2.12.1, stack: [13.0], source: wheel}
   - {framework: torch, version: 2.13.0, stack: [13.0], source: wheel}
   - {framework: torch, version: 2.14.1, flavour: torch-index, adapter: cu126, stack: [12.6], source: pytorch}
   - {framework: torch, version: 2.14.1, stack: [13.0], source: wheel}

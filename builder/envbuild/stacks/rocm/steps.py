@@ -22,6 +22,9 @@ def contribute(choice: Choice) -> Contribution:
         ]
     if not choice.install:
         return Contribution(env=tuple(env), writable=(CACHE,))
+    # Horovod, built from source, then uses the cards and RCCL. A CPU twin has none of these, and gets a CPU build.
+    horovod = {"HOROVOD_GPU": "ROCM", "HOROVOD_ROCM_HOME": "/opt/rocm", "HOROVOD_GPU_OPERATIONS": "NCCL"}
+    env += [Variable(name=name, value=value) for name, value in horovod.items()]
     source = AptSource(
         name=f"rocm-{version}",
         url=f"{REPOSITORY}/apt/{version}",

@@ -1,0 +1,97 @@
+"""One file that carries a build across an air gap: inputs, installers, lock, base image and the embedded engine."""
+
+import json
+import re
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+from envbuild.archives import Content, write_tar
+from envbuild.build.job import Job
+from envbuild.build.pipeline import download
+from envbuild.engines import embedded
+from envbuild.errors import InputError, shown
+from envbuild.files import CHUNK, file_sha256, replacing, write_if_changed
+from envbuild.lock.base_image import pinned_image, saved_base
+from envbuild.lock.model import Lock, lock_text, read_lock
+from envbuild.lock.programs import pins_path, program_pins
+from envbuild.progress import activity, warn
+from envbuild.store.blobs import Store, require_space
+
+FORMAT = 1
+_CONTENTS = "envbuild-bundle.json"
+_MEMBER = re.compile(r"blobs/[0-9a-f]{64}|bases/[0-9a-f]{64}\.tar|locks/[^/]+\.lock|programs/[\w-]+\.json")
+
+
+def export_bundle(job: Job, destination: Path, locked: bool) -> int:
+    """Returns the number of files in it."""
+    workspace, store = job.workspace, job.workspace.store
+    download(job, locked)
+    entries = [entry for section in job.sections.values() for entry in section.entries if entry.file]
+    files: dict[str, Path] = {}
+    if sys.platform == "linux":
+        engine_entries = program_pins(workspace.fetcher(), "podman", embedded.SPECS)
+        workspace.fetcher().fetch(engine_entries)
+        entries += engine_entries
+        files[pins_path(store, "podman").relative_to(store.root).as_posix()] = pins_path(store, "podman")
+    else:
+        warn("the embedded engine is for Linux, and is left out; the other machine needs Docker or Podman")
+    with store.scratch() as scratch:
+        files[f"locks/{job.plan.name}.lock"] = scratch / "lock"
+        write_if_changed(scratch / "lock", lock_text(Lock(platforms={job.plan.platform: job.sections})))
+        if job.plan.base.image:
+            pin, engine = job.sections["base"].entries[0], workspace.engine()
+            image = pinned_image(engine, workspace.fetcher(), pin, job.plan.arch)
+            engine.run("save", "--output", str(scratch / "base.tar"), image.id)
+            files[saved_base(store, pin).relative_to(store.root).as_posix()] = scratch / "base.tar"
+        hashes = {name: file_sha256(path) for name, path in files.items()}
+        hashes |= {f"blobs/{entry.sha256}": entry.sha256 for entry in entries}
+        files |= {f"blobs/{entry.sha256}": store.path(entry.sha256) for entry in entries}
+        size = sum(path.stat().st_size for path in files.values())
+        require_space(destination.absolute().parent, size, "the bundle", "free some, or write it elsewhere")
+        members: dict[str, Content] = {_CONTENTS: json.dumps({"format": FORMAT, "files": hashes}).encode(), **files}
+        with activity(f"Writing {destination}"), replacing(destination) as draft, draft.open("wb") as stream:
+            write_tar(stream, members)
+    return len(files)
+
+
+def import_bundle(store: Store, source: Path) -> int:
+    """Every file is checked against its hash before it enters the store. Returns their number."""
+    require_space(store.root, source.stat().st_size, "the bundle", "free some, or move the store with ENVBUILD_CACHE")
+    damaged = InputError(f"{shown(source)} is damaged, cut short, or not an envbuild bundle", "copy or export it again")
+    try:
+        with activity(f"Reading {source}"), tarfile.open(source, "r|*") as tar, store.scratch() as scratch:
+            members = (
+                (member.name, stream) for member in tar if member.isfile() and (stream := tar.extractfile(member))
+            )
+            name, stream = next(members)
+            if name != _CONTENTS:
+                raise damaged
+            contents = json.load(stream)
+            if contents["format"] > FORMAT:
+                raise InputError(f"{shown(source)} is from a later envbuild", "upgrade envbuild on this machine")
+            pending = dict(contents["files"])
+            for name, stream in members:
+                with (scratch / "member").open("wb") as out:
+                    shutil.copyfileobj(stream, out, CHUNK)
+                sha256 = file_sha256(scratch / "member")
+                if not _MEMBER.fullmatch(name) or pending.pop(name) != sha256:
+                    raise damaged
+                _take(store, name, scratch / "member", sha256)
+    except (tarfile.TarError, StopIteration, KeyError, ValueError, TypeError, EOFError):
+        raise damaged from None
+    if pending:
+        raise damaged
+    return len(contents["files"])
+
+
+def _take(store: Store, name: str, file: Path, sha256: str) -> None:
+    if name.startswith("blobs/"):
+        store.adopt(file, sha256)
+    elif name.startswith("locks/"):  # another architecture's bundle may have come before
+        platforms = read_lock(store.root / name).platforms | read_lock(file).platforms
+        write_if_changed(store.root / name, lock_text(Lock(platforms=platforms)))
+    else:
+        with replacing(store.root / name) as draft:
+            file.replace(draft)
