@@ -163,7 +163,7 @@ def test_an_index_with_a_password_leaves_it_nowhere(docker_project, server):
     )
 
     server.intercept = lambda request: request.reply(401)
-    project.recipe("r", f"pip: ['--extra-index-url {address}', other]")
+    project.recipe("r", f"pip: ['--extra-index-url {address}', six]")
     assert password not in project.run("lock", "r", status=3).stderr
     project.recipe("r", f"env: {{PIP_INDEX_URL: '{address}'}}")
     said = project.run("render", "r", status=2).stderr

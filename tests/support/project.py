@@ -56,7 +56,7 @@ class Project:
             stdout, stderr = process.communicate(input)
         assert "Traceback (most recent call last):\n" not in "".join(
             line for line in stderr.splitlines(keepends=True) if not line.startswith((" ", "["))
-        ), stderr
+        ), stderr[-1200:]
         assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 

@@ -13,12 +13,6 @@ from envbuild.arch import MACHINES, canonical_arch, host_arch
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.secrets import redact
 
-_GONE = re.compile(
-    r"Cannot connect to (?:the Docker daemon|Podman)|error during connect|error reading from server: EOF"
-    r"|transport is closing|code = Unavailable|unexpected EOF|connection reset by peer|Is the docker daemon running",
-    re.I,
-)
-
 
 @dataclass(frozen=True)
 class Image:
@@ -77,7 +71,7 @@ class Engine:
         output = redact(output.strip())
         if re.search("no space left on device", output, re.I):
             return Unavailable(f"{what}: the disk is full", f"free space in {self.data_folder}, then run it again")
-        if _GONE.search(output) and self.attempt("info").returncode:
+        if self.attempt("version").returncode:
             return Unavailable(f"{what}: {self.name} has gone away", "start it again; finished layers are kept")
         return Failed(what, output)
 

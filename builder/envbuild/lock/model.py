@@ -66,7 +66,7 @@ def lock_text(lock: Lock) -> str:
         return f"{opening}\n  {body}\n{closing}" if lines else opening + closing
 
     def section_text(name: str, section: Section) -> str:
-        entries = [json.dumps(msgspec.to_builtins(entry)) for entry in in_order(section.entries)]
+        entries = [json.dumps(msgspec.to_builtins(entry, enc_hook=str)) for entry in in_order(section.entries)]
         return block(f'{json.dumps(name)}: {{"inputs": {json.dumps(section.inputs)}, "entries": [', entries, "]}")
 
     platforms = [

@@ -19,6 +19,7 @@ from envbuild.lock.fetch import Fetcher
 from envbuild.lock.wheels import Platform
 from envbuild.secrets import redact, without_login
 from envbuild.store.blobs import RESOLVER_CACHE
+from envbuild.store.pypi import offered
 
 _PIN = re.compile(r"(?m)^([\w.-]+)(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
@@ -49,6 +50,9 @@ def compile_pins(fetcher: Fetcher, platform: Platform, question: Question, scrat
     indexes = fetcher.plan.indexes if fetcher.plan else ()
     addresses = {name: fetcher.address(name) for name in [*(index.name for index in indexes), "pypi"]}
     flat = [name for name in addresses if fetcher.is_flat(name)]
+    # uv passes over an index that refuses the login, and would take a stranger's package of the same name instead.
+    for name in addresses.keys() - {"pypi"}:
+        offered(fetcher.http, addresses[name], name in flat, "pip")
     stubs = _write_stubs(scratch / "present", question.present)
     held = [f"{name} @ {stubs[name].as_uri()}" for name in question.protected if name in stubs]
     lists = {

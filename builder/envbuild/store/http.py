@@ -32,6 +32,10 @@ class NotFound(Unavailable):
     """The server answers, and does not have it."""
 
 
+class Forbidden(Unavailable):
+    pass
+
+
 class WrongBytes(Unavailable):
     pass
 
@@ -175,7 +179,7 @@ class Http:
         if status in (408, 429) or status >= 500:
             pause = response.headers.get("Retry-After", "")
             raise _Passing(f"{status} {response.reason}", min(int(pause), 60) if pause.isdigit() else 0)
-        raise Unavailable(
+        raise (Forbidden if status == 403 else Unavailable)(
             what, "if it needs a login, put that in ~/.netrc, or a header under `headers:` in envbuild.yaml"
         )
 

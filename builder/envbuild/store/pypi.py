@@ -8,7 +8,7 @@ from pypi_simple import ACCEPT_JSON_PREFERRED, DistributionPackage, ProjectPage,
 
 from envbuild.errors import Unavailable
 from envbuild.secrets import redact
-from envbuild.store.http import Http, NotFound
+from envbuild.store.http import Forbidden, Http, NotFound
 
 
 def offered(http: Http, index: str, flat: bool, project: str) -> list[DistributionPackage]:
@@ -20,6 +20,10 @@ def offered(http: Http, index: str, flat: bool, project: str) -> list[Distributi
         files = ProjectPage.from_response(http.page(url, ACCEPT_JSON_PREFERRED), project).packages
     except NotFound:
         return []
+    except Forbidden:
+        if urlsplit(url).username:
+            raise
+        return []  # how an index in an object store says 404
     except (UnsupportedContentTypeError, ValueError) as error:
         raise Unavailable(redact(f"{url} is not a package index page: {error}"), "check the index's address") from None
     own = urlsplit(url)
