@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
@@ -6,12 +6,13 @@ import typer
 from envbuild.api.starting import init
 from envbuild.cli import options
 from envbuild.cli.output import print_json
+from envbuild.errors import InputError
 from envbuild.progress import warn
 from envbuild.workspace import Workspace
 
 
 def command(
-    name: Annotated[str, typer.Argument(help="The new recipe's name.")],
+    name: Annotated[str | None, typer.Argument(help="The new recipe's name.")] = None,
     source: Annotated[
         str,
         typer.Option(
@@ -20,16 +21,37 @@ def command(
             autocompletion=options.recipe_names,
         ),
     ] = "",
+    ci: Annotated[
+        bool, typer.Option("--ci", help="Write a GitHub workflow that builds, proves and publishes.")
+    ] = False,
+    install: Annotated[
+        str, typer.Option(metavar="REQUIREMENT", help="With --ci: how pip gets envbuild. Unset: as this copy came.")
+    ] = "",
     as_json: options.Json = False,
 ) -> None:
-    """Start a recipe in ./recipes/.
+    """Start a recipe in ./recipes/, or a workflow for those that are there.
 
     Example: envbuild init my-model --from ascend-tf115
     """
-    started = init(Workspace(), name, source)
-    for note in started.notes:
+    if name is None and (source or not ci):
+        raise InputError("the new recipe needs a name", "run `envbuild init NAME`, or `envbuild init --ci`")
+    if install and not ci:
+        raise InputError("--install describes a workflow", "add --ci")
+    workspace, lines = Workspace(), []
+    result: dict[str, Any] = {"notes": ()}
+    if ci:  # first, since it can be repeated if the recipe is then refused
+        from envbuild.api.ci import init_ci
+
+        workflow = init_ci(workspace, install)
+        result = {"workflow": workflow.path, "notes": workflow.notes}
+        lines.append(f"Wrote {workflow.path}; commit it with your recipes and their locks")
+    if name is not None:
+        started = init(workspace, name, source)
+        result |= msgspec.structs.asdict(started) | {"notes": result["notes"] + started.notes}
+        lines.append(f"Wrote {started.path}; edit it, then run `envbuild build {started.recipe}`")
+    for note in result["notes"]:
         warn(note)
     if as_json:
-        print_json(msgspec.structs.asdict(started))
+        print_json(result)
     else:
-        print(f"Wrote {started.path}; edit it, then run `envbuild build {started.recipe}`")
+        print("\n".join(lines))

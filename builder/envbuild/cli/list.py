@@ -1,15 +1,54 @@
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
 from envbuild.api.listing import Listed, list_recipes
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table
+from envbuild.errors import InputError
+from envbuild.progress import say
 from envbuild.workspace import Workspace
 
 
-def command(as_json: options.Json = False) -> None:
+def command(
+    since: Annotated[
+        str, typer.Option(metavar="REV", help="Only the project's recipes that changes since this commit affect.")
+    ] = "",
+    matrix: Annotated[
+        bool, typer.Option("--matrix", help="Print what CI is to build, and on which runners, as one line of JSON.")
+    ] = False,
+    device_stacks: Annotated[
+        str, typer.Option(metavar="STACK,…", help="With --matrix: the stacks that have self-hosted runners.")
+    ] = "",
+    summary: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="With --matrix: add a Markdown table to this file.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
     """List this project's recipes and the shipped ones.
 
-    Example: envbuild list --json
+    Example: envbuild list --since origin/main --json
     """
-    conclude(list_recipes(Workspace()), "include", as_json, _show)
+    if matrix:
+        _print_matrix(since, device_stacks.replace(",", " ").split(), summary)
+    elif device_stacks or summary:
+        raise InputError("--device-stacks and --summary describe a matrix", "add --matrix")
+    else:
+        conclude(list_recipes(Workspace(), since=since), "include", as_json, _show)
+
+
+def _print_matrix(since: str, device_stacks: list[str], summary: Path | None) -> None:
+    from envbuild.api.ci import ci_matrix, matrix_summary
+    from envbuild.verify.formats import append_summary
+
+    matrix = ci_matrix(Workspace(), since=since, device_stacks=device_stacks)
+    for each in matrix.not_built:
+        say(f"{each.recipe} ({each.arch}) is not built: {each.reason}")
+    if summary:
+        append_summary(summary, matrix_summary(matrix))
+    print(msgspec.json.encode(matrix).decode())
 
 
 def _show(rows: list[Listed]) -> None:

@@ -1,12 +1,16 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import yaml
 
 from envbuild.api.batch import Batch
 from envbuild.api.proving import import_report, smoke
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_reports
+from envbuild.errors import InputError
+from envbuild.progress import say
+from envbuild.verify.formats import append_summary, as_markdown, write_report
 from envbuild.verify.subject import SmokeOptions
 from envbuild.workspace import Workspace
 
@@ -26,6 +30,19 @@ def command(
         Path | None,
         typer.Option("--import", exists=True, dir_okay=False, help="Read envbuild-smoke's output from a job's log."),
     ] = None,
+    kubernetes: Annotated[
+        bool, typer.Option("--kubernetes", help="Run nothing: print a Job whose log --import reads.")
+    ] = False,
+    image: Annotated[
+        str, typer.Option(metavar="REF", help="What the Job pulls. Unset: what `publish` last pushed.")
+    ] = "",
+    resource: Annotated[
+        str, typer.Option(metavar="NAME", help="The device resource that the Job asks for. Unset: the vendor's.")
+    ] = "",
+    reports: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Write each report here as JSON, JUnit and Markdown.")
+    ] = None,
+    summary: Annotated[Path | None, typer.Option(dir_okay=False, help="Add the Markdown to this file.")] = None,
     engine: options.EngineName = None,
     as_json: options.Json = False,
 ) -> None:
@@ -35,9 +52,39 @@ def command(
     """
     workspace = Workspace(engine=engine)
     how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), processes, timeout)
+    if kubernetes:
+        from envbuild.api.cluster import kubernetes_jobs
+
+        if log or reports or summary:
+            raise InputError("--kubernetes runs nothing, so there is no report yet", "apply the Job, then use --import")
+        jobs = kubernetes_jobs(
+            workspace,
+            recipes or (),
+            everything=everything,
+            arch=arch,
+            twin=twin,
+            image=image,
+            resource=resource,
+            options=how,
+        )
+        conclude(Batch(1, jobs.results, jobs.errors), "jobs", as_json, _show_jobs)  # no table among the YAML
+        return
+    if image or resource:
+        raise InputError("--image and --resource describe a Job", "add --kubernetes, or use `envbuild audit IMAGE`")
     if log:
         with log.open(encoding="utf-8", errors="replace") as lines:
             batch = Batch(1, [import_report(workspace, lines, recipes[0] if recipes else "", options=how)])
     else:
         batch = smoke(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how)
+    for report in batch.results:
+        if reports:
+            write_report(report, reports / f"{report.tag.partition(':')[0]}-{report.arch}")
+        if summary:
+            append_summary(summary, as_markdown(report))
     conclude(batch, "images", as_json, print_reports, failed=not all(report.passed for report in batch.results))
+
+
+def _show_jobs(jobs: list[dict[str, Any]]) -> None:
+    print(yaml.safe_dump_all(jobs, sort_keys=False), end="")
+    for name in (job["metadata"]["name"] for job in jobs):
+        say(f"Once it has ended: kubectl logs job/{name} > job.log && envbuild smoke --import job.log --require device")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from envbuild.engines.engine import Engine, Image
+from envbuild.errors import InputError, Unavailable
 from envbuild.files import EPOCH
 from envbuild.secrets import redact
 
@@ -74,8 +75,8 @@ def _arguments(engine: Engine, request: BuildRequest) -> list[str]:
     arguments += ["--target", request.stage] if request.stage else []
     arguments += ["--no-cache"] if request.no_cache else []
     arguments += [f"--build-arg={name}={value}" for name, value in request.arguments.items()]
-    arguments += [f"--cache-from={place}" for place in builder.cache_from]
-    arguments += [f"--cache-to={place}" for place in builder.cache_to]
+    _check_builder(engine, builder)
+    arguments += _cache_arguments(engine, builder)
     repeatable = rewrites_timestamps(engine, builder)
     if engine.name == "podman":
         arguments += ["--layers", "--format=docker", "--pull=never", "--force-rm", "--identity-label=false"]
@@ -95,6 +96,37 @@ def _arguments(engine: Engine, request: BuildRequest) -> list[str]:
     else:
         arguments += ["--load"]
     return ["buildx", "build", "--provenance=false", *arguments, str(request.context)]
+
+
+def _check_builder(engine: Engine, builder: Builder) -> None:
+    if engine.name == "podman":
+        if builder.name:
+            raise InputError("--builder names a buildx builder, which Podman cannot use", "add --engine docker")
+        return
+    if not engine.buildx and (builder.name or builder.cache_to):
+        raise Unavailable("--builder and --cache-to need Docker's buildx plug-in", "install docker-buildx")
+    if builder.name and (found := engine.attempt("buildx", "inspect", builder.name)).returncode:
+        raise InputError(
+            f"buildx cannot use the builder `{builder.name}`: {redact(found.stderr.strip())}",
+            "`docker buildx ls` lists the builders, and `docker buildx create` adds one",
+        )
+
+
+def _cache_arguments(engine: Engine, builder: Builder) -> list[str]:
+    """A place is a registry reference, or for Docker anything that buildx takes (`type=…`)."""
+    places = [("from", place) for place in builder.cache_from] + [("to", place) for place in builder.cache_to]
+    if engine.name == "docker":
+        # By default only the last stage's layers are exported, which would leave out the bootstrap.
+        return [
+            f"--cache-{way}=" + (f"type=registry,ref={place},mode=max" if way == "to" and "=" not in place else place)
+            for way, place in places
+        ]
+    if special := next((place for _, place in places if "=" in place), None):
+        raise InputError(f"Podman cannot use the cache `{special}`", "name a repository: REGISTRY/ORG/NAME")
+    # Podman tags each layer itself. Like Docker, it is to accept plain HTTP on this machine alone.
+    on_loopback = places and all(re.match(r"(localhost|127(\.\d+){3})(:\d+)?/", place) for _, place in places)
+    arguments = [f"--cache-{way}={re.sub(r':[^/]*$', '', place)}" for way, place in places]
+    return arguments + ["--tls-verify=false"] * bool(on_loopback)
 
 
 def process_limits() -> list[str]:

@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from envbuild.api.publishing import publish
+from envbuild.cli import options
+from envbuild.cli.output import conclude
+from envbuild.errors import InputError
+from envbuild.publish.candidate import Naming
+from envbuild.publish.release import Published, PublishOptions
+from envbuild.workspace import Workspace
+
+_WORDS = {"present": "already there", "planned": "would be published"}
+
+
+def command(
+    to: Annotated[
+        str, typer.Option(metavar="REGISTRY/ORG|FILE", help="A registry, or a file: .tar, .oci.tar or .sif.")
+    ],
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RECIPE|IMAGE]...", help="Unset: those of the last build.", autocompletion=options.recipe_names
+        ),
+    ] = None,
+    everything: options.All = False,
+    arch: Annotated[str, typer.Option("--arch", metavar="ARCH", help="Only this one. Unset: all built here.")] = "",
+    twin: options.Twin = False,
+    require: options.Require = None,
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Its name there. Unset: its own.")] = "",
+    version: Annotated[str, typer.Option(metavar="TEXT", help="The readable start of its tag.")] = "",
+    floating: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="A tag to move once all is done. Unset: latest.")
+    ] = None,
+    no_floating: Annotated[bool, typer.Option("--no-floating", help="Move no floating tag.")] = False,
+    join: Annotated[
+        bool, typer.Option("--join", help="Push no image: join the architectures that other machines published.")
+    ] = False,
+    sign_key: Annotated[
+        str, typer.Option(metavar="KEY", envvar="ENVBUILD_SIGN_KEY", help="Sign with this cosign key.")
+    ] = "",
+    evidence: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Where the SBOM and report go. Unset: .envbuild/evidence.")
+    ] = None,
+    insecure: Annotated[bool, typer.Option("--insecure", help="Allow plain HTTP or an unknown certificate.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check everything, and change nothing.")] = False,
+    engine: options.EngineName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Push or export exactly the image that passed, with its SBOM and report.
+
+    Example: envbuild publish ascend-tf115 --to registry.example.com/my-team
+    """
+    if floating and no_floating:
+        raise InputError("--floating and --no-floating contradict each other", "give one of them")
+    how = PublishOptions(
+        naming=Naming(name, version),
+        require=tuple(require or ()),
+        floating=() if no_floating else tuple(floating or PublishOptions.floating),
+        join=join,
+        sign_key=sign_key,
+        evidence=evidence,
+        insecure=insecure,
+        dry_run=dry_run,
+    )
+    workspace = Workspace(engine=engine)
+    batch = publish(workspace, names or (), to=to, everything=everything, arch=arch, twin=twin, options=how)
+    conclude(batch, "images", as_json, lambda rows: _show(rows, dry_run))
+
+
+def _show(rows: list[Published], dry_run: bool) -> None:
+    for row in rows:
+        facts = [_WORDS.get(row.status, row.status), row.level and f"level {row.level}", "signed" * row.signed]
+        print(f"{row.file or row.tag}: {', '.join(filter(None, facts))}")
+        details = [
+            ("digest", row.digest),
+            ("image", row.file and row.tag),
+            ("evidence", row.evidence + ", and attached" * row.attached),
+            *(("would move" if dry_run else "also", reference) for reference in row.floating),
+        ]
+        for title, text in details:
+            if text:
+                print(f"  {title}: {text}")

@@ -1,0 +1,75 @@
+"""Writing an image to a file, whole or not at all."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from envbuild.engines.engine import Engine, Image
+from envbuild.errors import Failed, shown
+from envbuild.files import replacing
+from envbuild.publish.programs import run_program
+from envbuild.store.blobs import require_space
+from envbuild.workspace import Workspace
+
+FORMATS = {".oci.tar": "oci", ".tar": "docker", ".sif": "sif"}
+
+
+def file_format(destination: str) -> str:
+    """Empty if it names no file."""
+    return next((kind for suffix, kind in FORMATS.items() if destination.lower().endswith(suffix)), "")
+
+
+def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
+    """`name` is the NAME:TAG that the image gets when it is loaded."""
+    engine, kind = workspace.engine(), file_format(path.name)
+    require_space(path.parent, image.size, f"writing {path.name}", "free some, or write it elsewhere")
+    with replacing(path) as draft, workspace.store.scratch() as scratch:
+        if kind == "docker":
+            _save_as(engine, image, name, draft)
+            return
+        save_archive(engine, image, image.id, scratch / "image.tar")
+        # Both programs take a colon in a path for the start of a tag, so they work in the scratch folder.
+        if kind == "oci":
+            complaint = skopeo_copy(workspace, scratch / "image.tar", f"oci-archive:made:{name}", [])
+        else:
+            arguments = ["--quiet", "build", "--disable-cache", "made", "docker-archive:image.tar"]
+            result = run_program(workspace, "apptainer", arguments, {"APPTAINER_TMPDIR": str(scratch)}, scratch)
+            complaint = _complaint(result)
+        if complaint:
+            raise Failed(f"{shown(path)} could not be written", complaint)
+        shutil.move(scratch / "made", draft)
+
+
+def _save_as(engine: Engine, image: Image, name: str, path: Path) -> None:
+    earlier = engine.image(name)
+    engine.run("tag", image.id, name)
+    try:
+        save_archive(engine, image, name, path)
+    finally:
+        if earlier:
+            engine.attempt("tag", earlier.id, name)
+        elif image.tags:  # removing its only name would remove the image
+            engine.attempt("rmi", "--no-prune", name)
+
+
+def save_archive(engine: Engine, image: Image, reference: str, path: Path) -> None:
+    require_space(path.parent, image.size, "saving the image", "free some, or move the store with ENVBUILD_CACHE")
+    with path.open("wb") as stream, engine.start(["save", reference], stdout=stream, stderr=subprocess.PIPE) as saving:
+        complaint = saving.communicate()[1]
+    if saving.returncode:
+        raise engine.error("the image could not be saved", complaint.decode(errors="replace"))
+
+
+def skopeo_copy(workspace: Workspace, archive: Path, place: str, options: Sequence[str]) -> str:
+    """Returns what went wrong, if anything. No signature policy applies: the source is the engine's own archive."""
+    arguments = ["--insecure-policy", f"--tmpdir={archive.parent}", "copy", "--quiet", *options]
+    env = {} if Path("/etc/containers/registries.conf").exists() else {"CONTAINERS_REGISTRIES_CONF": os.devnull}
+    source = f"docker-archive:{archive.name}"
+    return _complaint(run_program(workspace, "skopeo", [*arguments, source, place], env, archive.parent))
+
+
+def _complaint(result: "subprocess.CompletedProcess[bytes]") -> str:
+    said = result.stderr.decode(errors="replace").strip()[-2000:]
+    return (said or f"exit status {result.returncode}") if result.returncode else ""

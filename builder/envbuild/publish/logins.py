@@ -1,0 +1,34 @@
+"""Finding the file in which an engine keeps its login to a registry. No password passes through envbuild."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from envbuild.settings import config_folder
+
+
+def login_file(engine_name: str, host: str) -> Path:
+    """With no engine named, as when only manifests are joined, either engine's login will do."""
+    docker = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker") / "config.json"
+    if engine_name == "docker":
+        return docker
+    return next((path for path in _podman_files() if host in _hosts_in(path)), docker)
+
+
+def _podman_files() -> Iterator[Path]:
+    if named := os.environ.get("REGISTRY_AUTH_FILE"):
+        yield Path(named)
+    if runtime := os.environ.get("XDG_RUNTIME_DIR"):
+        yield Path(runtime, "containers/auth.json")
+    elif hasattr(os, "getuid"):
+        yield Path(f"/run/containers/{os.getuid()}/auth.json")
+    yield config_folder() / "containers/auth.json"
+
+
+def _hosts_in(path: Path) -> set[str]:
+    try:
+        content = json.loads(path.read_bytes())
+        return {*content.get("auths", ()), *content.get("credHelpers", ())}
+    except (OSError, ValueError, AttributeError):
+        return set()

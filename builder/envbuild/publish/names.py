@@ -1,0 +1,73 @@
+"""Registry addresses, repository names and tags."""
+
+import ipaddress
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from envbuild.errors import InputError
+from envbuild.files import digest_of
+from envbuild.secrets import redact
+
+_PART = r"[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*"
+_HOST = r"(?:[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\])(?::[0-9]{1,5})?"
+MAX_REPOSITORY = 255
+MAX_VERSION = 100  # of a tag's 128 characters; the hash and the architecture follow
+
+
+class Destination(NamedTuple):
+    host: str
+    namespace: str
+
+    @property
+    def is_loopback(self) -> bool:
+        name = re.sub(r":\d+$", "", self.host).strip("[]")
+        try:
+            return ipaddress.ip_address(name).is_loopback
+        except ValueError:
+            return name == "localhost"
+
+    def repository(self, name: str) -> str:
+        whole = "/".join(filter(None, [self.host, self.namespace, name]))
+        if len(whole) > MAX_REPOSITORY:
+            raise InputError(f"{whole} is longer than {MAX_REPOSITORY} characters", "give a shorter --name")
+        return whole
+
+
+def parse_destination(typed: str) -> Destination:
+    """Upper case is folded: registries know only lower case, and account names often have capitals."""
+    host, _, namespace = typed.lower().rstrip("/").partition("/")
+    fix = "write REGISTRY/ORG, with no scheme, login or tag, or a file that ends in .tar, .oci.tar or .sif"
+    # An engine would take a first word with no dot or port for an account on Docker Hub.
+    if not re.fullmatch(_HOST, host) or not (re.search("[.:]", host) or host == "localhost"):
+        raise InputError(f"`{redact(typed)}` does not start with a registry's host", fix)
+    if namespace and not re.fullmatch(rf"{_PART}(?:/{_PART})*", namespace):
+        raise InputError(f"`{namespace}` cannot name an organization in a registry", fix)
+    if not namespace and re.search(r"\.(gz|tgz|zip|zst|xz|oci|img)$", host):
+        raise InputError(f"envbuild writes no file like {typed}", fix)
+    return Destination(host, namespace)
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(_PART, name):
+        raise InputError(f"`{name}` cannot name an image", "give --name in lower-case letters, digits and . _ -")
+    return name
+
+
+def checked_tag(tag: str, option: str, limit: int = 128) -> str:
+    if not re.fullmatch(rf"\w[\w.-]{{0,{limit - 1}}}", tag, re.A):
+        raise InputError(f"{option} cannot be `{tag}`", f"a tag is at most {limit} letters, digits and . _ -")
+    return tag
+
+
+def readable_version(words: Iterable[str]) -> str:
+    text = re.sub(r"[^\w.-]+", "_", "-".join(filter(None, words)), flags=re.A)
+    return text.lstrip(".-")[:MAX_VERSION] or "image"
+
+
+def image_tag(version: str, inputs: str, arch: str) -> str:
+    return f"{version}-{inputs}-{arch}"
+
+
+def list_tag(version: str, member_tags: Iterable[str]) -> str:
+    return f"{version}-{digest_of(sorted(member_tags))[:12]}"

@@ -1,0 +1,142 @@
+"""Manifests, tags and attachments in one repository, through oras."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from envbuild.errors import EnvbuildError, Failed
+from envbuild.files import EPOCH
+from envbuild.publish.faults import fault, patiently
+from envbuild.publish.logins import login_file
+from envbuild.publish.names import Destination
+from envbuild.publish.programs import run_program
+from envbuild.workspace import Workspace
+
+DOCKER_MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
+DOCKER_LIST = "application/vnd.docker.distribution.manifest.list.v2+json"
+OCI_MANIFEST = "application/vnd.oci.image.manifest.v1+json"
+OCI_INDEX = "application/vnd.oci.image.index.v1+json"
+_ABSENT = re.compile(r": not found\s*$|name unknown|manifest unknown", re.I)
+_CERTIFICATE_FOLDERS = ("/etc/docker/certs.d", "/etc/containers/certs.d")
+
+
+class Manifest(NamedTuple):
+    data: bytes
+
+    @property
+    def digest(self) -> str:
+        return f"sha256:{hashlib.sha256(self.data).hexdigest()}"
+
+    @property
+    def content(self) -> dict[str, Any]:
+        content: dict[str, Any] = json.loads(self.data)
+        return content
+
+    @property
+    def media_type(self) -> str:
+        return str(self.content.get("mediaType") or (OCI_INDEX if "manifests" in self.content else OCI_MANIFEST))
+
+
+def manifest_list(members: dict[str, Manifest]) -> Manifest:
+    """Of images by architecture. It is Docker's kind unless a member is OCI's."""
+    entries = [
+        {
+            "mediaType": member.media_type,
+            "digest": member.digest,
+            "size": len(member.data),
+            "platform": {"architecture": arch, "os": "linux"},
+        }
+        for arch, member in sorted(members.items())
+    ]
+    kind = DOCKER_LIST if all(member.media_type == DOCKER_MANIFEST for member in members.values()) else OCI_INDEX
+    return Manifest(json.dumps({"schemaVersion": 2, "mediaType": kind, "manifests": entries}).encode())
+
+
+class Repository:
+    def __init__(
+        self, workspace: Workspace, destination: Destination, name: str, engine_name: str, insecure: bool, advice: str
+    ) -> None:
+        self.workspace = workspace
+        self.host = destination.host
+        self.address = destination.repository(name)
+        self.insecure = insecure or destination.is_loopback  # as Docker has it
+        self.login_file = login_file(engine_name, self.host)
+        self.login_advice = f"log in with `{engine_name or 'docker'} login {self.host}`, as one who may push\n{advice}"
+        self.plain_http = False
+
+    @cached_property
+    def authority(self) -> Path | None:
+        """A private certificate authority, where the engines look for one."""
+        return next((path for each in _CERTIFICATE_FOLDERS for path in Path(each, self.host).glob("*.crt")), None)
+
+    def fault(self, what: str, output: str) -> EnvbuildError:
+        return fault(what, output, self.login_advice.strip())
+
+    def manifest(self, tag_or_digest: str) -> Manifest | None:
+        reference = self.reference(tag_or_digest)
+        data = self._oras(f"{reference} could not be read", ["manifest", "fetch", reference], may_be_absent=True)
+        return Manifest(data) if data else None
+
+    def config(self, manifest: Manifest) -> dict[str, Any]:
+        reference = self.reference(manifest.content["config"]["digest"])
+        config: dict[str, Any] = json.loads(
+            self._oras(f"{reference} could not be read", ["blob", "fetch", "--output=-", reference])
+        )
+        return config
+
+    def architectures(self, manifest: Manifest) -> set[str]:
+        if "config" in manifest.content:
+            return {self.config(manifest).get("architecture", "")}
+        return {entry.get("platform", {}).get("architecture", "") for entry in manifest.content.get("manifests", ())}
+
+    def put(self, manifest: Manifest, tag: str) -> None:
+        """Point a tag at a manifest, unless it does already, and read it back."""
+        if self.manifest(tag) == manifest:
+            return
+        with self.workspace.store.scratch() as scratch:
+            (scratch / "manifest").write_bytes(manifest.data)
+            push = ["manifest", "push", f"--media-type={manifest.media_type}", self.reference(tag), "manifest"]
+            self._oras(f"{self.reference(tag)} could not be written", push, scratch)
+        if self.manifest(tag) != manifest:
+            raise Failed(f"{self.reference(tag)} does not read back as it was written", "is something else pushing it?")
+
+    def attach(self, digest: str, files: Sequence[tuple[Path, str]]) -> None:
+        """Files of one folder, with their media types. The first gives the attachment its own."""
+        # With a fixed date, the same evidence makes the same attachment and not a second one.
+        date = f"org.opencontainers.image.created={datetime.fromtimestamp(EPOCH, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
+        arguments = ["attach", f"--artifact-type={files[0][1]}", f"--annotation={date}", self.reference(digest)]
+        arguments += [f"{path.name}:{kind}" for path, kind in files]
+        try:
+            self._oras(f"{files[0][0].name} could not be attached", arguments, files[0][0].parent)
+        except Failed as error:
+            # It is attached; the registry only forbids deleting the list of attachments that this one replaces.
+            if "referrers index" not in error.fix or "delete" not in error.fix:
+                raise
+
+    def reference(self, tag_or_digest: str) -> str:
+        return f"{self.address}{'@' if ':' in tag_or_digest else ':'}{tag_or_digest}"
+
+    def _oras(self, what: str, arguments: list[str], folder: Path | None = None, may_be_absent: bool = False) -> bytes:
+        def once() -> bytes:
+            options = [
+                f"--registry-config={self.login_file.absolute()}",
+                f"--plain-http={str(self.plain_http).lower()}",
+            ]
+            options += ["--insecure"] * self.insecure + [f"--ca-file={self.authority}"] * bool(self.authority)
+            result = run_program(self.workspace, "oras", [*arguments, *options], folder=folder)
+            said = result.stderr.decode(errors="replace")
+            if not result.returncode:
+                return result.stdout
+            if self.insecure and not self.plain_http and "HTTP response to HTTPS client" in said:
+                self.plain_http = True
+                return once()
+            if may_be_absent and _ABSENT.search(said):
+                return b""
+            raise self.fault(what, said)
+
+        return patiently(once)

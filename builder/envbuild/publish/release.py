@@ -1,0 +1,177 @@
+"""One name's release: each image under its own tag, then the manifest list, and the floating tags last of all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from envbuild.datafiles import Data
+from envbuild.errors import Failed, shown
+from envbuild.files import file_sha256
+from envbuild.progress import activity, say, size_text, warn
+from envbuild.publish.candidate import Candidate, Naming
+from envbuild.publish.evidence import attach_evidence, write_evidence
+from envbuild.publish.exporting import export
+from envbuild.publish.names import Destination, list_tag
+from envbuild.publish.registry import Manifest, Repository, manifest_list
+from envbuild.publish.rules import check_names, check_sizes, rules_for
+from envbuild.publish.signing import sign
+from envbuild.publish.upload import is_that_image, upload
+from envbuild.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class PublishOptions:
+    naming: Naming = field(default_factory=Naming)
+    require: tuple[str, ...] = ()  # levels, or ids of checks; unset: `cpu` for a recipe with a framework
+    floating: tuple[str, ...] = ("latest",)
+    join: bool = False  # push no image: join those that other machines published
+    sign_key: str = ""
+    evidence: Path | None = None  # unset: .envbuild/evidence/
+    insecure: bool = False
+    dry_run: bool = False
+
+
+class Published(Data, omit_defaults=False):
+    recipe: str
+    tag: str  # the whole reference
+    id: str = ""  # empty for a manifest list, and for an image that another machine published
+    arch: str  # several, with commas, for a manifest list
+    status: str  # pushed, present, joined, written; in a dry run, planned
+    digest: str = ""  # of the manifest, or of the file
+    level: str = ""
+    floating: tuple[str, ...] = ()  # the references that now lead here
+    file: str = ""
+    evidence: str = ""
+    attached: bool = False
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    """An architecture of the recipe that this run does not push."""
+
+    arch: str
+    tag: str  # empty while its lock is incomplete
+    needed: bool
+
+
+@dataclass(frozen=True)
+class Release:
+    recipe: str
+    name: str
+    version: str
+    target: str
+    candidates: Sequence[Candidate]
+    elsewhere: Sequence[Elsewhere] = ()
+
+
+def _evidence(workspace: Workspace, candidate: Candidate, options: PublishOptions) -> Path:
+    return write_evidence(candidate, options.evidence or workspace.private("evidence"))
+
+
+def to_file(workspace: Workspace, candidate: Candidate, path: Path, options: PublishOptions) -> Published:
+    name = f"{candidate.name}:{candidate.tag}"
+    row = replace(_planned(candidate, name), file=shown(path))
+    if options.dry_run:
+        return row
+    folder = _evidence(workspace, candidate, options)
+    with activity(f"Writing {shown(path)}"):
+        export(workspace, candidate.image, name, path)
+    return replace(row, status="written", digest=f"sha256:{file_sha256(path)}", evidence=shown(folder))
+
+
+def _planned(candidate: Candidate, reference: str) -> Published:
+    image, level = candidate.image, candidate.report.level
+    return Published(
+        recipe=candidate.recipe, tag=reference, id=image.id, arch=image.arch, status="planned", level=level
+    )
+
+
+class Publisher:
+    def __init__(self, workspace: Workspace, release: Release, to: Destination, options: PublishOptions) -> None:
+        self.workspace = workspace
+        self.release = release
+        self.options = options
+        rules = list(rules_for(to, release.target))
+        for each in rules:
+            check_names(each, to, release.name)
+            for candidate in release.candidates:
+                check_sizes(each, workspace.engine(), candidate.image)
+        self.docker_only = any(each.docker_manifests_only for each in rules)
+        engine_name = workspace.engine().name if release.candidates else workspace.engine_name
+        advice = "\n".join(each.when_denied for each in rules if each.when_denied)
+        self.repository = Repository(workspace, to, release.name, engine_name, options.insecure, advice)
+        self.members: dict[str, Manifest] = {}  # by architecture
+
+    def run(self) -> list[Published]:
+        others = [row for other in self.release.elsewhere if (row := self._find(other))]
+        rows = [*map(self._push, self.release.candidates), *others]
+        if not rows:
+            raise Failed(f"{self.repository.address} holds no image of this recipe as it is now", "publish one first")
+        arches = {row.arch for row in rows}
+        if len(rows) > 1:
+            rows.append(self._join(rows))
+        elif others and not self.options.dry_run:  # whatever a floating tag leads to is signed
+            rows = [replace(others[0], signed=self._sign(self.members[others[0].arch]))]
+        moving = [tag for tag in self.options.floating if self._loses_nothing(tag, arches)]
+        for tag in () if self.options.dry_run else moving:
+            self.repository.put(manifest_list(self.members) if len(arches) > 1 else self.members[rows[0].arch], tag)
+        return [*rows[:-1], replace(rows[-1], floating=tuple(map(self.repository.reference, moving)))]
+
+    def _find(self, other: Elsewhere) -> Published | None:
+        if other.tag and (manifest := self.repository.manifest(other.tag)):
+            self.members[other.arch] = manifest
+            reference = self.repository.reference(other.tag)
+            return Published(
+                recipe=self.release.recipe, tag=reference, arch=other.arch, status="present", digest=manifest.digest
+            )
+        what = f"{self.repository.address} holds no {other.arch} image of this recipe as it is now"
+        if other.needed:
+            raise Failed(f"{what}, so no tag was moved", f"build, smoke and publish it with --arch {other.arch}")
+        say(f"{what}; it joins the others when it is published")
+        return None
+
+    def _push(self, candidate: Candidate) -> Published:
+        repository, image, options = self.repository, candidate.image, self.options
+        row = _planned(candidate, repository.reference(candidate.tag))
+        manifest = repository.manifest(candidate.tag)
+        if manifest and is_that_image(repository, manifest, image, self.docker_only):
+            row = replace(row, status="present", digest=manifest.digest)
+        elif manifest:
+            warn(f"{row.tag} holds another build of the same inputs ({manifest.digest}), which this one replaces")
+        if options.dry_run:
+            return row
+        folder = _evidence(self.workspace, candidate, options)
+        if not manifest or row.status != "present":
+            with activity(f"Pushing {row.tag} (at most {size_text(image.size)})"):
+                manifest = upload(self.workspace.engine(), repository, image, candidate.tag, self.docker_only)
+            row = replace(row, status="pushed", digest=manifest.digest)
+        self.members[image.arch] = manifest
+        attached = attach_evidence(repository, manifest.digest, folder)
+        return replace(row, evidence=shown(folder), attached=attached, signed=self._sign(manifest))
+
+    def _join(self, rows: Sequence[Published]) -> Published:
+        tag = list_tag(self.release.version, (row.tag.rpartition(":")[2] for row in rows))
+        arches = ",".join(sorted(row.arch for row in rows))
+        row = Published(recipe=self.release.recipe, tag=self.repository.reference(tag), arch=arches, status="planned")
+        if self.options.dry_run:
+            return row
+        joined = manifest_list(self.members)
+        self.repository.put(joined, tag)
+        return replace(row, status="joined", digest=joined.digest, signed=self._sign(joined))
+
+    def _sign(self, manifest: Manifest) -> bool:
+        if self.options.sign_key:
+            sign(self.repository, manifest.digest, self.options.sign_key, self.docker_only)
+        return bool(self.options.sign_key)
+
+    def _loses_nothing(self, tag: str, arches: set[str]) -> bool:
+        """A floating tag waits rather than leave the users of one of the recipe's architectures with no image."""
+        absent = {other.arch for other in self.release.elsewhere} - arches
+        present = self.repository.manifest(tag) if absent else None
+        if present and (lost := absent & self.repository.architectures(present)):
+            warn(f"{self.repository.reference(tag)} stays where it is until {', '.join(lost)} is published too")
+            return False
+        return True

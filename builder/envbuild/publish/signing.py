@@ -1,0 +1,51 @@
+"""Signing with cosign and the user's key. Nothing goes to a public transparency log: the image may be private."""
+
+import os
+from pathlib import Path
+
+from envbuild.errors import InputError
+from envbuild.publish.faults import patiently
+from envbuild.publish.programs import run_program
+from envbuild.publish.registry import Repository
+from envbuild.secrets import remember
+from envbuild.workspace import Workspace
+
+# Later releases look up Sigstore's services and write OCI bundles unless they are told not to.
+_LATER_OPTIONS = ("--use-signing-config", "--new-bundle-format")
+
+
+def check_key(workspace: Workspace, key: str) -> None:
+    """Before the upload, so that a wrong key or password costs no time."""
+    remember(os.environ.get("COSIGN_PASSWORD", ""))
+    if "PRIVATE KEY" in key:
+        raise InputError("--sign-key holds a key itself", "name its file, or a variable that holds it: env://NAME")
+    if "://" not in key and not Path(key).is_file():
+        raise InputError(f"there is no key file {key}", "`cosign generate-key-pair` makes one")
+    result = run_program(workspace, "cosign", ["public-key", f"--key={key}"])
+    if result.returncode:
+        said = "".join(result.stderr.decode(errors="replace").strip().splitlines()[-1:])
+        raise InputError(f"cosign cannot use the key {key}", f"{said}\nCOSIGN_PASSWORD must hold its password")
+
+
+def sign(repository: Repository, digest: str, key: str, docker_only: bool) -> None:
+    workspace = repository.workspace
+    usage = run_program(workspace, "cosign", ["sign", "--help"])
+    arguments = ["sign", "--yes", f"--key={key}", "--tlog-upload=false"]
+    arguments += [f"{option}=false" for option in _LATER_OPTIONS if option.encode() in usage.stdout + usage.stderr]
+    arguments += ["--allow-insecure-registry"] * repository.insecure
+    arguments += ["--allow-http-registry"] * repository.plain_http
+    arguments += [f"--registry-cacert={repository.authority}"] * bool(repository.authority)
+    with workspace.store.scratch() as scratch:
+        env = {"COSIGN_DOCKER_MEDIA_TYPES": "1"} if docker_only else {}
+        if repository.login_file.is_file():
+            (scratch / "config.json").symlink_to(repository.login_file.absolute())
+            env["DOCKER_CONFIG"] = str(scratch)
+
+        def once() -> bytes:
+            result = run_program(workspace, "cosign", [*arguments, repository.reference(digest)], env)
+            if result.returncode:
+                what = f"{repository.reference(digest)} could not be signed"
+                raise repository.fault(what, result.stderr.decode(errors="replace"))
+            return b""
+
+        patiently(once)

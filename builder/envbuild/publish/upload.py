@@ -1,0 +1,76 @@
+"""Sending one image's layers, and confirming that the registry then holds that very image."""
+
+from envbuild.engines.engine import Engine, Image
+from envbuild.errors import Failed
+from envbuild.publish.exporting import save_archive, skopeo_copy
+from envbuild.publish.faults import patiently
+from envbuild.publish.registry import DOCKER_MANIFEST, Manifest, Repository
+
+
+def is_that_image(repository: Repository, manifest: Manifest, image: Image, docker_only: bool) -> bool:
+    if docker_only and manifest.media_type != DOCKER_MANIFEST:
+        return False
+    if image.id in (manifest.digest, manifest.content.get("config", {}).get("digest")):
+        return True
+    if "config" not in manifest.content:
+        return False
+    # A change of format rewrites the configuration, and so the ID. The layers and settings must still be the same.
+    found = repository.config(manifest)
+    config = found.get("config") or {}
+    return (
+        found.get("architecture") == image.arch
+        and tuple(found.get("rootfs", {}).get("diff_ids", ())) == image.layers
+        and dict(entry.partition("=")[::2] for entry in config.get("Env") or ()) == image.env
+        and (config.get("Labels") or {}) == image.labels
+        and (config.get("User", ""), config.get("WorkingDir", "")) == (image.user, image.workdir)
+        and (tuple(config.get("Entrypoint") or ()), tuple(config.get("Cmd") or ())) == (image.entrypoint, image.cmd)
+    )
+
+
+def upload(engine: Engine, repository: Repository, image: Image, tag: str, docker_only: bool) -> Manifest:
+    reference = repository.reference(tag)
+    if engine.name == "podman":
+        options = ["--format=v2s2", "--compression-format=gzip", *["--tls-verify=false"] * repository.insecure]
+        _push(engine, repository, [*options, image.id, f"docker://{reference}"])
+    elif "io.containerd.snapshotter" in str(engine.info.get("DriverStatus")):
+        upload_converted(engine, repository, image, tag)
+    else:
+        engine.run("tag", image.id, reference)
+        try:
+            _push(engine, repository, [reference])
+        finally:
+            if image.tags and reference not in image.tags:  # removing its only name would remove the image
+                engine.attempt("rmi", "--no-prune", reference)
+    manifest = repository.manifest(tag)
+    if not manifest or not is_that_image(repository, manifest, image, docker_only):
+        raise Failed(
+            f"{reference} does not read back as the image that was pushed",
+            "the registry changed it, or something else is pushing that tag; no other tag was moved",
+        )
+    return manifest
+
+
+def upload_converted(engine: Engine, repository: Repository, image: Image, tag: str) -> None:
+    """With containerd's image store, Docker pushes whatever it holds: OCI manifests, an index, attestations."""
+    options = ["--format=v2s2", *["--dest-tls-verify=false"] * repository.insecure]
+    options += [f"--dest-authfile={repository.login_file}"] * repository.login_file.is_file()
+    with repository.workspace.store.scratch() as scratch:
+        save_archive(engine, image, image.id, scratch / "image.tar")
+
+        def once() -> bytes:
+            place = f"docker://{repository.reference(tag)}"
+            if complaint := skopeo_copy(repository.workspace, scratch / "image.tar", place, options):
+                raise repository.fault(f"the push to {repository.address} failed", complaint)
+            return b""
+
+        patiently(once)
+
+
+def _push(engine: Engine, repository: Repository, arguments: list[str]) -> None:
+    def once() -> bytes:
+        result = engine.attempt("push", *arguments)
+        if result.returncode:
+            raise repository.fault(f"the push to {repository.address} failed", result.stderr)
+        return b""
+
+    patiently(once)

@@ -1,0 +1,219 @@
+# Written by `envbuild init --ci`. Pull requests are built and proven; main and tags are also published.
+#
+# Optional variables of the repository:
+#   ENVBUILD_ACCEPT_LICENSE  the stacks whose licences you accept
+#   ENVBUILD_DEVICE_STACKS   the stacks that have runners labelled `self-hosted`, STACK and amd64 or arm64;
+#                            outside pull requests their images are built there, and must reach level `device`
+#   SWR_DESTINATION          REGISTRY/ORG of Huawei SWR
+# Optional secrets: SWR_USERNAME and SWR_PASSWORD; COSIGN_KEY and COSIGN_PASSWORD.
+name: images
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  ENVBUILD_REQUIREMENT: REQUIREMENT_GOES_HERE
+  ENVBUILD_ACCEPT_LICENSE: ${{ vars.ENVBUILD_ACCEPT_LICENSE }}
+  GHCR: ghcr.io
+  OWNER: ${{ github.repository_owner }}
+  SWR: ${{ vars.SWR_DESTINATION }}
+
+jobs:
+  plan:
+    if: github.event_name != 'schedule'
+    runs-on: ubuntu-24.04
+    outputs:
+      matrix: ${{ steps.list.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {fetch-depth: 0, persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.12"}
+      - name: Install envbuild
+        run: pip install "$ENVBUILD_REQUIREMENT"
+      - name: Find the affected recipes
+        id: list
+        env:
+          # Empty, which means every recipe, for a tag, a forced push and a run by hand.
+          SINCE: ${{ github.event.pull_request.base.sha || (github.ref_type == 'branch' && !github.event.forced && github.event.before) || '' }}
+          DEVICE_STACKS: ${{ github.event_name != 'pull_request' && vars.ENVBUILD_DEVICE_STACKS || '' }}
+        run: |
+          matrix=$(envbuild list --matrix --since "$SINCE" --device-stacks "$DEVICE_STACKS" --summary "$GITHUB_STEP_SUMMARY")
+          echo "matrix=$matrix" >> "$GITHUB_OUTPUT"
+
+  # A pull request gets no secret, no permission to write and no self-hosted runner.
+  check:
+    name: check ${{ matrix.recipe }} (${{ matrix.arch }})
+    needs: plan
+    if: github.event_name == 'pull_request' && fromJSON(needs.plan.outputs.matrix).include[0]
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.plan.outputs.matrix).include }}
+    runs-on: ${{ matrix.runner }}
+    env:
+      RECIPE: ${{ matrix.recipe }}
+      ARCH: ${{ matrix.arch }}
+      REQUIRE: ${{ matrix.require }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.12"}
+      - name: Install envbuild
+        run: pip install "$ENVBUILD_REQUIREMENT"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/envbuild/blobs
+          key: store-${{ matrix.recipe }}-${{ matrix.arch }}-${{ hashFiles(format('recipes/{0}.lock', matrix.recipe)) }}
+          restore-keys: store-${{ matrix.recipe }}-${{ matrix.arch }}-
+      - run: envbuild build "$RECIPE" --arch "$ARCH" --locked
+      - run: envbuild smoke --require "$REQUIRE" --reports evidence --summary "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: evidence-${{ matrix.recipe }}-${{ matrix.arch }}
+          path: evidence
+
+  # One machine builds, proves and pushes, so that what is published is the very image that passed.
+  release:
+    name: release ${{ matrix.recipe }} (${{ matrix.arch }}, level ${{ matrix.require }})
+    needs: plan
+    if: (github.ref == 'refs/heads/main' || github.ref_type == 'tag') && fromJSON(needs.plan.outputs.matrix).include[0]
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.plan.outputs.matrix).include }}
+    runs-on: ${{ matrix.runner }}
+    permissions:
+      contents: read
+      packages: write
+    env:
+      RECIPE: ${{ matrix.recipe }}
+      ARCH: ${{ matrix.arch }}
+      REQUIRE: ${{ matrix.require }}
+      HAS_SWR: ${{ vars.SWR_DESTINATION != '' && secrets.SWR_PASSWORD != '' }}
+      ENVBUILD_SIGN_KEY: ${{ secrets.COSIGN_KEY != '' && 'env://COSIGN_KEY' || '' }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.12"}
+      - name: Install envbuild
+        run: pip install "$ENVBUILD_REQUIREMENT"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/envbuild/blobs
+          key: store-${{ matrix.recipe }}-${{ matrix.arch }}-${{ hashFiles(format('recipes/{0}.lock', matrix.recipe)) }}
+          restore-keys: store-${{ matrix.recipe }}-${{ matrix.arch }}-
+      - run: envbuild build "$RECIPE" --arch "$ARCH" --locked
+      - run: envbuild smoke --require "$REQUIRE" --reports evidence --summary "$GITHUB_STEP_SUMMARY"
+      - name: Publish to GHCR
+        env:
+          TOKEN: ${{ github.token }}
+          COSIGN_KEY: ${{ secrets.COSIGN_KEY }}
+          COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
+        run: |
+          printenv TOKEN | docker login "$GHCR" --username "$OWNER" --password-stdin
+          envbuild publish --to "$GHCR/$OWNER" --require "$REQUIRE" --no-floating --evidence evidence
+      - name: Publish to SWR
+        if: env.HAS_SWR == 'true'
+        env:
+          SWR_USERNAME: ${{ secrets.SWR_USERNAME }}
+          SWR_PASSWORD: ${{ secrets.SWR_PASSWORD }}
+          COSIGN_KEY: ${{ secrets.COSIGN_KEY }}
+          COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
+        run: |
+          printenv SWR_PASSWORD | docker login "${SWR%%/*}" --username "$SWR_USERNAME" --password-stdin
+          envbuild publish --to "$SWR" --require "$REQUIRE" --no-floating --evidence evidence
+      - name: Leave no login on a self-hosted runner
+        if: always()
+        run: |
+          docker logout "$GHCR"
+          [ -z "$SWR" ] || docker logout "${SWR%%/*}"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: evidence-${{ matrix.recipe }}-${{ matrix.arch }}
+          path: evidence
+
+  # It runs after a failure too: a recipe that lacks an architecture moves no tag, and the others go on.
+  join:
+    needs: [plan, release]
+    if: ${{ !cancelled() && needs.release.result != 'skipped' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        recipe: ${{ fromJSON(needs.plan.outputs.matrix).recipes }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      packages: write
+    env:
+      RECIPE: ${{ matrix.recipe }}
+      FLOATING: ${{ github.ref_type == 'tag' && github.ref_name || 'latest' }}
+      HAS_SWR: ${{ vars.SWR_DESTINATION != '' && secrets.SWR_PASSWORD != '' }}
+      ENVBUILD_SIGN_KEY: ${{ secrets.COSIGN_KEY != '' && 'env://COSIGN_KEY' || '' }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.12"}
+      - name: Install envbuild
+        run: pip install "$ENVBUILD_REQUIREMENT"
+      - name: Join the architectures in GHCR
+        env:
+          TOKEN: ${{ github.token }}
+          COSIGN_KEY: ${{ secrets.COSIGN_KEY }}
+          COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
+        run: |
+          printenv TOKEN | docker login "$GHCR" --username "$OWNER" --password-stdin
+          envbuild publish "$RECIPE" --join --to "$GHCR/$OWNER" --floating "$FLOATING"
+      - name: Join the architectures in SWR
+        if: env.HAS_SWR == 'true'
+        env:
+          SWR_USERNAME: ${{ secrets.SWR_USERNAME }}
+          SWR_PASSWORD: ${{ secrets.SWR_PASSWORD }}
+          COSIGN_KEY: ${{ secrets.COSIGN_KEY }}
+          COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
+        run: |
+          printenv SWR_PASSWORD | docker login "${SWR%%/*}" --username "$SWR_USERNAME" --password-stdin
+          envbuild publish "$RECIPE" --join --to "$SWR" --floating "$FLOATING"
+
+  update-locks:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.12"}
+      - name: Install envbuild
+        run: pip install "$ENVBUILD_REQUIREMENT"
+      - name: Move every pin to its newest
+        # Status 3 is a source out of reach; its pins stay as they are.
+        run: envbuild lock --all --update > "$RUNNER_TEMP/changes" || [ $? = 3 ]
+      - name: Propose the change
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          git add recipes images
+          git diff --cached --quiet && exit
+          git -c user.name=envbuild -c user.email=envbuild@users.noreply.github.com commit --message "Update the locks"
+          gh auth setup-git
+          git push --force origin HEAD:refs/heads/envbuild/locks
+          printf '~~~\n%s\n~~~\n' "$(head -c 60000 "$RUNNER_TEMP/changes")" > "$RUNNER_TEMP/body"
+          gh pr create --head envbuild/locks --title "Update the locks" --body-file "$RUNNER_TEMP/body" ||
+            gh pr edit envbuild/locks --body-file "$RUNNER_TEMP/body"

@@ -1,0 +1,368 @@
+"""Publishing to a real registry on loopback."""
+
+import base64
+import json
+import os
+import subprocess
+
+import pytest
+from cyclonedx.schema import SchemaVersion
+from cyclonedx.validation.json import JsonStrictValidator
+
+from envbuild.build.job import Job
+from envbuild.files import file_sha256
+from envbuild.publish.names import parse_destination
+from envbuild.publish.registry import DOCKER_LIST, DOCKER_MANIFEST, Repository
+from envbuild.publish.upload import is_that_image, upload_converted
+from envbuild.workspace import Workspace
+from support import registry as registries
+from support.registry import PASSWORD, USER, image_id, logged_in, plain_http, program, refuse_oci, tiny_image, vouch_for
+
+registry, proxy = registries.registry, registries.proxy
+
+
+@pytest.fixture
+def user(tmp_path, docker, proxy):
+    return logged_in(docker, tmp_path, proxy.host)
+
+
+def passed_tiny(project, **report):
+    return vouch_for(project.engine, tiny_image(project), **report)
+
+
+def attachments(registry, name, digest):
+    """The attached files, by their names."""
+    index = registry.manifest(name, digest.replace(":", "-"))
+    layers = [layer for each in index["manifests"] for layer in registry.manifest(name, each["digest"])["layers"]]
+    assert len(layers) == 4
+    return {
+        layer["annotations"]["org.opencontainers.image.title"]: registry.get(f"{name}/blobs/{layer['digest']}").text
+        for layer in layers
+    }
+
+
+def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, registry, proxy):
+    proxy.intercept = refuse_oci
+    project = logged_in(engine, tmp_path, proxy.host)
+    engine, to = project.engine, f"{proxy.host}/Team"
+    project.recipe("trip", f"target: modelarts\nlabels: {{test: {tmp_path.name}-{os.getpid()}}}\n")
+    assert "has not been built" in project.run("publish", "trip", "--to", to, status=2).stderr
+    built = project.image("build", "trip")
+    assert "has not been checked" in project.run("publish", "--to", to, status=1).stderr
+    project.run("smoke")
+    assert "cpu is required" in project.run("publish", "--to", to, "--require", "cpu", status=1).stderr
+    planned = project.image("publish", "--to", to, "--dry-run")
+    assert (planned["status"], proxy.writes) == ("planned", [])
+
+    result = project.run("publish", "--to", to, "--json")
+
+    (pushed,) = json.loads(result.stdout)["images"]
+    tag = f"py3.11-{built['tag'].partition(':')[2]}"
+    assert (
+        (pushed["id"], pushed["tag"])
+        == (built["id"], f"{proxy.host}/team/trip:{tag}")
+        == (planned["id"], planned["tag"])
+    )
+    assert registry.tags("team/trip") == {tag: pushed["digest"], "latest": pushed["digest"]}
+    manifest = registry.manifest("team/trip", "latest")
+    assert (manifest["mediaType"], manifest["config"]["digest"]) == (DOCKER_MANIFEST, built["id"])
+    assert not pushed["attached"] and "refused the attachments" in result.stderr
+    assert PASSWORD not in result.stdout + result.stderr
+
+    sbom = (project / pushed["evidence"] / "sbom.cdx.json").read_text()
+    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
+    hashes = {each["hashes"][0]["content"] for each in json.loads(sbom)["components"]}
+    assert hashes == {entry["sha256"] for section in project.lock("trip").values() for entry in section.values()}
+
+    engine("rmi", built["tag"])
+    assert engine("image", "inspect", built["id"], check=False).returncode
+    by_digest = f"{proxy.host}/team/trip@{pushed['digest']}"
+    engine("pull", *plain_http(engine), by_digest)
+    engine("tag", by_digest, built["tag"])
+    again = project.image("smoke")
+    assert again["passed"] and again["id"] == built["id"]
+    (job,) = project.json("smoke", "--kubernetes")["jobs"]
+    assert job["spec"]["template"]["spec"]["containers"][0]["image"] == by_digest
+
+    project.recipe("trip", "target: modelarts\n")
+    for name in ("trip", built["tag"]):
+        assert "older than its recipe" in project.run("publish", name, "--to", to, status=2).stderr
+
+
+def test_evidence_is_attached_once_and_nothing_is_sent_twice(user, registry, proxy):
+    tag = passed_tiny(user)
+    first = user.image("publish", tag, "--to", proxy.host)
+    assert (first["status"], first["attached"]) == ("pushed", True)
+    proxy.writes.clear()
+
+    said = user.run("publish", tag, "--to", proxy.host).stdout
+
+    assert "already there" in said and first["digest"] in said
+    assert [path for path, _ in proxy.writes if "/blobs/" in path or "/manifests/sha256:" not in path] == []
+    files = attachments(registry, "tiny", first["digest"])
+    assert files == {path.name: path.read_text() for path in (user / first["evidence"]).iterdir()}
+    assert json.loads(files["report.json"])["id"] == first["id"]
+    assert user.engine("images", "--quiet", f"{proxy.host}/tiny").stdout == ""
+
+
+def test_a_wrong_password_moves_no_tag(engine, tmp_path, registry):
+    project = logged_in(engine, tmp_path, registry.host)
+    project.run("publish", passed_tiny(project), "--to", registry.host)
+    before = registry.tags("tiny")
+    logins = tmp_path / ("auth.json" if engine.name == "podman" else "docker/config.json")
+    wrong = base64.b64encode(f"{USER}:not-the-password".encode()).decode()
+    logins.write_text(json.dumps({"auths": {registry.host: {"auth": wrong}}}))
+
+    said = project.run("publish", passed_tiny(project), "--to", registry.host, status=3).stderr
+
+    assert "refused the login" in said and f"{engine.name} login {registry.host}" in said
+    assert "not-the-password" not in said and "trying again" not in said
+    assert registry.tags("tiny") == before and "latest" in before
+
+
+@pytest.mark.parametrize("name", ["podman", pytest.param("docker", marks=pytest.mark.heavy)])  # Docker waits 50 s
+def test_a_registry_that_stops_during_a_push_moves_no_tag(name, request, tmp_path, registry, proxy):
+    project = logged_in(request.getfixturevalue(name), tmp_path, proxy.host)
+    project.run("publish", passed_tiny(project), "--to", proxy.host)
+    before, newer = registry.tags("tiny"), passed_tiny(project)
+    proxy.intercept = lambda request: request.command == "PATCH" and registry.__exit__()
+
+    said = project.run("publish", newer, "--to", proxy.host, status=3).stderr
+
+    assert "does not answer" in said and "run it again" in said
+    proxy.intercept = lambda request: False
+    with registry:
+        assert registry.tags("tiny") == before
+        digest = project.image("publish", newer, "--to", proxy.host)["digest"]
+        assert registry.tags("tiny")["latest"] == digest != before["latest"]
+
+
+def test_a_passing_fault_is_tried_again(user, registry, proxy):
+    faults = [503]
+    proxy.intercept = lambda request: request.puts_manifest() and faults and request.reply(faults.pop())
+    assert "trying again" in user.run("publish", passed_tiny(user), "--to", proxy.host).stderr
+    assert "latest" in registry.tags("tiny")
+
+
+def test_another_image_in_its_place_is_noticed(user, registry, proxy):
+    user.run("publish", passed_tiny(user), "--to", proxy.host)
+    before, earlier = registry.tags("tiny")["latest"], registry.get("tiny/manifests/latest").content
+
+    def keep_the_earlier(request):
+        if request.puts_manifest():
+            request.data = earlier
+            request.headers.replace_header("Content-Length", str(len(earlier)))
+
+    proxy.intercept = keep_the_earlier
+    assert "does not read back" in user.run("publish", passed_tiny(user), "--to", proxy.host, status=1).stderr
+    assert registry.tags("tiny")["latest"] == before
+
+
+def test_a_failed_image_and_a_twin_under_the_real_name_are_refused(user, registry, proxy):
+    failed = passed_tiny(user, passed=False, unmet=("device",))
+    assert "failed its last check (device)" in user.run("publish", failed, "--to", proxy.host, status=1).stderr
+    twin = vouch_for(user.engine, tiny_image(user, lines="LABEL dev.envbuild.cpu-twin=true"))
+    for arguments in ([twin], ["cuda-torch", "--cpu-twin", "--name", "cuda-torch"]):
+        assert "is a CPU twin" in user.run("publish", *arguments, "--to", proxy.host, status=2).stderr
+    assert proxy.writes == []
+    user.run("publish", twin, "--to", proxy.host, "--name", "tiny-cpu-twin", "--floating", "dev", "--version", "1.2")
+    assert set(registry.tags("tiny-cpu-twin")) == {"dev", f"1.2-{image_id(user.engine, twin)[7:19]}-amd64"}
+
+
+def test_architectures_from_several_machines_join_in_one_list(user, tmp_path, registry, proxy):
+    proxy.intercept = refuse_oci
+    bases = {arch: tiny_image(user, arch=arch) for arch in ("amd64", "arm64")}
+
+    def release(description):
+        only = {arch: {"base": {"image": tag}} for arch, tag in bases.items()}
+        keys = {"description": description, "arch": list(bases), "python": "base", "base": bases["amd64"], "only": only}
+        user.recipe("both", json.dumps(keys), start="")
+        user.run("lock", "both")
+        tags = {arch: Job(Workspace(user.folder), user / "recipes/both.yaml", arch).tag for arch in bases}
+        return {arch: vouch_for(user.engine, tiny_image(user, tag, arch), arch) for arch, tag in tags.items()}
+
+    def publish(*arguments, **options):
+        return user.run("publish", "both", "--to", proxy.host, *arguments, **options)
+
+    def latest():
+        joined = registry.manifest("both", "latest")
+        assert joined["mediaType"] == DOCKER_LIST
+        members = {each["platform"]["architecture"]: each["digest"] for each in joined["manifests"]}
+        return {arch: registry.manifest("both", digest)["config"]["digest"] for arch, digest in members.items()}
+
+    first = {arch: image_id(user.engine, tag) for arch, tag in release("first").items()}
+    publish()
+    assert latest() == first
+
+    second = {arch: image_id(user.engine, tag) for arch, tag in release("second").items()}
+    assert "stays where it is until arm64" in publish("--arch", "amd64").stderr
+    assert "no tag was moved" in publish("--join", status=1).stderr
+    publish("--arch", "arm64", "--no-floating")
+    assert latest() == first
+    no_daemon = {"DOCKER_HOST": f"unix://{tmp_path}/nothing"}
+    joined = json.loads(publish("--join", "--json", env=no_daemon).stdout)["images"][-1]
+    assert latest() == second
+    assert (
+        registry.tags("both")[joined["tag"].rpartition(":")[2]] == joined["digest"] == registry.tags("both")["latest"]
+    )
+    user.engine("pull", "--platform=linux/arm64", f"{proxy.host}/both:latest")
+    assert image_id(user.engine, f"{proxy.host}/both:latest") == second["arm64"]
+
+
+def test_an_oci_image_reaches_a_registry_that_refuses_oci(podman, tmp_path, registry, proxy):
+    proxy.intercept = refuse_oci
+    project = logged_in(podman, tmp_path, proxy.host)
+    project.write("Dockerfile", f"FROM scratch\nCOPY Dockerfile /\nENV PLACE={tmp_path}\nUSER 1000:100\n")
+    project.engine("build", "--format=oci", "--network=none", "--tag", "was-oci:1", project.folder)
+    by_hand = project.engine("push", "--tls-verify=false", "was-oci:1", f"{proxy.host}/was-oci:1", check=False)
+    assert any("/manifests/" in path for path, _ in proxy.writes), by_hand.stderr
+
+    project.run("publish", vouch_for(project.engine, "was-oci:1", target="modelarts"), "--to", proxy.host)
+
+    assert registry.manifest("was-oci", "latest")["mediaType"] == DOCKER_MANIFEST
+
+
+def test_the_way_round_for_containerds_image_store_gives_schema_2(user, proxy, monkeypatch):
+    """Docker 20.10 has no such store, so this takes that way from the classic one."""
+    proxy.intercept = refuse_oci
+    for name, value in user.env.items():
+        monkeypatch.setenv(name, value)
+    workspace = Workspace(user.folder)
+    image, other = (workspace.engine().require_image(tiny_image(user)) for _ in range(2))
+    repository = Repository(workspace, parse_destination(proxy.host), "converted", "docker", False, "")
+
+    upload_converted(workspace.engine(), repository, image, "1")
+
+    assert is_that_image(repository, repository.manifest("1"), image, docker_only=True)
+    assert not is_that_image(repository, repository.manifest("1"), other, docker_only=True)
+
+
+def test_a_signature_verifies_and_a_failed_one_moves_no_tag(user, registry, proxy, server):
+    # Whatever cosign sent beyond loopback would go to the tests' own server, which forwards nothing.
+    outside = []
+    server.RequestHandlerClass.func.do_CONNECT = lambda request: outside.append(request.path) or request.reply(403)
+    cosign_path = program("cosign")
+    program("oras")
+    fenced = dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"], server.url)
+    env = fenced | {"NO_PROXY": "", "no_proxy": "", "COSIGN_PASSWORD": "key-password"}
+
+    def cosign(*arguments):
+        return subprocess.run(
+            [cosign_path, *arguments], cwd=user.folder, env=os.environ | user.env | env, capture_output=True, text=True
+        )
+
+    def verify(key, digest):
+        offline = ["--insecure-ignore-tlog", "--new-bundle-format=false", "--allow-http-registry"]
+        return cosign("verify", *offline, "--key", key, f"{proxy.host}/tiny@{digest}")
+
+    for name in ("ours", "theirs"):
+        cosign("generate-key-pair", "--output-key-prefix", name)
+    signing = ["--to", proxy.host, "--sign-key", "ours.key"]
+    tag = passed_tiny(user, target="modelarts")
+    wrong = user.run("publish", tag, *signing, status=2, env=env | {"COSIGN_PASSWORD": "another"})
+    assert "COSIGN_PASSWORD" in wrong.stderr and proxy.writes == []
+
+    signed = user.image("publish", tag, *signing, env=env)
+
+    assert signed["signed"] and outside == [] and server.requests == []
+    good = verify("ours.pub", signed["digest"])
+    assert good.returncode == 0, good.stderr
+    assert verify("theirs.pub", signed["digest"]).returncode
+    proxy.intercept = lambda request: (
+        request.puts_manifest() and request.path.endswith(".sig") and request.refuse(400, "MANIFEST_INVALID", "no")
+    )
+    assert "could not be signed" in user.run("publish", passed_tiny(user), *signing, status=1, env=env).stderr
+    assert registry.tags("tiny")["latest"] == signed["digest"]
+    assert outside == []
+
+
+@pytest.mark.parametrize("file", ["a: b.tar", "a: b.oci.tar"])
+def test_an_archive_loads_as_the_image_that_passed(file, engine_project, podman):
+    project, engine = engine_project, engine_project.engine
+    tag = passed_tiny(project)
+    layers = engine("image", "inspect", "--format={{.RootFS.Layers}}", tag).stdout
+
+    written = project.image("publish", tag, "--to", f"out/{file}")
+
+    assert engine("image", "inspect", written["tag"], check=False).returncode
+    assert [path.name for path in (project / "out").iterdir()] == [file]
+    engine("rmi", tag)
+    loader = podman if "oci" in file else engine
+    with (project / written["file"]).open("rb") as archive:
+        loader("load", stdin=archive)
+    assert loader("image", "inspect", "--format={{.RootFS.Layers}}", written["tag"]).stdout == layers
+    assert "oci" in file or image_id(engine, written["tag"]) == written["id"]
+
+
+def test_a_sif_runs(docker_project):
+    project = docker_project
+    project.write("hello.c", '#include <stdio.h>\n#include <stdlib.h>\nint main() { puts(getenv("WORD")); }')
+    subprocess.run(["gcc", "-static", "-o", "hello", "hello.c"], cwd=project.folder, check=True)
+    tag = project.engine.build("hello-sif:1", project.folder, "FROM scratch\nCOPY hello /\nENV WORD=carried\n")
+    project.run("publish", vouch_for(project.engine, tag), "--to", "hello.sif")
+    apptainer = program("apptainer")
+    env = {"PATH": f"{apptainer.parent}:{os.environ['PATH']}", "HOME": str(project.folder)}
+    ran = subprocess.run(
+        [apptainer, "exec", "--no-privs", "hello.sif", "/hello"], cwd=project.folder, env=env, capture_output=True
+    )
+    assert ran.stdout == b"carried\n", ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--to", "my-team"], "does not start with a registry's host"),
+        (["--to", f"http://me:{PASSWORD}@127.0.0.1/team"], "no scheme, login or tag"),
+        (["--to", "127.0.0.1/team:tag"], "cannot name an organization"),
+        (["--to", "a.tar", "cpu-tf115"], "a file is for one image"),
+        (["--to", "a.tar", "--join"], "need a registry"),
+        (["--to", "a.tar", "--floating", "a/b"], "--floating cannot be"),
+        (["--to", "a.tar", "--version", "-1"], "--version cannot be"),
+        (["--to", "a.tar", "--name", "A B"], "cannot name an image"),
+        (["--to", "a.tar", "nothing:1"], "no recipe or local image"),
+    ],
+)
+def test_wrong_arguments_say_what_to_write(arguments, words, docker_project):
+    said = docker_project.run("publish", "cpu-torch", *arguments, status=2).stderr
+    assert words in said and PASSWORD not in said
+
+
+def test_after_a_swap_only_the_small_layer_is_sent(user, registry, proxy):
+    for word in ("original", "mended"):
+        user.write(f"{word}.c", f'const char *answer() {{ return "{word}"; }}')
+        compiler = ["gcc", "-shared", "-fPIC", "-Wl,-soname,libanswer.so", "-o", f"recipes/{word}.so", f"{word}.c"]
+        (user / "recipes").mkdir(exist_ok=True)
+        subprocess.run(compiler, cwd=user.folder, check=True)
+    recipe = "files: [{from: original.so, to: /usr/lib/libanswer.so}]\n"
+
+    def sent_by_publish(*arguments):
+        proxy.writes.clear()
+        image = user.image("publish", *arguments, "--to", proxy.host)
+        sbom = attachments(registry, "swap", image["digest"])["sbom.cdx.json"]
+        assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
+        swaps = [
+            [part["hashes"][0]["content"] for part in (*each["pedigree"]["ancestors"], each)]
+            for each in json.loads(sbom)["components"]
+            if "pedigree" in each
+        ]
+        return sum(size for _, size in proxy.writes), swaps
+
+    user.recipe("swap", recipe)
+    tag = user.image("build", "swap")["tag"]
+    user.run("smoke")
+    whole, swaps = sent_by_publish()
+    assert whole > 50e6 and swaps == []
+    hashes = [file_sha256(user / f"recipes/{word}.so") for word in ("original", "mended")]
+
+    user.run("patch", tag, "--replace", "libanswer.so=recipes/mended.so", "--tag", "swap:mended")
+    assert "envbuild audit swap:mended" in user.run("publish", "swap:mended", "--to", proxy.host, status=1).stderr
+    user.run("audit", "swap:mended")
+    after_patch, swaps = sent_by_publish("swap:mended")
+    assert after_patch < 500e3 and swaps == [hashes]
+
+    user.recipe("swap", recipe + "replace: [{library: libanswer.so, with: mended.so}]\n")
+    user.run("build", "swap")
+    user.run("smoke")
+    after_replace, swaps = sent_by_publish()
+    assert after_replace < 500e3 and swaps == [hashes]
+    print(f"bytes sent: {whole}, then {after_patch} and {after_replace}")
