@@ -1,0 +1,45 @@
+"""What envbuild is measured against: a careful person's Dockerfile, and hpccm's. Both take a lock's versions."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from envbuild.store.http import ca_bundle
+
+HPCCM = Path(sys.executable).with_name("hpccm")
+CREATE = "micromamba create --yes --quiet --prefix /opt/python --channel conda-forge --file /inputs/conda.txt"
+
+# The installer and the CA are mounted, and no cache stays in a layer.
+BY_HAND = """\
+FROM {base}
+RUN --mount=target=/inputs export SSL_CERT_FILE=/inputs/ca.pem MAMBA_ROOT_PREFIX=/tmp/mamba \\
+ && /inputs/{create} && rm -rf /tmp/mamba /root/.cache
+ENV PATH=/opt/python/bin:$PATH
+RUN --mount=target=/inputs PIP_CERT=/inputs/ca.pem pip install --no-cache-dir --requirement /inputs/requirements.txt
+"""
+# hpccm's own conda block brings a whole Miniconda, and not this Python.
+WITH_HPCCM = """\
+Stage0 += baseimage(image={base!r}, _distro="ubuntu22")
+Stage0 += copy(src=["micromamba", "ca.pem", "conda.txt"], dest="/inputs/")
+Stage0 += environment(variables={{"SSL_CERT_FILE": "/inputs/ca.pem", "PIP_CERT": "/inputs/ca.pem"}})
+Stage0 += shell(commands=["MAMBA_ROOT_PREFIX=/tmp/mamba /inputs/{create}", "rm -rf /tmp/mamba /root/.cache"])
+Stage0 += environment(variables={{"PATH": "/opt/python/bin:$PATH"}})
+Stage0 += pip(ospackages=[], pip="pip3", requirements="requirements.txt")
+"""
+
+
+def write_peers(folder: Path, base: str, lock: dict, micromamba: Path) -> dict[str, Path]:
+    """Returns each peer's Dockerfile, in one context folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(micromamba, folder / "micromamba")
+    shutil.copy(ca_bundle(), folder / "ca.pem")
+    stems = (entry["file"].removesuffix(".conda").removesuffix(".tar.bz2") for entry in lock["conda"].values())
+    (folder / "conda.txt").write_text("".join("=".join(stem.rsplit("-", 2)) + "\n" for stem in stems))
+    (folder / "requirements.txt").write_text(
+        "".join(f"{name}=={entry['version']}\n" for name, entry in lock["pip"].items())
+    )
+    (folder / "by-hand").write_text(BY_HAND.format(base=base, create=CREATE))
+    (folder / "recipe.py").write_text(WITH_HPCCM.format(base=base, create=CREATE))
+    (folder / "hpccm").write_bytes(subprocess.check_output([HPCCM, "--recipe", folder / "recipe.py"]))
+    return {name: folder / name for name in ("by-hand", "hpccm")}
