@@ -140,7 +140,7 @@ def complete_context(job: Job, options: BuildOptions) -> Iterator[BuildRequest]:
             from envbuild.build.replacing import write_replace_layer
 
             stage = replace(request, stage=UNPATCHED_STAGE, tag=f"{job.repository}:{UNPATCHED_STAGE}-{job.plan.arch}")
-            write_replace_layer(job, lambda: _run_engine(job, stage))
+            write_replace_layer(job, lambda: _run_engine(job, stage), fresh=options.no_cache)
             request = replace(request, no_cache=False)  # the stage has just been built as asked
         yield request
 
@@ -175,7 +175,11 @@ def _run_engine(job: Job, request: BuildRequest) -> Image:
     log_path = job.workspace.private("logs", f"{plan.image_name}-{plan.arch}.log")
     log_path.parent.mkdir(exist_ok=True)
     title = f"Building {plan.image_name} ({plan.arch}) with {job.workspace.engine().name}"
-    with activity(title, len(titles)) as advance, log_path.open("w", encoding="utf-8", buffering=1) as log, ExitStack() as current:
+    with (
+        activity(title, len(titles)) as advance,
+        log_path.open("w", encoding="utf-8", buffering=1) as log,
+        ExitStack() as current,
+    ):
 
         def on_line(line: str) -> None:
             log.write(line + "\n")
@@ -187,4 +191,8 @@ def _run_engine(job: Job, request: BuildRequest) -> Image:
         try:
             return build_image(job.workspace.engine(), request, on_line)
         except Failed as error:
-            raise Failed(error.what, f"{error.fix}\nthe whole log is in {shown(log_path)}") from None
+            from envbuild.explain import described, findings_in
+
+            causes = described(findings_in(log_path.read_text(encoding="utf-8").splitlines()))
+            lines = [error.fix, f"the whole log is in {shown(log_path)}", *causes]
+            raise Failed(error.what, "\n".join(lines)) from None
