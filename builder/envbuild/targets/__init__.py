@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from envbuild.datafiles import Data, load_table
+from envbuild.errors import InputError, suggestion
 from envbuild.plan import Account
 
 _ROOT = Path(__file__).parent
@@ -18,6 +19,7 @@ class Target(Data):
     needs_base_image: str = ""  # why a bootstrapped base will not do
     arch: dict[str, str] = msgspec.field(default_factory=dict)  # of the platform's machines, by stack
     mounted_over: tuple[str, ...] = ()  # what an image holds here is hidden in a job
+    needs_files: tuple[str, ...] = ()  # the platform's own, which an image must hold
     reserved_variables: str = ""  # the prefix of the platform's own
     max_image_bytes: int = 0
     advised_image_bytes: int = 0
@@ -36,3 +38,9 @@ def target_folder(name: str) -> Path:
 
 def load_target(name: str) -> Target:
     return load_table(_ROOT / name / "data.yaml", Target)
+
+
+def require_target(typed: str) -> Target:
+    if typed.lower() not in target_names():
+        raise InputError(f"unknown target `{typed}`", suggestion(typed, target_names()))
+    return load_target(typed.lower())

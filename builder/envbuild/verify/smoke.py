@@ -6,6 +6,7 @@ from envbuild.engines.cards import card_options
 from envbuild.progress import activity
 from envbuild.stacks import load_stack
 from envbuild.stacks.host import Cards, find_cards, judge_driver
+from envbuild.verify.audit.replaced import check_replaced_loaded
 from envbuild.verify.inside import Inside, run_own_tests, run_payload
 from envbuild.verify.report import Check, Report, level_of, save_report, unmet_requirements
 from envbuild.verify.static import static_checks
@@ -26,8 +27,7 @@ def prove(subject: Subject, options: SmokeOptions) -> Report:
         more.append(
             Check(id="driver", status=status, detail=detail, fix="upgrade the host's driver" * (status == "fail"))
         )
-    if not engine.can_run(subject.image.arch):
-        reason = f"this machine cannot run {subject.image.arch} programs; qemu-user-static would let it"
+    if reason := _why_nothing_runs(subject, options):
         inside = Inside(
             checks=tuple(Check(id=name, status="skip", detail=reason) for name in ("train-cpu", "train-device"))
         )
@@ -41,11 +41,20 @@ def prove(subject: Subject, options: SmokeOptions) -> Report:
     return conclude(subject, options, static, inside, more)
 
 
+def _why_nothing_runs(subject: Subject, options: SmokeOptions) -> str:
+    if options.static:
+        return "only the static checks were asked for"
+    if not subject.engine.can_run(subject.image.arch):
+        return f"this machine cannot run {subject.image.arch} programs; qemu-user-static would let it"
+    return "" if subject.expect.python else "the image has no Python 3.6 or later"
+
+
 def conclude(
     subject: Subject, options: SmokeOptions, static: Sequence[Check], inside: Inside, more: Sequence[Check] = ()
 ) -> Report:
     """Add up the checks, and keep the report under the image's ID."""
-    expect, checks = subject.expect, (*static, *inside.checks, *more)
+    expect = subject.expect
+    checks = (*static, *inside.checks, *check_replaced_loaded(subject.files, inside.loaded), *more)
     level = level_of(static, inside.checks)
     required = options.require or ("cpu" if expect.framework else "static",)
     unmet = unmet_requirements(required, level, checks)

@@ -1,9 +1,11 @@
 """The image under test, and what is asked of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from envbuild.engines.engine import Engine, Image
+from envbuild.imagefs.files import ImageFiles
 from envbuild.plan import Expectation
 from envbuild.recipe.model import Smoke
 from envbuild.store.blobs import Store
@@ -16,6 +18,7 @@ class SmokeOptions:
     processes: int = 0  # CPU processes for the collectives check, where there is no card
     timeout: float = 900
     gpu: str = ""  # the card to check compiled code for; unset: those of this machine
+    static: bool = False  # run nothing in the image
 
 
 @dataclass(frozen=True)
@@ -28,3 +31,7 @@ class Subject:
     expect: Expectation
     own: Smoke = Smoke()  # noqa: RUF009 (the recipe's own checks; immutable)
     has_payload: bool = True  # false for an image that envbuild did not build
+
+    @cached_property
+    def files(self) -> ImageFiles:
+        return ImageFiles(self.engine, self.store, self.image)

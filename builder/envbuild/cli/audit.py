@@ -1,0 +1,33 @@
+from typing import Annotated
+
+import typer
+
+from envbuild.api.auditing import audit
+from envbuild.api.batch import Batch
+from envbuild.cli import options
+from envbuild.cli.output import conclude, print_reports
+from envbuild.verify.subject import SmokeOptions
+from envbuild.workspace import Workspace
+
+
+def command(
+    image: Annotated[str, typer.Argument(metavar="IMAGE", help="Any image that the engine holds.")],
+    stack: Annotated[str, typer.Option(metavar="NAME", help="The stack that it is meant for. Unset: recognised.")] = "",
+    target: Annotated[str, typer.Option(metavar="NAME", help="Also check that platform's rules.")] = "",
+    gpu: Annotated[
+        str, typer.Option(metavar="ARCH", help="The card to find code for, as in sm_80 or gfx90a. Unset: those here.")
+    ] = "",
+    static: Annotated[bool, typer.Option("--static", help="Only read the image; run nothing in it.")] = False,
+    require: options.Require = None,
+    devices: options.Devices = "",
+    timeout: options.Timeout = 900,
+    engine: options.EngineName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find what would stop a job in anyone's image, with no recipe and no accelerator.
+
+    Example: envbuild audit their/image:1.0 --target modelarts --gpu a100
+    """
+    how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), timeout=timeout, gpu=gpu, static=static)
+    report = audit(Workspace(engine=engine), image, stack=stack, target=target, options=how)
+    conclude(Batch(1, [report]), "images", as_json, print_reports, failed=not report.passed)

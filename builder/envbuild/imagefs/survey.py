@@ -1,0 +1,166 @@
+"""What an image holds: its Python, its framework and its stack, and what they would load."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+from glob import escape
+
+from envbuild.engines.engine import Image
+from envbuild.frameworks import framework_names, load_framework
+from envbuild.imagefs.loader import Loader, Outcome, Process
+from envbuild.imagefs.python import Distribution, Python, interpreters, on_path
+from envbuild.imagefs.traits import Sign, Traits, framework_traits, load_traits
+from envbuild.imagefs.tree import Tree
+from envbuild.stacks import load_stack, stack_names
+
+
+def matches(name: str, globs: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
+
+
+class Survey:
+    """Whatever is not given is recognised."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        image: Image,
+        *,
+        user: str = "",
+        python: str = "",
+        stack: str = "",
+        framework: str | None = None,
+    ) -> None:
+        self.tree, self.image, self.env = tree, image, image.env
+        self.who = tree.identity(user or image.user)
+        self.home = self.env.get("HOME") or self.who.home
+        self.loader = Loader(tree, image.arch, self.env, self.who)
+        self.python = self._choose_python(python)
+        self.distributions = self.python.distributions if self.python else {}
+        self.framework = self._recognise_framework() if framework is None else framework
+        self.stack = stack or self._recognise_stack()
+        self.traits = load_traits(self.stack)
+
+    def _choose_python(self, given: str) -> Python | None:
+        """The first that has a framework, or else the first."""
+        path = given and on_path(self.tree, self.env, given)
+        programs = [path] if path and self.tree.elf(path) else interpreters(self.tree, self.env)
+        pythons = [Python(self.tree, self.env, program, self.home) for program in programs]
+        known = {name for framework in framework_names() for name in load_framework(framework).distributions}
+        return max(pythons, key=lambda each: bool(known & each.distributions.keys()), default=None)
+
+    def flavours_of(self, framework: str) -> list[Distribution]:
+        names = load_framework(framework).distributions if framework else ()
+        return [self.distributions[name] for name in names if name in self.distributions]
+
+    def _recognise_framework(self) -> str:
+        """Of several, the one that has an accelerator's build or adapter."""
+        flavours = [load_traits(stack).flavours for stack in stack_names()]
+        return max(
+            (name for name in reversed(framework_names()) if self.flavours_of(name)),
+            key=lambda name: any(self.seen(each[name].signs) is not None for each in flavours if name in each),
+            default="",
+        )
+
+    def _recognise_stack(self) -> str:
+        def rank(name: str) -> tuple[bool, bool, int]:
+            traits = load_traits(name)
+            installed, bundled = (self.seen(signs) is not None for signs in (traits.installed, traits.bundled))
+            return installed, bundled, traits.precedence if installed or bundled else -(name != "cpu")
+
+        return max(stack_names(), key=rank)
+
+    @cached_property
+    def bundled(self) -> bool:
+        return self.seen(self.traits.bundled) is not None
+
+    @cached_property
+    def stack_version(self) -> str:
+        return self.seen(self.traits.bundled) or self.seen(self.traits.installed) or ""
+
+    @cached_property
+    def framework_version(self) -> str:
+        """Without the build's own suffixes."""
+        found = (re.match(r"\d+(\.\d+){0,2}", each.version) for each in self.flavours_of(self.framework))
+        return next((match[0] for match in found if match), "")
+
+    def paths(self, patterns: Iterable[str]) -> list[str]:
+        found = []
+        for pattern in patterns:
+            if all(self.env.get(name) for name in re.findall(r"\$\{(\w+)\}", pattern)):
+                whole = re.sub(r"\$\{(\w+)\}", lambda match: escape(self.env[match[1]]), pattern)
+                tops = [""] if whole.startswith("/") else self.python.path if self.python else []
+                found += [path for top in tops for path in self.tree.glob(f"{escape(top)}/{whole}")]
+        return found
+
+    def seen(self, signs: Iterable[Sign]) -> str | None:
+        """None if no sign shows; else the first version that one gives, which may be empty."""
+        versions = []
+        for sign in signs:
+            versions += [""] if sign.distribution in self.distributions else []
+            for path in self.paths([sign.file] if sign.file else []):
+                text = self.tree.text(path) if sign.pattern else self.tree.real(path)
+                if match := re.search(sign.pattern or sign.path_pattern, text, re.M):
+                    versions.append(match[1] if match.groups() else "")
+        return next(filter(None, versions), "") if versions else None
+
+    def is_from_host(self, name: str) -> bool:
+        return matches(name, self._host_libraries)
+
+    @cached_property
+    def _host_libraries(self) -> list[str]:
+        return [glob for stack in stack_names() for glob in load_stack(stack).host.libraries]
+
+    def _declared(self, kind: str) -> list[str]:
+        tables: list[object] = [self.traits, framework_traits(self.framework)]
+        return [path for table in tables for path in self.paths(getattr(table, kind)) if self.tree.elf(path)]
+
+    @cached_property
+    def essential(self) -> list[str]:
+        return self._declared("essential")
+
+    @cached_property
+    def plugins(self) -> list[str]:
+        return self._declared("plugins")
+
+    @cached_property
+    def process(self) -> Process:
+        """Python, just started."""
+        return Process(self.loader, self.python.program if self.python else "")
+
+    @cached_property
+    def first_loads(self) -> dict[str, Outcome]:
+        """Each module and plug-in, as the first thing that Python opens."""
+        modules = [module.path for module in self.python.modules] if self.python else []
+        roots = {self.tree.real(path): path for path in (*self.essential, *self.plugins, *modules)}
+        return {real: self.process.fork().load(path) for real, path in roots.items() if self.loader.usable(path)}
+
+    @cached_property
+    def warm(self) -> Process:
+        """Python, once the framework and all else that can be imported has been."""
+        process = self.process.fork()
+        failed = [path for path in (*self.plugins, *self.first_loads) if self._fails(process, path)]
+        for path in failed:
+            self._fails(process, path)
+        return process
+
+    def _fails(self, process: Process, path: str) -> bool:
+        if not self.loader.usable(path):
+            return False
+        outcome = process.load(path)
+        if all(self.is_from_host(need.name) for need in outcome.unmet):  # on its host, it loads
+            for each in outcome.objects.values():
+                process.names.setdefault(each.path, each)
+                process.names.setdefault(each.elf.soname or each.path, each)
+            return False
+        return True
+
+    @cached_property
+    def in_use(self) -> set[str]:
+        loads = [self.process.start, *self.first_loads.values()]
+        return {path for outcome in loads for path in outcome.objects}
+
+
+def all_traits() -> list[Traits]:
+    return [load_traits(name) for name in stack_names()]

@@ -1,0 +1,1 @@
+"""Changing an image by one added layer: swapped libraries, and a target's user."""

@@ -1,0 +1,30 @@
+# Sources: gitlab.com/nvidia/container-images/cuda (layout); the wheels on PyPI; GitHub NVIDIA/libnvidia-container.
+installed:
+  - {file: /usr/local/cuda/lib64/libcudart.so*, path_pattern: 'cuda-(\d+\.\d+)/'}
+  - {file: /usr/local/cuda/lib64/libcudart.so*}
+  - {file: nvidia_cuda_runtime*.dist-info, path_pattern: '-(\d+\.\d+)[^/]*\.dist-info$'}
+bundled:
+  - {file: torch/version.py, pattern: '^cuda\b[^=]*= *.(\d+\.\d+)'}
+folders: [/usr/local/cuda*, /opt/nvidia]
+# torch and TensorFlow open these by path, whatever the loader's search path holds.
+plugins: [nvidia/*/lib/libcu*.so*, nvidia/*/lib/libnccl.so*, nvidia/*/lib/libnvJitLink.so*, nvidia/*/lib/libnvrtc.so*]
+stub_folders: [stubs, compat]
+driver_folders: [/usr/local/nvidia]
+variables: [CUDA_HOME, CUDA_PATH, CUDNN_*, NCCL_*, NVIDIA_*]
+cache_variables: [CUDA_CACHE_PATH, TRITON_CACHE_DIR]
+
+flavours:
+  torch:
+    what: a CUDA build
+    signs: [{file: torch/version.py, pattern: '^cuda\b[^=]*= *.\d'}]
+    fix: install torch from PyPI, or from PyTorch's index for this CUDA release
+  tensorflow:
+    what: a CUDA build
+    signs:
+      - {file: tensorflow*/python/platform/build_info.py, pattern: 'is_cuda_build\W+True'}
+      - {distribution: tensorflow-gpu}
+    fix: install tensorflow[and-cuda] (for 1.x, tensorflow-gpu)
+
+cards: {p100: sm_60, v100: sm_70, t4: sm_75, a100: sm_80, rtx30: sm_86, rtx40: sm_89, h100: sm_90, b200: sm_100, rtx50: sm_120}
+host_card: {command: [nvidia-smi, --query-gpu=compute_cap, "--format=csv,noheader"], pattern: '(\d+\.\d+)'}
+gpu_libraries: [libtorch_cuda*.so, libtensorflow_cc.so*, _pywrap_tensorflow_internal.so]

@@ -1,0 +1,76 @@
+"""Whether each installed distribution has what it requires, as `pip check` would tell."""
+
+from collections.abc import Iterator
+
+from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from envbuild.arch import MACHINES
+from envbuild.frameworks import framework_names, load_framework
+from envbuild.imagefs.python import Distribution
+from envbuild.verify.audit.scene import Finding, Scene, skipped, verdict
+from envbuild.verify.report import Check
+
+
+def allows(requirement: Requirement, version: str) -> bool:
+    try:
+        return requirement.specifier.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return True
+
+
+def check_requirements(scene: Scene) -> Iterator[Check]:
+    held = scene.survey.distributions
+    if not held:
+        yield skipped("requirements", "the image has no Python distributions")
+        return
+    findings = (finding for each in held.values() for finding in _broken(scene, each))
+    yield verdict("requirements", findings, f"all {len(held)} Python distributions have what they require")
+
+
+def _applying(scene: Scene, distribution: Distribution) -> Iterator[Requirement]:
+    assert scene.survey.python
+    version = scene.survey.python.version
+    environment = {
+        "python_version": version,
+        "python_full_version": f"{version}.99",  # no file tells the patch number, and markers ask for a least one
+        "platform_machine": MACHINES.get(scene.survey.image.arch, ""),
+        "platform_system": "Linux",
+        "sys_platform": "linux",
+        "os_name": "posix",
+        "extra": "",
+    }
+    for text in distribution.requires:
+        try:
+            if "extra ==" not in text and (not (each := Requirement(text)).marker or each.marker.evaluate(environment)):
+                yield each
+        except (ValueError, UndefinedComparison, UndefinedEnvironmentName):
+            continue  # old metadata that installers ignore as well
+
+
+def _broken(scene: Scene, distribution: Distribution) -> Iterator[Finding]:
+    survey = scene.survey
+    adapters = [flavour.adapter for flavour in survey.traits.flavours.values()]
+    asked = (
+        distribution.requested or distribution.name in adapters or distribution in survey.flavours_of(survey.framework)
+    )
+    # conda and apt keep to their own metadata, which may differ from the wheel's.
+    asked = asked and distribution.installer in ("pip", "uv")
+    for requirement in _applying(scene, distribution):
+        name = canonicalize_name(requirement.name)
+        found = survey.distributions.get(name)
+        if found and allows(requirement, found.version):
+            continue
+        if not found and any(
+            name in load_framework(f).distributions and survey.flavours_of(f) for f in framework_names()
+        ):
+            continue  # another flavour provides the module
+        wanted = f"{requirement.name}{requirement.specifier}"
+        cause = f"{distribution.name} {distribution.version} requires {wanted}, "
+        cause += f"and {found.version} is installed" if found else "which is not installed"
+        if name in scene.overridden:
+            yield Finding(False, cause, "the recipe's `overrides:` asks for that")
+        else:
+            yield Finding(asked, cause, f"install '{wanted}'")

@@ -1,0 +1,85 @@
+"""What a job finds when it starts with no shell: its variables, its user, and folders to write in."""
+
+import re
+from collections.abc import Iterator
+from string import Template
+
+from envbuild.imagefs.python import on_path
+from envbuild.imagefs.survey import Survey, matches
+from envbuild.replace.vetting import few
+from envbuild.verify.audit.scene import Finding, Scene, verdict
+from envbuild.verify.report import Check
+
+_SHELL_FILES = ("/etc/profile", "/etc/profile.d/*.sh", "/etc/bash.bashrc", "/etc/bashrc")
+_OWN_FILES = (".bashrc", ".bash_profile", ".profile")
+_SEARCH_PATHS = ("LD_LIBRARY_PATH", "PYTHONPATH")
+_CACHE_VARIABLES = ("TMPDIR", "XDG_CACHE_HOME")
+
+
+def check_startup(scene: Scene) -> Iterator[Check]:
+    survey = scene.survey
+    yield verdict("variables", _variables(survey), "no variable that a job needs depends on a shell or an entrypoint")
+    who = survey.who
+    nameless = f"{f'uid {who.uid}' if who.uid >= 0 else survey.image.user} has no entry in /etc/passwd"
+    fix = "add the user (useradd, or `envbuild patch --target`): frameworks and collectives look up its name"
+    findings = [Finding(True, nameless, fix)] if who.uid and not who.name else []
+    yield verdict("user", findings, f"{who.name or 'root'} ({who.uid}:{who.groups[0]})")
+    folders = _folders(scene)
+    closed = (
+        Finding(True, f"uid {who.uid} cannot write to {folder} ({role})", f"make {folder} and give it to uid {who.uid}")
+        for folder, role in folders.items()
+        if not scene.files.can_write_in(who, folder)
+    )
+    yield verdict("folders", closed, f"modes let uid {who.uid} write to {', '.join(folders)}")
+
+
+def _folders(scene: Scene) -> dict[str, str]:
+    survey, target = scene.survey, scene.target
+    workdir = target.workdir if target.account else survey.image.workdir or "/"
+    folders = dict.fromkeys(scene.subject.expect.writable, "a cache") | {"/tmp": "temporary files"}
+    for name in (*_CACHE_VARIABLES, *survey.traits.cache_variables):
+        if (path := survey.env.get(name, "")).startswith("/"):
+            folders[path] = name
+    if survey.tree.real(f"{survey.home}/.cache"):
+        folders[f"{survey.home}/.cache"] = "a cache"
+    folders |= {workdir: "the working folder", survey.home: "its home"}
+    mounted = tuple(f"{top}/" for top in target.mounted_over)
+    return {folder: role for folder, role in folders.items() if not f"{folder}/".startswith(mounted)}
+
+
+def shell_exports(survey: Survey) -> dict[str, str]:
+    """The variables that start-up files or the entrypoint export, and where."""
+    tree, homes = survey.tree, dict.fromkeys([survey.home, "/root"])
+    command = " ".join(survey.image.entrypoint)
+    found = dict.fromkeys(re.findall(r"\bexport\s+(\w+)", command), "the entrypoint")
+    starts = [*survey.paths(_SHELL_FILES), *(f"{home}/{name}" for home in homes for name in _OWN_FILES)]
+    ahead = [(path, path) for path in starts]
+    ahead += [(on_path(tree, survey.env, word), "the entrypoint") for word in re.findall(r"[\w./-]+", command)]
+    seen = {""}
+    for path, start in ahead:
+        if (real := path and tree.real(path)) in seen:
+            continue
+        seen.add(real)
+        for line in tree.index.scripts.get(real, b"").decode(errors="replace").splitlines():
+            word, argument = line.split(None, 1)
+            if word == "export":
+                found.setdefault(argument, start)
+            else:
+                sourced = re.sub(r"^~", "$HOME", argument.strip("\"'"))
+                ahead.append((Template(sourced).safe_substitute(survey.env, HOME=survey.home), start))
+    return found
+
+
+def _variables(survey: Survey) -> Iterator[Finding]:
+    traits, exported = survey.traits, shell_exports(survey)
+    fix = "set it with ENV (in a recipe, `env:`): platforms start a job with no login shell and no entrypoint"
+    globs = (*traits.variables, *traits.needed_variables, *_SEARCH_PATHS)
+    only = {name: place for name, place in exported.items() if name not in survey.env and matches(name, globs)}
+    for place in dict.fromkeys(only.values()):
+        names = sorted((name for name in only if only[name] == place), key=lambda n: n not in traits.needed_variables)
+        yield Finding(names[0] in traits.needed_variables, f"only {place} sets {few(names)}", fix)
+    for name in traits.needed_variables:
+        if name not in survey.env and name not in only:
+            yield Finding(True, f"{name} is not set, and {survey.stack} needs it", fix)
+        elif (value := survey.env.get(name, "")).startswith("/") and not survey.tree.real(value):
+            yield Finding(True, f"{name} is {value}, which does not exist", "point it at the installed release")
