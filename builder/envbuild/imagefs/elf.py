@@ -19,7 +19,8 @@ from envbuild.imagefs import gpu_code
 
 MAGIC = b"\x7fELF"
 _ARCHES = {"EM_X86_64": "amd64", "EM_AARCH64": "arm64"}
-_MAX_TABLE = 1 << 26
+_MAX_TABLE, _MAX_NAME = 1 << 26, 1 << 14
+_STRINGS_IN_MEMORY = 1 << 24  # a larger table, such as TensorFlow's, is read a name at a time
 _SHT_DYNSYM, _SHT_GNU_HASH = 11, 0x6FFFFFF6
 _SHN_ABS, _STB_LOCAL, _STB_GLOBAL = 0xFFF1, 0, 1
 _VER_FLG_WEAK, _DF_1_PIE = 2, 0x08000000
@@ -98,7 +99,10 @@ class _Reader:
         return kind.parse(self.take(offset, kind.sizeof()))
 
     def text(self, offset: int) -> str:
-        return self.strings[offset : self.strings.index(0, offset)].decode("latin-1")
+        if self.strings:
+            return self.strings[offset : self.strings.index(0, offset)].decode("latin-1")
+        self.stream.seek(self.strings_at + offset)
+        return self.stream.read(_MAX_NAME).partition(b"\0")[0].decode("latin-1")
 
     def place(self, address: int) -> int:
         for load in self.loads:
@@ -135,7 +139,9 @@ class _Reader:
                 break
             entries.append((entry.d_tag, entry.d_val))
         tags, elf = dict(entries), self.elf
-        self.strings = self.take(self.place(tags["DT_STRTAB"]), tags["DT_STRSZ"])
+        self.strings_at = self.place(tags["DT_STRTAB"])
+        if tags["DT_STRSZ"] <= _STRINGS_IN_MEMORY:
+            self.strings = self.take(self.strings_at, tags["DT_STRSZ"])
         elf.shared = relocatable and not tags.get("DT_FLAGS_1", 0) & _DF_1_PIE
         elf.needed = tuple(self.text(value) for tag, value in entries if tag == "DT_NEEDED")
         elf.soname, elf.rpath, elf.runpath = (

@@ -18,7 +18,7 @@ from envbuild.imagefs.scan import Index, copy_bytes, members, scan
 from envbuild.imagefs.tree import Tree
 from envbuild.store.blobs import Store
 
-INDEX_FORMAT = 1  # raise it when a scan keeps something else
+INDEX_FORMAT = 2  # raise it when a scan keeps something else
 
 
 class ImageFiles(Tree):

@@ -53,6 +53,7 @@ class Traits(Data):
     cards: dict[str, str] = msgspec.field(default_factory=dict)  # a card's name, and its architecture
     host_card: HostCard | None = None
     gpu_libraries: tuple[str, ...] = ()  # names of those that must hold code for the card
+    gpu_unlisted: tuple[str, ...] = ()  # names of those whose fat binary shows only some of their code
     gpu_lists: tuple[str, ...] = ()  # files whose names say which architectures a library has kernels for
 
 

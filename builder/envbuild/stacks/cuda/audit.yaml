@@ -7,7 +7,19 @@ bundled:
   - {file: torch/version.py, pattern: '^cuda\b[^=]*= *.(\d+\.\d+)'}
 folders: [/usr/local/cuda*, /opt/nvidia]
 # torch and TensorFlow open these by path, whatever the loader's search path holds.
-plugins: [nvidia/*/lib/libcu*.so*, nvidia/*/lib/libnccl.so*, nvidia/*/lib/libnvJitLink.so*, nvidia/*/lib/libnvrtc.so*]
+plugins:
+  - nvidia/*/lib/libcudart.so*
+  - nvidia/*/lib/libcublas*.so*
+  - nvidia/*/lib/libcudnn*.so*
+  - nvidia/*/lib/libcufft.so*
+  - nvidia/*/lib/libcufile.so*
+  - nvidia/*/lib/libcupti.so*
+  - nvidia/*/lib/libcurand.so*
+  - nvidia/*/lib/libcusolver.so*
+  - nvidia/*/lib/libcusparse*.so*
+  - nvidia/*/lib/libnccl.so*
+  - nvidia/*/lib/libnvJitLink.so*
+  - nvidia/*/lib/libnvrtc.so*
 stub_folders: [stubs, compat]
 driver_folders: [/usr/local/nvidia]
 variables: [CUDA_HOME, CUDA_PATH, CUDNN_*, NCCL_*, NVIDIA_*]
@@ -28,3 +40,4 @@ flavours:
 cards: {p100: sm_60, v100: sm_70, t4: sm_75, a100: sm_80, rtx30: sm_86, rtx40: sm_89, h100: sm_90, b200: sm_100, rtx50: sm_120}
 host_card: {command: [nvidia-smi, --query-gpu=compute_cap, "--format=csv,noheader"], pattern: '(\d+\.\d+)'}
 gpu_libraries: [libtorch_cuda*.so, libtensorflow_cc.so*, _pywrap_tensorflow_internal.so]
+gpu_unlisted: [libcufft*]  # the wheels of CUDA 12.9 and 13.0 list one architecture each

@@ -45,13 +45,14 @@ def _host_cards(source: HostCard) -> list[str]:
 def _compiled(scene: Scene) -> dict[str, tuple[bool, set[str]]]:
     """For each holder of GPU code: whether training needs it, and its architectures."""
     survey, traits = scene.survey, scene.survey.traits
-    held = {
-        path: (matches(posixpath.basename(path), traits.gpu_libraries), set(code))
-        for path in sorted(survey.in_use)
-        if (code := scene.files.index.elves[path].gpu_code)
+    every = {
+        path: (matches(name, traits.gpu_libraries), set(elf.gpu_code))
+        for path, elf in sorted(scene.files.index.elves.items())
+        if elf.gpu_code and ".so" in (name := posixpath.basename(path)) and not matches(name, traits.gpu_unlisted)
     }
-    if not any(vital for vital, _ in held.values()):  # no framework, so nothing tells which are the optional ones
-        held = {path: (True, code) for path, (_, code) in held.items()}
+    held = {path: each for path, each in every.items() if path in survey.in_use}
+    if not any(vital for vital, _ in held.values()):  # no framework tells which are the optional ones
+        held = {path: (True, code) for path, (_, code) in (held or every).items()}
     for paths in filter(None, (survey.paths([pattern]) for pattern in traits.gpu_lists)):
         code = {name for path in paths for name in re.findall("gfx[0-9a-f]+", posixpath.basename(path))}
         held[posixpath.dirname(paths[0])] = True, code
@@ -74,7 +75,7 @@ def check_gpu_code(scene: Scene) -> Iterator[Check]:
         return
     code = {name for vital, names in held.values() if vital for name in names}
     if not code:
-        yield skipped("gpu-code", "no library that Python loads lists its GPU architectures")
+        yield skipped("gpu-code", "no library lists its GPU architectures")
     elif not cards:
         yield skipped("gpu-code", f"no card is here or named with --gpu; there is code for {_listing(code)}")
     elif any(name.endswith("generic") for name in code) and not code.issuperset(cards):

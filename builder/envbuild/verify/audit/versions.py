@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 from envbuild.imagefs.survey import Survey
 from envbuild.planner.compat import Match, Matcher, runs_on, same_release, starts_with
 from envbuild.recipe import model
+from envbuild.stacks.model import Flavour
 from envbuild.verify.audit.requirements import allows
 from envbuild.verify.audit.scene import Finding, Scene, skipped, verdict
 from envbuild.verify.report import Check
@@ -48,7 +49,14 @@ def _pairing(scene: Scene) -> Iterator[Finding]:
     """Known bad only where the data knows both sides; it does not list every pair that works."""
     survey = scene.survey
     pairs = [pair for pair in scene.stack.pairs if pair.framework == survey.framework]
-    if survey.bundled or not (pairs and survey.stack_version):
+    # Where wheels bring the stack's libraries, their own requirements say which go together.
+    in_wheels = all(scene.stack.flavours.get(pair.flavour or pair.framework, Flavour()).bundled for pair in pairs)
+    if (
+        survey.bundled
+        or not survey.stack_version
+        or not pairs
+        or (in_wheels and not survey.paths(survey.traits.folders))
+    ):
         return
     flavour = survey.traits.flavours.get(survey.framework)
     if adapter := flavour and survey.distributions.get(flavour.adapter):
@@ -67,8 +75,7 @@ def _pairing(scene: Scene) -> Iterator[Finding]:
         ways.append(f"{stack} goes with {name} {', '.join(releases)}")
     if own:
         ways.append(f"{name} {version} goes with {survey.stack} {', '.join(v for pair in own for v in pair.stack)}")
-    # A wheel that brings its own copy of the stack's libraries is no worse for a toolkit beside it.
-    bad = bool(own and fitting) and not scene.stack.flavours[own[0].flavour or own[0].framework].bundled
+    bad = bool(own and fitting) and not in_wheels
     cause = f"{name} {version} {'does not go' if bad else 'is untried'} with {stack}"
     yield Finding(bad, cause, "; ".join(ways) or f"once it works, add a row to compat/{survey.stack}.yaml")
 
