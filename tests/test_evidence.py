@@ -7,6 +7,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from envbuild.engines.cards import card_options
 from envbuild.engines.engine import Engine
@@ -55,7 +56,7 @@ if "--device" in sys.argv:
 
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_torch_that_silently_ran_on_the_cpu_is_not_level_device(vendor, project, docker, torch_image):
-    expect = expectation(f"{vendor}-torch")
+    expect = replace(expectation(f"{vendor}-torch"), python_version="")
     card = expect.cards.format(n=load_stack(vendor).host.first_card)
     for name, content in payload_files(expect).items():
         project.write(name, content)

@@ -108,6 +108,7 @@ def test_yml_and_a_chinese_name_with_spaces(project):
         ("python:3.10\napt: [git]\n", "no space after the colon"),
         ("stack: {name:cuda}\n", "put a space after the colon"),
         ("", "expected `key: value` lines"),
+        ("```yaml\npython: 3.9\n```\n", "r.yaml:1:1: a Markdown fence"),
         ("a: [\n", "not valid YAML"),
         ("python: 3.9\n---\npython: 3.8\n", "a second YAML document"),
         ("schema: 2\n", "a later envbuild"),

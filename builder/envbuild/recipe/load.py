@@ -22,6 +22,8 @@ class RecipeFile:
         self.path = path
         self.name = path.stem
         self.problems: list[Problem] = []
+        if not self.name.isprintable() or "<" in self.name:  # it is written into comments, labels and paths
+            raise InputError(f"{self.name!r} cannot name a recipe", "rename the file")
         self.chain: list[Path] = []  # this file, then what it extends
         self._layers: list[tuple[Map, dict[str, Map]]] = []  # the furthest ancestor first
         self._read(path, project)

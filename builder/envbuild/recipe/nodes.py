@@ -60,6 +60,7 @@ def _syntax_problem(path: Path, error: yaml.YAMLError) -> Problem:
 
 
 _LOOKALIKES = (
+    (re.compile(r"^(```)"), "a Markdown fence", "remove this line"),
     (re.compile(r"^ *(\t)"), "a tab is used for indentation", "YAML indents with spaces only"),
     (re.compile(r"^[\s-]*[\w.-]+\s*(：)"), "a full-width colon `：`", "type `:` and a space instead"),
     (re.compile(r"^[ -]*(?:[\w.-]+:)?([\u00a0\u3000])"), "a non-breaking or full-width space", "type a plain space"),

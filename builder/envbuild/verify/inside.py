@@ -9,9 +9,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import msgspec
+from msgspec.structs import replace
 
 from envbuild.archives import Content
 from envbuild.datafiles import Data
+from envbuild.explain import findings_in
 from envbuild.payload.smoke import MARKER
 from envbuild.plan import PAYLOAD_HOME
 from envbuild.render.metadata import payload_files
@@ -65,11 +67,18 @@ def run_payload(subject: Subject, options: SmokeOptions, card_options: tuple[str
             box.put(visiting)
         status = box.run(lambda line: tail.append(redact(line)), options.timeout + GRACE_SECONDS)
     if report := last_report(tail):
-        return report
+        return replace(report, checks=tuple(map(_explained, report.checks)))
     what = (
         f"did not end within {options.timeout:g} s" if status is None else f"ended with status {status} and no report"
     )
-    return Inside(checks=(Check(id="start", status="fail", detail="\n".join([f"envbuild-smoke {what}", *tail])),))
+    failure = Check(id="start", status="fail", detail="\n".join([f"envbuild-smoke {what}", *tail]))
+    return Inside(checks=(_explained(failure),))
+
+
+def _explained(check: Check) -> Check:
+    if check.status != "fail" or check.fix:
+        return check
+    return replace(check, fix="\n".join(f"{each.cause} {each.fix}" for each in findings_in(check.detail.splitlines())))
 
 
 def run_own_tests(subject: Subject, options: SmokeOptions, card_options: tuple[str, ...]) -> Check:
