@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import stat
 from typing import List, NamedTuple, Optional, Tuple
 
 Rows = List[List[str]]
@@ -89,6 +90,17 @@ def _hand_over(folder: str, user: User, whole: bool) -> None:
             os.lchown(os.path.join(parent, name), user.uid, user.gid)
 
 
+def _follow_renumbering(old_uid: int, user: User) -> None:
+    """The user keeps its folders and private files. Files that all can read stay, or the layer would copy them."""
+    for parent, folders, files in os.walk("/"):
+        folders[:] = [name for name in folders if not os.path.ismount(os.path.join(parent, name))]
+        for name in folders + files:
+            status = os.lstat(os.path.join(parent, name))
+            is_private = status.st_mode >> 6 & 0o5 != status.st_mode & 0o5
+            if status.st_uid == old_uid and (is_private or stat.S_ISDIR(status.st_mode)):
+                os.lchown(os.path.join(parent, name), user.uid, user.gid)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for option in ("--name", "--group", "--home"):
@@ -100,6 +112,7 @@ def main() -> None:
     asked = parser.parse_args()
     user = None
     if asked.name or asked.uid is not None:
+        old_uids = {row[0]: row[2] for row in _rows(_read("/etc/passwd"), 7)}
         passwd, group, user = with_user(
             _read("/etc/passwd"), _read("/etc/group"), asked.name, asked.uid, asked.gid, asked.group, asked.home
         )
@@ -112,6 +125,9 @@ def main() -> None:
         if not os.path.exists(user.home) or user.home.startswith("/home/"):
             os.makedirs(user.home, mode=0o750, exist_ok=True)
             _hand_over(user.home, user, whole=True)
+        old_uid = old_uids.get(user.name)
+        if old_uid and all(row[2] != old_uid for row in _rows(passwd, 7)):
+            _follow_renumbering(int(old_uid), user)
     for folder in [asked.workdir, *asked.cache]:
         is_new = not os.path.exists(folder)
         os.makedirs(folder, exist_ok=True)

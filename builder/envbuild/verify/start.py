@@ -4,11 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from envbuild.engines.containers import Container, ContainerSpec, container
+from envbuild.rehearse.cluster import Cluster
+from envbuild.rehearse.node import node
+from envbuild.targets import load_target
 from envbuild.verify.subject import Subject
 
 
 @contextmanager
 def started_as_a_job(subject: Subject, command: tuple[str, ...], options: tuple[str, ...]) -> Iterator[Container]:
-    """`options` pass the cards. The container is created; the caller runs it."""
-    with container(subject.engine, ContainerSpec(subject.image, command, options=options)) as box:
+    """`options` pass the cards. The container is created; the caller runs it.
+
+    The platform's arguments come last, where a recipe's own script gets them, as it would in a job.
+    """
+    cluster = Cluster(subject.expect.target, subject.expect.stack)
+    spec = ContainerSpec(
+        subject.image, (*command, *cluster.contract.arguments(data=True, output=True)), options=options
+    )
+    has_rules = load_target(cluster.target).account
+    with node(subject.engine, spec, cluster) if has_rules else container(subject.engine, spec) as box:
         yield box

@@ -1,0 +1,78 @@
+"""A log of any size and encoding as blocks of bytes in which ASCII text is itself."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+from envbuild.progress import warn
+
+BLOCK = 1 << 20
+_COLOURS = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]")
+
+
+def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    """Each ends at a line's end, unless the line is longer than a block."""
+    rest = b""
+    for chunk in _as_bytes(_chunks(stream)):
+        chunk = rest + chunk
+        end = chunk.rfind(b"\n") + 1
+        if not end and len(chunk) > BLOCK:
+            end = chunk.rfind(b"\r") + 1 or len(chunk) - 4096
+        rest = chunk[end:]
+        yield chunk[:end]
+    yield rest + b"\n" if rest else b""
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    source = gzip.GzipFile(fileobj=buffered) if buffered.peek(2).startswith(b"\x1f\x8b") else None
+    try:
+        # `read1` gives what could be unpacked before a cut; `read` would drop it.
+        while chunk := source.read1(BLOCK) if source else buffered.read(BLOCK):
+            yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        warn(f"the log was read only in part: {error}")
+
+
+def _as_bytes(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """UTF-16 becomes UTF-8. UTF-8 and GBK stay as they are, since one log may hold both."""
+    decoder = None
+    for number, chunk in enumerate(chunks):
+        if number == 0 and (encoding := _wide_encoding(chunk[:4096])):
+            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        yield decoder.decode(chunk).encode() if decoder else chunk
+
+
+def _wide_encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 20 and min(even, odd) < max(even, odd) / 4:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return ""
+
+
+def without_colours(block: bytes) -> bytes:
+    return _COLOURS.sub(b"", block) if b"\x1b" in block else block
+
+
+def spellings(text: str) -> set[bytes]:
+    return {text.encode(), text.encode("gb18030")}
+
+
+def decoded(line: bytes) -> str:
+    for encoding in ("utf-8", "gb18030"):
+        try:
+            return line.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return line.decode(errors="replace")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", text).strip()

@@ -1,0 +1,80 @@
+"""From the rules that matched to findings: the first real cause first, and its echoes folded into it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from envbuild.explain.decoding import printable
+from envbuild.explain.findings import Finding
+from envbuild.explain.rules import Rule
+from envbuild.secrets import redact
+
+MAX_VALUES = 40
+MAX_TEXT = 300
+
+
+class Hit:
+    """Every line that one rule matched."""
+
+    def __init__(self, rule: Rule, line: int, text: str) -> None:
+        self.rule = rule
+        self.line = self.last_line = line
+        self.text = excerpt(text, rule.text)
+        self.count = 0
+        self.values: dict[str, dict[str, None]] = {}
+
+    def add(self, line: int, groups: dict[str, str]) -> None:
+        self.count += 1
+        self.last_line = line
+        # A warning lists all that it names, such as operators. Of a failure, the first is what matters.
+        if self.rule.kind == "warning" or self.count == 1:
+            for name, value in groups.items():
+                if len(known := self.values.setdefault(name, {})) < MAX_VALUES:
+                    known[value] = None
+
+    def finding(self) -> Finding:
+        rule = self.rule
+        values = {name: redact(printable(", ".join(known))) for name, known in self.values.items()}
+        return Finding(
+            line=self.line,
+            cause="Likely: " * rule.likely + rule.cause.format(**values),
+            fix=rule.fix.format(**values),
+            id=rule.id,
+            severity="warning" if rule.kind == "warning" else "failure",
+            likely=rule.likely,
+            text=self.text,
+            source=rule.source,
+            count=self.count,
+        )
+
+
+def excerpt(line: str, texts: Sequence[str] = ()) -> str:
+    line = redact(printable(line))
+    if len(line) <= MAX_TEXT:
+        return line
+    start = max(0, min((line.find(text) for text in texts if text in line), default=0) - MAX_TEXT // 3)
+    return "... " * bool(start) + line[start : start + MAX_TEXT] + " ..." * (start + MAX_TEXT < len(line))
+
+
+def fold(hits: Sequence[Hit]) -> list[Finding]:
+    ordered = sorted(hits, key=lambda hit: hit.line)
+    failures = [hit for hit in ordered if hit.rule.kind in ("cause", "error", "echo")]
+    telling = [hit for hit in failures if hit.rule.kind != "echo"] or failures
+    if len(telling) > 1 and _heads(telling[0], telling[1]):
+        del telling[0]
+    kept = telling[:1] + [hit for hit in telling[1:] if hit.rule.kind == "cause"]
+    findings = [hit.finding() for hit in kept]
+    if findings:
+        findings[0] = replace(findings[0], echoes=sum(hit.count for hit in failures if hit not in kept))
+    return findings + [hit.finding() for hit in ordered if hit.rule.kind == "warning"]
+
+
+def _heads(first: Hit, second: Hit) -> bool:
+    """An error that ends in a colon goes on in the next lines, and a cause found there explains it."""
+    is_explained = (first.rule.kind, second.rule.kind) == ("error", "cause")
+    return is_explained and first.text.endswith(":") and second.line - first.line <= 3
+
+
+def comforts(hits: Sequence[Hit], findings: Sequence[Finding]) -> Iterator[str]:
+    if any(finding.severity == "failure" for finding in findings):
+        yield from (f"line {hit.last_line}: {hit.rule.cause}" for hit in hits if hit.rule.kind == "comfort")

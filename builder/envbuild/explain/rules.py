@@ -1,0 +1,83 @@
+"""The shape of a `rules.yaml`, and where those files are."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from string import Formatter
+from typing import Literal
+
+from envbuild.datafiles import Data, load_table, read_yaml, typed
+from envbuild.errors import InputError, shown
+
+_PACKAGE = Path(__file__).parents[1]
+
+# cause: says why the job failed. error: says what failed; it is folded into any earlier failure.
+# echo: says only that something failed; it is folded into any other failure.
+# warning: the job goes on, but not as meant. comfort: looks like success, and is printed either way.
+Kind = Literal["cause", "error", "echo", "warning", "comfort"]
+
+
+class Rule(Data):
+    id: str
+    text: tuple[str, ...]  # a line must hold one of these, literally
+    cause: str  # may name the pattern's groups, as {name}; so may `fix`
+    fix: str
+    source: str
+    example: str  # a log in which the rule is the first finding
+    kind: Kind = "cause"
+    likely: bool = False
+    pattern: str = ""  # that the line must also match
+    unless: str = ""  # a pattern that the line must not match
+    after: str = ""  # text that must have come shortly before
+    not_after: str = ""  # text that must not have come just before that
+    cleared_by: str = ""  # later text that withdraws it
+    at_end: bool = False  # it counts only if the log stops there
+
+
+class Timing(Data):
+    """The line in which a device's software logs each run of a graph."""
+
+    text: str
+    pattern: str  # with the groups `name` and `time`
+    seconds: float  # in one unit of `time`
+    own_lines: str  # text that marks every line of that software
+    source: str
+
+
+class Rules(Data):
+    rules: tuple[Rule, ...] = ()
+    timings: tuple[Timing, ...] = ()
+
+
+def shipped_files() -> list[Path]:
+    """Where two rules of a kind match one line, the earlier wins; so the general ones come last."""
+    return [
+        *sorted(_PACKAGE.glob("targets/*/rules.yaml")),
+        *sorted(_PACKAGE.glob("stacks/*/rules.yaml")),
+        _PACKAGE / "explain" / "rules.yaml",
+    ]
+
+
+def load_rules(own: Sequence[Path] = ()) -> Rules:
+    tables = [_checked(typed(read_yaml(path), Rules, path), path) for path in own]
+    tables += [load_table(path, Rules) for path in shipped_files()]
+    by_id = {rule.id: rule for table in reversed(tables) for rule in table.rules}
+    rules = tuple(rule for table in tables for rule in table.rules if by_id[rule.id] is rule)
+    return Rules(rules=rules, timings=tuple(timing for table in tables for timing in table.timings))
+
+
+def _checked(table: Rules, path: Path) -> Rules:
+    try:
+        for rule in table.rules:
+            re.compile(rule.unless)
+            named = {name for _, name, _, _ in Formatter().parse(rule.cause + rule.fix) if name is not None}
+            if unknown := named - set(re.compile(rule.pattern).groupindex):
+                raise ValueError(f"the pattern of `{rule.id}` has no group `{unknown.pop()}`")
+            if not rule.text or not all(text.strip("0123456789") for text in rule.text):
+                raise ValueError(f"`{rule.id}` needs `text` that is more than digits")
+        for timing in table.timings:
+            if not {"name", "time"} <= set(re.compile(timing.pattern).groupindex):
+                raise ValueError("a timing's pattern needs the groups `name` and `time`")
+    except (re.error, ValueError) as error:
+        raise InputError(f"{shown(path)}: {error}", "correct that rule; write {{ and }} for braces") from None
+    return table

@@ -1,0 +1,1 @@
+"""Starting a job on this machine the way that its target would."""

@@ -1,0 +1,14 @@
+# No platform's rules: the image's own user and folder, and the variables that torchrun scripts commonly read.
+code: /job/code
+data: /job/data
+output: /job/output
+mounts: {/job: [data, output]}
+variables:
+  JOB_DATA: "{data}"
+  JOB_OUTPUT: "{output}"
+  NNODES: "{nodes}"
+  NODE_RANK: "{index}"
+  NPROC_PER_NODE: "{cards}"
+  MASTER_ADDR: 127.0.0.1
+node_name: "{job}-{index}"
+host_name: "{job}-{index}"

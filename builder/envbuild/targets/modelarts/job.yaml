@@ -1,0 +1,44 @@
+# Sources: GitHub opentelekomcloud-docs/modelarts (umn/source/training_management/ and using_custom_images/), and under
+# support.huaweicloud.com: docker-modelarts/docker-modelarts-0092.html (the rank table) and
+# intl/en-us/drawer-modelarts/ma_drawer_005.html (the code folder). The input and output paths are those in users' scripts.
+code: /home/ma-user/modelarts/user-job-dir/{code_name}
+code_as_typed: ${{MA_JOB_DIR}}/{code_name}
+max_code_files: 1000
+max_code_bytes: 5000000000
+data: /home/ma-user/modelarts/inputs/data_url_0
+output: /home/ma-user/modelarts/outputs/train_url_0
+data_argument: --data_url
+output_argument: --train_url
+mounts:
+  /home/ma-user/modelarts: [user-job-dir, log, inputs, inputs/data_url_0, outputs, outputs/train_url_0]
+  /cache: []
+  /user/config: []
+rank_table:
+  file: /user/config/jobstart_hccl.json
+  variables: {RANK_TABLE_FILE: /user/config}  # the folder, not the file
+  not_for: [cuda]
+node_name: "{job}-worker-{index}"
+host_name: "{job}-worker-{index}.{job}"
+variables:
+  MA_HOME: /home/ma-user
+  MA_MOUNT_PATH: /home/ma-user/modelarts
+  MA_JOB_DIR: /home/ma-user/modelarts/user-job-dir
+  MA_LOG_DIR: /home/ma-user/modelarts/log
+  MA_NUM_HOSTS: "{nodes}"
+  MA_NUM_GPUS: "{cards}"
+  MA_TASK_NAME: worker
+  MA_VJ_NAME: "{job}"
+  MA_CURRENT_IP: "{address}"
+  MA_CURRENT_INSTANCE_NAME: "{node}"
+  VC_WORKER_NUM: "{nodes}"
+  VC_TASK_INDEX: "{index}"
+  VC_WORKER_HOSTS: "{hosts}"
+console:
+  Boot Mode: Custom image
+  Image: swr.REGION.myhuaweicloud.com/ORG/{image}
+  Code Directory: obs://BUCKET/code/
+  Boot Command: cd ${{MA_JOB_DIR}}/code && envbuild-launch python train.py
+  Inputs and outputs: an input named data_url and an output named train_url; train.py gets both as arguments
+  Environment variables: none are needed; the image sets its own, and names that start with MA_ are the platform's
+  Flavor: one with {arch} machines
+  To prove it on a card: make `envbuild-smoke` the boot command, then `envbuild smoke --import LOG`

@@ -1,0 +1,75 @@
+"""The targets' build step: the run user, whoever held its ids and names before."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from envbuild.payload.accounts import with_user
+from standins.modelarts import old_base
+from support.project import checks
+
+WHO = "id -un; id -u; id -gn; id -g; echo $HOME; pwd; stat -c %u:%g $HOME; touch $HOME/new"
+MA_USER = ["ma-user", "1000", "ma-group", "100", "/home/ma-user", "/home/ma-user", "1000:100"]
+
+
+def on_base(project, base, target="modelarts"):
+    project.recipe("job", f"base: {{image: '{base}'}}\npython: base\ntarget: {target}\n", start="")
+    return project.image("build", "job")["tag"]
+
+
+@given(
+    st.dictionaries(st.sampled_from(["ma-user", "ubuntu", "other"]), st.sampled_from([1000, 1001, 1102])),
+    st.dictionaries(st.sampled_from(["ma-group", "users", "other"]), st.sampled_from([100, 1000])),
+)
+def test_look_ups_find_the_new_user_and_nobody_else_changes(users, groups):
+    passwd = "".join(f"{name}:x:{uid}:{uid}::/home/{name}:/bin/sh\n" for name, uid in {"root": 0, **users}.items())
+    group = "".join(f"{name}:x:{gid}:\n" for name, gid in {"root": 0, **groups}.items())
+    asked = ("ma-user", 1000, 100, "ma-group", "/home/ma-user")
+    once = with_user(passwd, group, *asked)
+    for before, after, name, number in ((passwd, once[0], "ma-user", "1000"), (group, once[1], "ma-group", "100")):
+        rows = [line.split(":") for line in after.splitlines()]
+        assert next(row[0] for row in rows if row[2] == number) == name
+        assert [row[2] for row in rows if row[0] == name] == [number]
+        assert [":".join(row) for row in rows if row[0] != name] == [
+            line for line in before.splitlines() if not line.startswith(name)
+        ]
+    assert with_user(*once[:2], *asked) == once
+
+
+def test_a_base_whose_ids_and_names_are_taken(docker_project, docker, small_image, tmp_path):
+    base = docker.build(
+        "localhost/taken-ids:1",
+        tmp_path / "base",
+        f"""FROM {small_image(docker)}
+RUN useradd -u 1000 -m HwHiAiUser && groupadd -g 1102 ma-group && useradd -u 1102 -g 1102 -m ma-user \\
+ && install -D -o 1102 -g 1102 -m 600 /dev/null /home/ma-user/.pip/pip.conf && chmod 700 /home/ma-user \\
+ && install -D -o 1102 -g 1102 -m 600 /dev/null /opt/conda/owned-by-ma-user
+USER ma-user
+""",
+    )
+    script = f"{WHO}; cat ~/.pip/pip.conf /opt/conda/owned-by-ma-user; id -u HwHiAiUser; getent group users"
+    assert docker.run(on_base(docker_project, base), "sh", "-ec", script).split() == [*MA_USER, "1000", "users:x:100:"]
+
+
+def test_a_base_that_envbuild_built_for_the_same_target(docker_project, docker, small_image):
+    first = on_base(docker_project, small_image(docker))
+    second = on_base(docker_project, first)
+    assert docker.run(second, "sh", "-ec", WHO).split() == MA_USER
+    files = ("cat", "/etc/passwd", "/etc/group", "/etc/shadow")
+    assert len({docker.run(tag, *files, options=["--user=0"]) for tag in (first, second)}) == 1
+    assert checks(docker_project.image("smoke", "job"))["writable"]["status"] == "pass"
+
+
+def test_the_old_contract_leaves_the_bases_users_and_scripts_alone(docker_project, docker, small_image, tmp_path):
+    base = old_base(docker, small_image(docker), tmp_path / "base")
+    tag = on_base(docker_project, base, "modelarts-v1")
+    assert docker.run(tag, "sh", "-ec", WHO).split() == [
+        "work",
+        "1101",
+        "work",
+        "1101",
+        *["/home/work"] * 2,
+        "1101:1101",
+    ]
+    kept = ("sh", "-c", "md5sum /etc/passwd /etc/group /etc/shadow /home/work/*; ls -ln /home/work")
+    assert docker.run(tag, *kept, options=["--user=0"]) == docker.run(base, *kept)
+    assert checks(docker_project.image("smoke", "job"))["writable"]["detail"].startswith("uid 1101:1101 can write")
