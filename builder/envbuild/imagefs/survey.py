@@ -43,12 +43,12 @@ class Survey:
         self.traits = load_traits(self.stack)
 
     def _choose_python(self, given: str) -> Python | None:
-        """The first that has a framework, or else the first."""
+        """The first that has a framework, or else the first Python 3."""
         path = given and on_path(self.tree, self.env, given)
         programs = [path] if path and self.tree.elf(path) else interpreters(self.tree, self.env)
         pythons = [Python(self.tree, self.env, program, self.home) for program in programs]
         known = {name for framework in framework_names() for name in load_framework(framework).distributions}
-        return max(pythons, key=lambda each: bool(known & each.distributions.keys()), default=None)
+        return max(pythons, key=lambda each: (bool(known & each.distributions.keys()), each.version[:1]), default=None)
 
     def flavours_of(self, framework: str) -> list[Distribution]:
         names = load_framework(framework).distributions if framework else ()

@@ -1,0 +1,64 @@
+"""A first static audit of an image, against exporting it to a file and unpacking that.
+
+Usage: python benchmarks/audit.py IMAGE [IMAGE...]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from envbuild.engines.containers import ContainerSpec, container
+from envbuild.workspace import Workspace
+
+# A process's peak memory as it sees it; its parent would be told the peak of the engine's client too.
+MEASURED = """
+import atexit, resource, sys
+from envbuild.cli import main
+atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))
+main()
+"""
+
+
+def export_and_unpack(workspace: Workspace, name: str) -> float:
+    engine = workspace.engine()
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.monotonic()
+        with container(engine, ContainerSpec(engine.require_image(name))) as box:
+            engine.run("export", "--output", f"{folder}/image.tar", box.name)
+        Path(folder, "root").mkdir()
+        subprocess.run(["tar", "-xf", f"{folder}/image.tar", "-C", f"{folder}/root"], check=True)
+        return time.monotonic() - started
+
+
+def audit(name: str, env: dict[str, str]) -> tuple[float, float]:
+    """Seconds, and megabytes at the peak."""
+    started = time.monotonic()
+    command = [sys.executable, "-c", MEASURED, "audit", name, "--static"]
+    run = subprocess.run(command, env=env, capture_output=True, text=True)
+    if "level" not in run.stdout:
+        sys.exit(run.stderr)
+    return time.monotonic() - started, int(run.stderr.split()[-1]) * 1024 / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("images", nargs="+", metavar="IMAGE")
+    workspace = Workspace()
+    engine = workspace.engine()
+    print("| Image | Size | Export and unpack | First audit | Ratio | Peak memory | Second audit |")
+    print("|---|---|---|---|---|---|---|")
+    for name in parser.parse_args().images:
+        baseline = export_and_unpack(workspace, name)
+        with tempfile.TemporaryDirectory() as empty_store:
+            env = os.environ | engine.env | {"ENVBUILD_CACHE": empty_store, "ENVBUILD_ENGINE": engine.name}
+            (first, memory), (second, _) = audit(name, env), audit(name, env)
+        cells = f"{baseline:.1f} s | {first:.1f} s | {first / baseline:.2f} | {memory:.0f} MB | {second:.1f} s"
+        print(f"| {name} | {engine.require_image(name).size / 1e9:.1f} GB | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
