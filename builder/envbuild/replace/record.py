@@ -35,4 +35,4 @@ def read_record(tree: Tree) -> dict[str, Replaced]:
 
 def record_bytes(entries: dict[str, Replaced]) -> bytes:
     record = _Record(replaced=tuple(entries[path] for path in sorted(entries)))
-    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(record, enc_hook=str), indent=1) + b"\n"
