@@ -212,14 +212,14 @@ def test_the_workflows_own_commands_publish_what_a_change_affects(docker, tmp_pa
         assert registry.manifest(name, "latest")["config"]["digest"] == proven["id"]
 
 
+@pytest.mark.heavy
 def test_the_weekly_job_pushes_a_branch_with_newer_pins(docker_project, tmp_path):
     """`gh` is a stand-in that records its arguments; the remote is a folder."""
     project = docker_project
     project.run("init", "--ci")
-    project.recipe("old", "pip: [six]\n")
-    project.run("lock", "old")
-    lock = project / "recipes/old.lock"
-    lock.write_text(re.sub(r'("name": "six", "version": ")[^"]*', r"\g<1>1.0", lock.read_text()))
+    for requirement in ("six==1.15.0", "six"):  # the second lock keeps the first one's pin
+        project.recipe("old", f"pip: [{requirement}]\n")
+        project.run("lock", "old")
     commit(project)
     git(project, "init", "--bare", tmp_path / "origin")
     git(project, "remote", "add", "origin", tmp_path / "origin")
@@ -230,4 +230,4 @@ def test_the_weekly_job_pushes_a_branch_with_newer_pins(docker_project, tmp_path
 
     assert "recipes/old.lock" in git(project, "diff", "--name-only", "HEAD~", "origin/envbuild/locks")
     assert "pr create --head envbuild/locks" in (tmp_path / "asked").read_text()
-    assert re.search(r"six +1\.0 ", (tmp_path / "body").read_text())
+    assert re.search(r"six +1\.15\.0 ", (tmp_path / "body").read_text())

@@ -17,6 +17,7 @@ from envbuild.publish.upload import is_that_image, upload_converted
 from envbuild.workspace import Workspace
 from support import registry as registries
 from support.registry import PASSWORD, USER, image_id, logged_in, plain_http, program, refuse_oci, tiny_image, vouch_for
+from support.server import Handler
 
 registry, proxy = registries.registry, registries.proxy
 
@@ -137,9 +138,15 @@ def test_a_registry_that_stops_during_a_push_moves_no_tag(name, request, tmp_pat
         assert registry.tags("tiny")["latest"] == digest != before["latest"]
 
 
-def test_a_passing_fault_is_tried_again(user, registry, proxy):
+def test_neither_a_passing_fault_nor_a_hidden_new_repository_stops_it(user, registry, proxy):
     faults = [503]
-    proxy.intercept = lambda request: request.puts_manifest() and faults and request.reply(faults.pop())
+
+    def misbehave(request):
+        if "/manifests/" in request.path and not proxy.writes:
+            return request.refuse(403, "DENIED", "there is no such repository, or it is not yours")
+        return request.puts_manifest() and faults and request.reply(faults.pop())
+
+    proxy.intercept = misbehave
     assert "trying again" in user.run("publish", passed_tiny(user), "--to", proxy.host).stderr
     assert "latest" in registry.tags("tiny")
 
@@ -237,10 +244,10 @@ def test_the_way_round_for_containerds_image_store_gives_schema_2(user, proxy, m
     assert not is_that_image(repository, repository.manifest("1"), other, docker_only=True)
 
 
-def test_a_signature_verifies_and_a_failed_one_moves_no_tag(user, registry, proxy, server):
+def test_a_signature_verifies_and_a_failed_one_moves_no_tag(user, registry, proxy, server, monkeypatch):
     # Whatever cosign sent beyond loopback would go to the tests' own server, which forwards nothing.
     outside = []
-    server.RequestHandlerClass.func.do_CONNECT = lambda request: outside.append(request.path) or request.reply(403)
+    monkeypatch.setattr(Handler, "do_CONNECT", lambda request: outside.append(request.path), raising=False)
     cosign_path = program("cosign")
     program("oras")
     fenced = dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"], server.url)
@@ -327,6 +334,7 @@ def test_wrong_arguments_say_what_to_write(arguments, words, docker_project):
     assert words in said and PASSWORD not in said
 
 
+@pytest.mark.heavy
 def test_after_a_swap_only_the_small_layer_is_sent(user, registry, proxy):
     for word in ("original", "mended"):
         user.write(f"{word}.c", f'const char *answer() {{ return "{word}"; }}')

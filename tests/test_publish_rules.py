@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from envbuild.errors import Failed, InputError, Unavailable
 from envbuild.publish.candidate import Candidate
-from envbuild.publish.faults import Interrupted, fault
+from envbuild.publish.faults import Denied, Interrupted, fault
 from envbuild.publish.names import Destination, checked_tag, image_tag, parse_destination, readable_version
 from envbuild.publish.rules import Rules, check_names, check_sizes, rules_for
 from envbuild.publish.sbom import sbom_text
@@ -82,7 +82,7 @@ def test_any_versions_make_a_valid_tag(words):
 @pytest.mark.parametrize(
     ("said", "kind"),
     [
-        ("denied: requested access to the resource is denied", Unavailable),
+        ("denied: requested access to the resource is denied", Denied),
         ("x509: certificate signed by unknown authority", Unavailable),
         ("received unexpected HTTP status: 502 Bad Gateway", Interrupted),
         ("manifest invalid: sha256:503429", Failed),

@@ -24,6 +24,7 @@ int main() {
 """
 
 
+@pytest.mark.heavy
 def test_a_daemon_that_cannot_see_the_project_builds_and_smokes(tmp_path, scratch, cache):
     hide = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
     cache.mkdir(exist_ok=True)

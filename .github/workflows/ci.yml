@@ -18,15 +18,11 @@ jobs:
     timeout-minutes: 90
     # The tests start their own Docker and Podman, as root on Debian 12.
     container:
-      image: debian:12
+      image: python:3.11-bookworm
       options: --privileged --init
       volumes:
         - /tmp # the engines' overlay storage cannot lie on the container's own overlay
     steps:
-      - name: Install what .ci/run starts from
-        run: |
-          apt-get update -qq
-          apt-get install -qq --no-install-recommends ca-certificates git python3 python3-venv
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
       - name: Trust the checkout, which belongs to the runner's user

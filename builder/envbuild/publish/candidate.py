@@ -73,7 +73,8 @@ def candidate_of_job(job: Job, naming: Naming, require: Sequence[str]) -> Candid
 def candidate_of_image(
     workspace: Workspace, reference: str, image: Image, naming: Naming, require: Sequence[str]
 ) -> Candidate:
-    named = next(iter(image.tags), "") if reference.removeprefix("sha256:") in image.id else reference
+    is_id = image.id.startswith(f"sha256:{reference.removeprefix('sha256:')}")
+    named = next(iter(image.tags), "") if is_id else reference
     own_name, _, own_tag = named.partition("@")[0].rpartition("/")[2].partition(":")
     if not (own_name or naming.name):
         raise InputError(f"{reference} has no name", "give --name")

@@ -22,10 +22,18 @@ _PASSING = re.compile(
 )
 
 
+class Interrupted(Unavailable):
+    """A fault that may pass."""
+
+
+class Denied(Unavailable):
+    """The login is wrong, or not enough."""
+
+
 def fault(what: str, output: str, login_advice: str) -> EnvbuildError:
     said = redact("\n".join(output.strip().splitlines()[-3:]))
     if _DENIED.search(said):
-        return Unavailable(f"{what}: the registry refused the login", f"{said}\n{login_advice}")
+        return Denied(f"{what}: the registry refused the login", f"{said}\n{login_advice}")
     if _UNTRUSTED.search(said):
         fix = "put its certificate authority in /etc/docker/certs.d/HOST/ca.crt, or add --insecure"
         return Unavailable(f"{what}: the registry is not trusted", f"{said}\n{fix}")
@@ -34,10 +42,6 @@ def fault(what: str, output: str, login_advice: str) -> EnvbuildError:
             f"{what}: the registry does not answer", f"{said}\nrun it again; what has arrived is not sent twice"
         )
     return Failed(what, said)
-
-
-class Interrupted(Unavailable):
-    """A fault that may pass."""
 
 
 def patiently(work: Callable[[], bytes]) -> bytes:

@@ -13,6 +13,7 @@ from envbuild.progress import activity, say, size_text, warn
 from envbuild.publish.candidate import Candidate, Naming
 from envbuild.publish.evidence import attach_evidence, write_evidence
 from envbuild.publish.exporting import export
+from envbuild.publish.faults import Denied
 from envbuild.publish.names import Destination, list_tag
 from envbuild.publish.registry import Manifest, Repository, manifest_list
 from envbuild.publish.rules import check_names, check_sizes, rules_for
@@ -106,8 +107,9 @@ class Publisher:
         self.members: dict[str, Manifest] = {}  # by architecture
 
     def run(self) -> list[Published]:
+        rows = [self._push(candidate) for candidate in self.release.candidates]
         others = [row for other in self.release.elsewhere if (row := self._find(other))]
-        rows = [*map(self._push, self.release.candidates), *others]
+        rows += others
         if not rows:
             raise Failed(f"{self.repository.address} holds no image of this recipe as it is now", "publish one first")
         arches = {row.arch for row in rows}
@@ -136,7 +138,12 @@ class Publisher:
     def _push(self, candidate: Candidate) -> Published:
         repository, image, options = self.repository, candidate.image, self.options
         row = _planned(candidate, repository.reference(candidate.tag))
-        manifest = repository.manifest(candidate.tag)
+        try:
+            manifest = repository.manifest(candidate.tag)
+        except Denied:  # also how some registries answer for a repository that does not exist yet; the push will tell
+            if options.dry_run:
+                raise
+            manifest = None
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)
         elif manifest:
