@@ -29,7 +29,7 @@ HEALTHY = """\
 [Modelarts Service Log]2021-09-06 21:53:38,079 - INFO - ['python', 'train.py', '--data_url=s3://bucket/data/']
 [Modelarts Service Log]2021-09-06 21:53:38,079 - INFO - Wait for Rank table file ready
 [Modelarts Service Log]2021-09-06 21:53:38,079 - INFO - Rank table file (K8S generated) is ready for read
-W dso_loader.cc:55] Could not load dynamic library 'libnvinfer.so.6'; dlerror: libnvinfer.so.6: cannot open shared object file
+W Could not load dynamic library 'libnvinfer.so.6'; dlerror: libnvinfer.so.6: cannot open shared object file
 WARNING: apex is not used: ModuleNotFoundError: No module named 'apex'
 checkpoint: not found, starting afresh in /home/ma-user/modelarts/outputs
 epoch 1 MeanSquaredError: 0.25 top-1 Error: 12.5 错误率 0.1
@@ -255,7 +255,7 @@ def test_the_messages_of_real_programs(tmp_path, script, command, wanted):
 
 
 def test_rules_of_ones_own_and_mistakes_in_them(project):
-    rule = "rules:\n- {id: quota, text: [over quota], pattern: '%s', cause: '{who} is out', fix: Ask, source: me, example: x}"
+    rule = "rules:\n- {id: q, text: [over], pattern: '%s', cause: '{who} is out', fix: Ask, source: me, example: x}"
     project.write("mine.yaml", rule % r"(?P<who>\w+) is over")
     said = project.run("explain", "--rules", "mine.yaml", input="ann is over quota").stdout
     assert "cause: ann is out" in said

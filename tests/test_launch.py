@@ -224,7 +224,7 @@ def test_output_is_unbuffered_and_signals_are_passed_on(launcher):
         import signal, sys, time
         signal.signal(signal.SIGUSR1, lambda *_: print("noted"))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(print("saved")))
-        print("up", end="")
+        print("up", end="", flush=True)
         time.sleep(600)
         """,
     )

@@ -17,7 +17,7 @@ arguments = dict(word.split("=", 1) for word in sys.argv[1:] if word.startswith(
 data = arguments.get("--data_url") or os.environ.get("JOB_DATA")
 output = arguments.get("--train_url") or os.environ.get("JOB_OUTPUT")
 told = dict(os.environ, argv=sys.argv[1:], ids=[os.getuid(), os.getgid()], cwd=os.getcwd())
-told["interfaces"] = [name for _, name in socket.if_nameindex() if open(f"/sys/class/net/{name}/flags").read() == "0x9\\n" or name.startswith("e")]
+told["interfaces"] = [name for _, name in socket.if_nameindex() if name.startswith(("lo", "e"))]
 told["data"] = {name: open(os.path.join(data, name)).read(10) for name in os.listdir(data)}
 told["data is writable"] = os.access(data, os.W_OK)
 told["cache"] = os.path.isdir("/cache") and os.access("/cache", os.W_OK) and os.listdir("/cache")
@@ -180,7 +180,8 @@ def test_the_time_limit(docker_project, docker, foreign):
 def test_run_and_smoke_notice_a_script_that_refuses_the_platforms_arguments(docker_project, docker, small_image):
     project = docker_project
     small_image(docker)
-    script = "import argparse, os\nargparse.ArgumentParser().%s()\nassert os.environ['MA_JOB_DIR'] and os.access('/cache', os.W_OK)\n"
+    script = "import argparse, os\nargparse.ArgumentParser().%s()\n"
+    script += "assert os.environ['MA_JOB_DIR'] and os.access('/cache', os.W_OK)\n"
     project.write("code/train.py", script % "parse_args")
     project.recipe("strict", "target: modelarts\nsmoke: {script: ../code/train.py}\n")
     project.run("build", "strict")
@@ -252,3 +253,9 @@ def test_console_lines():
     assert "RANK_TABLE_FILE=/user/config" in lines(target="modelarts-v1")
     assert "obs://" not in lines(target="modelarts-v1")
     assert lines(target="generic") == lines(target="modelarts", twin=True) == ""
+
+
+def test_a_patched_image_runs_by_its_name(docker_project, docker, small_image):
+    docker_project.run("patch", small_image(docker), "--target", "modelarts", "--tag", "localhost/run-patched:1")
+    said = docker_project.run("run", "localhost/run-patched:1", "--", "id -un; echo $MA_JOB_DIR").stdout
+    assert said.split() == ["ma-user", "/home/ma-user/modelarts/user-job-dir"]

@@ -47,6 +47,10 @@ class Cluster:
         hosts = [(name, index) for index in range(self.nodes) for name in {self.host(index), self.name(index)}]
         return f"--hostname={self.name(0)}", *(f"--add-host={name}:{self.address(index)}" for name, index in hosts)
 
+    def hosts_file(self) -> bytes:
+        rows = [f"{self.address(index)} {self.host(index)} {self.name(index)}\n" for index in range(self.nodes)]
+        return "".join(["127.0.0.1 localhost\n", *rows]).encode()
+
     def variables(self, index: int) -> dict[str, str]:
         contract = self.contract
         found = self._filled(contract.variables, index)

@@ -31,9 +31,13 @@ def node(
 ) -> Iterator[Container]:
     """Created and furnished, but not started. `files` lie below the mounts of the contract."""
     spec, mounts = as_a_job(spec, cluster, index), cluster.contract.mounts
+    lacks_names = engine.name == "podman" and spec.network != "none"  # it shares the namespace, but not /etc/hosts
+    spec = replace(spec, options=(*spec.options, *["--no-hosts"] * lacks_names))
     with ExitStack() as stack:
         volumes = tuple(stack.enter_context(_empty_volume(engine, folder)) for folder in mounts)
         box = stack.enter_context(container(engine, replace(spec, options=(*volumes, *spec.options))))
+        if lacks_names:
+            box.put({"/etc/hosts": cluster.hosts_file()})
         owner = _ids(box, spec.user or spec.image.user)
         with tempfile.TemporaryDirectory() as empty:
             members: dict[str, Content] = {
