@@ -42,6 +42,7 @@ def attachments(registry, name, digest):
     }
 
 
+@pytest.mark.parametrize("engine", ["docker", pytest.param("podman", marks=pytest.mark.heavy)], indirect=True)
 def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, registry, proxy):
     proxy.intercept = refuse_oci
     project = logged_in(engine, tmp_path, proxy.host)

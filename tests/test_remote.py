@@ -70,7 +70,7 @@ def test_layers_come_back_from_a_registry_cache(podman, tmp_path, registry, monk
         image = build_image(
             engine, BuildRequest(project.folder, dockerfile, "cached:1", "amd64", builder=Builder(**cache))
         )
-        project.engine("rmi", image.id)
+        project.engine("rmi", "--force", image.id)
         return image.layers[-1]
 
     first = last_layer(cache_to=place)
