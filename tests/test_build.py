@@ -111,7 +111,8 @@ def test_git_and_source_builds_with_no_network(docker_project, server):
         run:
           - /opt/tool/bin/tool
           - test "$(ls /sys/class/net | grep -c eth)" = 0
-          - pip: [{{name: "{server.url}/late-1.0.tar.gz", isolation: false, build_requires: [six], env: {{FLAVOUR: late}}}}]
+          - pip: [{{name: "{server.url}/late-1.0.tar.gz", isolation: false, build_requires: [six],
+                   env: {{FLAVOUR: late}}}}]
         """,
     )
     tag = project.image("build", "r")["tag"]
@@ -181,13 +182,14 @@ def test_a_changed_file_is_rebuilt_and_smoke_refuses_the_old_image(engine_projec
 
 def test_all_goes_on_past_a_failure_and_two_processes_share_a_project(docker_project, small_image):
     project = docker_project
-    on_small(project, small_image, "a", "run: ['echo the reason; exit 7']")
+    on_small(project, small_image, "a", "run: ['echo the reason; gcc --version']")
     for name in "bc":
         on_small(project, small_image, name, f"run: [echo {project.folder} {name}]")
     with project.start("build", "--all") as one, project.start("build", "--all", "--json") as other:
         (table, said), (text, _) = one.communicate(), other.communicate()
     assert (one.returncode, other.returncode) == (1, 1)
     assert "the reason" in said
+    assert "cause:" in said
     assert table.splitlines()[-1].split()[:2] == ["a", "FAILED"]
     result = json.loads(text)
     assert [each["recipe"] for each in (*result["images"], *result["errors"])] == ["b", "c", "a"]
@@ -236,7 +238,7 @@ def test_own_script_and_tests(engine_project, small_image):
 
 
 def test_smoke_catches_a_changed_package_and_an_unwritable_home(docker_project):
-    steps = "run: ['mv /opt/python/lib/python3.11/site-packages/six-*.dist-info /opt/python/lib/python3.11/site-packages/six-0.1.dist-info', 'chown 0 /home/ann']"
+    steps = "run: ['cd /opt/python/lib/python3.11/site-packages; mv six-*-info six-0.1.dist-info', 'chown 0 /home/ann']"
     docker_project.recipe("r", f"user: ann\npip: [six]\n{steps}")
     docker_project.run("build", "r")
     report = docker_project.image("smoke", status=1)

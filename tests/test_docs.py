@@ -1,4 +1,4 @@
-"""The manual's examples: recipes render, settings load, programs run, commands are accepted, and links lead somewhere."""
+"""The manual's examples: recipes render, settings load, programs run, options exist, links lead somewhere."""
 
 import re
 import shlex

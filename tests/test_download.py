@@ -6,6 +6,7 @@ import os
 import signal
 import ssl
 import subprocess
+import tarfile
 import threading
 import zipfile
 
@@ -238,6 +239,7 @@ def test_prune_removes_only_envbuilds_own_unused_files(project, server, tmp_path
     downloading_recipe(project, server, tmp_path)
     project.run("lock", "r")
     store = Store(tmp_path / "store")
+    project.run("cache", "prune")
     unused = store.path(store.add(project.write("other", "no lock names this")))
     foreign = [
         project.write(store.root / name, "mine") for name in ("notes.txt", "blobs/thesis.pdf", "scratch/draft", "uv/x")
@@ -253,7 +255,10 @@ def test_prune_removes_only_envbuilds_own_unused_files(project, server, tmp_path
     assert all(path.exists() for path in foreign)
 
 
-def test_unpacking_has_limits_and_stays_inside(tmp_path, monkeypatch):
+@pytest.mark.parametrize("has_filters", [True, False])
+def test_unpacking_has_limits_and_stays_inside(tmp_path, monkeypatch, has_filters):
+    if not has_filters:
+        monkeypatch.delattr(tarfile, "data_filter")
     with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as bomb:
         bomb.writestr("zeros", bytes(120_000_000))
     with pytest.raises(InputError, match="unpacks to more than"):

@@ -90,10 +90,16 @@ def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_proj
 def test_the_demos_twin_trains_with_no_vendor_file(docker_project):
     docker_project.run("render", "ascend-tf115")
     docker_project.run("build", "--cpu-twin")
-    report = docker_project.image("smoke")
-    assert (report["level"], report["twin"]) == ("cpu", True)
-    assert report["tag"].startswith("ascend-tf115-cpu-twin:")
-    assert checks(report)["writable"]["detail"].startswith("uid 1000:100 ")
+    printed = docker_project.run("smoke").stdout
+    assert printed.startswith("ascend-tf115-cpu-twin:")
+    assert "uid 1000:100 can write" in printed
+    assert printed.endswith("passed: level cpu\n")  # and no console hints: a twin is not for the platform
+
+
+def test_a_passing_smoke_says_what_to_enter_in_the_console(docker_project):
+    docker_project.recipe("r", "target: modelarts")
+    docker_project.run("build", "r")
+    assert "envbuild-launch python train.py" in docker_project.run("smoke").stdout.partition("passed: level static")[2]
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

@@ -14,7 +14,8 @@ from support.project import REPOSITORY, Project
 from test_build import on_small
 
 EXTENSION = {
-    "setup.py": "from setuptools import *\nsetup(name='fast', version='1.0', ext_modules=[Extension('fast', ['fast.c'])])",
+    "setup.py": "from setuptools import Extension, setup\n"
+    "setup(name='fast', version='1.0', ext_modules=[Extension('fast', ['fast.c'])])",
     "fast.c": """#include <Python.h>
 static struct PyModuleDef module = {PyModuleDef_HEAD_INIT, "fast", __FILE__ " " __DATE__ " " __TIME__};
 PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }

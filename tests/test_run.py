@@ -6,7 +6,6 @@ import signal
 
 import pytest
 
-from envbuild.plan import Expectation
 from envbuild.rehearse.console import console_lines
 from standins.modelarts import old_base
 from support.project import Project, checks
@@ -245,14 +244,14 @@ def test_bad_input(docker_project, arguments, words):
 
 
 def test_console_lines():
-    def lines(**expect):
-        return "\n".join(console_lines(Expectation(arch="arm64", **expect), "ocr:1a-arm64"))
+    def lines(target):
+        return "\n".join(console_lines(target, "arm64", "ocr:1a-arm64"))
 
     assert "/ORG/ocr:1a-arm64" in lines(target="modelarts")
     assert "cd ${MA_JOB_DIR}/code && envbuild-launch python train.py" in lines(target="modelarts")
     assert "RANK_TABLE_FILE=/user/config" in lines(target="modelarts-v1")
     assert "obs://" not in lines(target="modelarts-v1")
-    assert lines(target="generic") == lines(target="modelarts", twin=True) == ""
+    assert lines(target="generic") == ""
 
 
 def test_a_patched_image_runs_by_its_name(docker_project, docker, small_image):

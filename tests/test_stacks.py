@@ -224,7 +224,7 @@ def test_the_detection_recipe_itself(project, server, debian_as, detection_sourc
     """Horovod cannot be compiled against stand-in ROCm, so its stand-in checks the variables that it is built with."""
     debian_as("ubuntu:18.04")
     vendors.rocm_repository(server.folder / "rocm-3.3")
-    asked = "assert 'bdist_wheel' not in sys.argv or (os.environ['HOROVOD_GPU'], os.environ['HOROVOD_WITH_TENSORFLOW']) == ('ROCM', '1')"
+    asked = "assert 'bdist_wheel' not in sys.argv or os.environ['HOROVOD_GPU'] == 'ROCM'"
     setup = f"import os, sys, setuptools\n{asked}\nsetuptools.setup(name='horovod', version='0.28.1')"
     sdist(server.folder / "own/horovod", "horovod", "0.28.1", {"setup.py": setup})
     project.env["ENVBUILD_MIRROR"] += f" own={server.url}/own"

@@ -57,13 +57,29 @@ def unpack(archive: Path, destination: Path, name: str) -> None:
             with tarfile.open(archive) as tar:
                 for member in tar:
                     budget.spend(member.size)
-                    tar.extract(member, destination, filter="data")
+                    extract_inside(tar, member, destination)
         else:
             _unzip(archive, destination, budget)
     except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
         raise InputError(
             f"{name} cannot be unpacked: {error}", "it must be a whole zip or tar file whose paths stay inside it"
         ) from None
+
+
+def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: Path) -> None:
+    """Raises TarError for a device, and for a path or link that leads out of `destination`."""
+    if hasattr(tarfile, "data_filter"):
+        tar.extract(member, destination, filter="data")
+        return
+    # Debian 12's Python 3.11.2 predates the filters.
+    path = destination / member.name.lstrip("/")
+    targets = [path, *[(path.parent if member.issym() else destination) / member.linkname] * bool(member.linkname)]
+    inside = all(Path(os.path.realpath(target)).is_relative_to(destination.resolve()) for target in targets)
+    if member.isdev() or not inside or member.linkname.startswith("/"):
+        raise tarfile.TarError(f"{member.name!r} is a device, or leads outside the destination")
+    member.name, member.mode = member.name.lstrip("/"), 0o755 if member.isdir() else member.mode & 0o755 | 0o600
+    member.uid, member.gid, member.uname, member.gname = os.getuid(), os.getgid(), "", ""
+    tar.extract(member, destination)
 
 
 def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:

@@ -110,7 +110,7 @@ RUN echo 'This step is not locked yet: run envbuild lock ascend-mindspore --arch
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/arm64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /home/ma-user --name ma-user --uid 1000 --group ma-group --gid 100 --home /home/ma-user
 
 # envbuild's commands, and this image's recipe and lock
@@ -135,4 +135,4 @@ LABEL org.opencontainers.image.title="ascend-mindspore" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 2dafdf8d8101d111
+# envbuild checksum: 67ff7d40479f7a32

@@ -74,7 +74,7 @@ RUN echo 'This step is not locked yet: run envbuild lock ascend-tf115-legacy --a
 # CANN 20.1.rc1: toolkit
 # Not locked yet: Ascend-cann-toolkit_20.1.rc1_linux-aarch64.run
 RUN --mount=type=bind,source=inputs/arm64/cann-toolkit,target=/mnt/inputs \
-    ["/bin/sh", "-ec", ": inputs 5ae1625b488b3935\nln -s /opt/python/lib/libpython3*.so* /usr/local/lib/\nldconfig\nmkdir -p /lib64\n[ -e /lib64/ld-linux-aarch64.so.1 ] || ln -s /lib/ld-linux-aarch64.so.1 /lib64/\nbash /mnt/inputs/Ascend-cann-toolkit_20.1.rc1_linux-aarch64.run --install --quiet --install-for-all --install-path=/home/HwHiAiUser/Ascend --install-username=root --install-usergroup=root\nrm -rf /var/log/ascend_seclog /root/.cache"]
+    ["/bin/sh", "-ec", ": inputs 5ae1625b488b3935\nmkdir -p /home/HwHiAiUser/Ascend\nln -s /opt/python/lib/libpython3*.so* /usr/local/lib/\nldconfig\nmkdir -p /lib64\n[ -e /lib64/ld-linux-aarch64.so.1 ] || ln -s /lib/ld-linux-aarch64.so.1 /lib64/\nbash /mnt/inputs/Ascend-cann-toolkit_20.1.rc1_linux-aarch64.run --install --quiet --install-for-all --install-path=/home/HwHiAiUser/Ascend --install-username=root --install-usergroup=root\nrm -rf /var/log/ascend_seclog /root/.cache"]
 
 # CANN 20.1.rc1: TensorFlow adapter
 # Not locked yet: Ascend-fwk-tfplugin_20.1.rc1_linux-aarch64.run
@@ -98,7 +98,7 @@ RUN echo 'This step is not locked yet: run envbuild lock ascend-tf115-legacy --a
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/arm64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /home/ma-user --name ma-user --uid 1000 --group ma-group --gid 100 --home /home/ma-user
 
 # envbuild's commands, and this image's recipe and lock
@@ -123,4 +123,4 @@ LABEL org.opencontainers.image.title="ascend-tf115-legacy" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 4d682906f0f778e3
+# envbuild checksum: 69732d351b0b92c3

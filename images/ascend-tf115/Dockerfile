@@ -108,7 +108,7 @@ RUN echo 'This step is not locked yet: run envbuild lock ascend-tf115 --arch arm
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/arm64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /home/ma-user --name ma-user --uid 1000 --group ma-group --gid 100 --home /home/ma-user
 
 # envbuild's commands, and this image's recipe and lock
@@ -133,4 +133,4 @@ LABEL org.opencontainers.image.title="ascend-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 28de3a95d47194aa
+# envbuild checksum: 6db9313cd2836a99

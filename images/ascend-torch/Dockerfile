@@ -118,7 +118,7 @@ RUN --mount=type=bind,source=inputs/arm64/framework,target=/mnt/inputs \
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/arm64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /home/ma-user --name ma-user --uid 1000 --group ma-group --gid 100 --home /home/ma-user
 
 # envbuild's commands, and this image's recipe and lock
@@ -143,4 +143,4 @@ LABEL org.opencontainers.image.title="ascend-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: f5f528b1447b8c12
+# envbuild checksum: 5522840b158638a2

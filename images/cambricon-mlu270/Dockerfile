@@ -15,7 +15,7 @@ ENV PATH="/usr/local/neuware/bin${PATH:+:$PATH}" \
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /torch/venv3/pytorch/bin/python -B /mnt/tools/accounts.py --workdir /workspace
 
 # envbuild's commands, and this image's recipe and lock
@@ -38,4 +38,4 @@ LABEL org.opencontainers.image.title="cambricon-mlu270" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 5d65f40fac1d2703
+# envbuild checksum: 50d541e595e076d5

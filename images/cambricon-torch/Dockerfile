@@ -55,7 +55,7 @@ RUN echo 'This step is not locked yet: run envbuild lock cambricon-torch --arch 
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace
 
 # envbuild's commands, and this image's recipe and lock
@@ -78,4 +78,4 @@ LABEL org.opencontainers.image.title="cambricon-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 390a4fb3420fa5ad
+# envbuild checksum: 63fb9ab5e1385847

@@ -75,7 +75,7 @@ ENV PATH="/opt/python/bin${PATH:+:$PATH}"
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace
 
 # envbuild's commands, and this image's recipe and lock
@@ -99,4 +99,4 @@ LABEL org.opencontainers.image.title="cpu-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: c3b57618e52968ac
+# envbuild checksum: ad6b9014f3fb0aa8

@@ -74,7 +74,7 @@ RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace
 
 # envbuild's commands, and this image's recipe and lock
@@ -98,4 +98,4 @@ LABEL org.opencontainers.image.title="cuda-tf2" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: a1a3ab388d4d3f78
+# envbuild checksum: b60d668f46318fbc

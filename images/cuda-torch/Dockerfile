@@ -71,7 +71,7 @@ RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace
 
 # envbuild's commands, and this image's recipe and lock
@@ -95,4 +95,4 @@ LABEL org.opencontainers.image.title="cuda-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 73ebe3b6b8d7b7c2
+# envbuild checksum: f3d38c42f5aafcdf

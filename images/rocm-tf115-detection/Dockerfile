@@ -47,7 +47,7 @@ RUN echo 'This step is not locked yet: run envbuild lock rocm-tf115-detection --
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace --cache /var/cache/miopen
 
 ENV PYTHONPATH="/opt/models/research:/opt/models/research/slim${PYTHONPATH:+:$PYTHONPATH}" \
@@ -83,4 +83,4 @@ LABEL org.opencontainers.image.title="rocm-tf115-detection" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7ba1a2da75815720
+# envbuild checksum: 7a7efc20bff1668e

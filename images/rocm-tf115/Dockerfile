@@ -54,7 +54,7 @@ RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace --cache /var/cache/miopen
 
 # envbuild's commands, and this image's recipe and lock
@@ -77,4 +77,4 @@ LABEL org.opencontainers.image.title="rocm-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 1f51ccbff916f51f
+# envbuild checksum: 89a8114ca8c34a59

@@ -70,7 +70,7 @@ RUN echo 'This step is not locked yet: run envbuild lock rocm-torch --arch amd64
 
 # The run user, and the folders that a job writes to
 RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
-    : inputs e4889624ec8eebc8 \
+    : inputs 70a1e98919ff8ee4 \
  && /opt/python/bin/python -B /mnt/tools/accounts.py --workdir /workspace --cache /var/cache/miopen
 
 # envbuild's commands, and this image's recipe and lock
@@ -94,4 +94,4 @@ LABEL org.opencontainers.image.title="rocm-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 967d0ffde2625d83
+# envbuild checksum: b72123311ff67d98

@@ -12,7 +12,23 @@ import typer
 from envbuild import __version__
 from envbuild.errors import EnvbuildError, Unavailable
 
-COMMANDS = ("list", "init", "render", "lock", "fetch", "build", "smoke", "schema", "doctor")
+COMMANDS = (
+    "list",
+    "init",
+    "render",
+    "lock",
+    "fetch",
+    "build",
+    "smoke",
+    "audit",
+    "patch",
+    "run",
+    "explain",
+    "publish",
+    "cache",
+    "schema",
+    "doctor",
+)
 
 
 def _print_version(asked: bool) -> None:

@@ -9,8 +9,11 @@ from envbuild.api.proving import import_report, smoke
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_reports
 from envbuild.errors import InputError
+from envbuild.explain.decoding import blocks_of, decoded
 from envbuild.progress import say
+from envbuild.rehearse.console import console_lines
 from envbuild.verify.formats import append_summary, as_markdown, write_report
+from envbuild.verify.report import Report
 from envbuild.verify.subject import SmokeOptions
 from envbuild.workspace import Workspace
 
@@ -26,6 +29,7 @@ def command(
         int, typer.Option(min=0, help="With no card, try torch's collectives over this many CPU processes.")
     ] = 0,
     timeout: options.Timeout = 900,
+    gpu: Annotated[str, typer.Option(metavar="ARCH", help="Check for compiled code for this card.")] = "",
     log: Annotated[
         Path | None,
         typer.Option("--import", exists=True, dir_okay=False, help="Read envbuild-smoke's output from a job's log."),
@@ -51,7 +55,7 @@ def command(
     Example: envbuild smoke cuda-torch --require device --devices 0,1
     """
     workspace = Workspace(engine=engine)
-    how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), processes, timeout)
+    how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), processes, timeout, gpu)
     if kubernetes:
         from envbuild.api.cluster import kubernetes_jobs
 
@@ -72,7 +76,8 @@ def command(
     if image or resource:
         raise InputError("--image and --resource describe a Job", "add --kubernetes, or use `envbuild audit IMAGE`")
     if log:
-        with log.open(encoding="utf-8", errors="replace") as lines:
+        with log.open("rb") as stream:
+            lines = (decoded(line) for block in blocks_of(stream) for line in block.splitlines())
             batch = Batch(1, [import_report(workspace, lines, recipes[0] if recipes else "", options=how)])
     else:
         batch = smoke(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how)
@@ -81,7 +86,15 @@ def command(
             write_report(report, reports / f"{report.tag.partition(':')[0]}-{report.arch}")
         if summary:
             append_summary(summary, as_markdown(report))
-    conclude(batch, "images", as_json, print_reports, failed=not all(report.passed for report in batch.results))
+    conclude(batch, "images", as_json, _show_reports, failed=not all(report.passed for report in batch.results))
+
+
+def _show_reports(reports: list[Report]) -> None:
+    print_reports(reports)
+    for report in reports:
+        if report.passed and not report.twin:
+            for line in console_lines(report.target, report.arch, report.tag):
+                print(line)
 
 
 def _show_jobs(jobs: list[dict[str, Any]]) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from envbuild.archives import Content, write_tar
+from envbuild.archives import Content, extract_inside, write_tar
 from envbuild.engines.containers import Container, ContainerSpec, container
 from envbuild.engines.engine import Engine
 from envbuild.errors import Failed, shown
@@ -96,8 +96,8 @@ def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, inside: str, destina
     try:
         if not member.isdir() and not path.is_dir() and path.parent.resolve().is_relative_to(destination):
             path.unlink(missing_ok=True)  # of an earlier run; a link must not be written through
-        tar.extract(member, destination, filter="data")
-    except (tarfile.FilterError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
+        extract_inside(tar, member, destination)
+    except (tarfile.TarError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
         warn(f"{shown(path)} was not copied back: {error}")
         return False
     return not member.isdir()

@@ -79,7 +79,8 @@ class _Layout:
         return (self.choice.vendor_file(name, f"{ADAPTER_RELEASES}/{tag}/{name}"),)
 
     def _prerequisites(self) -> tuple[str, ...]:
-        commands = []
+        # The installer would make the folders above its root for root alone.
+        commands = [f"mkdir -p {self.root}"] if self.kind == "legacy" else []
         if self.choice.python.startswith("/opt/python/"):
             # CANN loads libpython by name; the rest of /opt/python/lib must not shadow the system's libraries.
             commands += ["ln -s /opt/python/lib/libpython3*.so* /usr/local/lib/", "ldconfig"]
