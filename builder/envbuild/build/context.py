@@ -10,7 +10,7 @@ from pathlib import Path
 
 from envbuild.archives import unpack
 from envbuild.build.job import Job
-from envbuild.files import digest_of, link_or_copy, plain_mode, remove, walk, write_if_changed
+from envbuild.files import digest_of, file_sha256, link_or_copy, plain_mode, remove, walk, write_if_changed
 from envbuild.lock.apt import seed_archive
 from envbuild.lock.base_image import pinned_image, read_system
 from envbuild.lock.freshness import entries_of
@@ -77,7 +77,7 @@ def _mounted(store: Store, entry: Entry) -> Path:
 
 def _toolbox(job: Job, name: str) -> dict[str, Path]:
     box, store = TOOLBOXES[name], job.workspace.store
-    files = {script.name: script for script in box.scripts}
+    files = {script.name: store.derived(file_sha256(script), partial(_copy, script)) for script in box.scripts}
     for entry in entries_of(job.sections, "tools"):
         if entry.name == box.program:
             extract = partial(extract_program, store.path(entry.sha256), entry.file, entry.name)
@@ -85,13 +85,20 @@ def _toolbox(job: Job, name: str) -> dict[str, Path]:
     return files
 
 
+def _copy(source: Path, destination: Path) -> None:
+    destination.write_bytes(source.read_bytes())
+
+
 def _link_exactly(folder: Path, files: Mapping[str, Path]) -> None:
+    """Podman writes a hash of each mount, modes included, into the image's history; so no mode may follow the umask."""
     folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o755)
     for path in folder.iterdir():
         if path.name not in files:
             remove(path)
     for name, source in files.items():
         link_or_copy(source, folder / name)
+        (folder / name).chmod(plain_mode(source) & 0o555)
 
 
 def _make_if_changed(root: Path, made: Mapping[str, tuple[str, Callable[[Path], None]]]) -> None:

@@ -1,6 +1,7 @@
 """The `envbuild` command. Each subcommand is a module with a `command` function: parse, call, print."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -54,12 +55,15 @@ def application(arguments: list[str]) -> typer.Typer:
         no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback()(_root)
+    gc.disable()  # importing makes no garbage, and looking for it takes a tenth of a short command's time
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
         module = import_module(f"{__name__}.{name}")
         if isinstance(module.command, typer.Typer):
             app.add_typer(module.command, name=name)
         else:
             app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    gc.freeze()
+    gc.enable()
     return app
 
 
