@@ -261,6 +261,24 @@ def test_ctrl_c_leaves_no_container(engine_project, small_image, number):
     assert project.engine.containers_from(image) == []
 
 
+def test_after_ctrl_c_in_mid_build_nothing_is_left_and_the_next_run_works(engine_project, small_image, server):
+    project, engine = engine_project, engine_project.engine
+    listing = "ps", "--all", "--quiet", *["--external"] * (engine.name == "podman")
+    asking = f"python -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1])' {server.url}/go || sleep 600"
+    on_small(project, small_image, "r", yaml.safe_dump({"network": True, "run": [asking]}))
+    before = engine(*listing).stdout
+    with project.start("build", "r", start_new_session=True) as process:
+        wait_until(lambda: server.requests)
+        os.killpg(process.pid, signal.SIGINT)
+        assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode, engine(*listing).stdout) == (130, before)
+    wait_until(
+        lambda: f"{server.url}/go" not in subprocess.check_output(["ps", "-eww", "-o", "args"], text=True), seconds=20
+    )
+    (server.folder / "go").touch()
+    project.run("build", "r")
+
+
 def test_the_engine_goes_away_in_mid_build(tmp_path, scratch, docker, small_image):
     with docker_daemon(scratch / "doomed") as doomed:
         docker("save", "--output", tmp_path / "base.tar", small_image(docker))

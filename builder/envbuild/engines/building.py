@@ -3,12 +3,14 @@
 import re
 import resource
 import subprocess
+import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from envbuild.engines.engine import Engine, Image
+from envbuild.engines.stopping import stop_build
 from envbuild.errors import InputError, Unavailable
 from envbuild.files import EPOCH
 from envbuild.secrets import redact
@@ -53,15 +55,20 @@ def rewrites_timestamps(engine: Engine, builder: Builder) -> bool:
 
 def build_image(engine: Engine, request: BuildRequest, on_line: Callable[[str], None] = lambda line: None) -> Image:
     tail: deque[str] = deque(maxlen=_TAIL_LINES)
-    with engine.start(_arguments(engine, request), stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+    started, steps = int(time.time()), set()
+    # In a session of its own, Ctrl-C does not reach it, and it can be stopped in good order.
+    with engine.start(
+        _arguments(engine, request), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
+    ) as process:
         assert process.stdout
         try:
             for raw in process.stdout:
                 line = redact(raw.decode(errors="replace").rstrip())
                 tail.append(line if len(line) <= 400 else f"{line[:200]} ... {line[-200:]}")
+                steps.update(re.findall(r"^--> ([0-9a-f]{12})$", line))
                 on_line(line)
         except BaseException:
-            process.terminate()  # unlike a kill, it lets the engine remove its working containers
+            stop_build(engine, process, started, steps)
             raise
     if process.returncode:
         raise engine.error(f"the build of {request.tag} failed", "\n".join(tail))
