@@ -1,6 +1,7 @@
 """Shared fixtures. To keep downloads and layers between runs, set ENVBUILD_TEST_CACHE and ENVBUILD_TEST_DOCKER_HOST."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from envbuild.workspace import Workspace
 from support.engines import Engine, docker_at, docker_daemon, remove_with_mounts
 from support.project import Project
 from support.server import serve
+
+# A job started in the background ignores Ctrl-C, and so would every envbuild that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
