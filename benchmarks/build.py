@@ -104,7 +104,7 @@ class Benchmark:
         self.swap(image["Id"])
 
     def floor(self, image: str) -> None:
-        container = self.engine("create", image).stdout.strip()
+        container = self.engine("create", image, "true").stdout.strip()
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             self.engine("export", "--output", f"{scratch}/files.tar", container)
             with self.timed("floor"):

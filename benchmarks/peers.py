@@ -8,12 +8,12 @@ from pathlib import Path
 from envbuild.store.http import ca_bundle
 
 HPCCM = Path(sys.executable).with_name("hpccm")
-CREATE = "micromamba create --yes --quiet --prefix /opt/python --channel conda-forge --file /inputs/conda.txt"
+CREATE = "micromamba create -yq --ssl-verify /inputs/ca.pem -p /opt/python -c conda-forge --file /inputs/conda.txt"
 
 # The installer and the CA are mounted, and no cache stays in a layer.
 BY_HAND = """\
 FROM {base}
-RUN --mount=target=/inputs export SSL_CERT_FILE=/inputs/ca.pem MAMBA_ROOT_PREFIX=/tmp/mamba \\
+RUN --mount=target=/inputs export MAMBA_ROOT_PREFIX=/tmp/mamba \\
  && /inputs/{create} && rm -rf /tmp/mamba /root/.cache
 ENV PATH=/opt/python/bin:$PATH
 RUN --mount=target=/inputs PIP_CERT=/inputs/ca.pem pip install --no-cache-dir --requirement /inputs/requirements.txt
@@ -22,7 +22,7 @@ RUN --mount=target=/inputs PIP_CERT=/inputs/ca.pem pip install --no-cache-dir --
 WITH_HPCCM = """\
 Stage0 += baseimage(image={base!r}, _distro="ubuntu22")
 Stage0 += copy(src=["micromamba", "ca.pem", "conda.txt"], dest="/inputs/")
-Stage0 += environment(variables={{"SSL_CERT_FILE": "/inputs/ca.pem", "PIP_CERT": "/inputs/ca.pem"}})
+Stage0 += environment(variables={{"PIP_CERT": "/inputs/ca.pem"}})
 Stage0 += shell(commands=["MAMBA_ROOT_PREFIX=/tmp/mamba /inputs/{create}", "rm -rf /tmp/mamba /root/.cache"])
 Stage0 += environment(variables={{"PATH": "/opt/python/bin:$PATH"}})
 Stage0 += pip(ospackages=[], pip="pip3", requirements="requirements.txt")

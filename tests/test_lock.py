@@ -82,6 +82,8 @@ def test_a_vanished_file(project, index, server, cache):
     def forget():
         (cache / "blobs" / project.lock("r")["pip"]["fleeting"]["sha256"]).unlink()
 
+    project.recipe("installers")
+    project.run("fetch", "installers", env={"ENVBUILD_MIRROR": ""})  # the test's index has no uv
     old = index("fleeting", "1.0")
     index("steady", "1.0")
     project.recipe("r", "pip: [fleeting, steady]")
