@@ -56,8 +56,11 @@ class Benchmark:
         subprocess.run("sync", check=True)
         start = time.perf_counter()
         yield
-        self.figures[name].append(time.perf_counter() - start)
-        print(f"{name}: {self.figures[name][-1]:.2f} s", file=sys.stderr, flush=True)
+        self.note(name, time.perf_counter() - start)
+
+    def note(self, name: str, value: float) -> None:
+        self.figures[name].append(value)
+        print(f"{name}: {value:.2f}", file=sys.stderr, flush=True)
 
     def empty_engine(self) -> None:
         listed = self.engine("images", "--format={{.Repository}}:{{.Tag}}").stdout.split()
@@ -72,14 +75,14 @@ class Benchmark:
     def build(self, name: str, *arguments: str) -> dict:
         with self.timed(name):
             result = self.project.run("build", "measured", "--json", *arguments)
-        self.figures["peak MB"].append(int(re.search(r"peak (\d+)", result.stderr)[1]) * 1024 / 1e6)
+        self.note("peak MB", int(re.search(r"peak (\d+)", result.stderr)[1]) * 1024 / 1e6)
         return self.inspect(json.loads(result.stdout)["images"][0]["tag"])
 
     def note_steps(self) -> None:
         log = (self.project / ".envbuild/logs/measured-amd64.log").read_text()
         for number, seconds in dict(re.findall(r"(?m)^#(\d+) DONE ([\d.]+)s", log)).items():
             if step := re.search(rf"(?m)^#{number} .*?(build context|exporting|(?<=amd64/)(?:python|framework))", log):
-                self.figures[f"  of which {step[1]}"].append(float(seconds))
+                self.note(f"  of which {step[1]}", float(seconds))
 
     def round(self) -> None:
         project = self.project
@@ -87,7 +90,7 @@ class Benchmark:
             self.empty_engine()
             with self.timed(f"{name}, cold"):
                 self.engine("build", "--network=host", "--file", dockerfile, "--tag", name, dockerfile.parent)
-            self.figures[f"{name} MB"].append(self.inspect(name)["Size"] / 1e6)
+            self.note(f"{name} MB", self.inspect(name)["Size"] / 1e6)
         project.recipe("measured", start=self.start)
         project.write("recipes/measured.lock", self.lock)
         shutil.rmtree(self.folder / "store")
@@ -96,7 +99,7 @@ class Benchmark:
             shutil.rmtree(project / "images")
             image = self.build(name, "--locked")
         self.note_steps()
-        self.figures["envbuild MB"].append(image["Size"] / 1e6)
+        self.note("envbuild MB", image["Size"] / 1e6)
         self.build("nothing changed")
         self.floor(image["Id"])
         project.recipe("measured", "pip: [tabulate]", start=self.start)
@@ -119,7 +122,7 @@ class Benchmark:
         before = self.build("first swap")["RootFS"]["Layers"]
         project.write("recipes/fix.so", original + b"second")
         after = self.build("change a replaced library")["RootFS"]["Layers"]
-        self.figures["new layers after that"].append(len(set(after) - set(before)))
+        self.note("new layers after that", len(set(after) - set(before)))
 
     def report(self) -> None:
         medians = {name: statistics.median(values) for name, values in self.figures.items()}
