@@ -87,6 +87,7 @@ def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_proj
     assert "driver 23.0.0" in found["driver"]["detail"]
 
 
+@pytest.mark.heavy
 def test_the_demos_twin_trains_with_no_vendor_file(docker_project):
     docker_project.run("render", "ascend-tf115")
     docker_project.run("build", "--cpu-twin")

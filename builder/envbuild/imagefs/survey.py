@@ -110,7 +110,11 @@ class Survey:
 
     @cached_property
     def _host_libraries(self) -> list[str]:
-        return [glob for stack in stack_names() for glob in load_stack(stack).host.libraries]
+        """Any vendor's driver libraries, but not those of another stack that some stack ships in its images."""
+        stacks = [load_stack(name) for name in stack_names()]
+        shipped = {glob for stack in stacks for glob in stack.libraries if glob not in stack.host.libraries}
+        others = (glob for stack in stacks for glob in stack.host.libraries if glob not in shipped)
+        return [*load_stack(self.stack).host.libraries, *others]
 
     def _declared(self, kind: str) -> list[str]:
         tables: list[object] = [self.traits, framework_traits(self.framework)]
