@@ -1,7 +1,6 @@
 """Errors that say where, what and what to do, and the exit status of each kind."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,6 +65,8 @@ def shown(path: Path) -> str:
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
     names = list(known)
     close = get_close_matches(typed.lower(), names, n=1)
     return f"did you mean `{close[0]}`?" if close else f"choose from: {', '.join(names)}"

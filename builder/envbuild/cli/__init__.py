@@ -55,15 +55,12 @@ def application(arguments: list[str]) -> typer.Typer:
         no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
     app.callback()(_root)
-    gc.disable()  # importing makes no garbage, and looking for it takes a tenth of a short command's time
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
         module = import_module(f"{__name__}.{name}")
         if isinstance(module.command, typer.Typer):
             app.add_typer(module.command, name=name)
         else:
             app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
-    gc.freeze()
-    gc.enable()
     return app
 
 
@@ -83,6 +80,7 @@ def _as_surroundings(error: OSError) -> Unavailable:
 
 
 def main() -> None:
+    gc.disable()  # importing makes no garbage, and looking for it takes a tenth of a short command's time
     from envbuild.cli.output import report_error
 
     arguments = sys.argv[1:]
@@ -91,7 +89,10 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _interrupt)
     try:
-        application(arguments)(prog_name="envbuild")
+        app = application(arguments)
+        gc.freeze()
+        gc.enable()
+        app(prog_name="envbuild")
     except BrokenPipeError:
         os._exit(128 + signal.SIGPIPE)
     except (EnvbuildError, OSError) as caught:

@@ -18,7 +18,7 @@ LABEL_PREFIX = "dev.envbuild."
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 # Text that a Dockerfile parser could take for its own if it stood in the shell form of RUN.
-_NEEDS_EXEC_FORM = re.compile(r"[^\t\x20-\x7e\xa1-\u2027\u202a-\U0010ffff]|<<|\\\s*$|^\s*[\[#-]")
+_NEEDS_EXEC_FORM = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\xa0\u2028\u2029]|<<|\\\s*$|^\s*[\[#-]")
 
 
 def inputs_folder(plan: Plan) -> PurePosixPath:
