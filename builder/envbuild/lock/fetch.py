@@ -103,8 +103,8 @@ class Fetcher:
             if entry.path:
                 urls = [f"{address}/{quote(entry.path)}/{quote(entry.file)}".replace("/./", "/")]
             else:
-                files = offered(self.http, address, self.is_flat(entry.source), entry.name)
-                urls = [file.url for file in files if file.filename == entry.file]
+                files = offered(self.http, address, self.is_flat(entry.source), entry.name, entry.file.__eq__)
+                urls = [file.url for file in files]
             try:
                 if urls:
                     self.http.download(urls[0], entry.sha256, advance=advance)

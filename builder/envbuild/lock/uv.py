@@ -52,7 +52,7 @@ def compile_pins(fetcher: Fetcher, platform: Platform, question: Question, scrat
     flat = [name for name in addresses if fetcher.is_flat(name)]
     # uv passes over an index that refuses the login, and would take a stranger's package of the same name instead.
     for name in addresses.keys() - {"pypi"}:
-        offered(fetcher.http, addresses[name], name in flat, "pip")
+        offered(fetcher.http, addresses[name], name in flat, "pip", lambda file_name: False)
     stubs = _write_stubs(scratch / "present", question.present)
     held = [f"{name} @ {stubs[name].as_uri()}" for name in question.protected if name in stubs]
     lists = {

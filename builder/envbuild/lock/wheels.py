@@ -67,16 +67,13 @@ class Chooser:
         return rank if found == canonicalize_name(name) and release == Version(version) else None
 
     def choose(self, name: str, version: str, sources: list[str], source_only: bool, hashes: Collection[str]) -> Entry:
+        def fits(file_name: str) -> bool:
+            return self._rank(file_name, name, version) is not None and not (source_only and file_name.endswith(".whl"))
+
         fetcher = self.fetcher
         for source in sources:
-            files = offered(fetcher.http, fetcher.address(source), fetcher.is_flat(source), name)
-            ranked = [
-                (rank, file)
-                for file in files
-                if (rank := self._rank(file.filename, name, version)) is not None
-                and not (source_only and file.filename.endswith(".whl"))
-            ]
-            for _, file in sorted(ranked, key=lambda pair: (pair[0], pair[1].filename)):
+            files = offered(fetcher.http, fetcher.address(source), fetcher.is_flat(source), name, fits)
+            for file in sorted(files, key=lambda file: (self._rank(file.filename, name, version), file.filename)):
                 entry = self._entry(name, version, source, file)
                 if not hashes or entry.sha256 in hashes:
                     return entry
