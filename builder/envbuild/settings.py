@@ -19,7 +19,7 @@ class Settings(Data):
     only_sources: tuple[str, ...] = ()  # if set, no other source is contacted unless it has a mirror
     accept_licenses: tuple[str, ...] = ()
     images_folder: str = ""  # where Dockerfiles are rendered, from the project's folder
-    same_image_id: bool = True  # with containerd's image store, each build then compresses every layer again
+    same_image_id: bool = True  # with containerd's image store, each new layer is then read once more
     timeout: float = 60  # seconds without a byte
 
 

@@ -47,6 +47,9 @@ class Engine:
         self("build", "--network=none", *extra, "--tag", tag, folder)
         return tag
 
+    def layers(self, image):
+        return json.loads(self("inspect", image).stdout)[0]["RootFS"]["Layers"]
+
     def containers_from(self, image):
         return self("ps", "--all", "--quiet", f"--filter=ancestor={image}").stdout.split()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from envbuild.build.model import BuildOptions
 from envbuild.catalog.versions import line_of
-from envbuild.engines.model import BuildRequest, Image
+from envbuild.engines.model import BuildRequest, Image, Settling
 from envbuild.engines.protocol import unique_name
 from envbuild.errors import Failed, shown
 from envbuild.fetch.store import require_space
@@ -48,6 +48,7 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
     arguments = {INPUTS_VARIABLE: locked.inputs}
     if plan.base.image and not options.builder.name:
         arguments["BASE"] = _local_base(workspace, locked)
+    settling = Settling(workspace.private(unique_name()), workspace.store.folder("images"))
     request = BuildRequest(
         unit.context,
         unit.context / inputs_folder(plan) / OWN_DOCKERFILE,
@@ -57,7 +58,7 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
         network=plan.network,
         secrets=plan.secrets,
         local_base="BASE" in arguments,
-        same_id=workspace.settings.same_image_id or options.verify,
+        same_id=settling if workspace.settings.same_image_id or options.verify else None,
         no_cache=options.no_cache,
         builder=options.builder,
     )
@@ -71,9 +72,7 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
         if plan.replace:
             from envbuild.build.replace_layer import write_replace_layer
 
-            stage = replace(
-                request, same_id=False, stage=UNPATCHED_STAGE, tag=f"{plan.repository}:{UNPATCHED_STAGE}-{plan.arch}"
-            )
+            stage = replace(request, stage=UNPATCHED_STAGE, tag=f"{plan.repository}:{UNPATCHED_STAGE}-{plan.arch}")
             build_stage = partial(_build_unchanged, workspace, locked, stage)
             write_replace_layer(workspace, locked, unit.context, build_stage, fresh=options.no_cache)
             request = replace(request, no_cache=False)  # the stage has just been built as asked

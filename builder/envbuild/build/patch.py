@@ -52,9 +52,7 @@ def patch_image(
         )
         (context / "Dockerfile").write_text(dockerfile, encoding="utf-8")
         with activity(f"Adding the layer with {engine.name}"):
-            request = BuildRequest(
-                context, context / "Dockerfile", tag, base.arch, local_base=True, streamed=True, same_id=False
-            )
+            request = BuildRequest(context, context / "Dockerfile", tag, base.arch, local_base=True, streamed=True)
             return engine.build(request)
 
 

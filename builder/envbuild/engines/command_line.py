@@ -51,16 +51,15 @@ def run_build(
     on_line: Callable[[str], None],
     cancel: Callable[["subprocess.Popen[bytes]"], None],
     stdin: IO[bytes] | int = subprocess.DEVNULL,
-    stdout: IO[bytes] | None = None,
     folder: Path | None = None,
 ) -> str | None:
-    """Returns the last lines of its messages if it failed. With `stdout`, those are on stderr alone."""
+    """Returns the last lines of its messages if it failed."""
     tail: deque[str] = deque(maxlen=_TAIL_LINES)
-    streams = {"stdout": stdout or subprocess.PIPE, "stderr": subprocess.PIPE if stdout else subprocess.STDOUT}
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     # In a session of its own, Ctrl-C does not reach it, and it can be stopped in good order.
     with start_command(program, arguments, stdin=stdin, cwd=folder, start_new_session=True, **streams) as process:
         try:
-            for raw in process.stdout or process.stderr or ():
+            for raw in process.stdout or ():
                 line = redact(raw.decode(errors="replace").rstrip())
                 tail.append(line if len(line) <= 400 else f"{line[:200]} ... {line[-200:]}")
                 on_line(line)

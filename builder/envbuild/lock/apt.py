@@ -138,9 +138,7 @@ def _resolver_image(fetcher: Fetcher, engine: Engine) -> Image:
     with fetcher.store.scratch() as context:
         link_or_copy(seed_archive(fetcher.store, entries), context / "seed.tar")
         (context / "Dockerfile").write_text(render_template("lock/apt_files/Dockerfile.j2", seed="seed.tar"))
-        return engine.build(
-            BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True, same_id=False)
-        )
+        return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
 
 
 def resolve_seed(fetcher: Fetcher, suite: str, arch: str, keep: Collection[Entry], fresh: bool) -> list[Entry]:

@@ -17,10 +17,6 @@ def large(seed):
     return random.Random(seed).randbytes(LARGE_BYTES)
 
 
-def layers(project, tag):
-    return json.loads(project.engine("inspect", tag).stdout)[0]["RootFS"]["Layers"]
-
-
 @on_every_engine
 def test_a_change_of_one_large_wheel_leaves_the_layers_above_it_as_they_were(engine_project):
     project = engine_project
@@ -30,7 +26,7 @@ def test_a_change_of_one_large_wheel_leaves_the_layers_above_it_as_they_were(eng
     built, project.env["ENVBUILD_ONLY_SOURCES"] = [], "pypi,conda-forge,debian,debian-security,index-1"
     for version in ("1.0", "2.0"):
         project.recipe("r", f"pip: [--no-index, -f wheels, first=={version}, second, small]")
-        built.append(layers(project, project.image("build", "r")["tag"]))
+        built.append(project.engine.layers(project.image("build", "r")["tag"]))
     is_same = "".join("=" if one == other else "x" for one, other in zip(*built, strict=True))
     assert is_same.lstrip("=").startswith("x==x")  # first; second and small; envbuild's own files, with the lock
 

@@ -127,11 +127,3 @@ def test_a_client_that_cannot_see_the_store(docker_project, tmp_path):
     env = {"ENVBUILD_CACHE": str(store), "PATH": f"{project / 'snap'}:{project.env['PATH']}"}
     patched = project.image("patch", base, "--target", "modelarts", "--tag", new_tag(), env=env)
     assert project.engine("inspect", "--format={{.Config.User}}", patched["tag"]).stdout == "1000:100\n"
-
-
-def test_the_same_image_id_can_be_given_up_for_speed(containerd_project, small_image):
-    project = containerd_project
-    project.write("envbuild.yaml", "same_image_id: false")
-    on_small(project, small_image, "quick", "")
-    project.run("build", "quick")
-    assert "rewriting layers" not in (project / ".envbuild/logs/quick-amd64.log").read_text()

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from envbuild.engines.command_line import at_least, attempt, common_build_options
 from envbuild.engines.model import Builder, BuildRequest
@@ -9,20 +11,31 @@ from envbuild.errors import InputError, Unavailable
 from envbuild.files import EPOCH
 from envbuild.secrets import redact
 
-# The built-in builder refuses to rewrite timestamps in what it stores itself, so its archive is loaded back.
-TO_STDOUT = "--output=type=docker,rewrite-timestamp=true,dest=-"
+_SCHEMA_2 = "oci-mediatypes=false,compression=gzip,force-compression=true"  # which every registry takes
 
 
-def rewriting_output(program: str, builder: Builder, built_in_can_rewrite: bool) -> str:
-    """The `--output` with which two builds give one image ID. Empty if this builder has none."""
+class Driver(NamedTuple):
+    built_in: bool = True
+    rewrites_timestamps: bool = False
+
+
+def driver_of(program: str, builder: Builder) -> Driver:
     report = attempt(program, "buildx", "inspect", *filter(None, [builder.name])).stdout
-    if re.search(r"(?m)^Driver:\s*docker\s*$", report):
-        return TO_STDOUT if built_in_can_rewrite else ""
+    built_in = bool(re.search(r"(?m)^Driver:\s*docker\s*$", report))
     version = re.search(r"(?im)^buildkit(?: version)?:\s*v?(\d+\.\d+)", report)
-    return "--output=type=docker,rewrite-timestamp=true" if version and at_least(version[1], 0, 13) else ""
+    return Driver(built_in, not built_in and bool(version and at_least(version[1], 0, 13)))
 
 
-def buildkit_arguments(program: str, has_buildx: bool, built_in_can_rewrite: bool, request: BuildRequest) -> list[str]:
+def output_options(driver: Driver, layout: Path | None) -> list[str]:
+    """`layout` is a folder for the image, which then does not reach the engine by itself."""
+    dated = f"--build-arg=SOURCE_DATE_EPOCH={EPOCH}"
+    if layout:
+        quoted = f"dest={layout}".replace('"', '""')  # the option is a line of CSV
+        return [dated, f'--output=type=oci,tar=false,{_SCHEMA_2},"{quoted}"']
+    return [dated, "--output=type=docker,rewrite-timestamp=true"] if driver.rewrites_timestamps else ["--load"]
+
+
+def buildkit_arguments(program: str, has_buildx: bool, request: BuildRequest, output: list[str]) -> list[str]:
     builder = request.builder
     _check_builder(program, has_buildx, builder)
     context = request.alias.name if request.alias else str(request.context)
@@ -35,11 +48,7 @@ def buildkit_arguments(program: str, has_buildx: bool, built_in_can_rewrite: boo
         options += ["--builder", builder.name]
     if builder.name and request.network:
         options.append("--allow=network.host")
-    if output := rewriting_output(program, builder, built_in_can_rewrite):
-        options += [f"--build-arg=SOURCE_DATE_EPOCH={EPOCH}", output]
-    else:
-        options.append("--load")
-    return ["buildx", "build", "--provenance=false", *options, context]
+    return ["buildx", "build", "--provenance=false", *options, *output, context]
 
 
 def _check_builder(program: str, has_buildx: bool, builder: Builder) -> None:

@@ -7,28 +7,37 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from docker import APIClient
 from docker.errors import APIError, NotFound
 from docker.utils import parse_repository_tag
 
 from envbuild.arch import canonical_arch
-from envbuild.archives import write_tar
+from envbuild.archives import Content, write_tar
 from envbuild.engines.command_line import at_least, run_build
-from envbuild.engines.docker.buildkit import TO_STDOUT, buildkit_arguments, rewriting_output
+from envbuild.engines.docker.buildkit import Driver, buildkit_arguments, driver_of, output_options
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of
 from envbuild.engines.docker.connection import connect
 from envbuild.engines.docker.container import DockerContainer
-from envbuild.engines.model import DOCKER_MANIFEST, Builder, BuildRequest, ContainerSpec, Image, LayerSize, PushError
+from envbuild.engines.model import (
+    DOCKER_MANIFEST,
+    Builder,
+    BuildRequest,
+    ContainerSpec,
+    Image,
+    LayerSize,
+    PushError,
+    Settling,
+)
 from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name
-from envbuild.errors import Failed, Unavailable
-from envbuild.files import CHUNK
-from envbuild.journal import Temporary, note
+from envbuild.errors import Unavailable
+from envbuild.files import CHUNK, remove
+from envbuild.journal import Temporary, note, note_path
 from envbuild.secrets import redact
 
 _LAYER_ARRIVED = ("Pushed", "Layer already exists", "Already exists", "Mounted from")
@@ -128,7 +137,6 @@ class DockerEngine(Engine):
         """From a file or a pipe."""
         what = "the image could not be loaded"
         with failing_as(self, what), open(source, "rb") as stream:
-            stream.peek()  # a build may take long to begin its archive
             events = list(self.client.load_image(iter(partial(stream.read, CHUNK), b""), quiet=True))
         if complaint := _error_among(events):
             raise self.error(what, complaint)
@@ -172,42 +180,62 @@ class DockerEngine(Engine):
         if request.local_base and self.has_buildx and not request.builder.name:
             # The user may have selected a builder that cannot see this daemon's images.
             request = replace(request, builder=replace(request.builder, name=self.context))
-        arguments = buildkit_arguments(self.program, self.has_buildx, self._can_rewrite and request.same_id, request)
+        driver = driver_of(self.program, request.builder) if self.has_buildx else Driver()
+        if request.same_id and self._can_settle(driver):
+            return self._build_settled(request, request.same_id, on_line)
+        self._run_buildkit(request, output_options(driver, None), on_line)
+        return self.require_image(request.tag)
+
+    def _run_buildkit(self, request: BuildRequest, output: list[str], on_line: OnLine) -> None:
+        arguments = buildkit_arguments(self.program, self.has_buildx, request, output)
         folder = request.alias and request.alias.parent
         with tempfile.TemporaryFile() as context:
             if request.streamed:
                 write_tar(context, {path.name: path for path in request.context.iterdir()})
                 context.seek(0)
-            with self._loading() if TO_STDOUT in arguments else nullcontext() as archive:
-                failure = run_build(
-                    self.program, arguments, on_line, subprocess.Popen.terminate, context, archive, folder
-                )
-                if failure is not None:
-                    raise self.error(f"the build of {request.tag} failed", failure)
-        return self.require_image(request.tag)
+            failure = run_build(self.program, arguments, on_line, subprocess.Popen.terminate, context, folder)
+        if failure is not None:
+            raise self.error(f"the build of {request.tag} failed", failure)
 
-    @contextmanager
-    def _loading(self) -> Iterator[IO[bytes]]:
-        """Loads the archive that the block writes."""
+    def _build_settled(self, request: BuildRequest, places: Settling, on_line: OnLine) -> Image:
+        from envbuild.engines.docker.layout import Layout, layers_of, note_layers
+
+        note_path(places.scratch)
+        try:
+            while True:
+                remove(places.scratch)
+                layout = Layout(places.scratch, layers_of(places.notes, self._image_ids()))
+                self._run_buildkit(request, output_options(Driver(), layout.folder), on_line)
+                members = layout.settle()
+                left_out = layout.layers.keys() & layout.held.keys()
+                if left_out <= layers_of(places.notes, self._image_ids()).keys():
+                    break  # else an image was removed meanwhile, and its layers must be sent after all
+            self._load_members(members)
+        finally:
+            remove(places.scratch)
+        image = self.require_image(request.tag)
+        note_layers(places.notes, image.id, layout.layers)
+        return image
+
+    def _image_ids(self) -> list[str]:
+        with failing_as(self, "the images could not be listed"):
+            return list(self.client.images(quiet=True))
+
+    def _load_members(self, members: Mapping[str, Content]) -> None:
         reading, writing = os.pipe()
         with ThreadPoolExecutor(1) as pool:
             loaded = pool.submit(self._load, reading)
-            try:
-                with open(writing, "wb") as stream:
-                    yield stream
-            except Failed as error:
-                if "broken pipe" in error.fix:  # the load may have given up first, and then it knows why
-                    loaded.result()
-                raise
+            with suppress(BrokenPipeError), open(writing, "wb") as stream:  # a load that gave up knows why
+                write_tar(stream, members)
             loaded.result()
 
-    @property
-    def _can_rewrite(self) -> bool:
-        """The classic image store ignores the option. Docker 26 is the first with BuildKit 0.13."""
-        return self.uses_containerd and at_least(self.version, 26)
+    def _can_settle(self, driver: Driver) -> bool:
+        """The classic image store exports no layout. Before Docker 26, BuildKit gave a base's history new dates."""
+        return driver.built_in and self.has_buildx and self.uses_containerd and at_least(self.version, 26)
 
     def rewrites_timestamps(self, builder: Builder) -> bool:
-        return self.has_buildx and bool(rewriting_output(self.program, builder, self._can_rewrite))
+        driver = driver_of(self.program, builder) if self.has_buildx else Driver()
+        return driver.rewrites_timestamps or self._can_settle(driver)
 
     def remove_temporary(self, temporary: Temporary) -> None:
         with suppress(*SDK_ERRORS):
