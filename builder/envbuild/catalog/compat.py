@@ -83,6 +83,7 @@ class VersionRequest(NamedTuple):
     python: PythonSpec | None = None
     as_of: str = ""
     pins: Mapping[str, SpecifierSet] = MappingProxyType({})  # the user's own, by distribution
+    is_chosen: bool = False  # the framework's version is one that `lock` settled on
 
 
 class Matcher:
@@ -240,7 +241,7 @@ class Matcher:
                 reversed(rows),
                 key=lambda row: (runs_on(row.python, python), self._is_wanted(framework, row, row.version)),
             )
-        if self.request.as_of and row.released > self.request.as_of and not asked.origin:
+        if self.request.as_of and row.released > self.request.as_of and not (asked.origin or self.request.is_chosen):
             what = f"{name} {row.version} came out on {row.released}, after this day"
             self.add_problem(self.request.as_of, what, f"remove `as_of:`, or choose an earlier {name}")
         return (version if "." in version or asked.origin else row.version), row

@@ -65,7 +65,7 @@ class Defaults:
     def _search(self, current: Plan) -> tuple[Plan, Resolution]:
         """The first candidate that resolves; or else the likeliest, with all that was tried."""
         failed: list[tuple[Plan, Resolution]] = []
-        unreachable = set()
+        unreachable: dict[str, EnvbuildError] = {}  # by build
         self.passed_over, self.unbuildable = [], None
         for plan in self._candidates(current):
             if plan.choices.build in unreachable:
@@ -82,7 +82,7 @@ class Defaults:
             if isinstance(failure, Unavailable) and not isinstance(failure, Unsolvable):
                 if len(plan.builds) < 2 or not plan.indexes:
                     break  # no choice gets round the network
-                unreachable.add(plan.choices.build)
+                unreachable[plan.choices.build] = failure
             if len(failed) == MAX_ATTEMPTS:
                 break
         plan, (sections, failures) = failed[0]
@@ -90,7 +90,9 @@ class Defaults:
             failures = {**failures, "pip": self.unbuildable}
         own = (_described(plan), _described(replace(plan, choices=Choices())))
         others = [line for line in self.passed_over if line.partition(":")[0] not in own]
-        return plan, Resolution(sections, {name: _with_attempts(error, others) for name, error in failures.items()})
+        untried = [failure for build, failure in unreachable.items() if build != plan.choices.build]
+        errors = {name: _with_attempts(error, untried, others) for name, error in failures.items()}
+        return plan, Resolution(sections, errors)
 
     def _candidates(self, current: Plan) -> Iterator[Plan]:
         """A quick resolution against PyPI alone says which are worth a real one. There is always one."""
@@ -121,6 +123,19 @@ class Defaults:
             self.unbuildable = None
         else:
             yield from self._by_build(likeliest)
+            yield from self._next_release(likeliest)
+
+    def _next_release(self, plan: Plan) -> Iterator[Plan]:
+        """Old releases vanish from indexes. If only `as_of` chose this one, the next is the nearest."""
+        asked = plan.recipe.framework
+        if not (plan.framework_is_open and plan.recipe.as_of) or (asked and asked.version):
+            return
+        own = version_numbers(plan.expect.framework_version)[:2]
+        rows = load_framework(plan.expect.framework).releases
+        if later := next((row.version for row in rows if version_numbers(row.version)[:2] > own), ""):
+            plan = self.make(replace(plan.choices, framework_version=later))
+            if same_line(plan.expect.framework_version, later):
+                yield from self._by_build(plan)
 
     def _by_python(self, current: Plan, survey: WheelSurvey) -> list[Plan]:
         """Those with the most wheels first, after one that is locked already."""
@@ -259,7 +274,9 @@ def _described(plan: Plan) -> str:
     return f"Python {plan.python_version}{framework}" + (f" from {plan.choices.build}" if plan.choices.build else "")
 
 
-def _with_attempts(error: EnvbuildError, others: Sequence[str]) -> EnvbuildError:
+def _with_attempts(error: EnvbuildError, untried: Sequence[EnvbuildError], others: Sequence[str]) -> EnvbuildError:
+    for failure in untried:
+        error.fix += f"\nor let envbuild reach another build of the framework: {failure.what}\n  {failure.fix}"
     if others:
         error.fix += "\nalso tried:" + "".join(f"\n  {line[:220]}" for line in list(dict.fromkeys(others))[:6])
     return error

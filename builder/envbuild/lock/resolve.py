@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
+from envbuild.catalog.frameworks import release_in_conda
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import EnvbuildError, InputError, Unavailable
@@ -210,7 +211,8 @@ class Resolver:
     def _pip(self, keep: list[Entry], fresh: bool) -> list[Entry]:
         if installed := entries_of(self.resolved, "conda"):
             version = next(entry.version for entry in installed if entry.name == "python")
-            present = conda_distributions(self.resolved)
+            held = conda_distributions(self.resolved)
+            present = {name: release_in_conda(name, held[name]) for name in held}
         else:
             version, present = base_image.read_interpreter(self.engine(), self._image, self.plan.python)
         refresh = (

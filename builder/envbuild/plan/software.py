@@ -77,7 +77,8 @@ class Software:
             asked = framework
             if asked and version:
                 asked = replace(asked, version=Text(version, position_of(asked.version or asked.name, self.start)))
-            request = VersionRequest(stack, asked, python, recipe.as_of, self.pins)
+            is_chosen = bool(version) and version == choices.framework_version
+            request = VersionRequest(stack, asked, python, recipe.as_of, self.pins, is_chosen)
             matcher = Matcher(request, self.file, self.project)
             return matcher, matcher.match(self.real_arch, base_os, self.twin)
 

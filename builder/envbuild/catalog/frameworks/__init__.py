@@ -97,3 +97,8 @@ def with_framework(expect: Expectation, name: str) -> Expectation:
 def framework_providing(distribution: str) -> str:
     """Empty if it is no build of a framework."""
     return next((name for name in framework_names() if distribution in load_framework(name).distributions), "")
+
+
+def release_in_conda(distribution: str, version: str) -> str:
+    """conda-forge adds its build number to some frameworks' versions, as a post-release that no `==` pin allows."""
+    return version.partition(".post")[0] if framework_providing(distribution) else version

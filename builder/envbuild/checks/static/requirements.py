@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envbuild.arch import MACHINES
-from envbuild.catalog.frameworks import framework_names, framework_providing, load_framework
+from envbuild.catalog.frameworks import framework_names, framework_providing, load_framework, release_in_conda
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.checks.context import CheckContext
@@ -81,6 +81,12 @@ def _broken(context: CheckContext, distribution: Distribution) -> Iterator[Fault
         cause += f"and {found.version} is installed" if found else "which is not installed"
         if name in context.overridden:
             yield Fault(False, cause, "the recipe's `overrides:` asks for that")
+        elif (
+            found
+            and found.installer == "conda"
+            and is_within(release_in_conda(name, found.version), requirement.specifier)
+        ):
+            yield Fault(False, cause, "it is that release, with conda's build number; do not let pip replace it")
         elif from_vendor:
             yield Fault(False, cause, f"only if you use that tool of the vendor's: install '{wanted}'")
         else:
