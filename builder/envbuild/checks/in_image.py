@@ -3,6 +3,9 @@
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -35,7 +38,9 @@ def payload_of(context: CheckContext) -> tuple[str, dict[str, Content]]:
     return VISITING_FILES, {f"{VISITING_FILES}/{name}": content for name, content in files.items()}
 
 
-def run_payload(context: CheckContext, cards: Cards) -> InImageReport:
+@contextmanager
+def running_payload(context: CheckContext, cards: Cards) -> Iterator[Callable[[], InImageReport]]:
+    """envbuild-smoke runs while the block does. The yielded function waits for its report."""
     home, payload = payload_of(context)
     options = context.options
     command = [context.expect.python, home, "smoke", f"--timeout={options.timeout}", f"--processes={options.processes}"]
@@ -47,16 +52,19 @@ def run_payload(context: CheckContext, cards: Cards) -> InImageReport:
         payload |= files
         command += script
     tail: deque[str] = deque(maxlen=15)
-    with started_as_a_job(context, tuple(command), cards) as box:
+    # The container goes first, which ends the thread too.
+    with ThreadPoolExecutor(1) as pool, started_as_a_job(context, tuple(command), cards) as box:
         if payload:
             box.put(payload)
-        status = box.run(tail.append, options.timeout + GRACE_SECONDS)
+        running = pool.submit(box.run, tail.append, options.timeout + GRACE_SECONDS)
+        yield lambda: _report(running.result(), tail, options.timeout)
+
+
+def _report(status: int | None, tail: Collection[str], timeout: float) -> InImageReport:
     if reports := read_log(tail).reports:
         ended = Check(id="start", status="pass", detail="envbuild-smoke ran to its end")
         return replace(reports[-1], checks=(ended, *map(explained, reports[-1].checks)))
-    what = (
-        f"did not end within {options.timeout:g} s" if status is None else f"ended with status {status} and no report"
-    )
+    what = f"did not end within {timeout:g} s" if status is None else f"ended with status {status} and no report"
     failure = Check(id="start", status="fail", detail=redact("\n".join([f"envbuild-smoke {what}", *tail])))
     return InImageReport(checks=(explained(failure),))
 

@@ -1,4 +1,4 @@
-"""Checking one image: static checks, then whatever can run here."""
+"""Checking one image: the static checks, and whatever can run here."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from envbuild.catalog.stacks.host import Cards, find_cards, judge_driver
 from envbuild.checks.context import CheckContext
 from envbuild.checks.import_causes import with_causes
-from envbuild.checks.in_image import run_own_tests, run_payload
+from envbuild.checks.in_image import run_own_tests, running_payload
 from envbuild.checks.job_log import InImageReport, JobLog, merged
 from envbuild.checks.registry import check_kind, own_proofs, usual_level
 from envbuild.checks.report import Check, Report, level_of, unmet_requirements, unproven_line
@@ -25,10 +25,9 @@ def run_checks(context: CheckContext) -> Report:
     inputs = context.inputs()  # before anything runs, so that an edit meanwhile voids the result
     usable = engine.has_host_cards and context.image.arch == engine.arch
     cards = find_cards(stack.host, devices) if usable or devices else Cards()
-    with activity(f"Checking the files of {context.tag}"):
-        static = static_checks(context)
     more = [_driver_check(context, cards)] if cards.numbers else []
     if reason := _why_nothing_runs(context):
+        static = _check_files(context)
         names = (
             *(device_path.CHECKS if stack.host.cards else ()),
             "train-cpu",
@@ -38,8 +37,9 @@ def run_checks(context: CheckContext) -> Report:
         )
         inside = InImageReport(checks=tuple(Check(id=name, status="skip", detail=reason) for name in names))
     else:
-        with activity(f"Running the checks in {context.tag}"):
-            inside = run_payload(context, cards)
+        with activity(f"Running the checks in {context.tag}"), running_payload(context, cards) as report:
+            static = _check_files(context)
+            inside = report()
         if context.expect.service:
             with activity("Starting the image's server"):
                 more.append(check_service(context, cards))
@@ -58,6 +58,11 @@ def import_checks(context: CheckContext, log: JobLog) -> Report:
         inputs["script"] = OTHER_SCRIPT
     checks = tuple(replace(check, detail=redact(check.detail)) for check in inside.checks)
     return _conclude(context, inputs, static_checks(context), replace(inside, checks=checks), (), bool(inside.cards))
+
+
+def _check_files(context: CheckContext) -> list[Check]:
+    with activity(f"Checking the files of {context.tag}"):
+        return static_checks(context)
 
 
 def _driver_check(context: CheckContext, cards: Cards) -> Check:

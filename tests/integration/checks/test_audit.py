@@ -57,6 +57,17 @@ def test_a_module_that_really_fails_is_found(module, error, check, words, faulty
     has(checks(report)[check], "fail", *words)
 
 
+@pytest.mark.parametrize(("installer", "status"), [("conda", "warn"), ("pip", "fail")])
+def test_condas_build_number_breaks_no_exact_pin(docker_project, small_image, tmp_path, installer, status):
+    root = Root(tmp_path, libc=False)
+    root.distribution("strict", "1.0", ["torch==2.1.2"])
+    root.distribution("torch", "2.1.2.post4")
+    root.write(f"{SITE}/torch-2.1.2.post4.dist-info/INSTALLER", installer)
+    image = root.build(docker_project.engine, f"ENV PYTHONPATH={SITE}", base=small_image(docker_project.engine))
+    found = checks(docker_project.image("audit", image, "--static", status=int(status == "fail")))
+    has(found["requirements"], status, "2.1.2.post4 is installed")
+
+
 def test_requirements_user_and_folders(faulty, cache):
     report = faulty[1]
     found = checks(report)

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from standins.packages import sdist
+from standins.packages import sdist, wheel
 
 
 def versions(project, section="pip", platform="amd64"):
@@ -126,3 +126,26 @@ def test_without_pytorchs_index_a_cuda_11_build_comes_from_conda_forge(project):
     pinned = project.lock("r")["conda"]
     assert all("cuda112" in pinned[name]["file"] for name in ("pytorch", "torchvision"))
     assert pinned["cudatoolkit"]["version"].startswith("11.3.")
+
+
+@pytest.mark.heavy
+def test_an_exact_pin_accepts_conda_forges_build_number_and_an_untried_source_is_named(project):
+    wheel(project / "recipes", "strict", "1.0", requires=["torch==2.1.2"])
+    wheel(project / "recipes", "stricter", "1.0", requires=["torchvision==0.16.2"])
+    start = "python: 3.11\nframework: {name: torch, version: 2.1.2}\n"
+    project.recipe("r", "pip: [strict-1.0-py3-none-any.whl]", start=start)
+    project.run("lock", "r")
+    assert project.lock("r")["conda"]["pytorch"]["provides"]["torch"].startswith("2.1.2.post")
+    assert "torch" not in versions(project)
+    project.recipe("r", "pip: [stricter-1.0-py3-none-any.whl]", start=start)
+    assert "ENVBUILD_MIRROR=pytorch-cpu=URL" in project.run("lock", "r", status=2).stderr
+
+
+@pytest.mark.heavy
+def test_where_no_source_has_the_release_of_that_day_the_next_is_taken(project):
+    project.recipe("r", "framework: torch\nas_of: 2018-05-25", start="")
+    assert "and torch 1.0" in project.run("lock", "r").stderr
+    assert versions(project)["torch"] == "1.0.0"
+    project.run("render", "r")
+    project.recipe("asked", "framework: {name: torch, version: 0.4}\nas_of: 2018-05-25", start="")
+    assert "torch 1.0" not in project.run("lock", "asked", status=3).stderr
