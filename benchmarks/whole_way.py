@@ -2,7 +2,8 @@
 
 Usage: python benchmarks/whole_way.py docker|containerd|podman [--recipe cuda-torch] [--release COMMIT] [PART...]
 
-The parts are peer, hpccm, cold, edit, extends, wheel, swap, skopeo, warm and folder. `--arch arm64` only builds.
+The parts are peer, hpccm, cold, edit, extends, wheel, swap, skopeo, warm, overlap and folder.
+`--arch arm64` only builds.
 With --release, the parts `edit` and `extends` are also timed with the envbuild of that commit.
 """
 
@@ -15,11 +16,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from envbuild.engines.model import BuildRequest
 from envbuild.fetch.store import Store
 from envbuild.fetch.upkeep import bytes_in
 from envbuild.files import stamps_below
@@ -154,11 +157,15 @@ class WholeWay:
         self.project.write("recipes/measured.lock", self.lock)
         shutil.rmtree(self.project / "images")
 
+    def empty_store(self) -> None:
+        for name in ("blobs", "derived"):
+            shutil.rmtree(Store(self.folder / "store").folder(name))
+
     def ours(self, parts: list[str]) -> None:
         project = self.project
         self.start_again()
-        for name in ("blobs", "derived") if "cold" in parts else ():
-            shutil.rmtree(Store(self.folder / "store").folder(name))
+        if "cold" in parts:
+            self.empty_store()
         self.all_the_way("cold" if "cold" in parts else "first", "--locked")
         self.envbuild("nothing changed", "build", "measured")
         self.note_size("envbuild", project.image("build", "measured")["tag"])
@@ -200,6 +207,26 @@ class WholeWay:
         for number, seconds in dict(re.findall(r"(?m)^#(\d+) DONE ([\d.]+)s", log)).items():
             if step := re.search(rf"(?m)^#{number} .*?(build context|exporting|(?<={self.arch}/)[\w-]+)", log):
                 self.note(f"  of which {step[1]}", float(seconds))
+
+    def overlap(self) -> None:
+        """The most that could be gained by building Python and the OS packages while the framework's files arrive."""
+        context = self.folder / "first-steps"
+        shutil.copytree(self.project / "images/measured", context, copy_function=os.link)
+        steps = (context / "Dockerfile").read_text().split("\n\n")
+        count = next(number for number, step in enumerate(steps) if re.search("/(framework|mount-points)", step))
+        (context / "first").write_text("\n\n".join(steps[:count]))
+        request = BuildRequest(context, context / "first", "first:1", self.arch, arguments={"BASE": self.base})
+        os.environ.update(self.project.env)
+        engine = Workspace(self.project.folder).engine()
+        for name in ("warm", "cold"):
+            self.empty_engine()
+            self.start_again()
+            if name == "cold":
+                self.empty_store()
+            with self.timed(f"{name} build, overlapped"), ThreadPoolExecutor(1) as pool:
+                first = pool.submit(engine.build, request)
+                self.project.run("build", "measured", "--locked")
+                first.result()
 
     def large_folder(self) -> None:
         project = self.project
@@ -259,6 +286,8 @@ def main() -> None:
         if "warm" in asked.parts:
             way.empty_engine()
             way.warm()
+        if "overlap" in asked.parts:
+            way.overlap()
         if "folder" in asked.parts:
             way.large_folder()
         if asked.release:

@@ -6,6 +6,8 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -38,6 +40,24 @@ def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[in
                 info.size, info.mode = content.stat().st_size, plain_mode(content)
                 with content.open("rb") as data:
                     tar.addfile(info, data)
+
+
+@contextmanager
+def piped_tar(members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> Iterator[IO[bytes]]:
+    """What `write_tar` writes, as a stream for an engine to read."""
+    reading, writing = os.pipe()
+
+    def write() -> None:
+        with suppress(BrokenPipeError), open(writing, "wb") as stream:  # the engine's own message says more
+            write_tar(stream, members, owner)
+
+    with ThreadPoolExecutor(1) as pool:
+        written = pool.submit(write)
+        try:
+            with open(reading, "rb") as tar:
+                yield tar
+        finally:
+            written.result()  # a file that cannot be read is the cause of whatever the engine says
 
 
 def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:

@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 
+from envbuild.archives import piped_tar
+from envbuild.engines.docker import engine as docker
 from envbuild.engines.docker import layout
 from envbuild.engines.model import BuildRequest, Settling
 from envbuild.files import EPOCH
@@ -67,9 +69,10 @@ def build(containerd_project, monkeypatch):
     """Builds an image of one layer for each name. Returns it, and how many layers were read and how many sent."""
     project, engine = containerd_project, opened(containerd_project, monkeypatch)
     read, sent, unique = [], [], uuid.uuid4().hex
-    has_later_times, load = layout.has_later_times, engine._load_members
+    has_later_times = layout.has_later_times
     monkeypatch.setattr(layout, "has_later_times", lambda blob: read.append(blob) or has_later_times(blob))
-    monkeypatch.setattr(engine, "_load_members", lambda members: sent.append(len(members) - 4) or load(members))
+    # Beside the layers, an archive has two files of the layout, a manifest and a configuration.
+    monkeypatch.setattr(docker, "piped_tar", lambda members: sent.append(len(members) - 4) or piped_tar(members))
 
     def run(*names, on_line=lambda line: None):
         for name in names:

@@ -1,8 +1,6 @@
 """A Docker container."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import IO, Any
@@ -11,7 +9,7 @@ from docker import APIClient
 from docker.errors import APIError
 from docker.types import DeviceRequest, Mount
 
-from envbuild.archives import Content, write_tar
+from envbuild.archives import Content, piped_tar
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of, stream_of
 from envbuild.engines.model import SHARED_MEMORY_GIB, ContainerSpec
 from envbuild.engines.protocol import (
@@ -88,19 +86,8 @@ class DockerContainer(Container):
             self._copy_in(destination, below, owner)
 
     def _copy_in(self, destination: str, members: Mapping[str, Content], owner: tuple[int, int]) -> None:
-        reading, writing = os.pipe()
-
-        def write() -> None:
-            with suppress(BrokenPipeError), open(writing, "wb") as stream:  # the engine's own message says more
-                write_tar(stream, members, owner)
-
-        with ThreadPoolExecutor(1) as pool:
-            written = pool.submit(write)
-            try:
-                with open(reading, "rb") as tar, failing_as(self.engine, "files could not be copied into a container"):
-                    self.client.put_archive(self.name, destination, iter(partial(tar.read, CHUNK), b""))
-            finally:
-                written.result()  # a file that cannot be read is the cause of whatever the engine says
+        with piped_tar(members, owner) as tar, failing_as(self.engine, "files could not be copied into a container"):
+            self.client.put_archive(self.name, destination, iter(partial(tar.read, CHUNK), b""))
 
     @contextmanager
     def archive(self, path: str, follow_link: bool = False) -> Iterator[IO[bytes]]:

@@ -1,24 +1,22 @@
 """A Docker daemon."""
 
 import json
-import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from docker import APIClient
 from docker.errors import APIError, NotFound
 from docker.utils import parse_repository_tag
 
 from envbuild.arch import canonical_arch
-from envbuild.archives import Content, write_tar
+from envbuild.archives import piped_tar, write_tar
 from envbuild.engines.command_line import at_least, run_build
 from envbuild.engines.docker.buildkit import Driver, buildkit_arguments, driver_of, output_options
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of
@@ -131,12 +129,12 @@ class DockerEngine(Engine):
             stream.writelines(self.client.get_image(reference, CHUNK))
 
     def load(self, archive: Path) -> str:
-        return self._load(archive)
+        with archive.open("rb") as stream:
+            return self._load(stream)
 
-    def _load(self, source: Path | int) -> str:
-        """From a file or a pipe."""
+    def _load(self, stream: IO[bytes]) -> str:
         what = "the image could not be loaded"
-        with failing_as(self, what), open(source, "rb") as stream:
+        with failing_as(self, what):
             events = list(self.client.load_image(iter(partial(stream.read, CHUNK), b""), quiet=True))
         if complaint := _error_among(events):
             raise self.error(what, complaint)
@@ -210,7 +208,8 @@ class DockerEngine(Engine):
                 left_out = layout.layers.keys() & layout.held.keys()
                 if left_out <= layers_of(places.notes, self._image_ids()).keys():
                     break  # else an image was removed meanwhile, and its layers must be sent after all
-            self._load_members(members)
+            with piped_tar(members) as archive:
+                self._load(archive)
         finally:
             remove(places.scratch)
         image = self.require_image(request.tag)
@@ -220,14 +219,6 @@ class DockerEngine(Engine):
     def _image_ids(self) -> list[str]:
         with failing_as(self, "the images could not be listed"):
             return list(self.client.images(quiet=True))
-
-    def _load_members(self, members: Mapping[str, Content]) -> None:
-        reading, writing = os.pipe()
-        with ThreadPoolExecutor(1) as pool:
-            loaded = pool.submit(self._load, reading)
-            with suppress(BrokenPipeError), open(writing, "wb") as stream:  # a load that gave up knows why
-                write_tar(stream, members)
-            loaded.result()
 
     def _can_settle(self, driver: Driver) -> bool:
         """The classic image store exports no layout. Before Docker 26, BuildKit gave a base's history new dates."""
