@@ -190,7 +190,8 @@ class Fetcher:
                 self.sources.check("git")
             with activity(f"Cloning {file.git}"):
                 url = file.path or expand_host_variables(file.git)
-                version, sha256 = archive_commit(self.store, url, locked.version if locked else file.ref)
+                day = self.plan.day_of(file) if self.plan and not locked else ""
+                version, sha256 = archive_commit(self.store, url, locked.version if locked else file.ref, day)
         elif wanted and self.store.has(wanted):
             sha256 = wanted
         elif path := self.local_copy(file):

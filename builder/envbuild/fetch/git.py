@@ -8,11 +8,12 @@ from envbuild.archives import write_tar
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.store import Store
 from envbuild.files import file_sha256
+from envbuild.progress import warn
 from envbuild.secrets import redact
 
 
-def archive_commit(store: Store, url: str, ref: str) -> tuple[str, str]:
-    """Put `ref` in the store; return its commit and the entry's hash."""
+def archive_commit(store: Store, url: str, ref: str, as_of: str = "") -> tuple[str, str]:
+    """Put `ref` in the store; return its commit and the entry's hash. `as_of` limits only the default branch."""
     # A local repository may have local submodules. A remote one may not reach into this machine.
     local = ("-c", "protocol.file.allow=always") if url.startswith(("/", "file:")) else ()
     with store.scratch() as scratch:
@@ -36,6 +37,11 @@ def archive_commit(store: Store, url: str, ref: str) -> tuple[str, str]:
         )
         if not (commit := next((result.stdout.strip() for result in found if not result.returncode), "")):
             raise InputError(redact(f"{url} has no branch, tag or commit `{ref}`"), "correct `ref`, or update the lock")
+        if as_of and ref in ("HEAD", git("-C", str(tree), "symbolic-ref", "--short", "HEAD").stdout.strip()):
+            last = git("-C", str(tree), "rev-list", "-1", "--first-parent", f"--before={as_of}T23:59:59Z", commit)
+            if (then := last.stdout.strip() or commit) != commit:
+                warn(f"{redact(url)} is taken as it was on {as_of}, at {then[:12]}; for a later commit, name it")
+                commit = then
         must("-C", str(tree), "checkout", "--quiet", "--detach", commit)
         must("-C", str(tree), "submodule", "update", "--quiet", "--init", "--recursive")
         return commit, _stored(store, tree, scratch / "tree.tar")

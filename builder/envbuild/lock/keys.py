@@ -80,7 +80,7 @@ def _request(plan: Plan, name: str) -> object:
     file = plan.file(name.removeprefix("file:"))
     if file.where_to_get:  # the same bytes, wherever they are found
         return file.name, file.sha256
-    return file.name, file.sha256, without_login(file.url or file.git), file.ref
+    return file.name, file.sha256, without_login(file.url or file.git), file.ref, *filter(None, [plan.day_of(file)])
 
 
 def _starting_point(plan: Plan, matters: bool) -> list[object]:

@@ -124,6 +124,11 @@ class Plan(Data):
     def layers(self) -> tuple[str, ...]:
         return STACK, FRAMEWORK, USER, *(step.name for step in self.user_steps if isinstance(step, PackageLayer))
 
+    def day_of(self, file: FileInput) -> str:
+        """`as_of`, for a package's repository. One that is named by its path is the user's work of today."""
+        is_package = any(package.file == file.name for package in self.packages)
+        return self.recipe.as_of if file.git and is_package and not file.path else ""
+
     def file(self, name: str) -> FileInput:
         return next(file for file in self.files if file.name == name)
 

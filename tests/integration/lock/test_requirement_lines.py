@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from standins.packages import sdist, wheel
-from support.sources import repository
+from support.sources import git, repository
 
 PYPROJECT = """
 [project]
@@ -43,6 +43,24 @@ def test_extras_markers_and_subdirectories_of_repositories_and_archives(project,
     assert project.lock("r")["pip"]["sub"]["subdir"] == "sub"
     plain = sdist(project.folder, "plain", "1", {"pyproject.toml": PYPROJECT.format("plain")})
     assert set(locked(f"../{plain.name}[gpu]")) == {"plain", "helper"}
+
+
+def test_as_of_limits_the_default_branch_of_a_packages_repository(project, locked, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T12:00:00Z")
+    folder = repository(project, "pkg", {"pyproject.toml": PYPROJECT.format("pkg")})
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2022-01-01T12:00:00Z")
+    project.write("pkg/pyproject.toml", PYPROJECT.format("pkg").replace("1.0", "2.0"))
+    git(folder, "commit", "-am", "later")
+    git(folder, "branch", "fix")
+
+    def version(ref, day):
+        project.recipe("r", f"as_of: {day}\npip: ['git+{folder.as_uri()}{ref}']")
+        said = project.run("lock", "r").stderr
+        return project.lock("r")["pip"]["pkg"]["version"], f"as it was on {day}" in said
+
+    assert version("", "2021-01-01") == version("@main", "2021-01-01") == ("1.0", True)
+    assert version("@main", "2022-01-01") == version("@fix", "2021-01-01") == ("2.0", False)
+    assert version("", "2019-01-01") == ("2.0", False)
 
 
 def test_no_index_takes_nothing_from_an_index(project, locked):
