@@ -52,15 +52,16 @@ def test_as_of_limits_the_default_branch_of_a_packages_repository(project, locke
     project.write("pkg/pyproject.toml", PYPROJECT.format("pkg").replace("1.0", "2.0"))
     git(folder, "commit", "-am", "later")
     git(folder, "branch", "fix")
+    new, old = git(folder, "rev-list", "HEAD").split()
 
-    def version(ref, day):
+    def commit(ref, day):
         project.recipe("r", f"as_of: {day}\npip: ['git+{folder.as_uri()}{ref}']")
         said = project.run("lock", "r").stderr
-        return project.lock("r")["pip"]["pkg"]["version"], f"as it was on {day}" in said
+        return project.lock("r")["file:pkg.git.tar"]["pkg.git.tar"]["version"], f"as it was on {day}" in said
 
-    assert version("", "2021-01-01") == version("@main", "2021-01-01") == ("1.0", True)
-    assert version("@main", "2022-01-01") == version("@fix", "2021-01-01") == ("2.0", False)
-    assert version("", "2019-01-01") == ("2.0", False)
+    assert commit("", "2021-01-01") == commit("@main", "2021-01-01") == (old, True)
+    assert commit("@main", "2022-01-01") == commit("@fix", "2021-01-01") == (new, False)
+    assert commit("", "2019-01-01") == (new, False)
 
 
 def test_no_index_takes_nothing_from_an_index(project, locked):
