@@ -82,7 +82,11 @@ class PodmanEngine(Engine):
         self._call(f"{reference} could not be pulled", "pull", "--platform", f"linux/{arch}", reference)
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
-        options = ["--format=v2s2", "--compression-format=gzip"]
+        options = [
+            "--format=v2s2",
+            "--compression-format=gzip",
+            "--compression-level=3",
+        ]  # quicker, for a few % more bytes
         if insecure:
             options.append("--tls-verify=false")
 
