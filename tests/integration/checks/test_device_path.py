@@ -65,6 +65,11 @@ def test_stubs_serve_builds_and_rehearsals_and_stay_out_of_the_image(ascend, doc
     assert "imported" in ran.stdout
 
 
+def test_a_users_script_may_import_the_adapter_with_no_card(ascend, docker):
+    script = "echo 'import torch, torch_npu' > /tmp/own.py"
+    has(after(docker, ascend.tag, script, "envbuild-smoke --script /tmp/own.py")["script"], "pass")
+
+
 def test_each_part_of_the_ascend_path_can_fail(ascend, docker):
     damage = f"""
         rm -r /opt/python/lib/python3.11/site-packages/pkg_resources /opt/python/lib/python3.11/site-packages/decorator*

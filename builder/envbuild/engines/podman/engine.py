@@ -82,11 +82,8 @@ class PodmanEngine(Engine):
         self._call(f"{reference} could not be pulled", "pull", "--platform", f"linux/{arch}", reference)
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
-        options = [
-            "--format=v2s2",
-            "--compression-format=gzip",
-            "--compression-level=3",
-        ]  # quicker, for a few % more bytes
+        # Level 3 is quicker than the default, for a few percent more bytes.
+        options = ["--format=v2s2", "--compression-format=gzip", "--compression-level=3"]
         if insecure:
             options.append("--tls-verify=false")
 
