@@ -15,19 +15,19 @@ from envbuild.secrets import redact
 _SCHEMA_2 = "oci-mediatypes=false,compression=gzip,compression-level=4,force-compression=true"
 
 
-class Driver(NamedTuple):
+class BuildxDriver(NamedTuple):
     built_in: bool = True
     rewrites_timestamps: bool = False
 
 
-def driver_of(program: str, builder: Builder) -> Driver:
+def driver_of(program: str, builder: Builder) -> BuildxDriver:
     report = attempt(program, "buildx", "inspect", *filter(None, [builder.name])).stdout
     built_in = bool(re.search(r"(?m)^Driver:\s*docker\s*$", report))
     version = re.search(r"(?im)^buildkit(?: version)?:\s*v?(\d+\.\d+)", report)
-    return Driver(built_in, not built_in and bool(version and at_least(version[1], 0, 13)))
+    return BuildxDriver(built_in, not built_in and bool(version and at_least(version[1], 0, 13)))
 
 
-def output_options(driver: Driver, layout: Path | None) -> list[str]:
+def output_options(driver: BuildxDriver, layout: Path | None) -> list[str]:
     """`layout` is a folder for the image, which then does not reach the engine by itself."""
     dated = f"--build-arg=SOURCE_DATE_EPOCH={EPOCH}"
     if layout:

@@ -18,7 +18,7 @@ from docker.utils import parse_repository_tag
 from envbuild.arch import canonical_arch
 from envbuild.archives import piped_tar, write_tar
 from envbuild.engines.command_line import at_least, run_build
-from envbuild.engines.docker.buildkit import Driver, buildkit_arguments, driver_of, output_options
+from envbuild.engines.docker.buildkit import BuildxDriver, buildkit_arguments, driver_of, output_options
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of
 from envbuild.engines.docker.connection import connect
 from envbuild.engines.docker.container import DockerContainer
@@ -178,7 +178,7 @@ class DockerEngine(Engine):
         if request.local_base and self.has_buildx and not request.builder.name:
             # The user may have selected a builder that cannot see this daemon's images.
             request = replace(request, builder=replace(request.builder, name=self.context))
-        driver = driver_of(self.program, request.builder) if self.has_buildx else Driver()
+        driver = driver_of(self.program, request.builder) if self.has_buildx else BuildxDriver()
         if request.same_id and self._can_settle(driver):
             return self._build_settled(request, request.same_id, on_line)
         self._run_buildkit(request, output_options(driver, None), on_line)
@@ -203,7 +203,7 @@ class DockerEngine(Engine):
             while True:
                 remove(places.scratch)
                 layout = Layout(places.scratch, layers_of(places.notes, self._image_ids()))
-                self._run_buildkit(request, output_options(Driver(), layout.folder), on_line)
+                self._run_buildkit(request, output_options(BuildxDriver(), layout.folder), on_line)
                 members = layout.settle()
                 left_out = layout.layers.keys() & layout.held.keys()
                 if left_out <= layers_of(places.notes, self._image_ids()).keys():
@@ -220,12 +220,12 @@ class DockerEngine(Engine):
         with failing_as(self, "the images could not be listed"):
             return list(self.client.images(quiet=True))
 
-    def _can_settle(self, driver: Driver) -> bool:
+    def _can_settle(self, driver: BuildxDriver) -> bool:
         """The classic image store exports no layout. Before Docker 26, BuildKit gave a base's history new dates."""
         return driver.built_in and self.has_buildx and self.uses_containerd and at_least(self.version, 26)
 
     def rewrites_timestamps(self, builder: Builder) -> bool:
-        driver = driver_of(self.program, builder) if self.has_buildx else Driver()
+        driver = driver_of(self.program, builder) if self.has_buildx else BuildxDriver()
         return driver.rewrites_timestamps or self._can_settle(driver)
 
     def remove_temporary(self, temporary: Temporary) -> None:
