@@ -20,7 +20,9 @@ def cluster(scratch):
 
 
 def test_ranks_come_from_srun_and_mpirun_and_not_from_a_batch_script(cluster, tmp_path):
-    Launcher(tmp_path)
+    # A short line: mpirun forwards 4,096 bytes at a time, and mixes the ranks' longer ones.
+    told = f"{{name: os.getenv(name) for name in {(*NAMES, 'MASTER_PORT')}}}"
+    Launcher(tmp_path).write("tell.py", f"import json, os; print(json.dumps({told}))")
     launch = tmp_path / "payload/bin/envbuild-launch", "tell.py"
     ports = set()
     for start in (("srun", "--ntasks=2"), ("salloc", "--ntasks=2", "mpirun", *AS_ROOT, "-np", "2")):
@@ -42,6 +44,7 @@ open(os.path.expanduser("~/output/kept"), "w").close()
 """
 
 
+@pytest.mark.parametrize("engine", ["docker", pytest.param("podman", marks=pytest.mark.heavy)], indirect=True)
 def test_a_job_has_any_uid_a_read_only_root_and_caches_of_its_own(engine_project, server):
     project = engine_project
     vendors.rocm_repository(server.folder)

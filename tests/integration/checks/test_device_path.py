@@ -130,6 +130,7 @@ MIOPEN = r"""const char *headers[] = {
 """
 
 
+@pytest.mark.heavy
 def test_debians_hip_is_rocm_and_its_hiprtc_compiles(docker_project):
     project = docker_project
     project.recipe("r", "base: {debian: trixie}\napt: [libamdhip64-5, libhiprtc-builtins5]", start="")
