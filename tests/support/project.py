@@ -45,7 +45,7 @@ class Project:
 
     def recipe(self, name, text="", start=SMALL):
         # As a neighbour, it saves solving for Python again in every test that may download.
-        if start == SMALL and "conda-forge" in os.environ["ENVBUILD_ONLY_SOURCES"]:
+        if start == SMALL and "conda-forge" in os.environ.get("ENVBUILD_ONLY_SOURCES", ""):
             self.write("recipes/.small.lock", _small_lock())
         return self.write(f"recipes/{name}.yaml", start + dedent(text))
 
