@@ -30,6 +30,7 @@ RECIPE = """
 """
 
 
+@pytest.mark.heavy
 def test_an_air_gapped_machine_builds_the_same_image_id(tmp_path, scratch, podman):
     here = Project(tmp_path / "here", podman)
     here.recipe("same", RECIPE)
