@@ -1,6 +1,7 @@
 """Tiny images from scratch that envbuild did not build, with real compiled files in them."""
 
 import hashlib
+import shutil
 import struct
 import subprocess
 import tarfile
@@ -102,3 +103,12 @@ def hip_bundle(*targets):
 def holding(section, data):
     """C source that puts those bytes in that section."""
     return f'__attribute__((used, section("{section}"))) const unsigned char code[] = {{{",".join(map(str, data))}}};'
+
+
+def with_wheels(engine, base, folder, wheels, *lines):
+    """An image in which pip has installed exactly those wheels over `base`."""
+    (Path(folder) / "wheels").mkdir(parents=True)
+    for path in wheels:
+        shutil.copy(path, Path(folder) / "wheels")
+    install = "RUN python -m pip install --no-index --no-deps --no-compile /wheels/* && rm -r /wheels"
+    return engine.build(new_tag(), folder, "\n".join([f"FROM {base}", "COPY wheels /wheels", install, *lines, ""]))

@@ -111,7 +111,7 @@ def _for_serving(workspace: Workspace, recipe: RecipeName, options: RunOptions) 
     """Unless the user says otherwise, its ports are published to this machine alone."""
     _, image = _image(workspace, recipe, options)
     service = require_target(options.target or read_labels(image.labels).target or "generic").service
-    ports = [service.port] if service else image.ports
+    ports = [service.on_exposed_port(image.ports).port] if service else image.ports
     if not (ports and (image.entrypoint or image.cmd)):
         raise InputError("there is no command to run", "put it after `--`: envbuild run RECIPE -- python train.py")
     return options if options.ports or options.network else replace(options, ports=tuple(map(str, ports)))

@@ -1,8 +1,10 @@
 """What the checks are to find in an image, and how they try its accelerator."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from envbuild.datafiles import Data
 
@@ -63,11 +65,16 @@ class ImportList(Data):
 class Service(Data):
     """What is asked of an image's server."""
 
-    port: int = 0  # that a platform calls
+    port: int = 0  # that is called
     health_path: str = ""  # where it expects status 200
+    needs_health_path: bool = False  # the recipe names it; a platform's usual one may be absent
     stop_seconds: int = 10  # from SIGTERM to SIGKILL; this is Docker's
     health_command: str = ""  # these two are the recipe's
     exposed: tuple[int, ...] = ()
+
+    def on_exposed_port(self, ports: Sequence[int]) -> "Service":
+        """For an image that has no recipe to name its port: this one, unless it exposes only others."""
+        return replace(self, port=ports[0]) if ports and self.port not in ports else self
 
 
 class Expectation(Data):
@@ -103,6 +110,7 @@ class Expectation(Data):
     kernel_folder: str = ""  # as in Target
     service: Service | None = None
     distributions: dict[str, str] = msgspec.field(default_factory=dict)
+    extras: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)  # that the recipe asks of distributions
     conda: dict[str, str] = msgspec.field(default_factory=dict)
     debs: dict[str, str] = msgspec.field(default_factory=dict)
     rpms: dict[str, str] = msgspec.field(default_factory=dict)

@@ -1,7 +1,7 @@
 """The image under test, and what is asked of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -52,6 +52,7 @@ class CheckContext:
     options: SmokeOptions
     own: SmokeSpec = SmokeSpec()  # noqa: RUF009 (the recipe's own checks; immutable)
     has_payload: bool = True  # false for an image that envbuild did not build
+    base: Callable[[], Image] | None = None  # gets the image that a recipe's was built on
 
     @cached_property
     def files(self) -> ImageFiles:
@@ -100,8 +101,9 @@ def import_options(own: SmokeSpec) -> list[str]:
 
 
 def own_inputs(own: SmokeSpec) -> dict[str, str]:
-    """Digests of the recipe's script and tests."""
+    """Digests of the recipe's script, tests and request."""
     inputs = {"script": "", "tests": "", "imports": " ".join(import_options(own))}
+    inputs["request"] = digest_of(own.request) if own.request else ""
     if own.script:
         inputs["script"] = digest_of(own_script.identity(own.script, own.args))
     if own.script and own.code:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from envbuild.checks.report import Check
+from envbuild.checks.report import Check, Finding
 from envbuild.secrets import redact
 
 SHOWN = 8
@@ -15,6 +15,7 @@ class Fault(NamedTuple):
     fatal: bool
     cause: str
     fix: str
+    subject: str = ""  # the package, path or variable by which `smoke.waive` names it
 
 
 def _plain(text: str) -> str:
@@ -22,15 +23,18 @@ def _plain(text: str) -> str:
     return redact(_CONTROL.sub("?", text))
 
 
-def verdict(name: str, findings: Iterable[Fault], otherwise: str) -> Check:
-    found = sorted(dict.fromkeys(findings), key=lambda finding: not finding.fatal)
+def verdict(name: str, faults: Iterable[Fault], otherwise: str) -> Check:
+    found = tuple(
+        Finding(subject=_plain(subject), status="fail" if fatal else "warn", detail=_plain(cause), fix=_plain(fix))
+        for fatal, cause, fix, subject in sorted(dict.fromkeys(faults), key=lambda fault: not fault.fatal)
+    )
     if not found:
         return Check(id=name, status="pass", detail=_plain(otherwise))
-    lines = [_plain(each.cause) for each in found[:SHOWN]]
+    lines = [finding.detail for finding in found[:SHOWN]]
     if len(found) > SHOWN:
         lines.append(f"and {len(found) - SHOWN} more")
-    fixes = dict.fromkeys(_plain(each.fix) for each in found[:SHOWN])
-    return Check(id=name, status="fail" if found[0].fatal else "warn", detail="\n".join(lines), fix="\n".join(fixes))
+    fixes = dict.fromkeys(finding.fix for finding in found[:SHOWN])
+    return Check(id=name, status=found[0].status, detail="\n".join(lines), fix="\n".join(fixes), findings=found)
 
 
 def skipped(name: str, reason: str) -> Check:

@@ -33,7 +33,8 @@ def _checks(report: Report) -> list[Check]:
 
 
 def _explanation(check: Check) -> str:
-    return check.detail + (check.fix and f"\nfix: {check.fix}")
+    waived = "".join(f"\nwaived for {subject}: {reason}" for subject, reason in check.waivers.items())
+    return check.detail + (check.fix and f"\nfix: {check.fix}") + waived
 
 
 def as_json(report: Report) -> str:
@@ -50,6 +51,7 @@ def as_junit(report: Report) -> str:
     facts = {"image": report.id, "level": report.level, "cpu-twin": str(report.twin).lower()}
     if report.unproven:
         facts["unproven"] = report.unproven
+    facts |= {f"waived {c.id} {subject}": reason for c in report.checks for subject, reason in c.waivers.items()}
     for name, value in facts.items():
         ElementTree.SubElement(properties, "property", name=name, value=value)
     for check in checks:
@@ -64,7 +66,8 @@ def as_junit(report: Report) -> str:
 
 def as_markdown(report: Report) -> str:
     lines = [
-        f"### {markdown_text(report.tag)}: {'passed' if report.passed else 'FAILED'}",
+        f"### {markdown_text(report.tag)}: {'passed' if report.passed else 'FAILED'}"
+        + (", with waivers" if any(check.waivers for check in report.checks) else ""),
         "",
         f"Level **{report.level}**: {LEVEL_MEANINGS[report.level]}. Image `{report.id}`."
         + (" It is a CPU twin: no vendor part is in it." if report.twin else ""),

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from envbuild.checks.registry import check_kind
 from envbuild.checks.report import Check, Report, level_of, unmet_requirements, unproven_line
 from envbuild.checks.results import CheckInputs, ImageResults, load_report, load_results
+from envbuild.checks.waivers import with_waivers
 from envbuild.errors import Failed
 from envbuild.fetch.store import Store
+from envbuild.recipe.model import Waiver
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class GateRequest:
     own_checks: Sequence[str] = ()  # the recipe's script, tests, kernel and server, as they are now
     inputs: CheckInputs = field(default_factory=dict)
     against_recipe: bool = False  # an audit's passes do not count
+    waivers: Sequence[Waiver] = ()  # as the recipe has them now, whatever they were when a check ran
 
 
 def passing_report(store: Store, image_id: str, request: GateRequest) -> Report:
@@ -45,7 +48,7 @@ def passing_report(store: Store, image_id: str, request: GateRequest) -> Report:
             f"run `{command} --require {unmet[0]}` where that can pass, or ask for less with --require",
         )
     # These may say themselves that they need a card.
-    declined = [each.id for each in report.checks if each.id in ("script", "kernel", "service")]
+    declined = [each.id for each in report.checks if each.id in ("script", "kernel", "service") or each.waivers]
     own = [each for each in request.own_checks if each not in declined]
     if absent := unmet_requirements(own, report.level, report.checks):
         raise Failed(
@@ -60,7 +63,8 @@ def _failed(checks: Iterable[Check]) -> list[str]:
 
 
 def _merged(last: Report, results: ImageResults, request: GateRequest) -> Report:
-    lasting = results.current(request.inputs, request.against_recipe)
-    checks = (*lasting, *(check for check in last.checks if not check_kind(check.id).lasting))
+    lasting = results.current(request.inputs, request.against_recipe, request.waivers)
+    local = (with_waivers(check, request.waivers) for check in last.checks if not check_kind(check.id).lasting)
+    checks = (*lasting, *local)
     unproven = unproven_line(checks, for_cards=bool(last.unproven), twin=last.twin)
     return replace(last, checks=checks, level=level_of(checks), timings=results.timings, unproven=unproven)

@@ -98,5 +98,7 @@ def merged(log: JobLog) -> InImageReport:
 
 def _worst(name: str, reports: Sequence[InImageReport]) -> Check:
     absent = [Check(id=name, status="skip", detail="not every report has it")]
-    found = (check for report in reports for check in [each for each in report.checks if each.id == name] or absent)
-    return min(found, key=lambda check: _WORST_FIRST.index(check.status))
+    found = [check for report in reports for check in [each for each in report.checks if each.id == name] or absent]
+    worst = min(found, key=lambda check: _WORST_FIRST.index(check.status))
+    # A waiver for one node's failure must not hide another's.
+    return replace(worst, findings=tuple(dict.fromkeys(finding for check in found for finding in check.failures)))

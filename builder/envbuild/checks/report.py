@@ -9,8 +9,17 @@ from envbuild.checks.registry import LEVELS, check_kind
 from envbuild.datafiles import Data
 from envbuild.language import translated
 from envbuild.payload import device_path
+from envbuild.text import counted
 
 Status = Literal["pass", "warn", "fail", "skip"]
+
+
+class Finding(Data, omit_defaults=False, forbid_unknown_fields=False):
+    subject: str = ""  # what it is about: a package, a path, a variable
+    status: Literal["warn", "fail"] = "fail"
+    detail: str = ""  # these two are empty where only the check's own say it
+    fix: str = ""
+    waived: str = ""  # the recipe's reason for accepting it
 
 
 class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
@@ -18,13 +27,26 @@ class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
     status: Status
     detail: str
     fix: str = ""
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def failures(self) -> tuple[Finding, ...]:
+        """Waived or not. A failed check that lists none is one itself, with no subject."""
+        listed = tuple(finding for finding in self.findings if finding.status == "fail")
+        return listed or ((Finding(),) if self.status == "fail" else ())
+
+    @property
+    def waivers(self) -> dict[str, str]:
+        """The reasons, by subject."""
+        return {finding.subject or self.id: finding.waived for finding in self.findings if finding.waived}
 
     def shown_lines(self) -> list[str]:
         """In the user's language. Where something was run, the lines after the first are its own output."""
         first, *rest = self.detail.splitlines() or [""]
         is_quoted = check_kind(self.id).level != "static"
         fixes = (translated(f"fix: {line}") for line in self.fix.splitlines())
-        return [translated(first), *(rest if is_quoted else map(translated, rest)), *fixes]
+        waived = (translated(f"waived for {subject}: {reason}") for subject, reason in self.waivers.items())
+        return [translated(first), *(rest if is_quoted else map(translated, rest)), *fixes, *waived]
 
 
 class Timing(Data):
@@ -34,7 +56,7 @@ class Timing(Data):
 
 
 class Report(Data, omit_defaults=False, forbid_unknown_fields=False):
-    format: int = 1
+    format: int = 2  # format 1 has no `findings`
     recipe: str
     tag: str
     id: str
@@ -53,6 +75,8 @@ class Report(Data, omit_defaults=False, forbid_unknown_fields=False):
     def verdict(self) -> str:
         if self.unmet:
             return f"FAILED: level {self.level}, and {', '.join(self.unmet)} is required"
+        if self.passed and (waived := sum(len(check.waivers) for check in self.checks)):
+            return f"passed: level {self.level}, with {counted(waived, 'finding')} waived"
         return f"passed: level {self.level}" if self.passed else f"FAILED: level {self.level}"
 
 

@@ -1,15 +1,18 @@
 """All that is known of an image. Results are kept by check and by the check's inputs, so no run erases another's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from envbuild.checks.registry import CHECKS, check_kind
 from envbuild.checks.report import Check, Report, Timing
+from envbuild.checks.waivers import with_waivers
 from envbuild.datafiles import Data
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, write_if_changed
+from envbuild.recipe.model import Waiver
 
 CheckInputs = Mapping[str, str]  # digests or short values, by the names in the registry
 OTHER_SCRIPT = "other"  # as an input: a job ran a script that is not the recipe's
@@ -43,7 +46,7 @@ class Result(Data, forbid_unknown_fields=False):
 
 
 class ImageResults(Data, omit_defaults=False, forbid_unknown_fields=False):
-    format: int = 1
+    format: int = 2  # as a report's
     results: tuple[Result, ...] = ()  # oldest first
     last_inputs: dict[str, str] = msgspec.field(default_factory=dict)
     timings: dict[str, Timing] = msgspec.field(default_factory=dict)
@@ -58,10 +61,11 @@ class ImageResults(Data, omit_defaults=False, forbid_unknown_fields=False):
         last = self.last_inputs | {name: value for name, value in inputs.items() if value != OTHER_SCRIPT}
         return ImageResults(results=tuple(results), last_inputs=last, timings=self.timings | report.timings)
 
-    def current(self, inputs: CheckInputs, against_recipe: bool) -> tuple[Check, ...]:
+    def current(self, inputs: CheckInputs, against_recipe: bool, waivers: Sequence[Waiver]) -> tuple[Check, ...]:
         """Each check's failure if it has one, else its fullest result. An input that is not given is as last time."""
         wanted = {**self.last_inputs, **inputs}
         holding = [each for each in self.results if each.holds_for(wanted) or each.holds_for(wanted | {"gpu": ""})]
+        holding = [replace(each, check=with_waivers(each.check, waivers)) for each in holding]
         counting = [
             each for each in holding if each.check.status == "fail" or each.standing.against_recipe >= against_recipe
         ]

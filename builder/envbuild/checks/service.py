@@ -5,9 +5,8 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -20,11 +19,15 @@ from envbuild.checks.start import started_as_a_job
 from envbuild.datafiles import Data
 from envbuild.engines.protocol import Container
 from envbuild.payload.evidence import missing_driver_library
+from envbuild.recipe.model import SmokeRequest
 from envbuild.text import listing
 
 POLL_SECONDS = 0.3
 PATIENCE_SECONDS = 60  # with a server that listens, but not as it should: it may open one port before it has loaded
 KILLED = 137
+_STILL_LOADING = (0, HTTPStatus.INTERNAL_SERVER_ERROR, HTTPStatus.SERVICE_UNAVAILABLE)
+_EXCEPTION = re.compile(r"[\w.]+(Error|Exception): ")
+T = TypeVar("T")
 
 
 class Sighting(Data):
@@ -36,6 +39,14 @@ class Sighting(Data):
     health_fault: str = ""
     first_process: str = ""
     expects_term: bool = False
+
+
+class Answer(Data):
+    """What payload/server.py prints for a request."""
+
+    status: int = 0
+    start: str = ""  # of its text; or the error, where there is no status
+    is_expected: bool = False
 
 
 class _Lack(NamedTuple):
@@ -50,20 +61,29 @@ def lack_in(seen: Sighting, service: Service) -> _Lack | None:
         if port in seen.local_ports and port not in seen.ports:
             return _Lack(f"it listens on port {port} only for callers inside the container", "listen on 0.0.0.0", 0)
         if port not in seen.ports and others:
-            return _Lack(f"it listens on port {others}, not on {port}", f"listen on 0.0.0.0:{port}", PATIENCE_SECONDS)
+            return _Lack(
+                f"it listens on port {others}, not on {port}",
+                f"listen on 0.0.0.0:{port}, or name the right port under `service:` or `expose:`",
+                PATIENCE_SECONDS,
+            )
         if port not in seen.ports:
             return _Lack(f"nothing listens on port {port}", f"listen on 0.0.0.0:{port}, or give it more --timeout")
-    if service.port and seen.status != HTTPStatus.OK:
-        cause = f"GET {service.health_path} " + (
-            f"gives status {seen.status}" if seen.status else "gets no HTTP answer"
-        )
-        is_loading = seen.status in (0, HTTPStatus.INTERNAL_SERVER_ERROR, HTTPStatus.SERVICE_UNAVAILABLE)
-        fix = f"answer GET {service.health_path} with status 200 once the model is loaded"
-        return _Lack(cause, fix) if is_loading else _Lack(f"it has no health check: {cause}", fix, 0)
+    if service.health_path and seen.status != HTTPStatus.OK:
+        if seen.status in _STILL_LOADING:
+            return _health_lack(seen, service)
+        if service.needs_health_path:
+            return _health_lack(seen, service)._replace(seconds=0)
     if seen.health_fault:
         fix = "correct `healthcheck:`, and see that the image has the program that it runs"
         return _Lack(f"its health check {seen.health_fault}", fix, PATIENCE_SECONDS if others else float("inf"))
     return None
+
+
+def _health_lack(seen: Sighting, service: Service) -> _Lack:
+    path = service.health_path
+    cause = f"GET {path} gives status {seen.status}" if seen.status else f"GET {path} gets no HTTP answer"
+    fix = f"answer GET {path} with status 200 once the model is loaded, or set `service: {{health_path: PATH}}`"
+    return _Lack(cause if seen.status in _STILL_LOADING else f"it has no health check: {cause}", fix)
 
 
 def check_service(context: CheckContext, cards: Cards) -> Check:
@@ -87,6 +107,10 @@ def check_service(context: CheckContext, cards: Cards) -> Check:
     return explained(check)
 
 
+def _title(request: SmokeRequest) -> str:
+    return f"{'POST' if request.body else 'GET'} {request.path}"
+
+
 class _Server:
     def __init__(
         self, context: CheckContext, service: Service, box: Container, running: Future[int], home: str
@@ -98,36 +122,84 @@ class _Server:
 
     def judge(self, tail: Sequence[str], has_card: bool) -> Check:
         seen, lack = self._wait_until_ready()
-        start_seconds = time.monotonic() - self.started
+        start_seconds, request = time.monotonic() - self.started, self.context.own.request
+        errors: list[str] = []
         if self.running.done():
-            if not has_card and self._wants_a_card("\n".join(tail)):
-                return Check(id="service", status="skip", detail="the server needs a card, and there is none")
             lack = _Lack(f"its command ended with status {self.running.result()} before it answered", "")
-        stopping = time.monotonic()
-        if lack := lack or self._stop(seen):
+            errors = list(tail)
+        if request and not lack and (lack := self._send(request)):
+            wait([self.running], POLL_SECONDS)  # for its traceback
+            # A framework logs that the driver is missing whatever else goes wrong, so only the error can excuse.
+            errors = [lack.cause, *[line for line in list(tail) if _EXCEPTION.match(line)][-1:]]
+        if not has_card and self._wants_a_card("\n".join(errors)):
+            return Check(id="service", status="skip", detail="the server needs a card, and there is none")
+        if lack:
             return Check(id="service", status="fail", detail="\n".join([lack.cause, *tail]), fix=lack.fix)
-        answer = f"GET {self.service.health_path} answered" if self.service.port else "its health check passed"
-        detail = f"{answer} after {start_seconds:.1f} s, and SIGTERM stopped it in {time.monotonic() - stopping:.1f} s"
-        if self.service.port and not tail:
-            fix = "log to standard output: the platform keeps no other log"
-            return Check(id="service", status="warn", detail=f"{detail}, but it printed nothing", fix=fix)
-        return Check(id="service", status="pass", detail=detail)
+        stopping, ignored = time.monotonic(), self._stop(seen)
+        stopped = [] if ignored else [f"SIGTERM stopped it in {time.monotonic() - stopping:.1f} s"]
+        sent = f"{_title(request)} answered as expected" if request else "no `smoke.request` was sent"
+        detail = "; ".join([self._readiness(seen, start_seconds), sent, *stopped])
+        warnings = [ignored] if ignored else []
+        if self.service.health_path and seen.status != HTTPStatus.OK:
+            warnings.append(_health_lack(seen, self.service))
+        if self.context.target.service and not tail:
+            warnings.append(_Lack("it printed nothing", "log to standard output: the platform keeps no other log"))
+        return Check(
+            id="service",
+            status="warn" if warnings else "pass",
+            detail="; ".join([*(warning.cause for warning in warnings), detail]),
+            fix="\n".join(warning.fix for warning in warnings),
+        )
+
+    def _readiness(self, seen: Sighting, seconds: float) -> str:
+        if seen.status == HTTPStatus.OK:
+            return f"GET {self.service.health_path} answered after {seconds:.1f} s"
+        if self.service.health_command:
+            return f"its health check passed after {seconds:.1f} s"
+        return f"it listened on port {self.service.port} after {seconds:.1f} s"
+
+    def _probe(self, kind: type[T], *arguments: str) -> T | _Lack:
+        status, output = self.box.execute((*self.probe, *arguments))
+        try:
+            return msgspec.json.decode("" if status else output[output.find("{") : output.rfind("}") + 1], type=kind)
+        except msgspec.DecodeError:
+            return _Lack(f"it cannot be looked at: {output.strip()[-200:]}", "")
 
     def _wait_until_ready(self) -> tuple[Sighting, _Lack | None]:
         seen, lack = Sighting(), None
         first_seen: dict[str, float] = {}
         while not wait([self.running], POLL_SECONDS).done:
-            now, (status, output) = time.monotonic(), self.box.execute(self.probe)
-            lack = _Lack(f"it cannot be looked at: {output.strip()[-200:]}", "")
-            with suppress(msgspec.DecodeError):
-                if not status:
-                    seen = msgspec.json.decode(output[output.find("{") : output.rfind("}") + 1], type=Sighting)
-                    lack = lack_in(seen, self.service)
+            now, found = time.monotonic(), self._probe(Sighting)
+            seen, lack = (seen, found) if isinstance(found, _Lack) else (found, lack_in(found, self.service))
             if not lack or now - first_seen.setdefault(lack.cause, now) >= lack.seconds:
                 break
             if now - self.started > self.context.options.timeout:
                 return seen, lack._replace(cause=f"after {self.context.options.timeout:g} s, {lack.cause}")
         return seen, lack
+
+    def _send(self, request: SmokeRequest) -> _Lack | None:
+        """It is sent again while the server says that it is not ready, as one with no health check may."""
+        text, deadline = (
+            msgspec.json.encode(request, enc_hook=str).decode(),
+            self.started + self.context.options.timeout,
+        )
+        while True:
+            answer = self._probe(Answer, text, str(max(deadline - time.monotonic(), 1)))
+            is_loading = isinstance(answer, Answer) and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
+            if not is_loading or time.monotonic() > deadline or wait([self.running], POLL_SECONDS).done:
+                break
+        title, fix = _title(request), "mend the server, or correct `smoke.request`"
+        if isinstance(answer, _Lack):
+            return _Lack(f"{title} ended the server", fix) if wait([self.running], 1).done else answer
+        if not answer.status:
+            return _Lack(f"{title} gets no HTTP answer: {answer.start}", fix)
+        if answer.status // 100 != 2:
+            return _Lack(f"{title} gives status {answer.status}\n{answer.start}", fix)
+        return (
+            None
+            if answer.is_expected
+            else _Lack(f"the answer to {title} lacks `{request.expect}`\n{answer.start}", fix)
+        )
 
     def _wants_a_card(self, output: str) -> bool:
         excused = self.context.expect.imports

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from envbuild.catalog.stacks.host import Cards, find_cards, judge_driver
+from envbuild.checks.base_faults import without_base_faults
 from envbuild.checks.context import CheckContext
 from envbuild.checks.import_causes import with_causes
 from envbuild.checks.in_image import run_own_tests, running_payload
@@ -15,6 +16,7 @@ from envbuild.checks.results import OTHER_SCRIPT, CheckInputs, Standing, record_
 from envbuild.checks.service import check_service
 from envbuild.checks.static.replaced import check_replaced_loaded
 from envbuild.checks.static.run import static_checks
+from envbuild.checks.waivers import unused_waivers, with_waivers
 from envbuild.payload import device_path, own_script
 from envbuild.progress import activity, warn
 from envbuild.secrets import redact
@@ -57,12 +59,12 @@ def import_checks(context: CheckContext, log: JobLog) -> Report:
         warn("the job ran another script or other arguments than the recipe's `smoke`, so that result is not kept")
         inputs["script"] = OTHER_SCRIPT
     checks = tuple(replace(check, detail=redact(check.detail)) for check in inside.checks)
-    return _conclude(context, inputs, static_checks(context), replace(inside, checks=checks), (), bool(inside.cards))
+    return _conclude(context, inputs, _check_files(context), replace(inside, checks=checks), (), bool(inside.cards))
 
 
 def _check_files(context: CheckContext) -> list[Check]:
     with activity(f"Checking the files of {context.tag}"):
-        return static_checks(context)
+        return without_base_faults(context, static_checks(context))
 
 
 def _driver_check(context: CheckContext, cards: Cards) -> Check:
@@ -97,6 +99,9 @@ def _conclude(
     expect = context.expect
     ran = (with_causes(check, static) if check.id == "imports" else check for check in inside.checks)
     checks = (*static, *ran, *check_replaced_loaded(context.files, inside.loaded), *more)
+    checks = tuple(with_waivers(check, context.own.waive) for check in checks)
+    for waiver in unused_waivers(checks, context.own.waive):
+        warn(f"`smoke.waive` names `{waiver.subject or waiver.check}`, for which `{waiver.check}` did not fail")
     if expect.twin:  # whatever a redirect or a log says
         checks = tuple(map(_without_device, checks))
     level = level_of(checks)

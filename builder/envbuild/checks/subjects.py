@@ -1,6 +1,7 @@
 """What to check: a recipe's image against its lock, or anyone's image against what it is recognised as."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,8 +14,10 @@ from envbuild.catalog.stacks.model import Flavour
 from envbuild.catalog.targets import target_names, with_target
 from envbuild.checks.context import CheckContext, SmokeOptions
 from envbuild.checks.static.versions import match_of
+from envbuild.checks.waivers import validate_waivers
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
+from envbuild.lock.base_image import pinned_image
 from envbuild.plan.assemble import stack_expectation
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.labels import read_labels
@@ -26,10 +29,20 @@ from envbuild.render.metadata import expectation
 
 
 def context_of_unit(unit: BuildUnit, options: SmokeOptions) -> CheckContext:
+    validate_waivers(unit.plan.smoke.waive, unit.file.path)
     workspace, (locked, image) = unit.workspace, require_built(unit)
-    expect = expectation(locked.plan, locked.sections)
+    plan, engine, expect = locked.plan, workspace.engine(), expectation(locked.plan, locked.sections)
+    base = partial(pinned_image, engine, workspace.fetcher(), locked.sections["base"].entries[0], plan.arch)
     return CheckContext(
-        workspace.engine(), workspace.store, workspace.project, image, locked.tag, expect, options, locked.plan.smoke
+        engine,
+        workspace.store,
+        workspace.project,
+        image,
+        locked.tag,
+        expect,
+        options,
+        plan.smoke,
+        base=base if plan.base.image else None,
     )
 
 
@@ -48,6 +61,7 @@ def context_of_image(
         recipe=labels.recipe,
         twin=labels.twin,
     )
+    expect = replace(expect, service=expect.service and expect.service.on_exposed_port(image.ports))
     return CheckContext(engine, store, workspace.project, image, reference, expect, options, has_payload=False)
 
 

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -30,4 +31,4 @@ def command(
     """
     how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), timeout=timeout, gpu=gpu, static=static)
     report = audit(Workspace(engine=engine), image, stack=stack, target=target, options=how)
-    conclude(Batch(1, [report]), "images", as_json, print_reports, failed=not report.passed)
+    conclude(Batch(1, [report]), "images", as_json, partial(print_reports, has_recipe=False), failed=not report.passed)

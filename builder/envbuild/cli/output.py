@@ -1,5 +1,6 @@
 """Results on stdout, errors on stderr, and the exit status."""
 
+import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -76,11 +77,30 @@ def print_checks(checks: "Iterable[Check]") -> None:
         typer.echo(f"  {status}  {check.id:{width}}  {text.removeprefix(margin)}")
 
 
-def print_reports(reports: "list[Report]") -> None:
+def _waiver_entries(checks: "Iterable[Check]") -> list[str]:
+    """For the findings that fail, as YAML. None if the image would fail with them all the same."""
+    from envbuild.checks.registry import check_kind
+
+    failed = [check for check in checks if check.status == "fail"]
+    if not all(check_kind(check.id).waivable for check in failed):
+        return []
+    entries = (
+        f"{{check: {check.id}" + (finding.subject and f", subject: {json.dumps(finding.subject)}") + "}"
+        for check in failed
+        for finding in check.failures
+        if not finding.waived
+    )
+    return list(dict.fromkeys(entries))
+
+
+def print_reports(reports: "list[Report]", has_recipe: bool = True) -> None:
     for report in reports:
         title = f"{report.tag} (a CPU twin: no vendor part is in it)" if report.twin else report.tag
         typer.secho(translated(title), bold=True)
         print_checks(report.checks)
+        if has_recipe and (entries := _waiver_entries(report.checks)):
+            print_text("To accept a finding that does not matter to your job, add it to `smoke.waive` with a `reason:`")
+            print("".join(f"  - {entry}\n" for entry in entries), end="")
         typer.secho(translated(report.verdict), fg="green" if report.passed else "red", bold=True)
         if report.unproven:
             typer.echo(wrapped(translated(report.unproven), sys.stdout))

@@ -140,6 +140,17 @@ class ImageInventory:
                     versions.append(match[1] if match.groups() else "")
         return next(filter(None, versions), "") if versions else None
 
+    def owner_of(self, path: str) -> str:
+        """The distribution that a file belongs to, or else its top-level package. Empty for a file of neither."""
+        return self._owners.get(path, "")
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        if not self.python:
+            return {}
+        packages = {module.path: module.name.partition(".")[0] for module in self.python.modules}
+        return packages | {path: name for name, files in self.python.recorded.items() for path in files}
+
     def is_vendors(self, path: str) -> bool:
         """Whether it lies in one of the stack's own folders."""
         return any(is_below(self.tree.real(path), folder) for folder in self._vendor_folders)

@@ -1,9 +1,7 @@
 """A base that is someone else's image: pinning it, and finding out what it holds."""
 
-import json
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Engine
@@ -14,7 +12,6 @@ from envbuild.fetch.sources import Sources
 from envbuild.fetch.store import Store
 from envbuild.image_names import local_base_name
 from envbuild.lock.apt import System, binary_key
-from envbuild.payload import distributions
 from envbuild.plan.pins import Entry, pinned_reference
 from envbuild.progress import activity
 
@@ -23,11 +20,6 @@ SOURCE = "image"
 
 class NoApt(InputError):
     """The base has another package manager, or none."""
-
-
-class Interpreter(NamedTuple):
-    version: str
-    distributions: dict[str, str]
 
 
 def pin_image(engine: Engine, sources: Sources, reference: str, arch: str, fresh: bool) -> Entry:
@@ -125,15 +117,3 @@ def read_glibc(engine: Engine, image: Image) -> str:
         listed = re.search(r"(?ms)^Package: libc6$.*?^Version: (2\.\d+)", box.read_text("/var/lib/dpkg/status"))
         found = listed or (engine.can_run(image.arch) and re.search(r"\b(2\.\d+)\b", box.output()[1]))
     return found[1] if found else "2.17"  # the oldest that wheels are still built for
-
-
-def read_interpreter(engine: Engine, image: Image, python: str) -> Interpreter:
-    script = Path(distributions.__file__).read_text(encoding="utf-8")
-    with engine.container(ContainerSpec(image, (python, "-c", script))) as box:
-        output = box.output()[1]
-    if not (match := re.search(r"(?m)^PYTHON (.*)", output)):
-        raise InputError(
-            f"the base image cannot run {python}: {output[-300:]}", "correct `python:`, or give it a version"
-        )
-    version, installed = json.loads(match[1])
-    return Interpreter(version, {name: versions[-1] for name, versions in installed.items()})

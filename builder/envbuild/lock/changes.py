@@ -1,5 +1,8 @@
 """What differs between two states of a lock."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from envbuild.datafiles import Data
 from envbuild.plan.pins import Entry, Sections
 
@@ -13,14 +16,19 @@ class Change(Data):
     after: str  # empty if it is gone
 
 
-def changes_between(before: Sections, after: Sections) -> list[Change]:
+def changes_between(
+    before: Sections, after: Sections, in_base: Mapping[str, str] = MappingProxyType({})
+) -> list[Change]:
+    """`in_base` has the versions of the base's Python packages, which stand where the lock has none."""
     old, new = _by_name(before), _by_name(after)
     changes = []
     for key in sorted(old.keys() | new.keys()):
         was, now = old.get(key), new.get(key)
         if (was and was.sha256) != (now and now.sha256):
             rebuilt = bool(was and now and was.version == now.version)
-            changes.append(Change(section=key[0], name=key[1], before=_label(was, rebuilt), after=_label(now, rebuilt)))
+            unpinned = f"{in_base[key[1]]} (base)" if key[0] == "pip" and key[1] in in_base else ""
+            labels = [_label(entry, rebuilt) or unpinned for entry in (was, now)]
+            changes.append(Change(section=key[0], name=key[1], before=labels[0], after=labels[1]))
     return changes
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
-from rattler.exceptions import InvalidMatchSpecError, SolverError
+from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError, SolverError
 
 from envbuild.arch import CONDA_SUBDIRS
 from envbuild.catalog.needs import is_within
@@ -21,9 +21,11 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
 from envbuild.lock.advice import resolver_advice
+from envbuild.lock.installed import BasePython, CondaPackage
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
+from envbuild.text import listing
 
 SOURCE = "conda-forge"
 _INTERPRETER = ("python", "pip")
@@ -72,8 +74,9 @@ def solve(
     keep: Collection[Entry] = (),
     fresh: bool = False,
     wishes: Wishes | None = None,
+    installed: Collection[CondaPackage] = (),
 ) -> list[rattler.RepoDataRecord]:
-    """`keep` are earlier pins, which stay wherever they can."""
+    """`keep` are earlier pins, which stay wherever they can. What is `installed` cannot move, and is left out."""
     virtual = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"} | (
         fetcher.plan.conda_virtual if fetcher.plan else {}
     )
@@ -83,13 +86,19 @@ def solve(
     ]
     with _repodata(fetcher, arch, fresh) as tables:
         kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
+        fixed = list(_as_records(installed, arch))
+        names = {record.name.normalized for record in fixed}
 
         def within(limits: list[str]) -> list[rattler.RepoDataRecord]:
-            return asyncio.run(
-                rattler.solve_with_sparse_repodata(
-                    specs, tables, locked_packages=kept, virtual_packages=system, constraints=limits
-                )
+            solving = rattler.solve_with_sparse_repodata(
+                specs,
+                tables,
+                locked_packages=[record for record in kept if record.name.normalized not in names],
+                pinned_packages=fixed,
+                virtual_packages=system,
+                constraints=limits,
             )
+            return [record for record in asyncio.run(solving) if record.name.normalized not in names]
 
         try:
             records = within([])
@@ -99,6 +108,16 @@ def solve(
             said = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
             raise Unsolvable(specs, arch, said, resolver_advice(fetcher.plan, said, is_pip=False)) from None
         return _granting(list(_unmet(wishes, records, tables)), records, within) if wishes else records
+
+
+def _as_records(installed: Iterable[CondaPackage], arch: str) -> Iterator[rattler.RepoDataRecord]:
+    """With no dependencies, since a base's own need not be met. They count as the channel's, whatever gave them."""
+    channel, subdir = rattler.Channel(SOURCE).base_url, CONDA_SUBDIRS[arch]
+    for name, version, build in installed:
+        with suppress(InvalidVersionError):
+            record = rattler.PackageRecord(name, version, rattler.BuildString(build), 0, subdir)
+            file = f"{name}-{record.version}-{build}.conda"
+            yield rattler.RepoDataRecord(record, file, f"{channel}{subdir}/{file}", channel)
 
 
 def _records(tables: Sequence[rattler.SparseRepoData], name: str) -> Iterator[rattler.RepoDataRecord]:
@@ -155,11 +174,31 @@ def entry_of(record: rattler.RepoDataRecord, layer: str = "") -> Entry:
     )
 
 
-def resolve_python(fetcher: Fetcher, plan: Plan, glibc: str, keep: Collection[Entry], fresh: bool) -> list[Entry]:
-    specs = [f"python {plan.python_version}.*", "pip", *plan.conda]
-    records = solve(fetcher, specs, plan.arch, glibc, keep, fresh, _wishes(plan))
+def resolve_python(
+    fetcher: Fetcher, plan: Plan, glibc: str, keep: Collection[Entry], fresh: bool, base: BasePython | None
+) -> list[Entry]:
+    """Python with the recipe's conda packages; or, with `base`, what those add to its conda environment."""
+    if not base:
+        specs = [f"python {plan.python_version}.*", "pip", *plan.conda]
+        return _entries(fetcher, solve(fetcher, specs, plan.arch, glibc, keep, fresh, _wishes(plan)), keep)
+    if not base.conda:
+        what = f"`conda:` needs a Python of conda's, and the base's {plan.python} is none"
+        raise InputError(what, "use `pip:`, or set `python:` to a version")
+    from_pip = (CondaPackage(name, one.version, "pypi_0") for name, one in base.distributions.items())
+    installed = {package.name: package for package in (*from_pip, *base.conda)}.values()
+    entries = _entries(
+        fetcher, solve(fetcher, plan.conda, plan.arch, glibc, keep, fresh, _wishes(plan), installed), keep
+    )
+    for entry in entries:
+        if held := sorted(entry.provides.keys() & base.versions.keys()):
+            what = f"conda's {entry.name} would write over the base's {held[0]} {base.versions[held[0]]}"
+            raise InputError(what, f"take {listing(plan.conda)} from `pip:` instead")
+    return entries
+
+
+def _entries(fetcher: Fetcher, records: Sequence[rattler.RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
     needs = _needs(records)
-    interpreter = _closure(needs, _INTERPRETER)
+    interpreter = _closure(needs, _INTERPRETER) if "python" in needs else set()
     entries = [entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
     known = {entry.sha256: entry.provides for entry in keep}
     unread = [entry for entry in entries if "python" in needs[entry.name] and entry.sha256 not in known]

@@ -25,7 +25,7 @@ def is_own_code(path: str, size: int) -> bool:
 
 def companion_warnings(plan: Plan, sections: Sections) -> Iterator[str]:
     """A companion that was compiled against another build of the framework fails at its first operator."""
-    if not plan.companions:
+    if not plan.companions or (plan.recipe.framework and plan.recipe.framework.origin):  # a base's are fitted to it
         return
     sources = {name: entry.source for entry in entries_of(sections, "conda") for name in entry.provides}
     sources |= {entry.name: entry.source for entry in pip_installs(sections)}

@@ -15,6 +15,7 @@ from envbuild.catalog.versions import line_of, same_line, specifier_for, version
 from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.lock.conda import Unsolvable
+from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
 from envbuild.lock.needs import build_packages
 from envbuild.lock.pip import PipResolver
@@ -139,7 +140,8 @@ class Defaults:
 
     def _by_python(self, current: Plan, survey: WheelSurvey) -> list[Plan]:
         """Those with the most wheels first, after one that is locked already."""
-        plain = Choices(framework=current.choices.framework)
+        base_stack = current.choices.stack_version if current.recipe.stack.origin else ""
+        plain = Choices(framework=current.choices.framework, stack_version=base_stack)
         if not current.framework_is_open:  # there is no search for another release, so the locked one stays
             plain = replace(current.choices, python="", build="", companions=(), apt=())
         if current.recipe.python or current.real_versions:
@@ -177,7 +179,7 @@ class Defaults:
             versions = self._trial(base, current, ruled_out)
 
     def _by_build(self, plan: Plan) -> Iterator[Plan]:
-        for build in plan.builds or [""]:
+        for build in plan.builds or [plan.choices.build if not plan.python_version else ""]:
             yield self.make(replace(plan.choices, build=build))
 
     def _trial(self, plan: Plan, current: Plan, ruled_out: Sequence[str]) -> dict[str, str] | None:
@@ -201,7 +203,7 @@ class Defaults:
             resolver.fetcher,
             plain,
             Platform(python, plan.arch, resolver.glibc),
-            present,
+            InstalledPackages(resolver.fetcher, assumed=present),
             entries_of(earlier, "pip"),
             locking.snapshots,
         )

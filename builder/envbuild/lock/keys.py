@@ -28,11 +28,11 @@ def prerequisites(plan: Plan, name: str) -> list[str]:
     if name == "apt":
         return ["base", *(file_section(source.key) for source in plan.os_sources if source.key)]
     if name == "conda":
-        return needs_base
+        return needs_base if plan.python_version else ["base"]
     if name == NATIVE:
         return ["conda", "tools"]
     if name == "pip":
-        interpreter = [*needs_base, "conda"] if plan.python_version else ["base"]
+        interpreter = [*needs_base, "conda"] if plan.python_version else ["base", *(["conda"] if plan.conda else [])]
         return [*interpreter, *(file_section(package.file) for package in plan.packages if package.file)]
     return []
 
@@ -69,7 +69,8 @@ def _request(plan: Plan, name: str) -> object:
         sources = [(s.name, s.suite, s.components, s.priority, s.trusted) for s in plan.apt_sources]
         return plan.arch, plan.apt, sources, *plan.dnf, *((s.name, s.trusted) for s in plan.dnf_sources)
     if name == "conda":
-        return plan.arch, plan.base.glibc, plan.python_version, plan.conda, *_starting_point(plan, bool(plan.conda))
+        python = plan.python_version or plan.python
+        return plan.arch, plan.base.glibc, python, plan.conda, *_starting_point(plan, bool(plan.conda))
     if name in ("tools", NATIVE):
         return plan.arch
     if name == "pip":

@@ -41,7 +41,7 @@ def read_lock(path: Path) -> Lock:
             raise InputError(f"{shown(path)} has format {found}, from a later envbuild", "upgrade envbuild")
         lock = msgspec.json.decode(data, type=Lock)
         for name, section in (item for sections in lock.platforms.values() for item in sections.items()):
-            if not section.entries and name not in ("apt", "pip", CHOICES):  # the base may hold all that is asked for
+            if not section.entries and name not in ("apt", "conda", "pip", CHOICES):  # the base may hold it all
                 raise msgspec.DecodeError(f"`{name}` is empty")
         return lock
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

@@ -7,12 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Package
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS, Fetcher
+from envbuild.lock.base_packages import BasePackages
+from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
@@ -32,11 +36,13 @@ class PipResolver:
         fetcher: Fetcher,
         plan: Plan,
         platform: Platform,
-        present: Mapping[str, str],
+        installed: InstalledPackages,
         keep: Collection[Entry],
         snapshots: Snapshots,
     ) -> None:
-        self.fetcher, self.plan, self.platform, self.present, self.keep = fetcher, plan, platform, present, keep
+        self.fetcher, self.plan, self.platform, self.keep = fetcher, plan, platform, keep
+        self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, platform)
+        self.extras: dict[str, list[str]] = {}  # what installed distributions require for theirs, as far as is read
         self.chooser = Chooser(fetcher, platform)
         self.located = LocatedPackages(fetcher, plan, snapshots)
         named = [package for package in plan.packages if package.build and not package.folder]
@@ -67,7 +73,7 @@ class PipResolver:
             if plan.twin
             else {**plan.preferred, **self.present, **kept},
             present=self.present,
-            protected=plan.protected,
+            protected=[*plan.protected, *self._companions_of_base()],
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
             # Some packages declare their dependencies by these; the image's search paths mean nothing here.
             env={key: value for build in builds for key, value in build.env.items() if not key.endswith("PATH")},
@@ -75,16 +81,24 @@ class PipResolver:
             undated=[each.name for each in plan.packages if each.layer == FRAMEWORK and _is_exact(each.requirement)],
         )
 
+    def _companions_of_base(self) -> set[str]:
+        """Those that the base holds are built for its framework. Only the recipe's own file or build replaces one."""
+        own = {package.name for package in self.plan.packages if package.file or package.build}
+        own |= {canonicalize_name(Requirement(text).name) for text in self.plan.overrides}
+        return (self.plan.companions.keys() & self.installed.in_base.keys()) - own if self.plan.protected else set()
+
     def resolve(self, resolved: Sections, refresh: list[str]) -> list[Entry]:
         plan = self.plan
         with self.fetcher.store.scratch() as scratch:
             request = self.request(plan.packages, resolved, scratch)
             request.options = [*request.options, *refresh]
-            pins = self.metadata.compile(request, scratch)
+            pins = self.compile(request, scratch)
             request, pins = self._without_foreign(request, pins, scratch)
             request, pins = self._with_needs(request, pins, scratch)
             if "--prefer-binary" in plan.pip_flags:
                 pins = self._preferring_wheels(request, pins, scratch)
+        if self.base.notice:
+            say(self.base.notice)
         for name, day in self.metadata.later_days.items():
             warn(f"PyPI has no file of {name} from before {plan.recipe.as_of}, so its earliest is taken, of {day}")
         layers = _layers(pins, plan.layers)
@@ -95,6 +109,21 @@ class PipResolver:
         entries = [replace(entry, layer=layers[entry.name]) for entry in entries]
         self._check_hashes(entries)
         return self._with_build_tools(entries, refresh)
+
+    def compile(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
+        return self.base.resolve(request, lambda request: self._compile_with_extras(request, scratch))
+
+    def _compile_with_extras(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
+        """An installed distribution's extras are read once one is seen to be asked for."""
+        while True:
+            names = {*request.present_requires, *self.extras}
+            requires = {name: [*request.present_requires.get(name, ()), *self.extras.get(name, ())] for name in names}
+            pins = self.metadata.compile(dataclasses.replace(request, present_requires=requires), scratch)
+            unread = {pin.name for pin in pins if pin.is_installed and pin.has_extras} - self.extras.keys()
+            if not unread:
+                return pins
+            for name in unread:
+                self.extras[name] = [text for text in map(str, self.installed.requirements(name)) if "extra ==" in text]
 
     def _with_build_tools(self, entries: list[Entry], refresh: list[str]) -> list[Entry]:
         found = [entry for entry in entries if entry.file.endswith(".whl")]
@@ -114,12 +143,13 @@ class PipResolver:
     ) -> tuple[ResolverRequest, list[ResolvedPackage]]:
         """Other stacks' wheels that nobody named. A framework's own build does not load without those it requires."""
         named = {package.name for package in self.plan.packages}
+        named |= {pin.name for pin in pins if pin.is_installed}
         foreign = [pin for pin in pins if matches_any(pin.name, self.plan.foreign) and pin.name not in named]
         if not foreign or any(framework_providing(name) for pin in foreign for name in pin.needed_by):
             return request, pins
         request = dataclasses.replace(request, excluded=[*request.excluded, *(pin.name for pin in foreign)])
         say(f"Left out {abbreviate([pin.name for pin in foreign])}, for cards that this image does not use")
-        return request, self.metadata.compile(request, scratch)
+        return request, self.compile(request, scratch)
 
     def _from_indexes(self, pins: list[ResolvedPackage]) -> list[Entry]:
         lacking = (pin for pin in pins if self.present.get(pin.name) != pin.version or pin.name in self.source_only)
@@ -138,7 +168,7 @@ class PipResolver:
             groups = {**request.groups, layer: [*request.groups[layer], need.requires]}
             fuller = dataclasses.replace(request, groups=groups)
             with suppress(InputError):
-                request, pins = fuller, self.metadata.compile(fuller, scratch)
+                request, pins = fuller, self.compile(fuller, scratch)
             if is_met(need, _versions(pins)):
                 say(f"Added {need.requires}, which {name} needs and does not declare")
         return request, pins
@@ -152,7 +182,7 @@ class PipResolver:
             tried.add(name := min(built))
             stricter = dataclasses.replace(request, options=[*request.options, f"--only-binary={name}"])
             with suppress(InputError):
-                pins, request = self.metadata.compile(stricter, scratch), stricter
+                pins, request = self.compile(stricter, scratch), stricter
         return pins
 
     def _hashes(self, name: str, file: str = "") -> list[str]:

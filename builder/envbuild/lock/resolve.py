@@ -9,13 +9,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from envbuild.catalog.frameworks import release_in_conda
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher, zip_of
 from envbuild.fetch.http import NotFound
 from envbuild.lock import apt, base_image, conda
+from envbuild.lock.installed import BasePython, InstalledPackages, read_base_python
 from envbuild.lock.keys import inputs_hash, is_unverified, section_names
 from envbuild.lock.local_files import has_changed
 from envbuild.lock.located import Snapshots
@@ -74,6 +74,7 @@ class Locking(NamedTuple):
     neighbours: list[Sections]
     answers: dict[tuple[str, str], list[Entry] | EnvbuildError]  # so far, by section and hash of its inputs
     hints: Mapping[str, str]  # versions to start from, which yield to all else
+    in_base: dict[str, str]  # filled in: the versions of the base's Python packages, once they have been read
 
 
 class Resolver:
@@ -128,7 +129,9 @@ class Resolver:
             self.resolved, plan = dict(sections), replace(self.plan, constraints=(*self.plan.constraints, *pins))
             with suppress(Unavailable, InputError):
                 keep = entries_of(sections, "conda")
-                self.locking.answers[key] = conda.resolve_python(self.fetcher, plan, self.glibc, keep, False)
+                self.locking.answers[key] = conda.resolve_python(
+                    self.fetcher, plan, self.glibc, keep, False, self.base_python
+                )
 
     def _worth_keeping(self, name: str, earlier: Sections) -> tuple[Entry, ...]:
         """OS packages that were chosen for another base are not."""
@@ -181,17 +184,26 @@ class Resolver:
         return apt.resolve_seed(self.fetcher, base.debian, arch, keep if fresh else (), fresh)
 
     @cached_property
-    def _image(self) -> Image:
+    def image(self) -> Image:
         return base_image.pinned_image(self.engine(), self.fetcher, self.resolved["base"].entries[0], self.plan.arch)
 
     @cached_property
+    def base_python(self) -> BasePython | None:
+        """None if the image gets a Python of its own."""
+        if self.plan.python_version:
+            return None
+        python = read_base_python(self.engine(), self.fetcher.store, self.image, self.plan.python)
+        self.locking.in_base.update(python.versions)
+        return python
+
+    @cached_property
     def glibc(self) -> str:
-        return self.plan.base.glibc or base_image.read_glibc(self.engine(), self._image)
+        return self.plan.base.glibc or base_image.read_glibc(self.engine(), self.image)
 
     def _apt(self, keep: list[Entry], fresh: bool) -> list[Entry]:
         plan, fetcher = self.plan, self.fetcher
         if plan.base.image:
-            return resolve_on_image(plan, self.engine(), fetcher, self._image, self._key, keep, fresh)
+            return resolve_on_image(plan, self.engine(), fetcher, self.image, self._key, keep, fresh)
         system = apt.bootstrapped_system(fetcher, plan.base.debian, self.resolved["base"].entries)
         extra = [(source, self._key(source.key)) for source in plan.apt_sources]
         return apt.resolve_apt(fetcher, self.engine(), system, plan.arch, plan.apt, extra, keep, fresh)
@@ -203,25 +215,25 @@ class Resolver:
         return self.fetcher.store.path(entry.sha256).read_bytes()
 
     def _conda(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        plan = self.plan
-        if not plan.python_version:
-            raise InputError("`conda:` needs a Python from conda-forge", "set `python:` to a version, or use `pip:`")
-        return conda.resolve_python(self.fetcher, plan, self.glibc, keep, fresh)
+        return conda.resolve_python(self.fetcher, self.plan, self.glibc, keep, fresh, self.base_python)
 
     def _pip(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        if installed := entries_of(self.resolved, "conda"):
-            version = next(entry.version for entry in installed if entry.name == "python")
-            held = conda_distributions(self.resolved)
-            present = {name: release_in_conda(name, held[name]) for name in held}
-        else:
-            version, present = base_image.read_interpreter(self.engine(), self._image, self.plan.python)
         refresh = (
             ["--refresh"] if self.update.everything else [f"--refresh-package={name}" for name in self.update.names]
         )
-        platform = Platform(version, self.plan.arch, self.glibc)
+        options = [option for option in refresh if fresh and ":" not in option]
+        return self.pip_resolver(keep).resolve(self.resolved, options)
+
+    def pip_resolver(self, keep: Collection[Entry]) -> PipResolver:
+        """For the Python of the sections that are resolved so far."""
+        base, from_conda = self.base_python, entries_of(self.resolved, "conda")
+        version = base.version if base else next(entry.version for entry in from_conda if entry.name == "python")
+        platform, installed = (
+            Platform(version, self.plan.arch, self.glibc),
+            InstalledPackages(self.fetcher, from_conda, base),
+        )
         plan = replace(self.plan, preferred={**self.plan.preferred, **self.locking.hints})
-        resolver = PipResolver(self.fetcher, plan, platform, present, keep, self.locking.snapshots)
-        return resolver.resolve(self.resolved, [option for option in refresh if fresh and ":" not in option])
+        return PipResolver(self.fetcher, plan, platform, installed, keep, self.locking.snapshots)
 
     def _tools(self, keep: list[Entry], fresh: bool) -> list[Entry]:
         """They run during the build, on any base, and stay out of the image."""

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import tomli_w
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 from uv import find_uv_bin
 
@@ -26,7 +27,7 @@ from envbuild.plan.model import Plan
 from envbuild.recipe.model import Index
 from envbuild.secrets import redact, without_login
 
-_PIN = re.compile(r"(?m)^([\w.-]+)(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
+_PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _BUILD_FAULT = re.compile(
     r"Failed to (?:download and )?build\s+`(?:([\w.-]+)(?:==([^`]+)|\s+@))?"
     r"|Failed to resolve requirements from|build backend"
@@ -44,6 +45,7 @@ class ResolverRequest:
     excluded: Sequence[str] = ()
     preferred: Mapping[str, str] = field(default_factory=dict)
     present: Mapping[str, str] = field(default_factory=dict)  # in the image already
+    present_requires: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what the resolver is to see of them
     protected: Sequence[str] = ()  # present, and not to be replaced
     options: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
@@ -68,6 +70,18 @@ class ResolvedPackage(NamedTuple):
     url: str  # for a requirement that named a file or folder
     needed_by: tuple[str, ...]  # groups as `-r NAME.in`, and distributions
     sources: list[str]  # where to look for its files, in order
+    has_extras: bool
+    is_installed: bool  # it is the very one that the image holds already
+
+    @property
+    def release(self) -> str:
+        """Its version, also where only a wheel's name gives that."""
+        file = unquote(self.url).rpartition("/")[2]
+        return str(parse_wheel_filename(file)[1]) if file.endswith(".whl") else self.version
+
+    @property
+    def is_asked_for(self) -> bool:
+        return any(user.startswith("-r ") for user in self.needed_by)
 
 
 def compile_pins(
@@ -84,7 +98,7 @@ def compile_pins(
     for name in addresses.keys() - {"pypi"}:
         offered(fetcher.http, addresses[name], name in flat, "pip", lambda file_name: False)
     marked = {name: _marked(version) for name, version in request.present.items() if _is_version(version)}
-    stubs = _write_stubs(scratch / "present", marked)
+    stubs = _write_stubs(scratch / "present", marked, request.present_requires)
     preferred = {
         name: marked[name] if version == request.present.get(name) else version
         for name, version in request.preferred.items()
@@ -107,6 +121,7 @@ def compile_pins(
         "compile",
         "--config-file=uv.toml",
         "--no-header",
+        "--no-strip-extras",
         "--no-progress",
         "--color=never",
     ]
@@ -151,13 +166,14 @@ def compile_pins(
     by_address = {without_login(address): name for name, address in addresses.items()}
     own_index = {canonicalize_name(name): [index.name] for index in limited for name in index.packages}
     pins = []
-    for name, version, url, via, index in _PIN.findall(result.stdout):
+    for name, extras, version, url, via, index in _PIN.findall(result.stdout):
         found_in = by_address.get(without_login(index).rstrip("/"), "pypi")
         likeliest = [*own_index.get(canonicalize_name(name), ()), *flat, found_in, *addresses]
         sources = [source for source in dict.fromkeys(likeliest) if source in addresses]
-        if version == marked.get(name):
-            version = request.present[name]
-        pins.append(ResolvedPackage(canonicalize_name(name), version, url, tuple(via.split(", ")), sources))
+        is_installed = name in stubs and (version == marked[name] or unquote(url) == unquote(stubs[name].as_uri()))
+        version = request.present[name] if version and is_installed else version
+        users = tuple(via.split(", "))
+        pins.append(ResolvedPackage(canonicalize_name(name), version, url, users, sources, bool(extras), is_installed))
     return pins
 
 
@@ -234,14 +250,17 @@ def _marked(version: str) -> str:
     return str(parsed) if parsed.local else f"{parsed}+installed"
 
 
-def _write_stubs(folder: Path, versions: Mapping[str, str]) -> dict[str, Path]:
-    """Wheels with nothing but a name and a version, which tell the resolver what the image already holds."""
+def _write_stubs(folder: Path, versions: Mapping[str, str], requires: Mapping[str, Sequence[str]]) -> dict[str, Path]:
+    """Wheels with nothing but metadata, which tell the resolver what the image already holds."""
     folder.mkdir(exist_ok=True)
     stubs = {}
     for name, version in versions.items():
-        stem = f"{name.replace('-', '_')}-{version}"
+        stem, own = f"{name.replace('-', '_')}-{version}", requires.get(name, ())
+        extras = sorted({extra for text in own for extra in re.findall(r'extra == "(.*?)"', text)})
+        lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
+        lines += [*(f"Provides-Extra: {extra}" for extra in extras), *(f"Requires-Dist: {text}" for text in own)]
         stubs[name] = folder / f"{stem}-py3-none-any.whl"
         with zipfile.ZipFile(stubs[name], "w") as wheel:
-            wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+            wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join([*lines, ""]))
             wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
     return stubs

@@ -6,7 +6,7 @@ import re
 from string import Template
 from typing import Any, Dict, List, Mapping, Sequence, Tuple
 
-from .evidence import BETWEEN_CARDS, Outcome, check, crash, missing_driver_library
+from .evidence import BETWEEN_CARDS, Outcome, about, check, crash, missing_driver_library
 from .measure import matches
 
 CHECKS = ("adapter", "device-libraries", "kernel-compile")
@@ -31,7 +31,7 @@ def link_driver_stubs(expect: Mapping[str, Any], folder: str) -> bool:
 def judge_trial(
     trial: Mapping[str, Any], outcome: Outcome, expect: Mapping[str, Any], has_card: bool
 ) -> Dict[str, str]:
-    name, facts = trial["check"], outcome.facts
+    name, title, facts = trial["check"], trial["run"].rpartition(".")[2], outcome.facts
     if "proved" in facts:
         return check(name, "pass", facts["proved"])
     if "skipped" in facts:
@@ -42,13 +42,13 @@ def judge_trial(
         compilers_said = [line for line in outcome.tail.splitlines() if re.search(r"\b(error|fatal)\b", line)]
         detail = "\n".join([cause[:1500], *compilers_said[:4]])
     else:
-        cause, detail = "", "{}: {}".format(trial["run"].rpartition(".")[2], crash(outcome) or "it gave no result")
+        cause, detail = "", "{}: {}".format(title, crash(outcome) or "it gave no result")
     driver = "" if has_card else missing_driver_library(cause, expect) or _missing_driver_symbol(cause, expect)
     if driver:
         return check(name, "skip", "it needs {}, which only a host with the driver supplies".format(driver))
     # An image with no framework is a base for others, which may yet add what is missing.
     is_needed = expect["framework"] and not trial["optional"]
-    return check(name, "fail" if is_needed else "warn", detail, trial["fix"])
+    return about([title], check(name, "fail" if is_needed else "warn", detail, trial["fix"]))
 
 
 def _missing_driver_symbol(output: str, expect: Mapping[str, Any]) -> str:
@@ -57,7 +57,7 @@ def _missing_driver_symbol(output: str, expect: Mapping[str, Any]) -> str:
     return str(missing[0]) if missing and all(re.fullmatch(expect["host_symbols"], name) for name in missing) else ""
 
 
-def combined(name: str, results: Sequence[Dict[str, str]], with_stubs: bool) -> Dict[str, str]:
+def combined(name: str, results: Sequence[Dict[str, Any]], with_stubs: bool) -> Dict[str, str]:
     """One check from the results of its trials."""
     if not results:
         return check(name, "skip", _NOTHING_TO_TRY[name])
@@ -65,7 +65,8 @@ def combined(name: str, results: Sequence[Dict[str, str]], with_stubs: bool) -> 
     status = results[0]["status"]
     if status in ("fail", "warn"):
         faults = [result for result in results if result["status"] in ("fail", "warn")]
-        return check(name, status, "\n".join(_distinct(faults, "detail")), "\n".join(_distinct(faults, "fix")))
+        result = check(name, status, "\n".join(_distinct(faults, "detail")), "\n".join(_distinct(faults, "fix")))
+        return about([finding["subject"] for fault in faults for finding in fault["findings"]], result)
     detail = "; ".join(_distinct(results, "detail"))
     if with_stubs and status == "pass":
         detail += " (with the vendor's driver stubs)"

@@ -1,8 +1,6 @@
-"""The distributions that this Python finds. Locking runs this file by itself in a base image, so it stands alone."""
+"""The distributions that this Python finds."""
 
-import json
 import os
-import platform
 import re
 import sys
 from typing import Dict, List
@@ -39,7 +37,3 @@ def installed_distributions() -> Dict[str, List[str]]:
                 here.setdefault(normal_name(match.group(1)), []).append(match.group(2))
         found.update(here)
     return found
-
-
-if __name__ == "__main__":
-    print("PYTHON " + json.dumps([platform.python_version(), installed_distributions()]))

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import statistics
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional
+from typing import Any, Dict, Iterable, List, Mapping, NamedTuple, Optional
 
 from .measure import Facts, matches
 
@@ -27,6 +27,11 @@ class Outcome(NamedTuple):
 
 def check(name: str, status: str, detail: str, fix: str = "") -> Dict[str, str]:
     return {"id": name, "status": status, "detail": detail, "fix": fix}
+
+
+def about(subjects: Iterable[str], result: Dict[str, str]) -> Dict[str, Any]:
+    """A failed check, with the names by which a recipe can waive each of its findings."""
+    return {**result, "findings": [{"subject": subject} for subject in subjects if result["status"] == "fail"]}
 
 
 def crash(outcome: Outcome) -> str:
@@ -152,7 +157,7 @@ def loaded_check(paths: List[str], expect: Dict[str, Any]) -> Dict[str, str]:
     stubs = [path for path in own if set(path.split("/")[:-1]).intersection(expect["stub_folder_names"])]
     if stubs:
         fix = "take its folder off LD_LIBRARY_PATH and ld.so.conf, so that the real one is found"
-        return check("loaded", "fail", "the step on the card loaded a stub: " + ", ".join(stubs), fix)
+        return about(stubs, check("loaded", "fail", "the step on the card loaded a stub: " + ", ".join(stubs), fix))
     return check("loaded", "pass" if own else "skip", ", ".join(own) or "no step on a card loaded a vendor library")
 
 

@@ -4,7 +4,7 @@ import re
 import time
 from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Sequence, Tuple
 
-from .evidence import check, missing_driver_library
+from .evidence import about, check, missing_driver_library
 from .importer import Importer
 from .modules import Import, imports_of, is_for_an_extra
 
@@ -146,7 +146,8 @@ def imports_check(expect: Mapping[str, Any], importer: Importer, has_card: bool)
             if fault.after
         ]
         detail = "\n".join([*_fault_lines(faults), *notes])
-        return check("imports", "fail" if faults[0].vital else "warn", detail, "\n".join([*fixes, GENERAL_FIX]))
+        result = check("imports", "fail" if faults[0].vital else "warn", detail, "\n".join([*fixes, GENERAL_FIX]))
+        return about([fault.wanted.distribution for fault in faults if fault.vital], result)
     names = sorted({each.distribution for each in run.imported}.difference(run.excused))
     shown = ", ".join(names[:SHOWN]) + (" and {} more".format(len(names) - SHOWN) if len(names) > SHOWN else "")
     done = ["imported in one process: " + shown] if names else []

@@ -10,7 +10,7 @@ import tempfile
 from typing import Any, Dict, List
 
 from .distributions import installed_distributions
-from .evidence import check
+from .evidence import about, check
 
 
 def _normal(version: str) -> str:
@@ -53,20 +53,20 @@ def versions_check(expect: Dict[str, Any]) -> Dict[str, str]:
     held = {"distributions": installed_distributions(), "conda": _installed_conda(), "debs": _installed_debs()}
     if expect.get("rpms"):
         held["rpms"] = _installed_rpms()
-    faults = []
+    faults = []  # each with its package
     for kind, installed in held.items():
         for name, version in expect[kind].items():
             if name not in installed:
-                faults.append(name + " is missing")
+                faults.append((name, name + " is missing"))
             elif version and not any(_is_release(each, version, kind) for each in installed[name]):
-                faults.append("{} is {}, not {}".format(name, installed[name][0], version))
+                faults.append((name, "{} is {}, not {}".format(name, installed[name][0], version)))
     python = platform.python_version()
     if expect["python_version"] and not (python + ".").startswith(expect["python_version"] + "."):
-        faults.append("Python is {}, not {}".format(python, expect["python_version"]))
+        faults.append(("python", "Python is {}, not {}".format(python, expect["python_version"])))
     if faults:
-        return check(
-            "versions", "fail", "; ".join(faults[:12]), "a `run:` command changed it; ask for it under `pip:` instead"
-        )
+        names, causes = zip(*faults)
+        fix = "a `run:` command changed it; ask for it under `pip:` instead"
+        return about(names, check("versions", "fail", "; ".join(causes[:12]), fix))
     count = sum(len(expect[kind]) for kind in held)
     if not count:
         return check("versions", "skip", "Python {}; no lock says what this image should hold".format(python))
@@ -106,5 +106,5 @@ def writable_check(expect: Dict[str, Any]) -> Dict[str, str]:
         return check("writable", "warn", "{} cannot write to its working folder, {}".format(who, refused[0]), fix)
     if refused:
         fix = "operator compilers and caches write there; give the folder to that user, or mount one that is writable"
-        return check("writable", "fail", "{} cannot write to {}".format(who, ", ".join(refused)), fix)
+        return about(refused, check("writable", "fail", "{} cannot write to {}".format(who, ", ".join(refused)), fix))
     return check("writable", "pass", "{} can write to {}".format(who, ", ".join(folders)))

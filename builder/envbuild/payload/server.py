@@ -1,7 +1,8 @@
-"""One look at the server of this container, from inside. It prints what it saw; judging that is another's job."""
+"""Look at this container's server from inside, or send it a request. It prints what it saw, and judges nothing."""
 
 import http.client
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from typing import Any, Dict, Iterator, List, Tuple
 
 _LISTENING = "0A"
 ANSWER_SECONDS = 10
+MAX_ANSWER_BYTES, SHOWN_CHARACTERS = 10_000_000, 300
 
 
 def _listeners() -> Iterator[Tuple[int, bool]]:
@@ -22,16 +24,36 @@ def _listeners() -> Iterator[Tuple[int, bool]]:
                     yield int(port, 16), address.endswith("7F") or address == "01000000".rjust(32, "0")
 
 
-def _ask(port: int, path: str) -> int:
-    """The status of the answer, or 0 for none."""
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=ANSWER_SECONDS)
+def _ask(port: int, path: str, body: str = "", seconds: float = ANSWER_SECONDS) -> Tuple[int, str]:
+    """The answer's status and text; or 0 and the error, where there is no answer."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
     try:
-        connection.request("GET", path)
-        return connection.getresponse().status
-    except (OSError, http.client.HTTPException):
-        return 0
+        if body:
+            connection.request("POST", path, body.encode(), {"Content-Type": _content_type(body)})
+        else:
+            connection.request("GET", path)
+        answer = connection.getresponse()
+        return answer.status, answer.read(MAX_ANSWER_BYTES).decode(errors="replace")
+    except (OSError, http.client.HTTPException) as error:
+        return 0, str(error)
     finally:
         connection.close()
+
+
+def _content_type(body: str) -> str:
+    with suppress(ValueError):
+        json.loads(body)
+        return "application/json"
+    return "text/plain; charset=utf-8"
+
+
+def _answer(port: int, request: Dict[str, str], seconds: float) -> Dict[str, Any]:
+    status, text = _ask(port, request["path"], request.get("body", ""), seconds)
+    spellings = [text]
+    with suppress(ValueError):  # JSON may have any character as an escape
+        spellings.append(json.dumps(json.loads(text), ensure_ascii=False))
+    is_expected = any(request.get("expect", "") in spelling for spelling in spellings)
+    return {"status": status, "start": " ".join(text[:SHOWN_CHARACTERS].split()), "is_expected": is_expected}
 
 
 def _health_fault(line: str) -> str:
@@ -47,6 +69,10 @@ def _health_fault(line: str) -> str:
 
 def main(arguments: List[str]) -> int:
     service = json.loads(arguments[0])
+    if arguments[1:]:
+        request = json.loads(os.fsencode(arguments[1]).decode())  # UTF-8, whatever the locale
+        json.dump(_answer(service["port"], request, float(arguments[2])), sys.stdout)
+        return 0
     with open("/proc/1/status") as stream:
         first = {name: value.strip() for name, _, value in (line.partition(":") for line in stream)}
     listeners = list(_listeners())
@@ -55,7 +81,7 @@ def main(arguments: List[str]) -> int:
     seen: Dict[str, Any] = {
         "ports": sorted({port for port, is_local in listeners if not is_local}),
         "local_ports": sorted({port for port, is_local in listeners if is_local}),
-        "status": _ask(service["port"], service["health_path"]) if service["port"] else 0,
+        "status": _ask(service["port"], service["health_path"])[0] if service["health_path"] else 0,
         "health_fault": _health_fault(service["health_command"]) if service["health_command"] else "",
         "first_process": first["Name"],
         "expects_term": bool(expected >> (signal.SIGTERM - 1) & 1),

@@ -1,19 +1,37 @@
 """The Python distributions that a recipe asks for by name, as against those that only come with them."""
 
-from envbuild.catalog.contribution import FRAMEWORK, STACK
+from packaging.requirements import Requirement
+
+from envbuild.catalog.contribution import FRAMEWORK, STACK, Package
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, entries_of, pip_installs
-from envbuild.plan.user_pins import conda_name
+from envbuild.plan.user_pins import applies, conda_name
+
+
+def _name_of(package: Package, sections: Sections) -> str:
+    """A file's or a folder's is in the lock."""
+    place = package.file or package.folder, package.subdir
+    pinned = (entry.name for entry in pip_installs(sections) if (entry.file or entry.path, entry.subdir) == place)
+    return package.name or next(pinned, "")
+
+
+def asked_extras(plan: Plan, sections: Sections) -> dict[str, tuple[str, ...]]:
+    """By distribution. A line whose marker may leave it out is not counted."""
+    extras: dict[str, tuple[str, ...]] = {}
+    for package in plan.packages:
+        requirement = Requirement(package.requirement) if package.requirement else None
+        own = {*package.extras, *(requirement.extras if requirement else ())}
+        if own and not package.marker and (not requirement or applies(requirement, plan.python_version, plan.arch)):
+            name = _name_of(package, sections)
+            extras[name] = tuple(sorted(own.union(extras.get(name, ()))))
+    return extras
 
 
 def asked_distributions(plan: Plan, sections: Sections) -> list[str]:
     """In the recipe's order. The framework and the stack have checks of their own."""
-    by_file = {(entry.file or entry.path, entry.subdir): entry.name for entry in pip_installs(sections)}
     by_conda = {entry.name: entry.provides for entry in entries_of(sections, "conda")}
     names = [name for spec in plan.recipe.conda for name in by_conda.get(conda_name(spec), ())]
-    for package in plan.packages:
-        if package.layer not in (STACK, FRAMEWORK):
-            names.append(package.name or by_file.get((package.file or package.folder, package.subdir), ""))
+    names += [_name_of(package, sections) for package in plan.packages if package.layer not in (STACK, FRAMEWORK)]
     own = {package.name for package in plan.packages if package.layer == FRAMEWORK}.union(plan.protected)
     own -= plan.companions.keys()
     return [name for name in dict.fromkeys(names) if name and name not in own]

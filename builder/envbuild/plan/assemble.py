@@ -29,11 +29,11 @@ from envbuild.plan.model import PackageLayer, Plan
 from envbuild.plan.pins import Choices
 from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
-from envbuild.plan.target import checked_target, service_of, target_steps, without_fixed_caches
+from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
-from envbuild.recipe.model import AptSource, DnfSource, Index, PipStep, Recipe, SmokeSpec
+from envbuild.recipe.model import AptSource, DnfSource, Index, PipStep, Recipe
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
 GLIBC = {
@@ -161,10 +161,9 @@ class _Assembly:
         apt_sources = tuple(inputs.os_source(source) for source in (*stack.apt_sources, *recipe.apt_sources))
         dnf_sources = tuple(inputs.os_source(self._for_this_arch(source)) for source in recipe.dnf_sources)
         replacements = tuple(replace(entry, source=inputs.existing(entry.source)) for entry in recipe.replace)
-        smoke = SmokeSpec(
+        smoke = replace(
+            recipe.smoke,
             script=recipe.smoke.script and inputs.existing(recipe.smoke.script),
-            args=recipe.smoke.args,
-            imports=recipe.smoke.imports,
             code=recipe.smoke.code and inputs.existing(recipe.smoke.code, folder_allowed=True),
             # Data is seldom in version control, and only `smoke` needs it.
             data=recipe.smoke.data and str(real_path(local_path(recipe.smoke.data))),
@@ -221,7 +220,7 @@ class _Assembly:
             account=account,
             workdir=recipe.workdir or target.workdir,
             env=env,
-            ports=tuple(dict.fromkeys([*map(str, target.ports), *recipe.expose])),
+            ports=ports_of(recipe, target),
             healthcheck=recipe.healthcheck,
             entrypoint=recipe.entrypoint,
             command=self._command(target, base),
@@ -277,6 +276,8 @@ class _Assembly:
         tests = [recipe.healthcheck.test] if recipe.healthcheck else []
         for word in (*(recipe.entrypoint or ()), *(recipe.cmd or ()), *recipe.smoke.args, *tests):
             self.inputs.check_secret("this argument", word)
+        for waiver in recipe.smoke.waive:  # published with the evidence
+            self.inputs.check_secret("this reason", waiver.reason)
         if recipe.secrets and not recipe.network:
             self.add_problem(
                 recipe.secrets[0], "`secrets` are for commands that use the network", "set `network: true`"

@@ -137,13 +137,19 @@ def _shell(step: ShellStep, sections: Sections, imports_framework: bool = False)
 
 def _python(plan: Plan, sections: Sections) -> Iterator[Step]:
     titles = {"python": f"Python {plan.python_version}, from conda-forge", "conda": "conda-forge packages"}
-    if plan.python_version and {"conda", "tools"} <= sections.keys():
+    base_python = "" if plan.python_version else plan.python
+    if {"conda", "tools"} <= sections.keys():
         for name, title in titles.items():
             if entries := tuple(entry for entry in sections["conda"].entries if entry.layer == name):
-                yield InstallConda(name=name, title=title, inputs=entries, packages=tuple(map(mounted_name, entries)))
+                files = tuple(map(mounted_name, entries))
+                yield InstallConda(name=name, title=title, inputs=entries, packages=files, base_python=base_python)
     elif plan.python_version:
         wanted = (f"python={plan.python_version}", *plan.conda)
         yield InstallConda(name="python", title=titles["python"], packages=wanted, unlocked=wanted)
+    elif wanted := plan.conda:
+        yield InstallConda(
+            name="conda", title=titles["conda"], packages=wanted, unlocked=wanted, base_python=base_python
+        )
     if plan.python.startswith("/"):
         folder = str(PurePosixPath(plan.python).parent)
         yield SetVariables(variables=(Variable(name="PATH", value=folder, prepend=True),))

@@ -1,5 +1,6 @@
 """The stack, the framework and the Python of a recipe, with the lock's choices where the recipe is silent."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from packaging.specifiers import SpecifierSet
 from envbuild.catalog import stacks
 from envbuild.catalog.compat import Match, Matcher, VersionRequest, companion_limits
 from envbuild.catalog.contribution import Base, Contribution
-from envbuild.catalog.frameworks import FrameworkBuild
+from envbuild.catalog.frameworks import CONDA_BUILD, Framework, FrameworkBuild
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import exact_version, same_release, specifier_for, starts_with
 from envbuild.errors import InputError, Position, Problem, suggestion
@@ -130,7 +131,7 @@ class Software:
         if match.framework_release:
             self.companions = companion_limits(match.framework, match.framework_release, self.pins)
         if self.recipe.framework and self.recipe.framework.origin:
-            return Contribution()
+            return self._companions_for_base(match.framework)
         self.builds = builds_of(match, arch, twin)
         build = next((each for each in self.builds if each.name == self.choices.build), next(iter(self.builds), None))
         framework = framework_contribution(match, arch, build)
@@ -140,6 +141,21 @@ class Software:
         names = [name for name in self.companions if name in self.pins or name in self.choices.companions]
         specs = (conda_spec(name, self.companions[name], "" if twin else self.pins.get(name, "")) for name in names)
         return replace(framework, conda=(*framework.conda, *specs))
+
+    def _companions_for_base(self, framework: Framework) -> Contribution:
+        """The choice `build` is conda's, or the local version label of the base's build."""
+        label, names = self.choices.build, self.choices.companions
+        if label == CONDA_BUILD:
+            specs = (conda_spec(name, self.companions.get(name, ""), self.pins.get(name, "")) for name in names)
+            return Contribution(conda=tuple(specs))
+        sources = (row for row in framework.companion_sources if row.indexes and re.fullmatch(row.label, label))
+        indexes = (index for row in sources for index in row.indexes if names)
+        return Contribution(
+            indexes=tuple(
+                replace(index, name=index.name.format(label=label), url=index.url.format(label=label))
+                for index in indexes
+            )
+        )
 
     def _stack(self, match: Match, base: Base, python: str) -> Contribution:
         if not match.release:

@@ -32,6 +32,7 @@ class InstallRpms(RunStep):
 
 class InstallConda(RunStep):
     packages: tuple[str, ...]  # their files, or until they are locked, what is asked for
+    base_python: str = ""  # they go into the environment of this interpreter of the base's
 
 
 class SourceArchive(Data):

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+import msgspec
 from msgspec.structs import replace
 
 from envbuild.catalog.compat import Match
@@ -17,9 +18,10 @@ from envbuild.catalog.targets.model import Target
 from envbuild.errors import suggestion
 from envbuild.plan.search_path import search_path_step
 from envbuild.quoting import shell_words
-from envbuild.recipe.model import Recipe
+from envbuild.recipe.model import Recipe, ServiceSpec
 
 JOB_HOOK = "job"  # its folder below PAYLOAD_HOME
+MAX_REQUEST_BYTES = 50_000  # it reaches the container as an argument
 
 
 def checked_target(recipe: Recipe, add_problem: Callable[[object, str, str], None]) -> Target:
@@ -33,20 +35,44 @@ def checked_target(recipe: Recipe, add_problem: Callable[[object, str, str], Non
     for entry in recipe.files:
         if hidden := next((top for top in target.mounted_over if PurePosixPath(entry.to).is_relative_to(top)), ""):
             add_problem(entry.to, f"{target.title} mounts over {hidden}, which hides this", "put it under /opt")
-    if (target.service or recipe.healthcheck) and not (recipe.cmd or recipe.entrypoint or recipe.base.image):
-        at = recipe.healthcheck.test if recipe.healthcheck else typed
-        add_problem(at, "nothing starts the image's server", "set `cmd:`, as in `cmd: python /opt/app/serve.py`")
+    _check_service(recipe, service_of(recipe, target), add_problem)
     if target.shared_home and recipe.user:
         add_problem(recipe.user, f"{target.title} runs a job as whoever submits it", "remove `user:`")
     return target
 
 
+def _check_service(recipe: Recipe, service: Service | None, add_problem: Callable[[object, str, str], None]) -> None:
+    own, request = recipe.service or ServiceSpec(), recipe.smoke.request
+    if service and not (recipe.cmd or recipe.entrypoint or recipe.base.image):
+        at = recipe.healthcheck.test if recipe.healthcheck else own.port or own.health_path or recipe.target
+        add_problem(at, "nothing starts the image's server", "set `cmd:`, as in `cmd: python /opt/app/serve.py`")
+    if (request or recipe.service) and not (service and service.port):
+        at = request.path if request else own.health_path
+        add_problem(at, "the port of the image's server is not known", "set it, as in `service: {port: 8000}`")
+    if request and len(msgspec.json.encode(request, enc_hook=str)) > MAX_REQUEST_BYTES:
+        what = f"`smoke.request` is larger than {MAX_REQUEST_BYTES:,} bytes"
+        add_problem(request.path, what, "send a smaller one here, and large ones from `smoke.tests`")
+
+
 def service_of(recipe: Recipe, target: Target) -> Service | None:
-    if not (target.service or recipe.healthcheck):
+    if not (target.service or recipe.healthcheck or recipe.service):
         return None
-    exposed = (int(port.partition("/")[0]) for port in recipe.expose if not port.endswith("udp"))
-    command = recipe.healthcheck.test if recipe.healthcheck else ""
-    return replace(target.service or Service(), health_command=command, exposed=tuple(exposed))
+    usual, own = target.service or Service(), recipe.service or ServiceSpec()
+    exposed = tuple(int(port.partition("/")[0]) for port in recipe.expose if not port.endswith("udp"))
+    return replace(
+        usual,
+        port=int(own.port or usual.port or next(iter(exposed), 0)),
+        health_path=own.health_path or ("" if recipe.healthcheck else usual.health_path),
+        needs_health_path=bool(own.health_path),
+        health_command=recipe.healthcheck.test if recipe.healthcheck else "",
+        exposed=exposed,
+    )
+
+
+def ports_of(recipe: Recipe, target: Target) -> tuple[str, ...]:
+    """Those to expose. The server's own takes the place of the target's."""
+    own = [recipe.service.port] if recipe.service and recipe.service.port else map(str, target.ports)
+    return tuple(dict.fromkeys([*own, *recipe.expose]))
 
 
 def without_fixed_caches(stack: Contribution, match: Match) -> Contribution:

@@ -18,6 +18,7 @@ from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
 from envbuild.project.unit import BuildUnit
+from envbuild.project.vendor_base import base_to_fit
 
 
 class LockUpdate(NamedTuple):
@@ -47,12 +48,17 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
             _neighbours(unit),
             {},
             _versions(real),
+            {},
         )
 
         def make(choices: Choices) -> Plan:
             return unit.plan if choices == unit.plan.choices else unit.plan_with(choices)
 
+        base = base_to_fit(workspace, plan, locking)
+        plan = base.fitted(make) if base else plan
         plan, (sections, failed) = Defaults(make, workspace.fetcher, locking).settle(plan)
+        if base:
+            base.check(plan, sections, failed)
         failures, locked = list(failed.values()), unit.with_lock(sections, plan)
         # What could not be resolved again stays as it was, so that its pins are there for the next attempt.
         after = {name: before[name] for name in section_names(plan) if name in before} | dict(sections)
@@ -69,7 +75,7 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
             warn(message)
         if plan.twin and after != before:
             say(twin_account(locked))
-    return LockUpdate(locked, changes_between(before, after), failures)
+    return LockUpdate(locked, changes_between(before, after, locking.in_base), failures)
 
 
 def twin_account(unit: BuildUnit) -> str:

@@ -83,6 +83,7 @@ def _recipe_request(unit: BuildUnit, name: str, require: Sequence[str]) -> GateR
         own_checks=[*own, *own_proofs(plan.expect)],
         inputs=own_inputs(plan.smoke),
         against_recipe=True,
+        waivers=plan.smoke.waive,
     )
 
 

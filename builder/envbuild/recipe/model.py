@@ -37,6 +37,8 @@ DnfPackage = Annotated[str, Shape(r"^[A-Za-z0-9/][A-Za-z0-9+._:~^()/-]*$", "one 
 CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9_.*<>=!,|~+ -]*$", "a conda package such as numpy<2")]
 Day = Annotated[str, Shape(r"^20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])$", "a day such as 2021-06-10")]
 _PORT = "[1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]"
+Port = Annotated[str, Shape(rf"^(?:{_PORT})$", "a port such as 8080")]
+UrlPath = Annotated[str, Shape(r"^/[!-~]*$", "a path such as /predict, in ASCII with no spaces")]
 ExposedPort = Annotated[str, Shape(rf"^(?:{_PORT})(?:/(?:tcp|udp))?$", "a port such as 8080 or 53/udp")]
 Duration = Annotated[str, Shape(r"^(?:[0-9]{1,5}(?:ms|s|m|h))+$", "a duration such as 30s or 1m30s")]
 Origin = Annotated[str, Shape(r"^(?:base|Base|BASE)$", "`base`")]
@@ -147,6 +149,23 @@ class SmokeImports(RecipeSection):
     skip: Annotated[tuple[ModuleName, ...], Doc("Modules to leave out, with all below them.")] = ()
 
 
+class Waiver(RecipeSection):
+    check: Annotated[Word, Doc("The check's id.")]
+    subject: Annotated[Line, Doc("What the finding is about, as `smoke` names it. Unset: a check's only finding.")] = ""
+    reason: Annotated[
+        str,
+        Shape(rf"^ *[^ \t{_NO_CONTROL}][^{_NO_CONTROL}]*$", "one line that says why"),
+        Doc("Why it does not matter; the report and the evidence show this."),
+    ]
+
+
+class SmokeRequest(RecipeSection):
+    short_for = "path"
+    path: Annotated[UrlPath, Doc("What to ask the server for.")]
+    body: Annotated[Script, Doc("Text to POST, as JSON if it is that. Unset: the request is a GET.")] = ""
+    expect: Annotated[Script, Doc("Text that the answer must hold. Its status must be 2xx in any case.")] = ""
+
+
 class SmokeSpec(RecipeSection):
     script: Annotated[Line, Doc("Your own Python script, run in the image after the built-in step.")] = ""
     args: Annotated[tuple[Script, ...], Doc("Its arguments.")] = ()
@@ -154,6 +173,14 @@ class SmokeSpec(RecipeSection):
     code: Annotated[Line, Doc("The folder that the script runs in, as `run --code`.")] = ""
     data: Annotated[Line, Doc("A folder of data for the script, as `run --data`.")] = ""
     imports: Annotated[SmokeImports, Doc("Changes to what the check `imports` tries.")] = SmokeImports()
+    request: Annotated[SmokeRequest | None, Doc("A real request, which the check `service` sends.")] = None
+    waive: Annotated[tuple[Waiver, ...], Doc("Findings to accept, each of which then only warns.")] = ()
+
+
+class ServiceSpec(RecipeSection):
+    short_for = "port"
+    port: Annotated[Port, Doc("The port that is called. Unset: the target's, or the first of `expose`.")] = ""
+    health_path: Annotated[UrlPath, Doc("It must answer GET with status 200 once the server is ready.")] = ""
 
 
 class Healthcheck(RecipeSection):
@@ -234,6 +261,7 @@ class Recipe(RecipeSection):
     cmd: Annotated[tuple[Script, ...] | None, Doc("As in Docker; a string is split as a shell would.")] = None
     expose: Annotated[tuple[ExposedPort, ...], Doc("Ports that its server listens on, as in Docker.")] = ()
     healthcheck: Annotated[Healthcheck | None, Doc("As in Docker. With it, `smoke` tries the server.")] = None
+    service: Annotated[ServiceSpec | None, Doc("Its HTTP server. With it, `smoke` tries the server.")] = None
     network: Annotated[bool, Doc("Let the build use the network; the image is marked not reproducible.")] = False
     secrets: Annotated[
         tuple[VariableName, ...], Doc("Variables of this machine that `run` commands get, and the image does not.")

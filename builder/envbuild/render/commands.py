@@ -90,7 +90,8 @@ def commands_of(step: RunStep, python: str) -> list[Command]:
         case InstallRpms():
             return [f"sh {TOOLS}/install-rpms.sh"]
         case InstallConda():
-            return [("sh", f"{TOOLS}/install-conda.sh", *step.packages)]
+            into = ("--into", step.base_python) if step.base_python else ()
+            return [("sh", f"{TOOLS}/install-conda.sh", *into, *step.packages)]
         case InstallWheels():
             builds = [_build_command(source, python) for source in step.sources]
             wheels = ("sh", f"{TOOLS}/install-wheels.sh", python, *step.requirements)

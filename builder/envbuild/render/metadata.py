@@ -15,7 +15,7 @@ from envbuild.catalog.targets import load_target, target_modules
 from envbuild.catalog.targets.job import launch_names
 from envbuild.files import walk
 from envbuild.lock.model import Lock, lock_text
-from envbuild.plan.asked import asked_distributions
+from envbuild.plan.asked import asked_distributions, asked_extras
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, conda_distributions, entries_of, is_rpm, pip_installs
 from envbuild.plan.target import JOB_HOOK
@@ -75,6 +75,7 @@ def expectation(plan: Plan, sections: Sections) -> Expectation:
         plan.expect,
         imports=with_distributions(plan.expect.imports, asked_distributions(plan, sections)),
         distributions=conda_distributions(sections) | {entry.name: entry.version for entry in pip_installs(sections)},
+        extras=asked_extras(plan, sections),
         conda={entry.name: entry.version for entry in conda},
         debs={entry.name: entry.version for entry in packages if not is_rpm(entry)},
         rpms={entry.name: entry.version for entry in packages if is_rpm(entry)},

@@ -11,7 +11,7 @@ from support.engines import wait_until
 from support.project import Project, checks, has
 
 SERVER = """
-import http.server, os, signal, sys
+import http.server, json, os, signal, sys
 settings = {"host": "0.0.0.0", "port": "8080", "health": "/health", "term": "exit"}
 settings.update(word.split("=") for word in sys.argv[1:])
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -19,6 +19,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(200 if self.path == settings["health"] else 404)
         self.end_headers()
         self.wfile.write(b"uid %d" % os.getuid())
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        assert self.headers["Content-Type"] == "application/json"
+        if "raises" in asked:
+            print("libcuda.so.1: cannot open shared object file", flush=True)
+            raise RuntimeError(asked["raises"])
+        self.send_response(asked.get("status", 200))
+        self.end_headers()
+        self.wfile.write(json.dumps({"label": asked["text"]}).encode())
 if settings["term"] != "default":
     signal.signal(signal.SIGTERM, lambda *_: settings["term"] == "exit" and sys.exit())
 if "quiet" in settings:
@@ -53,10 +62,10 @@ def server_image(docker, scratch):
     [
         ("exec python /opt/serve.py port=8000", "fail", "it listens on port 8000, not on 8080"),
         ("exec python /opt/serve.py host=127.0.0.1", "fail", "only for callers inside the container"),
-        ("exec python /opt/serve.py health=/ping", "fail", "it has no health check: GET /health gives status 404"),
-        ("exec python /opt/serve.py term=ignore", "fail", "it ignores SIGTERM: it was still running"),
-        ("exec python /opt/serve.py term=default", "fail", "it ignores SIGTERM: its first process, python, has no"),
-        ("python /opt/serve.py; true", "fail", "its first process, sh, has no handler"),
+        ("exec python /opt/serve.py health=/ping", "warn", "it has no health check: GET /health gives status 404"),
+        ("exec python /opt/serve.py term=ignore", "warn", "it ignores SIGTERM: it was still running"),
+        ("exec python /opt/serve.py term=default", "warn", "it ignores SIGTERM: its first process, python, has no"),
+        ("python /opt/serve.py; true", "warn", "its first process, sh, has no handler"),
         ("exec python -c 'import absent'", "fail", "ended with status 1 before it answered"),
         ("exec python /opt/serve.py quiet=1", "warn", "it printed nothing"),
     ],
@@ -66,6 +75,25 @@ def test_each_broken_rule_is_named(docker_project, server_image, command, status
     tag = project.engine.build("localhost/server:1", project / "image", f"FROM {server_image}\nCMD {command}\n")
     found = checks(project.image("audit", tag, "--timeout=6", status=int(status == "fail")))["service"]
     assert (found["status"], reason in found["detail"]) == (status, True), found
+
+
+def test_the_recipe_names_the_port_the_health_path_and_a_real_request(docker_project):
+    project = docker_project
+    more = (
+        "target: modelarts-inference\nservice: {port: 9000, health_path: /ping}\nsmoke: {request: {path: /predict, %s}}"
+    )
+
+    def service(request, status=0):
+        built(project, "python /opt/serve.py port=9000 health=/ping", more % request)
+        return checks(project.image("smoke", "r", status=status))["service"]
+
+    has(service("""body: '{"text": "猫"}', expect: 猫"""), "pass", "GET /ping answered", "POST /predict answered")
+    project.run("publish", "r", "--to", "r.tar")
+    built(project, "python /opt/serve.py port=9000 health=/ping", more % """body: '{"raises": "no model"}'""")
+    assert "present service" in project.run("publish", "r", "--to", "again.tar", status=1).stderr
+    has(service("""body: '{"raises": "no model"}'""", 1), "fail", "gets no HTTP answer", "RuntimeError: no model")
+    has(service("""body: '{"text": "dog"}', expect: cat""", 1), "fail", "lacks `cat`", '{"label": "dog"}')
+    has(service("""body: '{"text": "", "status": 500}'""", 1), "fail", "POST /predict gives status 500")
 
 
 def test_a_healthcheck_is_dockers_and_is_tried_on_any_target(docker_project):

@@ -11,6 +11,7 @@ from envbuild.datafiles import Data, load_table
 from envbuild.recipe.model import Index
 
 _ROOT = Path(__file__).parent
+CONDA_BUILD = "conda-forge"
 
 
 class FrameworkRelease(Data):
@@ -36,6 +37,15 @@ class FrameworkBuild(Data):
     twin_only: bool = False  # it may give another patch release than the one asked for
 
 
+class CompanionSource(Data):
+    """Where the companions of one published build of a framework are. Text may hold {label}."""
+
+    label: str = ""  # a pattern for the build's local version label, such as the cpu of 2.7.1+cpu
+    versions: str = ""  # a version specifier
+    arch: str = ""
+    indexes: tuple[Index, ...] = ()  # unset: PyPI
+
+
 class Framework(Data):
     distributions: tuple[str, ...]  # every flavour that provides its module, the plain one first
     releases: tuple[FrameworkRelease, ...]  # oldest first
@@ -47,6 +57,8 @@ class Framework(Data):
     cpu_builds: tuple[FrameworkBuild, ...] = ()  # where there are several, in the order that they are tried
     # Distributions that are compiled against one release of it, each with the versions that are not.
     companions: dict[str, str] = msgspec.field(default_factory=dict)
+    companion_sources: tuple[CompanionSource, ...] = ()  # for a base image's build; the first that fits counts
+    companion_repositories: dict[str, str] = msgspec.field(default_factory=dict)  # to build them for any other
     needed_by: tuple[str, ...] = ()  # well-known distributions that require it, or do little without it
     pins_for_conda: tuple[str, ...] = ()  # packages that a conda build brings itself, which must keep to the pins too
     module: str = ""  # what is imported; unset: the folder's name

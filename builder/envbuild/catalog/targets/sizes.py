@@ -11,6 +11,7 @@ class TooLarge(NamedTuple):
     refused: bool  # or else only advised against
     cause: str
     fix: str
+    subject: str
 
 
 class SizeLimits(Data):
@@ -24,16 +25,16 @@ class SizeLimits(Data):
         """`layers` gives each layer's size and step, and is asked only if one could be too large."""
         image, fix = f"the image is {size_text(size)}", "leave out data, installers and caches"
         if 0 < self.max_image_bytes < size:
-            yield TooLarge(True, f"{image}, and {self.title} takes {size_text(self.max_image_bytes)}", fix)
+            yield TooLarge(True, f"{image}, and {self.title} takes {size_text(self.max_image_bytes)}", fix, "image")
         elif 0 < self.advised_image_bytes < size:
-            yield TooLarge(False, f"{image}; at most {size_text(self.advised_image_bytes)} is advised", fix)
+            yield TooLarge(False, f"{image}; at most {size_text(self.advised_image_bytes)} is advised", fix, "image")
         if not 0 < (self.advised_layer_bytes or self.max_layer_bytes) < size:
             return
         largest, step = max(layers(), default=(0, ""))
         layer, fix = f"a layer is {size_text(largest)}", f"split this step into several: {step[:200]}"
         if 0 < self.max_layer_bytes < largest:
-            yield TooLarge(True, f"{layer}, and {self.title} takes {size_text(self.max_layer_bytes)}", fix)
+            yield TooLarge(True, f"{layer}, and {self.title} takes {size_text(self.max_layer_bytes)}", fix, "layer")
         elif 0 < self.advised_layer_bytes < largest:
             yield TooLarge(
-                False, f"{layer}, and {self.title} may refuse over {size_text(self.advised_layer_bytes)}", fix
+                False, f"{layer}, and {self.title} may refuse over {size_text(self.advised_layer_bytes)}", fix, "layer"
             )

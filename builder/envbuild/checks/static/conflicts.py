@@ -53,11 +53,11 @@ def _overwritten(context: CheckContext, python: PythonInstall) -> Iterator[Fault
         lost_its_top = any(path.endswith("/__init__.py") and path.count("/") == site.count("/") + 2 for path in paths)
         if name in native and winner not in native and any(path.endswith(".so") for path in paths):
             yield Fault(
-                True, f"{cause}: {native[name].without}", f"`pip uninstall {name} {winner}`, then install {name}"
+                True, f"{cause}: {native[name].without}", f"`pip uninstall {name} {winner}`, then install {name}", name
             )
         else:
             yield Fault(
-                lost_its_top and not is_same_project and name in context.expect.imports.distributions, cause, fix
+                lost_its_top and not is_same_project and name in context.expect.imports.distributions, cause, fix, name
             )
 
 
@@ -81,7 +81,9 @@ def _installed_twice(python: PythonInstall) -> Iterator[Fault]:
             wheels = [info for info in infos if info.endswith(".dist-info")]
             if name not in INSTALLERS and own and (later := [info for info in wheels if info != own]):
                 cause = f"{name} is from both conda ({own}) and pip ({later[0]})"
-                yield Fault(False, cause, f"take it from one: `conda remove --force {package}`, then install it again")
+                yield Fault(
+                    False, cause, f"take it from one: `conda remove --force {package}`, then install it again", name
+                )
             elif len(wheels) > 1:
                 cause = f"{name} is installed twice in {folder}: {', '.join(wheels)}"
-                yield Fault(False, cause, f"`pip uninstall {name}` until none is left, then install it again")
+                yield Fault(False, cause, f"`pip uninstall {name}` until none is left, then install it again", name)

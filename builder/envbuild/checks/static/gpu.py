@@ -85,6 +85,7 @@ def check_gpu_code(context: CheckContext) -> Iterator[Check]:
                 vital,
                 f"{path}{'' if vital else ' (optional)'} has no code for {card}, only for {_listing(names)}",
                 f"install a build that includes {card}, or use a card that this one supports",
+                path,
             )
             for card in cards
             for path, (vital, names) in held.items()

@@ -76,6 +76,7 @@ class _Gap(NamedTuple):
     need: Need
     root: _Root  # the most vital of those that lack it
     titles: dict[str, None]  # of them all, in order
+    package: str  # the one that is at fault, if any is
 
 
 def _roots(
@@ -106,19 +107,20 @@ def _unmet(inventory: ImageInventory, loads: dict[str, LoadResult], late: list[L
     needs = {
         path: [need for need in each.unmet if not inventory.is_from_host(need.name)] for path, each in outcomes.items()
     }
-    gaps: dict[tuple[str, str], _Gap] = {}
+    gaps: dict[tuple[str, str, str], _Gap] = {}
     for root in _roots(inventory, loads, late, {path for path in needs if needs[path]}):
         for need in needs[root.path]:
-            gaps.setdefault((need.name, need.version), _Gap(need, root, {})).titles[root.title] = None
-    groups: dict[tuple[str, str], list[_Gap]] = defaultdict(list)
+            package = inventory.owner_of(need.by) or inventory.owner_of(root.path)
+            gaps.setdefault((need.name, need.version, package), _Gap(need, root, {}, package)).titles[root.title] = None
+    groups: dict[tuple[str, str, str], list[_Gap]] = defaultdict(list)
     for gap in gaps.values():
-        groups[gap.root.option_of or gap.root.path, gap.need.version and gap.need.name].append(gap)
+        groups[gap.root.option_of or gap.root.path, gap.need.version and gap.need.name, gap.package].append(gap)
     for group in groups.values():
         yield _fault(inventory, group)
 
 
 def _fault(inventory: ImageInventory, gaps: list[_Gap]) -> Fault:
-    need, root, titles = gaps[0]
+    need, root, titles, package = gaps[0]
     who = abbreviate(list(titles), 2) + ("" if root.vital else " (optional)")
     if all(gap.need.by != root.path for gap in gaps):
         who += f", through {posixpath.basename(need.by)},"
@@ -126,10 +128,11 @@ def _fault(inventory: ImageInventory, gaps: list[_Gap]) -> Fault:
     if need.version:
         versions = abbreviate([gap.need.version for gap in gaps], 3)
         cause = f"{who} needs {versions} of {need.name}, which {need.found} lacks{without}"
-        return Fault(root.vital, cause, f"use a newer {need.name} (or base image), or a build made for this one")
+        fix = f"use a newer {need.name} (or base image), or a build made for this one"
+        return Fault(root.vital, cause, fix, package or root.path)
     names = [gap.need.name for gap in gaps]
     cause = f"{who} needs {abbreviate(names)}, which the loader will not find{without}"
-    return Fault(root.vital, cause, missing_library_fix(inventory, root.path, names))
+    return Fault(root.vital, cause, missing_library_fix(inventory, root.path, names), package or root.path)
 
 
 def _undefined(inventory: ImageInventory, loads: dict[str, LoadResult], late: list[LateLibrary]) -> Iterator[Fault]:
@@ -153,12 +156,11 @@ def _undefined(inventory: ImageInventory, loads: dict[str, LoadResult], late: li
             certain = [name for name in absent[path] if name in nowhere]
             cause = f"{root.title}: nothing defines {abbreviate(certain or absent[path], 2)}, which {path} needs"
             fix = "it was built against another version of a library; install a matching build"
-            yield Fault(root.vital and bool(certain), cause, fix)
+            yield Fault(root.vital and bool(certain), cause, fix, inventory.owner_of(path) or path)
 
 
 def _unreadable(inventory: ImageInventory) -> Iterator[Fault]:
     paths = [*inventory.essential, *inventory.plugins, *([inventory.python.program] if inventory.python else [])]
     for closed in filter(None, (inventory.tree.barrier(inventory.who, path) for path in paths)):
-        yield Fault(
-            True, f"uid {inventory.who.uid} may not read {closed}", f"open it to all users: chmod -R a+rX {closed}"
-        )
+        fix = f"open it to all users: chmod -R a+rX {closed}"
+        yield Fault(True, f"uid {inventory.who.uid} may not read {closed}", fix, closed)

@@ -36,7 +36,9 @@ def _foreign(inventory: ImageInventory) -> Iterator[Fault]:
     vital = {*programs, "/bin/sh", *inventory.essential, *plugins, *required(inventory, set(wrong))}
     for path, elf in wrong.items():
         fault = f"is damaged: {elf.damage}" if elf.damage else f"is for {elf.arch}, and the image is for {arch}"
-        yield Fault(path in vital, f"{path} {fault}", f"install a whole {arch} build of it")
+        yield Fault(
+            path in vital, f"{path} {fault}", f"install a whole {arch} build of it", inventory.owner_of(path) or path
+        )
 
 
 def _has_usable_twin(inventory: ImageInventory, path: str) -> bool:
@@ -53,14 +55,16 @@ def _shadowed(inventory: ImageInventory) -> Iterator[Fault]:
     vital = required(inventory, {path for shadow, paths in roots.items() if lacking[shadow] for path in paths})
     told = set()
     for shadow in sorted(roots, key=lambda shadow: not lacking[shadow]):
-        if (shadow.found, shadow.meant) not in told:
-            told.add((shadow.found, shadow.meant))
+        if (key := (shadow.found, shadow.meant, package := inventory.owner_of(shadow.by))) not in told:
+            told.add(key)
             cause = f"{label(inventory, roots[shadow][0])} gets {shadow.found} instead of {shadow.meant}"
             cause += (
                 f", and it lacks {abbreviate(lacking[shadow], 2)}" if lacking[shadow] else ", which differs from it"
             )
             fix = f"take {posixpath.dirname(shadow.found)} off LD_LIBRARY_PATH, or remove its {shadow.name}"
-            yield Fault(bool(lacking[shadow] and vital.intersection(roots[shadow])), cause, fix)
+            yield Fault(
+                bool(lacking[shadow] and vital.intersection(roots[shadow])), cause, fix, package or shadow.found
+            )
 
 
 def _lacking(inventory: ImageInventory, shadow: Shadow) -> list[str]:
@@ -91,8 +95,8 @@ def _drivers(inventory: ImageInventory) -> Iterator[Fault]:
         if stubs and found.isdisjoint(searched):
             # Official images do this on purpose; a container toolkit puts the real driver ahead of them in the cache.
             cause = f"{folder} is in ld.so.cache and holds stub or compat libraries, which a host's driver must precede"
-            yield Fault(False, f"{cause}: {names}", fix)
+            yield Fault(False, f"{cause}: {names}", fix, folder)
         else:
             kind = "stub or compat" if stubs else "driver"
             cause = f"{folder} is on the loader's path and holds {kind} libraries, which can hide the host's"
-            yield Fault(True, f"{cause}: {names}", fix)
+            yield Fault(True, f"{cause}: {names}", fix, folder)

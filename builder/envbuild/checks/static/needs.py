@@ -29,14 +29,19 @@ def check_needs(context: CheckContext) -> Iterator[Check]:
     needs = [(name, need) for name, need in known if not need.linked and need.stack in ("", inventory.stack)]
     findings = [
         Fault(
-            each.stack == inventory.stack, f"{name} {versions[name]} is PyPI's, another project of that name", each.fix
+            each.stack == inventory.stack,
+            f"{name} {versions[name]} is PyPI's, another project of that name",
+            each.fix,
+            name,
         )
         for name, each in facts_about(versions, table.mistaken)
     ]
     for name, need in needs:
         for lack, fix in _unmet(inventory, need):
             fatal = name in asked and not need.optional
-            findings.append(Fault(fatal, f"{name} {versions[name]} needs {lack}: without it, {need.without}", fix))
+            findings.append(
+                Fault(fatal, f"{name} {versions[name]} needs {lack}: without it, {need.without}", fix, name)
+            )
     if needs or findings:
         names = abbreviate(sorted({name for name, _ in needs}))
         yield verdict("needs", findings, f"the known run-time needs of {names} are met")

@@ -19,12 +19,12 @@ def check_replaced(context: CheckContext) -> Iterator[Check]:
     for path, entry in record.items():
         if not files.real(path) or file_sha256(files.copy_of(path)) != entry.new_sha256:
             cause = f"{path} is no longer the replacement {entry.new_sha256[:12]}"
-            findings.append(Fault(True, cause, "a later layer changed it; replace it again, last"))
+            findings.append(Fault(True, cause, "a later layer changed it; replace it again, last", path))
         if stale := _original_under_soname(files, entry):
             cause = f"programs ask for {stale}, which is still the original of {path}"
-            findings.append(Fault(True, cause, "replace it under that name too"))
+            findings.append(Fault(True, cause, "replace it under that name too", stale))
         findings += [
-            Fault(False, f"{path} was forced, although {why}", "get a build that fits") for why in entry.forced
+            Fault(False, f"{path} was forced, although {why}", "get a build that fits", path) for why in entry.forced
         ]
     if record:
         good = "; ".join(f"{path} has the new hash {entry.new_sha256[:12]}" for path, entry in record.items())
@@ -43,7 +43,7 @@ def check_replaced_loaded(tree: Tree, loaded: Sequence[str]) -> Iterator[Check]:
     """`loaded` is what the training step had mapped."""
     record = read_record(tree)
     findings = [
-        Fault(True, f"the step loaded {other}, not the replaced {path}", f"replace that copy: `path: {other}`")
+        Fault(True, f"the step loaded {other}, not the replaced {path}", f"replace that copy: `path: {other}`", other)
         for path, entry in record.items()
         for other in loaded
         if path not in loaded and goes_by(posixpath.basename(other), entry.library)

@@ -1,7 +1,8 @@
 """Whether each installed distribution has what it requires, as `pip check` would tell."""
 
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import Requirement
@@ -14,6 +15,7 @@ from envbuild.catalog.stacks import wheels_of_others
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
+from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import Distribution
 from envbuild.text import matches_any
 
@@ -22,48 +24,75 @@ _ALSO_ON_PYPI = {"contextvars", "dataclasses", "graphlib", "zoneinfo"}
 
 
 def check_requirements(context: CheckContext) -> Iterator[Check]:
-    held = context.inventory.distributions
-    if not held:
+    inventory, expect = context.inventory, context.expect
+    if not (held := inventory.distributions):
         yield skipped("requirements", "the image has no Python distributions")
         return
-    findings = (finding for each in held.values() for finding in _broken(context, each))
+    # An extra matters as much as whoever asks for it.
+    asked = [name for name in held if _is_asked_for(context, held[name])]
+    asked += [name for name in expect.imports.distributions if name in held and held[name].installer != "conda"]
+    vital_extras = required_by(inventory, dict.fromkeys(asked, ()) | expect.extras)
+    all_extras = required_by(inventory, {name: vital_extras.get(name, ()) for name in held})
+    findings = [
+        fault
+        for name, distribution in held.items()
+        for extra in ("", *sorted(all_extras[name]))
+        for fault in _broken(context, distribution, extra, extra in vital_extras.get(name, ()))
+    ]
     yield verdict("requirements", findings, f"all {len(held)} Python distributions have what they require")
 
 
-def _applying(context: CheckContext, distribution: Distribution) -> Iterator[Requirement]:
-    assert context.inventory.python
-    version = context.inventory.python.version
+def required_by(inventory: ImageInventory, roots: Mapping[str, Iterable[str]]) -> dict[str, set[str]]:
+    """Those distributions and all that they require, each with the extras that are asked of it."""
+    found: dict[str, set[str]] = {}
+    pending = [(name, extra) for name, extras in roots.items() for extra in ("", *extras)]
+    while pending:
+        name, extra = pending.pop()
+        if (extra := canonicalize_name(extra)) not in found.setdefault(name, set()):
+            found[name].add(extra)
+            for requirement in _applying(inventory, inventory.distributions.get(name), extra):
+                pending += [(canonicalize_name(requirement.name), more) for more in ("", *requirement.extras)]
+    return {name: extras - {""} for name, extras in found.items()}
+
+
+def _applying(inventory: ImageInventory, distribution: Distribution | None, extra: str) -> Iterator[Requirement]:
+    """What one extra adds; or, for none, what it always requires."""
+    if not (distribution and inventory.python):
+        return
+    version = inventory.python.version
     environment = {
         "python_version": version,
         "python_full_version": f"{version}.99",  # no file tells the patch number, and markers ask for a least one
-        "platform_machine": MACHINES.get(context.inventory.image.arch, ""),
+        "platform_machine": MACHINES.get(inventory.image.arch, ""),
         "platform_system": "Linux",
         "sys_platform": "linux",
         "os_name": "posix",
-        "extra": "",
+        "extra": extra,
     }
-    for text in distribution.requires:
+    for text in (text for text in distribution.requires if bool(re.search(r"extra *==", text)) == bool(extra)):
         try:
-            if "extra ==" not in text and (not (each := Requirement(text)).marker or each.marker.evaluate(environment)):
+            if not (each := Requirement(text)).marker or each.marker.evaluate(environment):
                 yield each
         except (ValueError, UndefinedComparison, UndefinedEnvironmentName):
             continue  # old metadata that installers ignore as well
 
 
-def _broken(context: CheckContext, distribution: Distribution) -> Iterator[Fault]:
+def _is_asked_for(context: CheckContext, distribution: Distribution) -> bool:
     inventory = context.inventory
     adapters = [flavour.adapter for flavour in inventory.signature.flavours.values()]
-    asked = (
-        distribution.requested
-        or distribution.name in adapters
-        or distribution in inventory.flavours_of(inventory.framework)
-    )
+    is_framework = distribution.name in adapters or distribution in inventory.flavours_of(inventory.framework)
     # conda and apt keep to their own metadata, which may differ from the wheel's.
-    asked = asked and distribution.installer in ("pip", "uv")
+    return (distribution.requested or is_framework) and distribution.installer in ("pip", "uv")
+
+
+def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vital_extra: bool) -> Iterator[Fault]:
+    inventory, subject = context.inventory, distribution.name
+    fatal = is_vital_extra if extra else _is_asked_for(context, distribution)
     # A vendor's installer adds all its tools' wheels without their requirements; `adapter` imports those that matter.
-    from_vendor = distribution.name not in adapters and inventory.is_vendors(distribution.location)
+    is_adapter = any(flavour.adapter == subject for flavour in inventory.signature.flavours.values())
+    from_vendor = not is_adapter and inventory.is_vendors(distribution.location)
     left_out = wheels_of_others(inventory.stack) if context.expect.recipe else ()
-    for requirement in _applying(context, distribution):
+    for requirement in _applying(inventory, distribution, extra):
         name = canonicalize_name(requirement.name)
         if name not in inventory.distributions and name in sys.stdlib_module_names and name not in _ALSO_ON_PYPI:
             continue
@@ -77,17 +106,19 @@ def _broken(context: CheckContext, distribution: Distribution) -> Iterator[Fault
         if not found and not framework_providing(distribution.name) and matches_any(name, left_out):
             continue  # `lock` leaves out what serves only another stack's cards
         wanted = f"{requirement.name}{requirement.specifier}"
-        cause = f"{distribution.name} {distribution.version} requires {wanted}, "
+        cause = f"{subject}{extra and f'[{extra}]'} {distribution.version} requires {wanted}, "
         cause += f"and {found.version} is installed" if found else "which is not installed"
         if name in context.overridden:
-            yield Fault(False, cause, "the recipe's `overrides:` asks for that")
+            yield Fault(False, cause, "the recipe's `overrides:` asks for that", subject)
         elif (
             found
             and found.installer == "conda"
             and is_within(release_in_conda(name, found.version), requirement.specifier)
         ):
-            yield Fault(False, cause, "it is that release, with conda's build number; do not let pip replace it")
+            yield Fault(
+                False, cause, "it is that release, with conda's build number; do not let pip replace it", subject
+            )
         elif from_vendor:
-            yield Fault(False, cause, f"only if you use that tool of the vendor's: install '{wanted}'")
+            yield Fault(False, cause, f"only if you use that tool of the vendor's: install '{wanted}'", subject)
         else:
-            yield Fault(asked, cause, f"install '{wanted}'")
+            yield Fault(fatal, cause, f"install '{wanted}'", subject)

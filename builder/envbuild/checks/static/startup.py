@@ -37,6 +37,7 @@ def check_startup(context: CheckContext) -> Iterator[Check]:
             role != _WORKDIR or workdir_is_written,
             f"uid {who.uid} cannot write to {folder} ({role})",
             f"make {folder} and give it to uid {who.uid}",
+            folder,
         )
         for folder, role in folders.items()
         if not context.files.can_write_in(who, folder)
@@ -91,9 +92,9 @@ def _variables(inventory: ImageInventory) -> Iterator[Fault]:
         names = sorted(
             (name for name in only if only[name] == place), key=lambda n: n not in signature.needed_variables
         )
-        yield Fault(names[0] in signature.needed_variables, f"only {place} sets {abbreviate(names)}", fix)
+        yield Fault(names[0] in signature.needed_variables, f"only {place} sets {abbreviate(names)}", fix, place)
     for name in signature.needed_variables:
         if name not in inventory.env and name not in only:
-            yield Fault(True, f"{name} is not set, and {inventory.stack} needs it", fix)
+            yield Fault(True, f"{name} is not set, and {inventory.stack} needs it", fix, name)
         elif (value := inventory.env.get(name, "")).startswith("/") and not inventory.tree.real(value):
-            yield Fault(True, f"{name} is {value}, which does not exist", "point it at the installed release")
+            yield Fault(True, f"{name} is {value}, which does not exist", "point it at the installed release", name)

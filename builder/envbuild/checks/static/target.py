@@ -42,7 +42,9 @@ def check_target(context: CheckContext) -> Iterator[Check]:
         yield verdict("target-size", (Fault(*each) for each in breaches), good)
     if target.needs_files:
         fix = f"start from the platform's base image: {target.needs_base_image}"
-        absent = (Fault(True, f"{path} is missing", fix) for path in target.needs_files if not context.files.real(path))
+        absent = (
+            Fault(True, f"{path} is missing", fix, path) for path in target.needs_files if not context.files.real(path)
+        )
         yield verdict("target-files", absent, "the platform's own scripts are there")
 
 
@@ -53,20 +55,25 @@ def _user(context: CheckContext) -> Iterator[Fault]:
     own, wanted = files.identity(context.inventory.image.user), files.identity(str(account.uid))
     if own.uid != account.uid:
         cause = f"the image runs as {own.name or context.inventory.image.user or 'root'}"
-        yield Fault(True, f"{cause}, and {title} starts jobs as {account.name} ({account.spec})", fix)
+        yield Fault(True, f"{cause}, and {title} starts jobs as {account.name} ({account.spec})", fix, "USER")
     if not wanted.name:
-        yield Fault(True, f"no user has uid {account.uid}", fix)
+        yield Fault(True, f"no user has uid {account.uid}", fix, "/etc/passwd")
     elif (wanted.name, wanted.groups[0], wanted.home) != (account.name, account.gid, account.home):
         cause = f"uid {account.uid} is {wanted.name}, with gid {wanted.groups[0]} and home {wanted.home}"
         fatal = (wanted.groups[0], wanted.home) != (account.gid, account.home)
-        yield Fault(fatal, f"{cause}; it should be {account.name}, with gid {account.gid} and {account.home}", fix)
+        yield Fault(
+            fatal,
+            f"{cause}; it should be {account.name}, with gid {account.gid} and {account.home}",
+            fix,
+            "/etc/passwd",
+        )
     group = next((row[0] for row in files.table("/etc/group", 4) if row[2] == str(account.gid)), "")
     if group != account.group:
-        yield Fault(not group, f"gid {account.gid} is {group or 'no group'}, not {account.group}", fix)
+        yield Fault(not group, f"gid {account.gid} is {group or 'no group'}, not {account.group}", fix, "/etc/group")
     if not (home := files.node(account.home)):
-        yield Fault(True, f"{account.home} does not exist", fix)
+        yield Fault(True, f"{account.home} does not exist", fix, account.home)
     elif home.uid != account.uid:
-        yield Fault(True, f"{account.home} belongs to uid {home.uid}, not {account.uid}", fix)
+        yield Fault(True, f"{account.home} belongs to uid {home.uid}, not {account.uid}", fix, account.home)
 
 
 def _python(context: CheckContext) -> Iterator[Fault]:
@@ -85,24 +92,29 @@ def _python(context: CheckContext) -> Iterator[Fault]:
 def _kernel(context: CheckContext) -> Iterator[Fault]:
     files, inventory = context.files, context.inventory
     if "ipykernel" not in inventory.distributions:
-        yield Fault(True, "the image's Python has no ipykernel", "install ipykernel")
+        yield Fault(True, "the image's Python has no ipykernel", "install ipykernel", "ipykernel")
     folders = (context.target.kernel_folder, *SYSTEM_KERNELS)
     texts = [files.text(path) for folder in folders for path in files.glob(f"{folder}/*/kernel.json")]
     programs = (on_path(files, inventory.env, program_of(text)) for text in texts if program_of(text))
     if inventory.python and files.real(inventory.python.program) not in map(files.real, filter(None, programs)):
         fix = f"run `envbuild patch IMAGE --target {context.expect.target} --tag TAG`"
-        yield Fault(True, f"no kernel in {folders[0]} starts {inventory.python.program}", fix)
+        yield Fault(True, f"no kernel in {folders[0]} starts {inventory.python.program}", fix, folders[0])
 
 
 def _shared_home(context: CheckContext) -> Iterator[Fault]:
     env = context.inventory.env
     if not env.get("PYTHONNOUSERSITE"):
-        yield Fault(True, "packages in the user's ~/.local would hide the image's", "set PYTHONNOUSERSITE=1 with ENV")
+        yield Fault(
+            True,
+            "packages in the user's ~/.local would hide the image's",
+            "set PYTHONNOUSERSITE=1 with ENV",
+            "PYTHONNOUSERSITE",
+        )
     for name in (*CACHE_VARIABLES, *context.inventory.signature.cache_variables):
         path = env.get(name, "")
         if path.startswith("/") and not any(is_below(path, top) for top in context.target.mounted_over):
             yield Fault(
-                True, f"{name} is {path}, which is read-only in a job", "set it in the job, to a folder in /tmp"
+                True, f"{name} is {path}, which is read-only in a job", "set it in the job, to a folder in /tmp", name
             )
 
 
@@ -129,7 +141,7 @@ def _hidden(context: CheckContext) -> Iterator[Fault]:
         if held := [path for path in files.walk(top) if files.nodes[path].kind == FILE and files.nodes[path].size]:
             used = [path for path in needed if is_below(path, top) and any(is_below(each, path) for each in held)]
             cause = f"{context.target.title} mounts over {top}, which hides {abbreviate(sorted(set(used)) or held, 3)}"
-            yield Fault(bool(used), cause, "move that under /opt")
+            yield Fault(bool(used), cause, "move that under /opt", top)
 
 
 def _arch(context: CheckContext) -> Iterator[Fault]:

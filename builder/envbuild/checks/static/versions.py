@@ -8,13 +8,12 @@ from packaging.utils import canonicalize_name
 
 from envbuild.catalog.compat import Match, Matcher, VersionRequest
 from envbuild.catalog.needs import is_within
-from envbuild.catalog.pairing import pairing, releases_of
-from envbuild.catalog.stacks.model import Flavour
 from envbuild.catalog.versions import runs_on
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
+from envbuild.image.pairing import stack_mismatches
 from envbuild.recipe.model import FrameworkSpec, StackSpec
 
 
@@ -41,7 +40,9 @@ def check_versions(context: CheckContext) -> Iterator[Check]:
     wanted = [part for part in inventory.signature.parts if not part.when or inventory.seen(part.when) is not None]
     if wanted:
         absent = (
-            Fault(True, f"missing: {part.what}", part.fix) for part in wanted if inventory.seen(part.markers) is None
+            Fault(True, f"missing: {part.what}", part.fix, part.what)
+            for part in wanted
+            if inventory.seen(part.markers) is None
         )
         yield verdict("stack-parts", absent, "; ".join(part.what for part in wanted))
 
@@ -49,7 +50,9 @@ def check_versions(context: CheckContext) -> Iterator[Check]:
 def _compatibility(context: CheckContext, held: str) -> Check:
     inventory = context.inventory
     match = match_of(inventory, context.project)
-    findings = [*_pairing(context), *(_limits(context, match) if match else ())]
+    versions = {name: found.version for name, found in inventory.distributions.items()}
+    findings = [Fault(*mismatch) for mismatch in stack_mismatches(inventory, context.stack, versions)]
+    findings += _limits(context, match) if match else ()
     paired = any(pair.framework == inventory.framework for pair in context.stack.pairs)
     if (
         findings
@@ -65,40 +68,6 @@ def _flavour_check(inventory: ImageInventory) -> Check:
     if findings or inventory.framework in inventory.signature.flavours:
         return verdict("flavour", findings, f"{inventory.framework} is a build for {inventory.stack}")
     return skipped("flavour", f"no build of {inventory.framework} is known to be made for {inventory.stack}")
-
-
-def _pairing(context: CheckContext) -> Iterator[Fault]:
-    inventory = context.inventory
-    pairs = [pair for pair in context.stack.pairs if pair.framework == inventory.framework]
-    # Where wheels bring the stack's libraries, their own requirements say which go together.
-    in_wheels = all(context.stack.flavours.get(pair.flavour or pair.framework, Flavour()).bundled for pair in pairs)
-    if (
-        inventory.bundled
-        or not inventory.stack_version
-        or not pairs
-        or (in_wheels and not inventory.paths(inventory.signature.folders))
-    ):
-        return
-    flavour = inventory.signature.flavours.get(inventory.framework)
-    if adapter := flavour and inventory.distributions.get(flavour.adapter):
-        name, version = adapter.name, adapter.version.partition("+")[0]
-        own = [pair for pair in pairs if pair.adapter == version]
-    else:
-        name, version = inventory.framework, inventory.framework_version
-        own = [pair for pair in pairs if pair.version == version]
-    found = pairing(context.stack, pairs, own, inventory.stack_version)
-    if found.is_known_good:
-        return
-    stack, fitting = f"{inventory.stack} {inventory.stack_version}", found.fitting
-    ways = []
-    if fitting:
-        releases = dict.fromkeys(pair.adapter if adapter else pair.version for pair in fitting)
-        ways.append(f"{stack} goes with {name} {', '.join(releases)}")
-    if own:
-        ways.append(f"{name} {version} goes with {inventory.stack} {releases_of(own)}")
-    bad = found.is_known_bad and not in_wheels
-    cause = f"{name} {version} {'does not go' if bad else 'is untried'} with {stack}"
-    yield Fault(bad, cause, "; ".join(ways) or "it may work: run the checks on a card")
 
 
 def _limits(context: CheckContext, match: Match) -> Iterator[Fault]:
@@ -117,7 +86,7 @@ def _limits(context: CheckContext, match: Match) -> Iterator[Fault]:
         found = inventory.distributions.get(canonicalize_name(pin.name))
         if found and not is_within(found.version, pin.specifier):
             cause = f"{framework} does not work with {found.name} {found.version}"
-            yield Fault(found.name not in context.overridden, cause, f"install '{pin}'")
+            yield Fault(found.name not in context.overridden, cause, f"install '{pin}'", found.name)
 
 
 def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
@@ -125,7 +94,12 @@ def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
     names = " and ".join(f"{each.name} {each.version}" for each in held)
     wanted = inventory.signature.flavours.get(inventory.framework)
     if wanted and inventory.seen(wanted.markers) is None:
-        yield Fault(True, f"{names} cannot use {inventory.stack} cards: that takes {wanted.what}", wanted.fix)
+        yield Fault(
+            True,
+            f"{names} cannot use {inventory.stack} cards: that takes {wanted.what}",
+            wanted.fix,
+            inventory.framework,
+        )
     wrapped = any(text.startswith(other.name) for each in held for text in each.requires for other in held[1:])
     if len(held) > 1 and not wrapped:
         yield Fault(False, f"{names} have written over each other's files", "uninstall them all, and install one")

@@ -14,6 +14,15 @@ cpu_builds:
     indexes: [{name: pytorch-cpu, url: "https://download.pytorch.org/whl/cpu", packages: [torch, torchaudio, torchvision]}]
   - {name: conda-forge-line, twin_only: true, conda: ["pytorch-cpu {line}.*", "pytorch {line}.*"]}
 companions: {torchvision: "<0.3", torchaudio: "", torchtext: "<0.7"}
+companion_sources:
+  - {label: ""}
+  - {label: cpu, arch: arm64, versions: "<2.11"}
+  - label: 'cpu|cu\d+|rocm[\d.]+'
+    indexes: [{name: "pytorch-{label}", url: "https://download.pytorch.org/whl/{label}", packages: [torch, torchaudio, torchvision]}]
+companion_repositories:
+  torchvision: https://github.com/pytorch/vision
+  torchaudio: https://github.com/pytorch/audio
+  torchtext: https://github.com/pytorch/text
 needed_by: [accelerate, deepspeed, fastai, kornia, lightning, openai-whisper, peft, pytorch-lightning,
             sentence-transformers, timm, torchmetrics, trl, ultralytics]
 pins_for_conda: [numpy]

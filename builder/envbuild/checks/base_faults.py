@@ -1,0 +1,60 @@
+"""Faults that the base image already had, in packages that the recipe does not use. They only warn."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from packaging.utils import canonicalize_name
+
+from envbuild.checks.context import CheckContext
+from envbuild.checks.findings import Fault, verdict
+from envbuild.checks.registry import check_kind
+from envbuild.checks.report import Check, Finding
+from envbuild.checks.static.requirements import required_by
+from envbuild.checks.static.run import static_checks
+from envbuild.errors import Unavailable
+from envbuild.progress import warn
+
+
+def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[Check]:
+    """The static checks, with each such fault as a warning that says so. The base is read only if one may be."""
+    if not context.base:
+        return list(checks)
+    used = _used_distributions(context)
+    suspects = {
+        (check.id, finding)
+        for check in checks
+        for finding in (check.findings if check_kind(check.id).of_packages else ())
+        if finding.subject and not finding.subject.startswith("/") and canonicalize_name(finding.subject) not in used
+    }
+    if not suspects:
+        return list(checks)
+    try:
+        base = dataclasses.replace(context, image=context.base(), base=None)
+    except Unavailable as error:
+        warn(f"the base image's own faults cannot be told from the recipe's: {error.what}")
+        return list(checks)
+    earlier = {(check.id, finding.detail) for check in static_checks(base) for finding in check.findings}
+    inherited = {(name, finding) for name, finding in suspects if (name, finding.detail) in earlier}
+    return [
+        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], "")
+        if any(name == check.id for name, _ in inherited)
+        else check
+        for check in checks
+    ]
+
+
+def _fault(finding: Finding, is_inherited: bool) -> Fault:
+    if is_inherited:
+        cause = f"{finding.detail}; the base image already had this, and the recipe does not use {finding.subject}"
+        return Fault(False, cause, finding.fix, finding.subject)
+    return Fault(finding.status == "fail", finding.detail, finding.fix, finding.subject)
+
+
+def _used_distributions(context: CheckContext) -> set[str]:
+    """What the recipe asks for or installs, its framework with its adapter, and all that those require."""
+    inventory, expect = context.inventory, context.expect
+    flavour = inventory.signature.flavours.get(inventory.framework)
+    named = [*expect.imports.distributions, *expect.distributions, *([flavour.adapter] if flavour else [])]
+    named += [distribution.name for distribution in inventory.flavours_of(inventory.framework)]
+    named += map(inventory.owner_of, inventory.essential)
+    return set(required_by(inventory, {canonicalize_name(name): expect.extras.get(name, ()) for name in named}))

@@ -1,0 +1,42 @@
+"""`smoke.waive`: accepting single findings, each with a reason that the report shows."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from envbuild.checks.registry import CHECKS, check_kind
+from envbuild.checks.report import Check
+from envbuild.errors import Position, Problem, RecipeError, suggestion
+from envbuild.recipe.model import Waiver
+from envbuild.recipe.text import position_of
+
+
+def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
+    problems = []
+    for name in (waiver.check for waiver in waivers):
+        where = position_of(name, Position(recipe))
+        if name not in CHECKS:
+            problems.append(Problem(where, f"there is no check `{name}`", suggestion(name, CHECKS)))
+        elif not CHECKS[name].waivable:
+            what = f"`{name}` cannot be waived: the training step and your script have to run and pass"
+            problems.append(Problem(where, what, "remove this entry"))
+    if problems:
+        raise RecipeError(problems)
+
+
+def with_waivers(check: Check, waivers: Iterable[Waiver]) -> Check:
+    """The check as these waivers leave it, whichever it had before. With every failure waived, it is a warning."""
+    if not (check.failures and check_kind(check.id).waivable):
+        return check
+    reasons = {waiver.subject: str(waiver.reason) for waiver in waivers if waiver.check == check.id}
+    failures = [replace(finding, waived=reasons.get(finding.subject, "")) for finding in check.failures]
+    warnings = [finding for finding in check.findings if finding.status != "fail"]
+    status = "warn" if all(finding.waived for finding in failures) else "fail"
+    return replace(check, status=status, findings=(*failures, *warnings))
+
+
+def unused_waivers(checks: Sequence[Check], waivers: Iterable[Waiver]) -> list[Waiver]:
+    """Those that match no failure of a check that ran."""
+    ran = {check.id: {finding.subject for finding in check.failures} for check in checks if check.status != "skip"}
+    return [waiver for waiver in waivers if waiver.subject not in ran.get(waiver.check, [waiver.subject])]

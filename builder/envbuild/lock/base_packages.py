@@ -1,0 +1,126 @@
+"""A base image's Python packages as constraints: one moves only if the recipe needs that, and breaks no other."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from envbuild.catalog.frameworks import framework_providing, load_framework
+from envbuild.catalog.needs import is_within
+from envbuild.catalog.versions import starts_with
+from envbuild.errors import InputError
+from envbuild.lock.installed import InstalledPackages
+from envbuild.lock.needs import undeclared_requirements
+from envbuild.lock.uv import BuildFailure, ResolvedPackage, ResolverRequest
+from envbuild.lock.wheels import Platform
+from envbuild.plan.user_pins import applies
+from envbuild.text import abbreviate
+
+Compile = Callable[[ResolverRequest], list[ResolvedPackage]]
+
+
+class BasePackages:
+    def __init__(self, installed: InstalledPackages, platform: Platform) -> None:
+        self.installed, self.platform, self.versions = installed, platform, installed.in_base
+        self.notice = ""  # of the last resolution: the releases that were passed over for the base's sake
+
+    def resolve(self, request: ResolverRequest, compile: Compile) -> list[ResolvedPackage]:
+        """Pins that move as few of the base's packages as they can. Raises InputError if a move breaks another."""
+        pins = newest = compile(request)
+        if self._moved(newest):
+            try:
+                pins = compile(self._keeping_all_but(set(), request))
+            except InputError:
+                pins = self._with_fewest_moves(request, newest, compile)
+        self.notice = self._passed_over(newest, pins)
+        return pins
+
+    def _moved(self, pins: list[ResolvedPackage]) -> set[str]:
+        return {pin.name for pin in pins if pin.name in self.versions and not pin.is_installed}
+
+    def _keeping_all_but(self, movable: set[str], request: ResolverRequest) -> ResolverRequest:
+        return dataclasses.replace(request, protected=sorted({*request.protected, *self.versions.keys() - movable}))
+
+    def _with_fewest_moves(
+        self, request: ResolverRequest, newest: list[ResolvedPackage], compile: Compile
+    ) -> list[ResolvedPackage]:
+        """A package that the recipe uses may move along with what it requires. Any other limits the moves."""
+        forced: set[str] = {canonicalize_name(Requirement(text).name) for text in request.overrides}
+        limits = {
+            name: [f"{limit.name}{limit.specifier}" for limit in own if limit.name not in forced]
+            for name, own in self._limits.items()
+        }
+        used = {pin.name for pin in newest}
+        request = dataclasses.replace(
+            request,
+            constraints=[*request.constraints, *(text for name in limits.keys() - used for text in limits[name])],
+            present_requires={name: limits[name] for name in limits.keys() & used},
+        )
+        try:
+            pins = compile(request)
+        except BuildFailure:
+            raise
+        except InputError as error:
+            raise next(self._conflicts(request, newest, forced), error) from None
+        for name in sorted(self._moved(pins)):
+            if name in (moved := self._moved(pins)):
+                with suppress(InputError):
+                    pins = compile(self._keeping_all_but(moved - {name}, request))
+        return pins
+
+    @cached_property
+    def _limits(self) -> dict[str, list[Requirement]]:
+        """What each package requires of the others, declared or known. What the base itself breaks is left out."""
+        required = {name: list(self.installed.requirements(name)) for name in self.versions}
+        for name, need in undeclared_requirements(self.versions):
+            required[name] += [] if need.optional else [Requirement(need.requires)]
+        for name, version in self.versions.items():
+            releases = load_framework(framework_providing(name)).releases if framework_providing(name) else ()
+            required[name] += [
+                Requirement(pin) for row in releases if starts_with(version, row.version) for pin in row.pins
+            ]
+        return {name: list(self._met(own)) for name, own in required.items()}
+
+    def _met(self, requirements: list[Requirement]) -> Iterator[Requirement]:
+        for requirement in requirements:
+            name = canonicalize_name(requirement.name)
+            is_met = name in self.versions and is_within(self.versions[name], requirement.specifier)
+            if is_met and requirement.specifier and applies(requirement, self.platform.python, self.platform.arch):
+                yield Requirement(f"{name}{requirement.specifier}")
+
+    def _conflicts(
+        self, request: ResolverRequest, pins: list[ResolvedPackage], forced: set[str]
+    ) -> Iterator[InputError]:
+        """An error for each moved package that others of the base's rule out."""
+        moved, versions = self._moved(pins), {pin.name: pin.version for pin in pins}
+        for pin in (pin for pin in pins if pin.name in moved - forced):
+            broken = {
+                name: limit
+                for name, limits in self._limits.items()
+                for limit in reversed(limits)  # one that it declares itself is the one to show
+                if name not in moved and limit.name == pin.name and not is_within(pin.release, limit.specifier)
+            }
+            if not broken:
+                continue
+            users = [f"{name} {versions[name]}".strip() for name in pin.needed_by if name in versions]
+            wanted_by = abbreviate(users) if users and not pin.is_asked_for else "the recipe"
+            lines = [f"{pin.name} would move from {self.versions[pin.name]} (base) to {pin.release}, for {wanted_by}"]
+            lines += [f"  the base's {name} {self.versions[name]} requires {broken[name]}" for name in broken]
+            ways = [f"choose versions that take {pin.name} {self.versions[pin.name]}"]
+            if broken.keys().isdisjoint({*request.protected, *versions}):
+                ways.append(f"or add {', '.join(broken)} under `pip:`, to move as well")
+            ways.append(f"or force the move with `overrides: [{pin.name}=={pin.release}]`")
+            yield InputError("\n".join(lines), "\n".join(ways))
+
+    def _passed_over(self, newest: list[ResolvedPackage], pins: list[ResolvedPackage]) -> str:
+        latest = {pin.name: pin.version for pin in newest}
+        kept = [f"{name} {self.versions[name]}" for name in sorted(self._moved(newest) - self._moved(pins))]
+        taken = [
+            f"{pin.name} {pin.version or self.versions[pin.name]} instead of {latest[pin.name]}"
+            for pin in pins
+            if pin.is_asked_for and latest.get(pin.name) not in (None, "", pin.version)
+        ]
+        return f"Took {abbreviate(taken)}, to keep the base's {abbreviate(kept)}" if kept and taken else ""

@@ -1,0 +1,92 @@
+"""Where to get the packages that are compiled against a base image's framework, so that they load with it."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from envbuild.catalog.frameworks import CONDA_BUILD, CompanionSource, Framework, framework_providing, load_framework
+from envbuild.catalog.needs import is_within
+from envbuild.catalog.versions import exact_version
+from envbuild.errors import InputError
+from envbuild.lock.keys import prerequisites
+from envbuild.lock.resolve import Resolver
+from envbuild.plan.model import Plan
+from envbuild.plan.pins import Choices
+from envbuild.text import listing
+
+
+def companion_choices(resolver: Resolver) -> Choices:
+    """The Plan's choices, with the companions that PyPI cannot give for the base's framework, and their source."""
+    plan, base = resolver.plan, resolver.base_python
+    assert base
+    # A framework that the recipe installs replaces the base's, and has companions of its own.
+    replaced = {package.name for package in plan.packages if package.name in base.versions}
+    replaced = replaced if plan.recipe.framework and not plan.recipe.framework.origin else set()
+    for name in sorted(filter(framework_providing, base.versions.keys() - replaced)):
+        framework, version = load_framework(framework_providing(name)), base.versions[name]
+        from_conda = base.distributions[name].from_conda
+        source = None if from_conda else _source_for(framework, version, plan.arch)
+        if (source and not source.indexes) or not (needed := _needed(resolver, framework, name)):
+            continue
+        if not (from_conda or source):
+            raise no_companions(plan, name, version, needed, "it is the vendor's own build")
+        if plan.expect.framework != framework_providing(name):
+            what = f"{listing(needed)} must be built for the base's {name} {version}, which the recipe does not name"
+            raise InputError(what, f"add `framework: {{name: {framework_providing(name)}, from: base}}`")
+        return replace(plan.choices, build=CONDA_BUILD if from_conda else version.partition("+")[2], companions=needed)
+    return plan.choices
+
+
+def _source_for(framework: Framework, version: str, arch: str) -> CompanionSource | None:
+    release, _, label = version.partition("+")
+    if not re.fullmatch(r"[\d.]+(\.post\d+)?", release):
+        return None  # built from a commit between two releases
+    fitting = (
+        row
+        for row in framework.companion_sources
+        if re.fullmatch(row.label, label) and row.arch in ("", arch) and is_within(release, SpecifierSet(row.versions))
+    )
+    return next(fitting, None)
+
+
+def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tuple[str, ...]:
+    """The companions that the recipe's packages bring from PyPI, unless it says itself where they come from."""
+    plan, base = resolver.plan, resolver.base_python
+    assert base
+    own = {package.name for package in plan.packages if package.file or package.build}
+    own |= {canonicalize_name(Requirement(text).name) for text in plan.overrides}
+    own |= {canonicalize_name(name) for index in plan.indexes for name in index.packages}
+    if not (plan.packages and (lacking := framework.companions.keys() - base.versions.keys() - own)):
+        return ()
+    sections, failures = resolver.resolve([name for name in prerequisites(plan, "pip") if name != "conda"])
+    if failures:
+        return ()  # the real resolution reports them
+    pip = resolver.pip_resolver(())
+    with resolver.fetcher.store.scratch() as scratch:
+        request = pip.request(plan.packages, sections, scratch)
+        # PyPI's companions may not accept the base's version of the framework.
+        forced = [*request.overrides, f"{distribution}=={base.versions[distribution]}"]
+        pins = pip.metadata.compile(dataclasses.replace(request, overrides=forced), scratch)
+    return tuple(
+        pin.name
+        for pin in pins
+        if pin.name in lacking and not pin.url and pin.sources[0] == "pypi"
+        if not (pure := framework.companions[pin.name]) or Version(pin.version) not in SpecifierSet(pure)
+    )
+
+
+def no_companions(plan: Plan, distribution: str, version: str, names: Sequence[str], reason: str) -> InputError:
+    name, ways = names[0], []
+    ways.append(f"put the vendor's wheel of {name} under `pip:`, or its index under `indexes:`")
+    if repository := load_framework(framework_providing(distribution)).companion_repositories.get(name):
+        release = exact_version(SpecifierSet(plan.companions.get(name, "")))
+        tag = f"v{release}{'.0' if release.count('.') == 1 else ''}" if release else "TAG"
+        ways.append(f"or build it, with this under `pip:`: {{git: '{repository}', ref: {tag}, isolation: false}}")
+    what = f"no published {listing(names)} fits the base's {distribution} {version}: {reason}"
+    return InputError(what, "\n".join(ways))
