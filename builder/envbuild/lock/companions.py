@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
@@ -13,7 +14,7 @@ from packaging.version import Version
 from envbuild.catalog.frameworks import CONDA_BUILD, CompanionSource, Framework, framework_providing, load_framework
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.versions import exact_version
-from envbuild.errors import InputError
+from envbuild.errors import InputError, Unavailable
 from envbuild.lock.keys import prerequisites
 from envbuild.lock.resolve import Resolver
 from envbuild.plan.model import Plan
@@ -62,13 +63,13 @@ def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tupl
     own = {package.name for package in plan.packages if package.file or package.build}
     own |= {canonicalize_name(Requirement(text).name) for text in plan.overrides}
     own |= {canonicalize_name(name) for index in plan.indexes for name in index.packages}
-    if not (plan.packages and (lacking := framework.companions.keys() - base.versions.keys() - own)):
+    if not (lacking := framework.companions.keys() - base.versions.keys() - own):
         return ()
     sections, failures = resolver.resolve([name for name in prerequisites(plan, "pip") if name != "conda"])
     if failures:
         return ()  # the real resolution reports them
-    pip = resolver.pip_resolver(())
-    with resolver.fetcher.store.scratch() as scratch:
+    pip, pins = resolver.pip_resolver(()), []
+    with suppress(InputError, Unavailable), resolver.fetcher.store.scratch() as scratch:  # likewise
         request = pip.request(plan.packages, sections, scratch)
         # PyPI's companions may not accept the base's version of the framework.
         forced = [*request.overrides, f"{distribution}=={base.versions[distribution]}"]
@@ -82,11 +83,10 @@ def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tupl
 
 
 def no_companions(plan: Plan, distribution: str, version: str, names: Sequence[str], reason: str) -> InputError:
-    name, ways = names[0], []
-    ways.append(f"put the vendor's wheel of {name} under `pip:`, or its index under `indexes:`")
-    if repository := load_framework(framework_providing(distribution)).companion_repositories.get(name):
-        release = exact_version(SpecifierSet(plan.companions.get(name, "")))
-        tag = f"v{release}{'.0' if release.count('.') == 1 else ''}" if release else "TAG"
-        ways.append(f"or build it, with this under `pip:`: {{git: '{repository}', ref: {tag}, isolation: false}}")
+    name = names[0]
+    ways = [f"put the vendor's wheel of {name} under `pip:`, or its index under `indexes:`"]
+    if entry := load_framework(framework_providing(distribution)).companion_builds.get(name):
+        line = exact_version(SpecifierSet(plan.companions.get(name, "")))
+        ways.append(f"or build it, by adding to `pip:` {entry.replace('TAG', f'v{line}.0' if line else 'TAG')}")
     what = f"no published {listing(names)} fits the base's {distribution} {version}: {reason}"
     return InputError(what, "\n".join(ways))

@@ -58,7 +58,7 @@ class Framework(Data):
     # Distributions that are compiled against one release of it, each with the versions that are not.
     companions: dict[str, str] = msgspec.field(default_factory=dict)
     companion_sources: tuple[CompanionSource, ...] = ()  # for a base image's build; the first that fits counts
-    companion_repositories: dict[str, str] = msgspec.field(default_factory=dict)  # to build them for any other
+    companion_builds: dict[str, str] = msgspec.field(default_factory=dict)  # the `pip:` entry that builds one, at TAG
     needed_by: tuple[str, ...] = ()  # well-known distributions that require it, or do little without it
     pins_for_conda: tuple[str, ...] = ()  # packages that a conda build brings itself, which must keep to the pins too
     module: str = ""  # what is imported; unset: the folder's name

@@ -19,10 +19,8 @@ companion_sources:
   - {label: cpu, arch: arm64, versions: "<2.11"}
   - label: 'cpu|cu\d+|rocm[\d.]+'
     indexes: [{name: "pytorch-{label}", url: "https://download.pytorch.org/whl/{label}", packages: [torch, torchaudio, torchvision]}]
-companion_repositories:
-  torchvision: https://github.com/pytorch/vision
-  torchaudio: https://github.com/pytorch/audio
-  torchtext: https://github.com/pytorch/text
+companion_builds:
+  torchvision: "{git: 'https://github.com/pytorch/vision', ref: TAG, isolation: false}"
 needed_by: [accelerate, deepspeed, fastai, kornia, lightning, openai-whisper, peft, pytorch-lightning,
             sentence-transformers, timm, torchmetrics, trl, ultralytics]
 pins_for_conda: [numpy]
