@@ -17,6 +17,7 @@ nav:
       - glossary.md
   - Guides:
       - projects.md
+      - vendor-images.md
       - modelarts.md
       - targets.md
       - replacing.md
@@ -41,6 +42,7 @@ nav:
       - performance.md
       - architecture.md
       - contributing.md
+      - changelog.md
   - 中文:
       - index.zh.md
       - tutorial.zh.md

@@ -1,11 +1,11 @@
-"""An MkDocs hook: the READMEs, which lie outside docs/, are the site's front pages."""
+"""An MkDocs hook: the READMEs and the changelog, which lie outside docs/, are pages of the site."""
 
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
-FRONT_PAGES = {"README.md": "index.md", "README.zh.md": "index.zh.md"}
+FRONT_PAGES = {"README.md": "index.md", "README.zh.md": "index.zh.md", "CHANGELOG.md": "changelog.md"}
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
