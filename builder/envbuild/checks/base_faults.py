@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, verdict
 from envbuild.checks.registry import check_kind
-from envbuild.checks.report import Check, Finding
+from envbuild.checks.report import Check, CheckFinding
 from envbuild.checks.static.requirements import required_by
 from envbuild.checks.static.run import static_checks
 from envbuild.errors import Unavailable
@@ -43,7 +43,7 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
     ]
 
 
-def _fault(finding: Finding, is_inherited: bool) -> Fault:
+def _fault(finding: CheckFinding, is_inherited: bool) -> Fault:
     if is_inherited:
         cause = f"{finding.detail}; the base image already had this, and the recipe does not use {finding.subject}"
         return Fault(False, cause, finding.fix, finding.subject)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from envbuild.checks.report import Check, Finding
+from envbuild.checks.report import Check, CheckFinding
 from envbuild.secrets import redact
 
 SHOWN = 8
@@ -25,7 +25,7 @@ def _plain(text: str) -> str:
 
 def verdict(name: str, faults: Iterable[Fault], otherwise: str) -> Check:
     found = tuple(
-        Finding(subject=_plain(subject), status="fail" if fatal else "warn", detail=_plain(cause), fix=_plain(fix))
+        CheckFinding(subject=_plain(subject), status="fail" if fatal else "warn", detail=_plain(cause), fix=_plain(fix))
         for fatal, cause, fix, subject in sorted(dict.fromkeys(faults), key=lambda fault: not fault.fatal)
     )
     if not found:

@@ -14,7 +14,7 @@ from envbuild.text import counted
 Status = Literal["pass", "warn", "fail", "skip"]
 
 
-class Finding(Data, omit_defaults=False, forbid_unknown_fields=False):
+class CheckFinding(Data, omit_defaults=False, forbid_unknown_fields=False):
     subject: str = ""  # what it is about: a package, a path, a variable
     status: Literal["warn", "fail"] = "fail"
     detail: str = ""  # these two are empty where only the check's own say it
@@ -27,13 +27,13 @@ class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
     status: Status
     detail: str
     fix: str = ""
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[CheckFinding, ...] = ()
 
     @property
-    def failures(self) -> tuple[Finding, ...]:
+    def failures(self) -> tuple[CheckFinding, ...]:
         """Waived or not. A failed check that lists none is one itself, with no subject."""
         listed = tuple(finding for finding in self.findings if finding.status == "fail")
-        return listed or ((Finding(),) if self.status == "fail" else ())
+        return listed or ((CheckFinding(),) if self.status == "fail" else ())
 
     @property
     def waivers(self) -> dict[str, str]:
