@@ -1,10 +1,14 @@
 """Tar files that repeat byte for byte, and unpacking within limits."""
 
+import gzip
 import io
+import lzma
 import os
+import shutil
 import stat
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -12,11 +16,14 @@ from pathlib import Path
 from typing import IO
 
 from envbuild.errors import InputError
-from envbuild.files import EPOCH, plain_mode, walk
+from envbuild.files import CHUNK, EPOCH, plain_mode, walk
+from envbuild.text import encoding_of
 
 MAX_UNPACKED_BYTES = 64 * 10**9
 MAX_UNPACKED_FILES = 1_000_000
 MAX_EXPANSION = 500  # times the archive's own size; it applies from 100 MB unpacked
+_ENCRYPTED, _UTF8_NAME, _MADE_ON_UNIX, _MAX_PATH = 0x1, 0x800, 3, 4096
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 Content = bytes | Path
 
@@ -69,21 +76,31 @@ def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
 
 
 def unpack(archive: Path, destination: Path, name: str) -> None:
-    """Unpack a zip or tar file, refusing one that is too large or that reaches outside `destination`."""
+    """Unpack a zip or tar file as `unzip` and `tar` would. One that is too large or reaches outside is refused."""
     budget = _Budget(name, archive.stat().st_size)
     destination.mkdir(parents=True, exist_ok=True)
     try:
-        if tarfile.is_tarfile(archive):
-            with tarfile.open(archive) as tar:
-                for member in tar:
-                    budget.spend(member.size)
-                    extract_inside(tar, member, destination)
-        else:
-            _unzip(archive, destination, budget)
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, budget)
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError) as error:
         raise InputError(
             f"{name} cannot be unpacked: {error}", "it must be a whole zip or tar file whose paths stay inside it"
         ) from None
+    except (FileExistsError, NotADirectoryError, IsADirectoryError):
+        raise InputError(f"{name} holds a file and a folder of one name", "pack it again") from None
+
+
+def _untar(archive: Path, destination: Path, budget: "_Budget") -> None:
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            budget.spend(member.size)
+            extract_inside(tar, member, destination)
+        # tarfile takes a damaged header for the end. Reading on also lets gzip compare its checksum.
+        assert tar.fileobj
+        tar.fileobj.seek(tar.offset)
+        if tar.fileobj.read(tarfile.BLOCKSIZE) not in (b"", bytes(tarfile.BLOCKSIZE)):
+            raise tarfile.ReadError("it is cut short or damaged")
+        while rest := tar.fileobj.read(CHUNK):
+            budget.spend(len(rest))
 
 
 def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: Path) -> None:
@@ -107,12 +124,44 @@ def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: P
 
 def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
     with zipfile.ZipFile(archive) as zipped:
-        for member in zipped.infolist():
+        members, links = zipped.infolist(), {}
+        for member in members:
             budget.spend(member.file_size)
-        for member in zipped.infolist():
-            written = Path(zipped.extract(member, destination))
-            if member.external_attr >> 16 & stat.S_IXUSR:
-                written.chmod(0o755)
+            if member.flag_bits & _ENCRYPTED or member.compress_type not in _METHODS:
+                how = (
+                    "has a password" if member.flag_bits & _ENCRYPTED else "uses a rare compression, such as Deflate64"
+                )
+                raise InputError(f"{budget.name} {how}", "unpack it yourself and name the folder with `from:`")
+        for member, name in zip(members, _member_names(members), strict=True):
+            if ".." in name.split("/"):
+                raise zipfile.BadZipFile(f"{name!r} leads outside the destination")
+            path, mode = destination / name.lstrip("/"), member.external_attr >> 16
+            (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
+            if stat.S_ISLNK(mode) and member.file_size < _MAX_PATH:
+                links[path] = os.fsdecode(zipped.read(member))
+            elif not name.endswith("/"):
+                with zipped.open(member) as source, path.open("wb") as out:
+                    shutil.copyfileobj(source, out, CHUNK)
+                path.chmod(0o755 if mode & stat.S_IXUSR else 0o644)
+    for path, target in links.items():  # last, so that nothing is written through one
+        path.symlink_to(target)
+    for path, target in links.items():
+        if target.startswith("/") or not Path(os.path.realpath(path)).is_relative_to(destination.resolve()):
+            raise zipfile.BadZipFile(f"the link {path.name!r} leads outside the destination")
+
+
+def _member_names(members: list[zipfile.ZipInfo]) -> Iterator[str]:
+    """With no UTF-8 flag, a name is in its maker's encoding, which zipfile takes for cp437. Windows may write `\\`."""
+    raw = {member: member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAME}
+    encoding = encoding_of(b"\n".join(raw.values()))
+    for member in members:
+        try:
+            name = raw[member].decode(encoding) if member in raw else member.filename
+        except UnicodeError:
+            raise zipfile.BadZipFile("its names are neither UTF-8 nor GBK") from None
+        if "\0" in name:
+            raise zipfile.BadZipFile("a name in it is damaged")
+        yield name.replace("\\", "/") if member.create_system != _MADE_ON_UNIX else name
 
 
 class _Budget:

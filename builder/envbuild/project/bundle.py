@@ -21,6 +21,7 @@ from envbuild.project.download import download
 from envbuild.project.unit import BuildUnit
 
 FORMAT = 1
+MAX_CONTENTS_BYTES = 20_000_000  # of the list of its files
 _CONTENTS = "envbuild-bundle.json"
 _MEMBER = re.compile(r"blobs/[0-9a-f]{64}|bases/[0-9a-f]{64}\.tar|locks/[^/]+\.lock|programs/[\w-]+\.json")
 
@@ -65,28 +66,30 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
 
 def import_bundle(store: Store, source: Path) -> int:
     """Every file is checked against its hash before it enters the store. Returns their number."""
-    require_space(store.root, source.stat().st_size, "the bundle", "free some, or move the store with ENVBUILD_CACHE")
+    more_space = "free some, or move the store with ENVBUILD_CACHE"
+    require_space(store.root, source.stat().st_size, "the bundle", more_space)
     damaged = InputError(f"{shown(source)} is damaged, cut short, or not an envbuild bundle", "copy or export it again")
     try:
         with activity(f"Reading {source}"), tarfile.open(source, "r|*") as tar, store.scratch() as scratch:
-            members = (
-                (member.name, stream) for member in tar if member.isfile() and (stream := tar.extractfile(member))
-            )
-            name, stream = next(members)
-            if name != _CONTENTS:
+            members = ((member, stream) for member in tar if member.isfile() and (stream := tar.extractfile(member)))
+            member, stream = next(members)
+            if member.name != _CONTENTS or member.size > MAX_CONTENTS_BYTES:
                 raise damaged
             contents = json.load(stream)
             if contents["format"] > FORMAT:
                 raise InputError(f"{shown(source)} is from a later envbuild", "upgrade envbuild on this machine")
             pending = dict(contents["files"])
-            for name, stream in members:
+            for member, stream in members:
+                if not _MEMBER.fullmatch(name := member.name) or name not in pending:
+                    raise damaged
+                require_space(store.root, member.size, "the bundle", more_space)
                 with (scratch / "member").open("wb") as out:
                     shutil.copyfileobj(stream, out, CHUNK)
                 sha256 = file_sha256(scratch / "member")
-                if not _MEMBER.fullmatch(name) or pending.pop(name) != sha256:
+                if pending.pop(name) != sha256:
                     raise damaged
                 _take(store, name, scratch / "member", sha256)
-    except (tarfile.TarError, StopIteration, KeyError, ValueError, TypeError, EOFError):
+    except (tarfile.TarError, StopIteration, KeyError, ValueError, TypeError, EOFError, RecursionError):
         raise damaged from None
     if pending:
         raise damaged
