@@ -20,7 +20,7 @@ def cache_size(workspace: Workspace) -> dict[str, int]:
 
 
 def cache_prune(workspace: Workspace, *, everything: bool = False, dry_run: bool = False) -> Tally:
-    """Remove downloads that no lock of this project, shipped or imported, names. Images and reports stay."""
+    """Remove downloads that are named by no lock that has used this store. Images and reports stay."""
     with nullcontext() if dry_run else alone_with_store(workspace):
         files, size = upkeep.prune(workspace.store, () if everything else pinned_hashes(workspace), dry_run)
     return Tally(files=files, bytes=size)

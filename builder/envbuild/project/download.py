@@ -9,6 +9,7 @@ from envbuild.lock.os_packages import learn_addresses
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import NATIVE, entries_of
 from envbuild.progress import say, warn
+from envbuild.project.in_use import note_lock
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.render.native import native_entries
@@ -16,6 +17,7 @@ from envbuild.render.native import native_entries
 
 def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
     """A pin that has vanished upstream is resolved again, unless the lock is to be kept as it is."""
+    note_lock(unit.workspace.store, unit.lock_path)
     tried: set[str] = set()
     vanished: Collection[str] = ()
     while True:

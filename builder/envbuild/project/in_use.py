@@ -1,19 +1,32 @@
 """The downloads that pruning the store must keep."""
 
+import os
+from pathlib import Path
+
 import msgspec
 
+from envbuild.fetch.store import Store
+from envbuild.files import digest_of, write_if_changed
 from envbuild.lock.model import is_lock, read_lock
 from envbuild.plan.pins import Entry
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.find import shipped_folder
 
+_USERS = "lock-paths"  # a folder of the store, with one file for each lock that has used it
+
+
+def note_lock(store: Store, lock: Path) -> None:
+    """From now on, pruning this store keeps what that lock names, from whichever project it is run."""
+    path = os.fsencode(lock.absolute())
+    write_if_changed(store.folder(_USERS) / digest_of(path), path)
+
 
 def pinned_hashes(workspace: Workspace) -> set[str]:
-    """All that the project's, the shipped and the imported locks pin, and the programs that envbuild has fetched."""
+    """All that is pinned by the locks of this project, of the store's other users and of envbuild, and its programs."""
     root = workspace.store.root
-    folders = (workspace.project, workspace.project / "recipes", shipped_folder(), root / "locks")
-    paths = (path for folder in folders for path in folder.glob("*.lock"))
-    locks = [read_lock(path) for path in paths if is_lock(path)]
+    paths = {Path(os.fsdecode(note.read_bytes())) for note in (root / _USERS).glob("[0-9a-f]*")}
+    paths.update(shipped_folder().glob("*.lock"), (root / "locks").glob("*.lock"), workspace.project.rglob("*.lock"))
+    locks = [read_lock(path) for path in paths if os.access(path, os.R_OK) and is_lock(path)]
     entries = [
         entry
         for lock in locks

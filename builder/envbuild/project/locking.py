@@ -17,6 +17,7 @@ from envbuild.plan.model import Plan
 from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
+from envbuild.project.in_use import note_lock
 from envbuild.project.unit import BuildUnit
 from envbuild.project.vendor_base import base_to_fit
 
@@ -30,6 +31,7 @@ class LockUpdate(NamedTuple):
 def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpdate:
     """Write every entry that can be resolved."""
     workspace, plan = unit.workspace, unit.plan
+    note_lock(workspace.store, unit.lock_path)
     with workspace.store.exclusively(digest_of(["lock", unit.lock_path])):
         before = unit.saved_sections(unit.file.path)
         starting_pins = [*_imported(unit), *(unit.saved_sections(parent) for parent in unit.file.chain[1:])]

@@ -8,6 +8,7 @@ import pytest
 from envbuild.fetch.store import Store
 from support.downloads import DATA, SHA256, downloading_recipe, in_turn, stall
 from support.engines import wait_until
+from support.project import Project
 
 
 @pytest.fixture
@@ -39,6 +40,18 @@ def test_a_stop_in_mid_download_leaves_nothing_half_written(project, server, tmp
     assert not [*tmp_path.glob("store/blobs/*"), *project.folder.glob("recipes/r.lock*")]
     project.run("lock", "r")
     assert project.lock("r")["file:data"]["data"]["sha256"] == SHA256
+
+
+def test_prune_keeps_what_another_projects_lock_names(project, server, tmp_path):
+    downloading_recipe(project, server, tmp_path)
+    (project / "recipes").rename(project / "envs")
+    project.run("lock", "envs/r.yaml")
+    other, pinned = Project(tmp_path / "other"), Store(tmp_path / "store").path(SHA256)
+    other.run("cache", "prune", env=project.env)
+    assert pinned.exists()
+    (project / "envs/r.lock").unlink()
+    other.run("cache", "prune", env=project.env)
+    assert not pinned.exists()
 
 
 def test_prune_removes_only_envbuilds_own_unused_files(project, server, tmp_path):
