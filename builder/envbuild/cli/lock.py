@@ -11,6 +11,7 @@ from envbuild.project.workspace import Workspace
 
 
 def command(
+    context: typer.Context,
     names: options.Recipes = None,
     update: Annotated[
         bool, typer.Option("--update", help="Move the packages named after it, or all, to their newest.")
@@ -27,9 +28,11 @@ def command(
     Example: envbuild lock my-model --update numpy
     """
     # The parser pools all names; those typed after --update are packages.
-    later = sys.argv[sys.argv.index("--update") :] if update else []
-    recipes = [name for name in names or () if name not in later]
-    packages = [name for name in names or () if name in later] if update else None
+    recipes, packages = names or [], None
+    if update:
+        earlier = sys.argv[sys.argv.index("lock") + 1 : sys.argv.index("--update")]
+        count = len(context.command.make_context("lock", earlier, resilient_parsing=True).params["names"] or ())
+        recipes, packages = recipes[:count], recipes[count:]
     workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
     conclude(
         lock(workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages), "locks", as_json, _show

@@ -51,7 +51,25 @@ def _merge_variables(parent: Map, child: Map) -> Map:
             pieces = re.split(rf"(\$\$|\$\{{{re.escape(name)}\}})", value)
             value = Text("".join(before if piece == f"${{{name}}}" else piece for piece in pieces), value.where)
         result[name] = value
+        _move_after_references(result, name)
     return result
+
+
+def _move_after_references(variables: Map, name: str) -> None:
+    """An overridden variable has its parent's place. If it refers to a later one, it goes last, with its users."""
+
+    def references(key: str) -> set[str]:
+        value = variables[key]
+        return set(re.findall(r"\$\$|\$\{(\w+)\}", value)) if isinstance(value, Text) else set()
+
+    names = list(variables)
+    later, own = names[names.index(name) + 1 :], references(name)
+    moved = [name] if own.intersection(later) else []
+    for other in later:
+        if other not in own and references(other).intersection(moved):
+            moved.append(other)
+    for key in moved:
+        variables[key] = variables.pop(key)
 
 
 def _merge_named(parent: list[YamlNode], child: Items) -> Items:

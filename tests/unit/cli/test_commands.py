@@ -62,3 +62,10 @@ def test_two_locks_are_compared(project):
     assert project.json("diff", "cpu-torch", "cpu-torch")["differences"] == []
     project.recipe("r")
     assert "envbuild lock r" in project.run("diff", "r", "cpu-torch", status=2).stderr
+
+
+def test_a_recipe_and_a_package_to_update_may_share_a_name(project):
+    project.write("recipes/six.yaml", "python: 3.11")
+    said = project.run("lock", "six", "--arch", "amd64", "--update", "six", status=2).stderr
+    assert "nothing named `six` is locked" in said
+    assert "nothing named" not in project.run("lock", "seven", "--update", "seven", status=2).stderr

@@ -362,3 +362,15 @@ def test_any_text_for_a_path_or_address_gives_a_dockerfile_or_problems(fuzzed_pr
         assert "FROM " in dockerfile(plan_of(fuzzed_project, yaml.safe_dump(place(text))), {})
     except RecipeError as error:
         assert error.problems
+
+
+def test_an_overridden_variable_follows_those_that_it_refers_to(project):
+    project.write("recipes/parent.yaml", "env: {PATH: '/opt/a/bin:${PATH}', HERE: '${PATH}', OTHER: x}")
+    plan = plan_of(project, "extends: parent\nenv: {TOOLS: /opt/tools, PATH: '${TOOLS}/bin:${PATH}'}")
+    assert [variable.name for variable in plan.env] == ["OTHER", "TOOLS", "PATH", "HERE"]
+
+
+def test_local_projects_of_one_name_get_folders_of_their_own(project):
+    for folder, name in (("x", "a-2"), ("y", "a"), ("z", "a")):
+        project.write(f"recipes/{folder}/pyproject.toml", f"[project]\nname = '{name}'")
+    assert len(plan_of(project, "pip: [./x, ./y, ./z]").folders) == 3
