@@ -12,6 +12,23 @@ _CREDENTIAL = re.compile(
 )
 _SIGNING = re.compile(r"x-(?:amz|goog|oss|obs)-.*|expires", re.I)  # new each time that an address is signed
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w%-]{20,}")
+# The last words of a name whose value is a credential. TOKENIZERS_PARALLELISM and PASSWORD_FILE are none.
+_CREDENTIAL_NAME = re.compile(
+    r"(?!(?:disabled?|no|use)[-_])(?:.*[-_.])?"
+    r"(?:token|secret|\w*passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[-_]?key)",
+    re.I,
+)
+_HARMLESS_VALUE = re.compile(r"\d{1,3}|true|false|yes|no|on|off|none|null|<.*>|\[.*\]|(?:~|\.\.?)?/[\w./-]*", re.I)
+_TOKEN_FORM = re.compile(
+    r"(?<![\w-])(?:hf_[A-Za-z]{30,}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|pypi-[\w-]{50,}"
+    r"|sk-(?=[\w-]*\d)[\w-]{20,}|xox[abprs]-[\w-]{20,}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----"
+)
+# In a command: NAME=VALUE, --name VALUE, and an HTTP header.
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w.?&-])(?:(?:--)?(?P<assigned>[\w.-]{1,80})=|--(?P<option>[\w-]{1,80}) +(?!-)"""
+    r"""|(?P<header>(?i:authorization)): *\w+ +)["']?(?P<value>[^\s"';&|]+)"""
+)
 _known: set[str] = set()
 
 
@@ -73,10 +90,36 @@ def holds_secret(text: str) -> bool:
     )
 
 
+def credentials_in(name: str, text: str) -> dict[str, str]:
+    """The values that are credentials by their name or their form, each with its name, or else its start.
+
+    `name` is that of the variable or label that holds the text. Addresses are left to `holds_secret`.
+    """
+    named = [(name, text)]
+    named += [(m["assigned"] or m["option"] or m["header"], m["value"]) for m in _NAMED_VALUE.finditer(text)]
+    found = {token: name if token == text else token[:6] for token in _TOKEN_FORM.findall(text)}
+    return found | {value: key for key, value in named if _is_credential(key, value)}
+
+
+def _is_credential(name: str, value: str) -> bool:
+    is_key = re.fullmatch(r"(?=.*\d)(?=.*[A-Z])(?=.*[a-z])[A-Za-z0-9/+]{40}", value)  # AWS's may look like a path
+    if not _is_literal(value) or (_HARMLESS_VALUE.fullmatch(value) and not is_key):
+        return False
+    is_named = _CREDENTIAL_NAME.fullmatch(name) or name.lower() == "authorization"
+    return bool(is_named or (_CREDENTIAL.search(name) and _RANDOM.fullmatch(value)))
+
+
 def may_hold_secret(name: str, text: str) -> bool:
-    """Only its owner can tell: a file's ID looks the same. `name` is that of the variable or label that holds it."""
-    values = [value for query in _QUERY.findall(text) for _, value in _parameters(query)]
-    return any(map(_RANDOM.fullmatch, [*values, text] if _CREDENTIAL.search(name) else values))
+    """Also for an address with a random value in its query. Only its owner can tell: a file's ID looks the same."""
+    values = (value for query in _QUERY.findall(text) for _, value in _parameters(query))
+    return bool(credentials_in(name, text)) or any(map(_RANDOM.fullmatch, values))
+
+
+def shown_value(name: str, text: str) -> str:
+    """Someone's variable or command, with whatever may be a credential hidden."""
+    for value in credentials_in(name, text):
+        text = "(hidden)" if text == value else text.replace(value, "***")
+    return redact(text)
 
 
 def names_credential(name: str) -> bool:

@@ -35,9 +35,42 @@ def test_what_holds_no_secret_is_kept_whole(project, command):
     assert plan.warnings == () and command.encode() in metadata_files(plan, {})["recipe.json"]
 
 
-@pytest.mark.parametrize("text", [f"env: {{HF_TOKEN: {TOKEN}}}", f"run: ['curl https://host.example/a?t={TOKEN}']"])
-def test_what_only_looks_like_a_token_gets_a_warning(project, text):
-    (warning,) = plan_of(project, text).warnings
+@pytest.mark.parametrize(
+    ("text", "value", "name"),
+    [
+        ("env: {HF_TOKEN: %s}", TOKEN, "HF_TOKEN"),
+        ("env: {DB_PASSWORD: %s}", "hunter2pass", "DB_PASSWORD"),
+        ("env: {AWS_SECRET_ACCESS_KEY: %s}", "/" + "aB3/" * 9 + "aB3", "AWS_SECRET_ACCESS_KEY"),
+        ("env: {OPENAI_KEY: %s}", "sk-" + "made0up" * 5, "OPENAI_KEY"),
+        ("labels: {deploy.token: %s}", "hunter2pass", "deploy.token"),
+        ("run: [hf auth login --token %s]", "hunter2pass", "token"),
+        ("run: ['PGPASSWORD=%s psql']", "hunter2pass", "PGPASSWORD"),
+        ("run: [echo %s > /root/t]", "hf_" + "madeUp" * 6, "hf_mad"),
+        ("""run: ['curl -H "Authorization: Bearer %s" x']""", TOKEN, "Authorization"),
+        ("cmd: [serve, --api-key, %s]", "hunter2pass", "api-key"),
+    ],
+)
+def test_a_credential_is_refused_until_it_is_said_to_be_none(project, text, value, name):
+    said = refusal(project, text % value)
+    assert f"`not_secret: [{name}]`" in said and "when the job starts" in said and value not in said
+    assert plan_of(project, f"{text % value}\nnot_secret: [{name}]").warnings == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "env: {TOKENIZERS_PARALLELISM: false, MAX_TOKENS: 4096, HF_HUB_DISABLE_IMPLICIT_TOKEN: 1, PAD_TOKEN: <pad>}",
+        "env: {GOOGLE_APPLICATION_CREDENTIALS: /run/keys/a.json, PASSWORD_FILE: pw.txt, CACHE_KEY: resnet50}",
+        "run: [adduser --disabled-password worker, 'login --token $HF_TOKEN', 'TOKEN=$(cat /run/t) make']",
+        """cmd: [jupyter, lab, "--ServerApp.token=''", --tokenizer, bpe, --mask_token, "[MASK]"]""",
+    ],
+)
+def test_settings_that_only_sound_like_secrets_are_taken(project, text):
+    assert plan_of(project, text).warnings == ()
+
+
+def test_a_random_value_in_a_query_gets_a_warning(project):
+    (warning,) = plan_of(project, f"run: ['curl https://host.example/a?t={TOKEN}']").warnings
     assert "may hold a token" in warning and TOKEN not in warning
 
 

@@ -16,6 +16,7 @@ from envbuild.project.runs import as_a_run
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
+from envbuild.secrets import shown_value
 
 
 class Sizes(Data, omit_defaults=False):
@@ -67,7 +68,12 @@ def diff(
     one = _contents(workspace, first, arch, twin and first != second)
     other = _contents(workspace, second, "" if twin and first == second else arch, twin)
     differences = [
-        Differing(kind=kind, name=name, first=was.get(name, ""), second=now.get(name, ""))
+        Differing(
+            kind=kind,
+            name=name,
+            first=shown_value(name, was.get(name, "")),
+            second=shown_value(name, now.get(name, "")),
+        )
         for kind, was in one.versions.items()
         if (now := other.versions.get(kind)) is not None
         for name in sorted(was.keys() | now.keys())

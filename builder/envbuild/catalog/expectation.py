@@ -69,7 +69,8 @@ class Service(Data):
     health_path: str = ""  # where it expects status 200
     needs_health_path: bool = False  # the recipe names it; a platform's usual one may be absent
     stop_seconds: int = 10  # from SIGTERM to SIGKILL; this is Docker's
-    health_command: str = ""  # these two are the recipe's
+    health_command: str = ""  # these three are the recipe's
+    health_seconds: float = 30  # after which that command has failed; this is Docker's
     exposed: tuple[int, ...] = ()
 
     def on_exposed_port(self, ports: Sequence[int]) -> "Service":

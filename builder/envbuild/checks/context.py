@@ -1,7 +1,8 @@
 """The image under test, and what is asked of it."""
 
+import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,13 +19,12 @@ from envbuild.catalog.targets.model import Target
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.fetch.store import Store
-from envbuild.files import digest_of, file_sha256, walk
+from envbuild.files import digest_of, file_sha256, plain_mode
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.payload import own_script
+from envbuild.project.exclusions import is_locked_recipe, is_output
 from envbuild.recipe.model import SmokeSpec
-
-_CODE_SUFFIXES = (".py", ".sh", ".yaml", ".yml", ".toml", ".cfg", ".ini")
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class CheckContext:
     def inputs(self) -> dict[str, str]:
         """What results depend on besides the image. A recipe's image has its stack and target for good."""
         taken_for = {"stack": self.expect.stack, "target": self.expect.target}
-        return (own_inputs(self.own) if self.has_payload else taken_for) | {"gpu": self.options.gpu}
+        return (own_inputs(self.own, self.store) if self.has_payload else taken_for) | {"gpu": self.options.gpu}
 
 
 def import_options(own: SmokeSpec) -> list[str]:
@@ -100,22 +100,40 @@ def import_options(own: SmokeSpec) -> list[str]:
     return [*(f"--add-import={name}" for name in changes.add), *(f"--skip-import={name}" for name in changes.skip)]
 
 
-def own_inputs(own: SmokeSpec) -> dict[str, str]:
+def own_inputs(own: SmokeSpec, store: Store) -> dict[str, str]:
     """Digests of the recipe's script, tests and request."""
     inputs = {"script": "", "tests": "", "imports": " ".join(import_options(own))}
     inputs["request"] = digest_of(own.request) if own.request else ""
     if own.script:
         inputs["script"] = digest_of(own_script.identity(own.script, own.args))
     if own.script and own.code:
-        # Logs and checkpoints that a job has left there do not count.
-        code_files = [path for path in walk(Path(own.code)) if path.suffix in _CODE_SUFFIXES and path.is_file()]
-        inputs["script"] = digest_of([inputs["script"], _hashes(code_files)])
+        code = _handed_over(Path(own.code), {Path(own.data), store.root})
+        inputs["script"] = digest_of([inputs["script"], [(name, _content(path)) for name, path in code]])
+    if own.script and own.data:  # it may be terabytes, so it is not read
+        data = _handed_over(Path(own.data), set()) if os.path.isdir(own.data) else ()
+        inputs["script"] = digest_of([inputs["script"], [(name, os.lstat(path).st_size) for name, path in data]])
     if own.tests:
         tests = Path(own.tests)
         # Tests may write beside themselves, so only their code counts.
-        code = tests.rglob("*.py") if tests.is_dir() else {tests, *tests.parent.glob("conftest.py")}
-        inputs["tests"] = digest_of(_hashes(sorted(code)))
+        sources = tests.rglob("*.py") if tests.is_dir() else {tests, *tests.parent.glob("conftest.py")}
+        inputs["tests"] = digest_of(_hashes(sorted(sources)))
     return inputs
+
+
+def _handed_over(folder: Path, without: set[Path], prefix: str = "") -> Iterator[tuple[str, Path]]:
+    """The files and links that a script gets, by name, but for what envbuild itself writes or judges otherwise."""
+    for path in sorted(folder.iterdir()):
+        if path in without or path.name in (".git", "__pycache__") or is_output(path) or is_locked_recipe(path):
+            continue
+        name, path = prefix + ascii(path.name), path if prefix else path.resolve()  # links at the top are followed
+        if path.is_dir() and not path.is_symlink():
+            yield from _handed_over(path, without, f"{name}/")
+        elif path.is_file() or path.is_symlink():
+            yield name, path
+
+
+def _content(path: Path) -> str:
+    return ascii(os.readlink(path)) if path.is_symlink() else f"{plain_mode(path)} {file_sha256(path)}"
 
 
 def _hashes(paths: Iterable[Path]) -> list[tuple[str, str]]:

@@ -47,13 +47,11 @@ def passing_report(store: Store, image_id: str, request: GateRequest) -> Report:
             f"{name} reached level {report.level}, and {', '.join(unmet)} is required, so it is not published",
             f"run `{command} --require {unmet[0]}` where that can pass, or ask for less with --require",
         )
-    # These may say themselves that they need a card.
-    declined = [each.id for each in report.checks if each.id in ("script", "kernel", "service") or each.waivers]
-    own = [each for each in request.own_checks if each not in declined]
-    if absent := unmet_requirements(own, report.level, report.checks):
+    tried = [check.id for check in report.checks if check.status != "skip" or check.needs_card]
+    if absent := [name for name in request.own_checks if name not in tried]:
         raise Failed(
             f"{name} has no pass for the recipe's present {' and '.join(absent)}, so it is not published",
-            f"run `{command}`",
+            f"run `{command}` where it can be tried; a change to any file of `smoke.code` takes a new run",
         )
     return report
 

@@ -28,6 +28,7 @@ class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
     detail: str
     fix: str = ""
     findings: tuple[CheckFinding, ...] = ()
+    needs_card: bool = False  # it was tried, and is a `skip` only since there was no card
 
     @property
     def failures(self) -> tuple[CheckFinding, ...]:

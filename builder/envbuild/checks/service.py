@@ -18,7 +18,7 @@ from envbuild.checks.report import Check
 from envbuild.checks.start import started_as_a_job
 from envbuild.datafiles import Data
 from envbuild.engines.protocol import Container
-from envbuild.payload.evidence import missing_driver_library
+from envbuild.payload.evidence import final_error, missing_driver_library
 from envbuild.recipe.model import SmokeRequest
 from envbuild.text import listing
 
@@ -26,7 +26,6 @@ POLL_SECONDS = 0.3
 PATIENCE_SECONDS = 60  # with a server that listens, but not as it should: it may open one port before it has loaded
 KILLED = 137
 _STILL_LOADING = (0, HTTPStatus.INTERNAL_SERVER_ERROR, HTTPStatus.SERVICE_UNAVAILABLE)
-_EXCEPTION = re.compile(r"[\w.]+(Error|Exception): ")
 T = TypeVar("T")
 
 
@@ -123,16 +122,16 @@ class _Server:
     def judge(self, tail: Sequence[str], has_card: bool) -> Check:
         seen, lack = self._wait_until_ready()
         start_seconds, request = time.monotonic() - self.started, self.context.own.request
-        errors: list[str] = []
+        error = ""
         if self.running.done():
             lack = _Lack(f"its command ended with status {self.running.result()} before it answered", "")
-            errors = list(tail)
+            error = final_error("\n".join(tail))
         if request and not lack and (lack := self._send(request)):
             wait([self.running], POLL_SECONDS)  # for its traceback
-            # A framework logs that the driver is missing whatever else goes wrong, so only the error can excuse.
-            errors = [lack.cause, *[line for line in list(tail) if _EXCEPTION.match(line)][-1:]]
-        if not has_card and self._wants_a_card("\n".join(errors)):
-            return Check(id="service", status="skip", detail="the server needs a card, and there is none")
+            error = final_error("\n".join(list(tail))) or lack.cause
+        if not has_card and self._wants_a_card(error):
+            detail = "the server needs a card, and there is none"
+            return Check(id="service", status="skip", detail=detail, needs_card=True)
         if lack:
             return Check(id="service", status="fail", detail="\n".join([lack.cause, *tail]), fix=lack.fix)
         stopping, ignored = time.monotonic(), self._stop(seen)

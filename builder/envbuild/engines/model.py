@@ -30,6 +30,7 @@ class Image:
     tags: tuple[str, ...]
     digests: tuple[str, ...]  # NAME@sha256:…
     ports: tuple[int, ...] = ()  # the exposed ones, of TCP
+    healthcheck: Mapping[str, Any] = field(default_factory=dict)  # as the engine describes it
     on_build: tuple[str, ...] = ()  # instructions that run in any build that starts from it
 
     @property
@@ -55,6 +56,7 @@ class Image:
             tags=tuple(found.get("RepoTags") or ()),
             digests=tuple(found.get("RepoDigests") or ()),
             ports=tuple(int(port[:-4]) for port in config.get("ExposedPorts") or () if re.fullmatch(r"\d+/tcp", port)),
+            healthcheck=config.get("Healthcheck") or found.get("Healthcheck") or {},
             on_build=tuple(config.get("OnBuild") or ()),
         )
 

@@ -77,10 +77,6 @@ class _Walk:
     def remembered(self) -> _Remembered:
         root = self.root
         self._note(".")
-        if os.path.lexists(root / ".dockerignore"):
-            self._note(".dockerignore")
-            if (root / ".dockerignore").is_symlink():
-                self.stamps["."] = None
         chosen = self._chosen("")
         with self.store.scratch() as scratch:
             files = tuple(self._file(name, scratch) for name in chosen)

@@ -40,6 +40,21 @@ def crash(outcome: Outcome) -> str:
     return "it ended with status {}\n{}".format(outcome.status, outcome.tail) if outcome.status else ""
 
 
+def needs_card(name: str, detail: str) -> Dict[str, Any]:
+    """The only skip of the recipe's own script, kernel or server that does not stop publishing."""
+    return {**check(name, "skip", detail), "needs_card": True}
+
+
+def final_error(output: str) -> str:
+    """The last exception with those that led to it, or the loader's refusal. Empty if the output ends with neither.
+
+    A framework logs that the driver is missing whatever else goes wrong, so only this can excuse a failure.
+    """
+    last_chain = re.split(r"(?<!exception:\n\n)(?<!occurred:\n\n)Traceback \(most recent call last\):", output)[-1]
+    errors = re.findall(r"(?m)(?:^|failed with )([\w.]*(?:Error|Exception): .*)", last_chain)
+    return "\n".join(errors or re.findall(r"error while loading shared libraries: .*\Z", output.rstrip()))
+
+
 def missing_driver_library(output: str, expect: Mapping[str, Any]) -> str:
     """The driver's library that the loader missed, if it missed no other."""
     missing = re.findall(r"([\w.+-]+): cannot open shared", output)

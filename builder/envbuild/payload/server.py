@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from typing import Any, Dict, Iterator, List, Tuple
 
@@ -56,14 +57,14 @@ def _answer(port: int, request: Dict[str, str], seconds: float) -> Dict[str, Any
     return {"status": status, "start": " ".join(text[:SHOWN_CHARACTERS].split()), "is_expected": is_expected}
 
 
-def _health_fault(line: str) -> str:
-    try:
-        result = subprocess.run(
-            ["/bin/sh", "-c", line], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=3 * ANSWER_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        return "does not end"
-    said = result.stdout.decode(errors="replace").strip().rpartition("\n")[2][:200]
+def _health_fault(line: str, seconds: float) -> str:
+    with tempfile.TemporaryFile() as output:  # a pipe would be held open by a child that outlives the shell
+        try:
+            result = subprocess.run(["/bin/sh", "-c", line], stdout=output, stderr=output, timeout=seconds)
+        except subprocess.TimeoutExpired:
+            return "does not end within {:g} s".format(seconds)
+        output.seek(0)
+        said = output.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
     return "ends with status {}: {}".format(result.returncode, said).rstrip(": ") if result.returncode else ""
 
 
@@ -82,7 +83,9 @@ def main(arguments: List[str]) -> int:
         "ports": sorted({port for port, is_local in listeners if not is_local}),
         "local_ports": sorted({port for port, is_local in listeners if is_local}),
         "status": _ask(service["port"], service["health_path"])[0] if service["health_path"] else 0,
-        "health_fault": _health_fault(service["health_command"]) if service["health_command"] else "",
+        "health_fault": _health_fault(service["health_command"], service["health_seconds"])
+        if service["health_command"]
+        else "",
         "first_process": first["Name"],
         "expects_term": bool(expected >> (signal.SIGTERM - 1) & 1),
     }

@@ -168,8 +168,8 @@ class SmokeRun:
             outcome = self.run([self.own_command("kernel", folder)], variables, folder)[0]
         if outcome.facts:
             self.note(check("kernel", "pass", outcome.facts["detail"]))
-        elif not has_card and evidence.missing_driver_library(outcome.tail, self.expect):
-            self.note(check("kernel", "skip", "the kernel started, and the framework needs the driver"))
+        elif not has_card and evidence.missing_driver_library(evidence.final_error(outcome.tail), self.expect):
+            self.note(evidence.needs_card("kernel", "the kernel started, and the framework needs the driver"))
         else:
             self.note(check("kernel", "fail", evidence.crash(outcome)))
 
@@ -202,7 +202,8 @@ class SmokeRun:
         name, crash = os.path.basename(command[0]), evidence.crash(outcome)
         said = outcome.tail.rpartition("\n")[2]
         if outcome.status == SKIP_STATUS and said.startswith(SKIP_WORD):
-            self.note(check("script", "skip", "{}: {}".format(name, said[len(SKIP_WORD) :])))
+            reason = "{}: {}".format(name, said[len(SKIP_WORD) :])
+            self.note(check("script", "skip", reason) if on_device else evidence.needs_card("script", reason))
         elif crash:
             self.note(check("script", "fail", "{}: {}".format(name, crash)))
         else:

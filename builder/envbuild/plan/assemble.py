@@ -134,7 +134,7 @@ class _Assembly:
         self.file, self.project, self.arch, self.twin = file, project, arch, twin
         self.recipe: Recipe = file.for_arch(arch)
         self.problems = list(file.problems)
-        self.inputs = Inputs(Position(file.path, 1, 1), self.problems)
+        self.inputs = Inputs(Position(file.path, 1, 1), self.problems, self.recipe.not_secret)
         self.add_problem = self.inputs.add_problem
 
     def plan(self, real_arch: str, settled: Settled) -> Plan:
@@ -274,8 +274,8 @@ class _Assembly:
         for name, value in {**recipe.labels, "description": recipe.description}.items():
             self.inputs.check_secret(name, value)
         tests = [recipe.healthcheck.test] if recipe.healthcheck else []
-        for word in (*(recipe.entrypoint or ()), *(recipe.cmd or ()), *recipe.smoke.args, *tests):
-            self.inputs.check_secret("this argument", word)
+        for words in filter(None, (recipe.entrypoint, recipe.cmd, recipe.smoke.args, tests)):
+            self.inputs.check_secret("this command", Text(" ".join(words), position_of(words[0], self.inputs.start)))
         for waiver in recipe.smoke.waive:  # published with the evidence
             self.inputs.check_secret("this reason", waiver.reason)
         if recipe.secrets and not recipe.network:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatch
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,14 +21,14 @@ from envbuild.recipe.model import AptSource, DnfSource, File, Index, PipEntry, P
 from envbuild.recipe.requirement_line import Wanted, file_name
 from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text, local_path, position_of, real_path
-from envbuild.secrets import holds_secret, identity_of, may_hold_secret, without_login
+from envbuild.secrets import credentials_in, holds_secret, identity_of, may_hold_secret, without_login
 
 OsSource = TypeVar("OsSource", AptSource, DnfSource)
 
 
 class Inputs:
-    def __init__(self, start: Position, problems: list[Problem]) -> None:
-        self.start = start
+    def __init__(self, start: Position, problems: list[Problem], not_secret: Collection[str] = ()) -> None:
+        self.start, self.not_secret = start, not_secret
         self.problems = problems
         self.warnings: list[Problem] = []
         self.requirements = Requirements(problems)
@@ -122,8 +123,9 @@ class Inputs:
             return Package(layer=layer)
         # The folder's own name differs between checkouts.
         name = plain = re.sub(r"[^a-z0-9]+", "-", declared.name.lower()).strip("-") or "project"
+        numbers = count(len(self.folders))
         while self.folders.setdefault(name, str(path)) != str(path):
-            name = f"{plain}-{len(self.folders)}"
+            name = f"{plain}-{next(numbers)}"
         self.sources.append(Copy(to=f"{SOURCES}/{name}", path=str(path), name=name, is_folder=True))
         if wanted.editable:
             self.editable.append(f"{SOURCES}/{name}")
@@ -235,10 +237,18 @@ class Inputs:
 
     def check_secret(self, name: str, value: str) -> None:
         """For text that the image keeps."""
-        fix = "anyone who has the image could read it; list a variable under `secrets:`, or set it when the job starts"
+        fix = (
+            "anyone who has the image could read it; pass it when the job starts, "
+            "as in `envbuild run --env NAME=VALUE`, or list a variable under `secrets:` for the build"
+        )
         if holds_secret(value):
             self.add_problem(value, f"{name} holds an address with a password or token", fix)
-        elif may_hold_secret(name, value):
+            return
+        credentials = credentials_in(name, value)
+        for key in dict.fromkeys(key for key in credentials.values() if key not in self.not_secret):
+            what = f"{name} is a password or token" if key == name else f"{name} holds a password or token: {key}"
+            self.add_problem(value, what, f"{fix}\nif it is no secret, add `not_secret: [{key}]`")
+        if not credentials and may_hold_secret(name, value):
             self.warnings.append(Problem(position_of(value, self.start), f"{name} may hold a token", f"if so, {fix}"))
 
 

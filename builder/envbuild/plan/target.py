@@ -1,6 +1,7 @@
 """What a target adds to a Plan, and what it cannot take."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
@@ -65,8 +66,14 @@ def service_of(recipe: Recipe, target: Target) -> Service | None:
         health_path=own.health_path or ("" if recipe.healthcheck else usual.health_path),
         needs_health_path=bool(own.health_path),
         health_command=recipe.healthcheck.test if recipe.healthcheck else "",
+        health_seconds=_seconds(recipe.healthcheck.timeout if recipe.healthcheck else "") or usual.health_seconds,
         exposed=exposed,
     )
+
+
+def _seconds(duration: str) -> float:
+    units = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+    return sum(int(number) * units[unit] for number, unit in re.findall(r"(\d+)(ms|s|m|h)", duration))
 
 
 def ports_of(recipe: Recipe, target: Target) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 """What an image or a lock holds, in one form, so that any two can be compared."""
 
+import json
 import re
+import shlex
 from typing import NamedTuple
 
 from envbuild.engines.model import Image
@@ -11,14 +13,13 @@ from envbuild.image.space import file_sizes
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.plan.pins import Sections, entries_of, python_versions
 from envbuild.progress import warn
-from envbuild.secrets import may_hold_secret, redact
 
 _DPKG_STATUS = "/var/lib/dpkg/status"
 _INSTALLED = re.compile(r"(?m)^Package: (\S+)\n(?:.+\n)*?Status: \w+ ok installed\n(?:.+\n)*?Version: (\S+)")
 
 
 class Contents(NamedTuple):
-    versions: dict[str, dict[str, str]]  # by kind, then by name
+    versions: dict[str, dict[str, str]]  # by kind, then by name; they may hold secrets
     files: dict[str, int] | None = None  # sizes; a lock has none
 
 
@@ -41,17 +42,15 @@ def image_contents(files: ImageFiles, image: Image) -> Contents:
     ]
     status = files.copy_of(_DPKG_STATUS).read_text(errors="replace") if files.node(_DPKG_STATUS) else ""
     settings = {"arch": image.arch, "user": image.user, "workdir": image.workdir}
-    settings |= {"entrypoint": " ".join(image.entrypoint), "cmd": " ".join(image.cmd)}
+    settings |= {"entrypoint": shlex.join(image.entrypoint), "cmd": shlex.join(image.cmd)}
+    settings["expose"] = " ".join(map(str, sorted(image.ports)))
+    settings["healthcheck"] = json.dumps(image.healthcheck, sort_keys=True) if image.healthcheck else ""
     versions = {
         "python": {name: each.version for name, each in ImageInventory(files, image).distributions.items()},
         "conda": {parts[0]: parts[1] for parts in conda if len(parts) == 3},
         "os": dict(_INSTALLED.findall(status)) | _rpm_versions(files),
-        "variable": {
-            name: "(hidden)" if may_hold_secret(name, value) else redact(value) or '""'
-            for name, value in image.env.items()
-            if name != INPUTS_VARIABLE
-        },
-        "setting": {name: redact(value) for name, value in settings.items() if value},
+        "variable": {name: value or '""' for name, value in image.env.items() if name != INPUTS_VARIABLE},
+        "setting": {name: value for name, value in settings.items() if value},
     }
     return Contents(versions, file_sizes(files))
 

@@ -16,83 +16,113 @@ from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.text import read_text
 from envbuild.render.rendering import is_rendering
+from envbuild.secrets import holds_secret
 
 if TYPE_CHECKING:
     from pathspec import Pattern
 
-_VARIABLES_FILE = re.compile(r"\.env(?:\.(?!example|sample|template)[\w.-]+)?")
+_VARIABLES_FILE = re.compile(r"\.envrc|\.env\.[\w.-]+|[\w.-]*\.env")
+_EXAMPLE = re.compile(r"example|sample|template")
 _REPORT_FILES = ("report.json", "report.xml", "report.md")
+_Rules = list[tuple[bool, "Pattern"]]  # whether it leaves out or brings back, and what
+
+
+def is_output(path: Path) -> bool:
+    """Whether envbuild wrote it: a lock, a rendering, a build context or reports."""
+    if path.name in (".envbuild", SCHEMA_FILE):
+        return True
+    if path.suffix == ".lock":
+        beside_recipe = any(path.with_suffix(suffix).is_file() for suffix in SUFFIXES)
+        return (beside_recipe or path.parent.name == "recipes") and is_lock(path)
+    if os.path.isdir(path):
+        return (path / ".envbuild-inputs").exists() or all((path / name).is_file() for name in _REPORT_FILES)
+    return path.name.startswith("Dockerfile") and is_rendering(path)
+
+
+def is_locked_recipe(path: Path) -> bool:
+    return path.suffix in SUFFIXES and is_lock(path.with_suffix(".lock"))
 
 
 class Exclusions:
     def __init__(self, workspace: Workspace, plan: Plan, root: Path) -> None:
         self.project, self.store, self.root = workspace.project, workspace.store.root, root
-        # A package is its code. Its recipe may lie among that, and changes to `smoke:` must build nothing.
-        self.recipes = (
-            {Path(plan.recipe_files[0]), self.project / "recipes"} if str(root) in plan.folders.values() else set()
-        )
+        self.is_package = str(root) in plan.folders.values()
+        # A recipe and its requirements files may hold a download's password.
+        read = [Path(name) for name in plan.recipe_files if Path(name).is_relative_to(root)]
+        self.private = {path for path in read if path.suffix in SUFFIXES or holds_secret(read_text(path))}
         self.vendor_files = [file for file in plan.files if file.where_to_get]
+        above = [folder for folder in root.parents if folder.is_relative_to(self.project)]
+        self.ignore_files = {
+            folder: read_text(folder / ".dockerignore")
+            for folder in (root, *above)
+            if os.path.isfile(folder / ".dockerignore")
+        }
 
     @property
     def key(self) -> str:
         """What its verdicts depend on, besides the folder."""
-        return ascii([__version__, self.project, self.store, sorted(self.recipes), self.vendor_files])
+        rules = [self.is_package, sorted(self.private), self.vendor_files, self.ignore_files]
+        return ascii([__version__, _VARIABLES_FILE.pattern, self.project, self.store, *rules])
 
     def reason(self, path: Path) -> str:
         """Empty if it goes in."""
         if path.name in (".git", "__pycache__"):
             return "git's and Python's own files"
-        if self.recipes and (path in self.recipes or (path / "pyvenv.cfg").is_file()):
+        # A package is its code, and a change to a file of its recipe's `smoke:` must build nothing.
+        if self.is_package and (path == self.project / "recipes" or (path / "pyvenv.cfg").is_file()):
             return "recipes and virtual environments"
-        if self._is_output(path):
+        if path == self.store or is_output(path):
             return "envbuild's own output"
         # --vendor-dir does not count, since `smoke` must find the same tag without it.
         if path == self.project / "vendor" or self._is_vendor_file(path.name):
             return "vendor files"
-        if path.name == "envbuild.yaml" or _VARIABLES_FILE.fullmatch(path.name):
+        if path in self.private or (path.suffix in SUFFIXES and path.parent == self.project / "recipes"):
+            return "recipes, which may hold secrets"
+        if path.name == "envbuild.yaml" or (_VARIABLES_FILE.fullmatch(path.name) and not _EXAMPLE.search(path.name)):
             return "settings, which may hold secrets"
-        return "what .dockerignore names" if self._is_ignored(path) else ""
-
-    def _is_output(self, path: Path) -> bool:
-        if path.name in (".envbuild", SCHEMA_FILE) or path == self.store:
-            return True
-        if path.suffix == ".lock":
-            beside_recipe = any(path.with_suffix(suffix).is_file() for suffix in SUFFIXES)
-            return (beside_recipe or path.parent == self.project / "recipes") and is_lock(path)
-        if os.path.isdir(path):
-            return (path / ".envbuild-inputs").exists() or all((path / name).is_file() for name in _REPORT_FILES)
-        return path.name.startswith("Dockerfile") and is_rendering(path)
+        is_ignored = any(_is_ignored(path, folder, rules) for folder, rules in self._rules.items())
+        return "what .dockerignore names" if is_ignored else ""
 
     def _is_vendor_file(self, name: str) -> bool:
         return any(is_named(file, name) or (file.zip and file.zip.name == name) for file in self.vendor_files)
 
-    def _is_ignored(self, path: Path) -> bool:
-        verdicts = [
-            ignores
-            for ignores, pattern in self._rules
-            if pattern.match_file(path.relative_to(self.root).as_posix()) is not None
-        ]
-        if not verdicts or not verdicts[-1]:
-            return False
-        # A later `!` line may bring back something in a folder.
-        has_exceptions = not all(ignores for ignores, _ in self._rules)
-        return not (has_exceptions and path.is_dir() and not path.is_symlink() and any(path.iterdir()))
-
     @cached_property
-    def _rules(self) -> "list[tuple[bool, Pattern]]":
-        """Docker's patterns are git's, but that each starts at the top folder and holds for all below a match."""
-        file = self.root / ".dockerignore"
-        if not file.is_file():
-            return []
-        from pathspec import PathSpec
+    def _rules(self) -> dict[Path, _Rules]:
+        """By the folder of their file. A line that names the copied folder itself yields to the recipe's naming it."""
+        found = {}
+        for folder, text in self.ignore_files.items():
+            rules, own_name = _parsed(text, folder / ".dockerignore"), self.root.relative_to(folder)
+            if folder != self.root and all(ignores for ignores, _ in rules):
+                rules = [rule for rule in rules if not _matches(rule[1], own_name)]
+            found[folder] = rules
+        return found
 
-        rules: list[tuple[bool, Pattern]] = []
-        for number, line in enumerate(read_text(file).split("\n"), 1):
-            if line.strip() and not line.startswith("#"):
-                text = posixpath.normpath("/" + line.strip().removeprefix("!").strip().lstrip("/"))
-                try:
-                    (pattern,) = PathSpec.from_lines("gitignore", [text]).patterns
-                except (ValueError, re.error):
-                    raise InputError(f"{shown(file)}:{number}: `{line}` is not a pattern", "correct it") from None
-                rules.append((not line.strip().startswith("!"), pattern))
-        return rules
+
+def _matches(pattern: "Pattern", name: Path) -> bool:
+    """That path, or a folder above it."""
+    return any(pattern.match_file(part.as_posix()) is not None for part in (name, *name.parents[:-1]))
+
+
+def _is_ignored(path: Path, folder: Path, rules: _Rules) -> bool:
+    verdicts = [ignores for ignores, pattern in rules if _matches(pattern, path.relative_to(folder))]
+    if not verdicts or not verdicts[-1]:
+        return False
+    # A later `!` line may bring back something in a folder.
+    has_exceptions = not all(ignores for ignores, _ in rules)
+    return not (has_exceptions and path.is_dir() and not path.is_symlink() and any(path.iterdir()))
+
+
+def _parsed(text: str, file: Path) -> _Rules:
+    """Docker's patterns are git's, but that each starts at the top folder and holds for all below a match."""
+    from pathspec import PathSpec
+
+    rules: _Rules = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() and not line.startswith("#"):
+            glob = posixpath.normpath("/" + line.strip().removeprefix("!").strip().lstrip("/"))
+            try:
+                (pattern,) = PathSpec.from_lines("gitignore", [glob]).patterns
+            except (ValueError, re.error):
+                raise InputError(f"{shown(file)}:{number}: `{line}` is not a pattern", "correct it") from None
+            rules.append((not line.strip().startswith("!"), pattern))
+    return rules

@@ -81,7 +81,7 @@ def _recipe_request(unit: BuildUnit, name: str, require: Sequence[str]) -> GateR
         command=f"envbuild smoke {unit.arguments}",
         required=require or [usual_level(plan.expect.framework)],
         own_checks=[*own, *own_proofs(plan.expect)],
-        inputs=own_inputs(plan.smoke),
+        inputs=own_inputs(plan.smoke, unit.workspace.store),
         against_recipe=True,
         waivers=plan.smoke.waive,
     )

@@ -266,4 +266,7 @@ class Recipe(RecipeSection):
     secrets: Annotated[
         tuple[VariableName, ...], Doc("Variables of this machine that `run` commands get, and the image does not.")
     ] = ()
+    not_secret: Annotated[
+        tuple[Line, ...], Doc("Variables, labels and options whose values only look like credentials.")
+    ] = ()
     smoke: Annotated[SmokeSpec, Doc("Your own checks, beside the built-in step.")] = SmokeSpec()

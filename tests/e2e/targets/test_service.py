@@ -10,6 +10,7 @@ import requests
 from support.engines import wait_until
 from support.project import Project, checks, has
 
+NO_DRIVER = "libcuda.so.1: cannot open shared object file"
 SERVER = """
 import http.server, json, os, signal, sys
 settings = {"host": "0.0.0.0", "port": "8080", "health": "/health", "term": "exit"}
@@ -67,6 +68,8 @@ def server_image(docker, scratch):
         ("exec python /opt/serve.py term=default", "warn", "it ignores SIGTERM: its first process, python, has no"),
         ("python /opt/serve.py; true", "warn", "its first process, sh, has no handler"),
         ("exec python -c 'import absent'", "fail", "ended with status 1 before it answered"),
+        (f"echo '{NO_DRIVER}'; exec python -c 'import absent'", "fail", "No module named 'absent'"),
+        (f"exec python -c 'raise OSError(\"{NO_DRIVER}\")'", "skip", "needs a card"),
         ("exec python /opt/serve.py quiet=1", "warn", "it printed nothing"),
     ],
 )
@@ -105,6 +108,8 @@ def test_a_healthcheck_is_dockers_and_is_tried_on_any_target(docker_project):
     has(checks(project.image("smoke"))["service"], "pass", "its health check passed")
     built(project, "python /opt/serve.py port=9000", more % "absent")
     has(checks(project.image("smoke", "--timeout=6", status=1))["service"], "fail", "health check ends with status 1")
+    built(project, "python /opt/serve.py", "healthcheck: {test: sleep 3, timeout: 1s}")
+    has(checks(project.image("smoke", "--timeout=6", status=1))["service"], "fail", "does not end within 1 s")
 
 
 def test_patch_keeps_a_servers_folder_and_run_serves_it(docker_project, small_image):

@@ -62,10 +62,16 @@ class World:
                 {"url": (project / "recipes/served.txt").as_uri(), "to": "/opt/served"},
             ],
             "replace": [{"library": "lib.so", "with": "lib.so"}],
-            "smoke": {"script": "own.py", "imports": {}},
+            "smoke": {
+                "script": "own.py",
+                "imports": {},
+                "request": {"path": "/"},
+                "waive": [{"check": "links", "reason": "unused"}],
+            },
             "network": True,
             "cmd": "serve",
             "healthcheck": {"test": "true"},
+            "service": {"port": 9000},
         }
 
     def unit(self):
@@ -103,6 +109,9 @@ FIELDS = {
     "entrypoint": "tini",
     "cmd": "python",
     "expose": "8080",
+    "service.port": 9001,
+    "service.health_path": "/ping",
+    "not_secret": "PAD_TOKEN",
     "healthcheck.test": "other",
     "healthcheck.interval": "1s",
     "healthcheck.timeout": "1s",
@@ -130,6 +139,12 @@ NOT_IN_THE_IMAGE = {
     "smoke.code": "code",
     "smoke.data": "wheels",
     "smoke.tests": "own.py",
+    "smoke.request.path": "/predict",
+    "smoke.request.body": "{}",
+    "smoke.request.expect": "cat",
+    "smoke.waive.0.check": "imports",
+    "smoke.waive.0.subject": "frame",
+    "smoke.waive.0.reason": "another",
     "smoke.imports.add": ["json"],
     "smoke.imports.skip": ["frame"],
 }

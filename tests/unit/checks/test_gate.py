@@ -29,7 +29,10 @@ def store(tmp_path):
 
 
 def report_of(statuses):
-    checks = tuple(Check(id=name, status=status, detail="") for name, status in statuses.items())
+    checks = tuple(
+        Check(id=name, status=status.removesuffix(" for a card"), detail="", needs_card=status == "skip for a card")
+        for name, status in statuses.items()
+    )
     passed = "fail" not in statuses.values()
     return Report(
         recipe="r", tag="r:1", id=IMAGE, arch="amd64", level=level_of(checks), passed=passed, required=(), checks=checks
@@ -205,8 +208,11 @@ def test_every_check_in_the_code_is_registered_and_in_the_manual():
 
 def test_a_server_must_have_been_tried_and_may_say_that_it_needs_a_card(store):
     request = GateRequest("r:1", "envbuild smoke r", ["cpu"], ["script", "service"], against_recipe=True)
-    smoke(store, SMOKE | {"script": "skip"})
+    smoke(store, SMOKE | {"script": "skip for a card"})
     with pytest.raises(Failed, match="no pass for the recipe's present service"):
         passing_report(store, IMAGE, request)
-    smoke(store, SMOKE | {"service": "skip"})
+    smoke(store, SMOKE | {"service": "skip"})  # as where this machine cannot run the image
+    with pytest.raises(Failed, match="no pass for the recipe's present service"):
+        passing_report(store, IMAGE, request)
+    smoke(store, SMOKE | {"service": "skip for a card"})
     assert passing_report(store, IMAGE, request).passed

@@ -120,3 +120,26 @@ CAUTION: The operator aten::_masked_softmax is currently not supported on the NP
     patterns = expectation("ascend-torch").probe.fallback_patterns
     found = [name for pattern in patterns for name in re.findall(pattern, log)]
     assert found == ["aten::triu_indices", "aten::logit", "aten::_masked_softmax"]
+
+
+TRACEBACK = "Traceback (most recent call last):\n  File 'a.py', line 1\n"
+NO_DRIVER = "libcuda.so.1: cannot open shared object file"
+
+
+@pytest.mark.parametrize(
+    ("output", "is_for_the_driver"),
+    [
+        (f"{TRACEBACK}ImportError: {NO_DRIVER}", True),
+        (f"serve: error while loading shared libraries: {NO_DRIVER}\n", True),
+        (
+            f"{TRACEBACK}ImportError: {NO_DRIVER}\n\nThe above exception was the direct cause of the following "
+            f"exception:\n\n{TRACEBACK}RuntimeError: no backend",
+            True,
+        ),
+        (f"W dso_loader.cc:64] dlerror: {NO_DRIVER}\n{TRACEBACK}ModuleNotFoundError: No module named 'a'", False),
+        (f"{TRACEBACK}OSError: {NO_DRIVER}\nusing the CPU\n{TRACEBACK}KeyError: 'model'", False),
+        (f"W dso_loader.cc:64] dlerror: {NO_DRIVER}", False),
+    ],
+)
+def test_only_the_error_that_ended_a_process_can_excuse_it(output, is_for_the_driver):
+    assert (NO_DRIVER in evidence.final_error(output)) == is_for_the_driver

@@ -30,7 +30,6 @@ def check_requirements(context: CheckContext) -> Iterator[Check]:
         return
     # An extra matters as much as whoever asks for it.
     asked = [name for name in held if _is_asked_for(context, held[name])]
-    asked += [name for name in expect.imports.distributions if name in held and held[name].installer != "conda"]
     vital_extras = required_by(inventory, dict.fromkeys(asked, ()) | expect.extras)
     all_extras = required_by(inventory, {name: vital_extras.get(name, ()) for name in held})
     findings = [
@@ -81,6 +80,11 @@ def _is_asked_for(context: CheckContext, distribution: Distribution) -> bool:
     inventory = context.inventory
     adapters = [flavour.adapter for flavour in inventory.signature.flavours.values()]
     is_framework = distribution.name in adapters or distribution in inventory.flavours_of(inventory.framework)
+    # envbuild's own installs leave no record of their installer; the recipe says which were asked for.
+    if distribution.name in context.expect.distributions and distribution.installer != "conda":
+        return is_framework or distribution.name in context.expect.imports.distributions
+    if context.has_payload and distribution.name in context.expect.imports.distributions:
+        return distribution.installer in ("pip", "uv")
     # conda and apt keep to their own metadata, which may differ from the wheel's.
     return (distribution.requested or is_framework) and distribution.installer in ("pip", "uv")
 
