@@ -1,4 +1,4 @@
-"""Faults that the base image already had, in packages that the recipe does not use. They only warn."""
+"""Faults that the base image already had, in something that the recipe does not use. They only warn."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -20,11 +20,18 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
     if not context.base:
         return list(checks)
     used = _used_distributions(context)
+
+    def is_unused(about: str, subject: str) -> bool:
+        if about == "driver":
+            return not context.stack.host.cards
+        # A file that belongs to no package may be the interpreter, or the stack's.
+        return about == "package" and subject[:1] not in ("", "/") and canonicalize_name(subject) not in used
+
     suspects = {
         (check.id, finding)
         for check in checks
-        for finding in (check.findings if check_kind(check.id).of_packages else ())
-        if finding.subject and not finding.subject.startswith("/") and canonicalize_name(finding.subject) not in used
+        for finding in check.findings
+        if is_unused(check_kind(check.id).about, finding.subject)
     }
     if not suspects:
         return list(checks)

@@ -16,21 +16,21 @@ class CheckKind(NamedTuple):
     inputs: tuple[str, ...] = _ALWAYS  # the keys of `CheckContext.inputs` that it depends on
     lasting: bool = True  # false if it speaks of one machine, and not of the image
     waivable: bool = True
-    of_packages: bool = False  # its findings' subjects are Python packages, or else paths
+    about: str = ""  # `package` or `driver`, where a recipe may have no use for the subject of a finding
 
 
 CHECKS = {
-    "arch": CheckKind("static", of_packages=True),
-    "shadowed": CheckKind("static", of_packages=True),
-    "driver-libraries": CheckKind("static"),
-    "links": CheckKind("static", of_packages=True),
+    "arch": CheckKind("static", about="package"),
+    "shadowed": CheckKind("static", about="package"),
+    "driver-libraries": CheckKind("static", about="driver"),
+    "links": CheckKind("static", about="package"),
     "compatibility": CheckKind("static"),
     "flavour": CheckKind("static"),
     "stack-parts": CheckKind("static"),
-    "requirements": CheckKind("static", of_packages=True),
+    "requirements": CheckKind("static", about="package"),
     "os-packages": CheckKind("static"),
-    "needs": CheckKind("static", of_packages=True),
-    "conflicts": CheckKind("static", of_packages=True),
+    "needs": CheckKind("static", about="package"),
+    "conflicts": CheckKind("static", about="package"),
     "gpu-code": CheckKind("static", (*_ALWAYS, "gpu")),
     "variables": CheckKind("static"),
     "user": CheckKind("static"),

@@ -38,7 +38,8 @@ def main() -> None:
         {"files": _metadata(path), "from_conda": os.path.basename(path) in from_conda} for path in _metadata_paths()
     ]
     conda = [os.path.basename(path)[: -len(".json")].rsplit("-", 2) for path in records]
-    print("PYTHON " + json.dumps({"version": platform.python_version(), "metadata": distributions, "conda": conda}))
+    answer = {"version": platform.python_version(), "metadata": distributions, "conda": conda}
+    print("PYTHON " + json.dumps(answer, indent=1))  # one line could be longer than an engine passes on
 
 
 if __name__ == "__main__":

@@ -92,7 +92,7 @@ def read_base_python(engine: Engine, store: Store, image: Image, python: str) ->
     def ask(answer: Path) -> None:
         with engine.container(ContainerSpec(image, (python, "-c", script))) as box:
             output = box.output()[1]
-        if not (match := re.search(r"(?m)^PYTHON (.*)", output)):
+        if not (match := re.search(r"(?ms)^PYTHON (\{.*^\})", output)):
             what = f"the base image cannot run {python}: {output[-300:]}"
             raise InputError(what, "correct `python:`, or give it a version")
         answer.write_text(match[1], encoding="utf-8")

@@ -16,11 +16,12 @@ def base(docker, small_image, cache, tmp_path_factory):
     """`viewer` and `reader` lack a library, `healthy` does not yet, and requests lacks all that it requires."""
     folder = tmp_path_factory.mktemp("base")
     gone, kept = library(folder / "libgone.so.1"), library(folder / "libkept.so.1")
+    library(folder / "libcuda.so.1")
     wheels = [real_wheel(cache, "requests==2.25.1")]
     for name, needed in (("viewer", gone), ("reader", gone), ("healthy", kept)):
         module = library(folder / f"{name}.so", f"void *PyInit_{name}(void) {{ return 0; }}", needed)
         wheels.append(wheel(folder, name, "1", {f"{name}.so": module}))
-    return with_wheels(docker, small_image(docker), folder, wheels, "COPY libkept.so.1 /usr/lib/")
+    return with_wheels(docker, small_image(docker), folder, wheels, "COPY libkept.so.1 libcuda.so.1 /usr/lib/")
 
 
 def built(project, base, text):
@@ -35,6 +36,7 @@ def test_a_fault_of_the_base_in_what_the_recipe_does_not_use_only_warns(docker_p
     found = checks(project.image("smoke"))
     has(found["links"], "warn", "viewer needs libgone.so.1", "already had this, and the recipe does not use viewer")
     has(found["requirements"], "warn", "requests 2.25.1 requires idna", "the base image already had this")
+    has(found["driver-libraries"], "warn", "libcuda.so.1", "the base image already had this")
 
 
 def test_one_that_the_recipe_uses_or_causes_fails_until_it_is_waived(docker_project, base):

@@ -16,8 +16,11 @@ NEWER = "types-requests==2.32.0.20240712"
 
 @pytest.fixture(scope="module")
 def base(docker, small_image, cache, tmp_path_factory):
+    """With as much metadata as a large image has: over 1 MB."""
+    folder, long = tmp_path_factory.mktemp("base"), [f"{'x' * 200}{n}; extra == 'all'" for n in range(3000)]
     wheels = [real_wheel(cache, requirement) for requirement in HELD]
-    return with_wheels(docker, small_image(docker), tmp_path_factory.mktemp("base"), wheels)
+    wheels += [wheel(folder, name, "1", requires=long) for name in ("wordy", "wordier")]
+    return with_wheels(docker, small_image(docker), folder, wheels)
 
 
 def recipe(project, base, text):
