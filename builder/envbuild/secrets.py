@@ -1,6 +1,7 @@
 """Keeps passwords and tokens out of everything that envbuild prints or stores."""
 
 import re
+from urllib.parse import urlsplit
 
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 _LOGIN = re.compile(r"(?i)(https?|ftps?|)://([^/\s]+)@")
@@ -113,6 +114,12 @@ def may_hold_secret(name: str, text: str) -> bool:
     """Also for an address with a random value in its query. Only its owner can tell: a file's ID looks the same."""
     values = (value for query in _QUERY.findall(text) for _, value in _parameters(query))
     return bool(credentials_in(name, text)) or any(map(_RANDOM.fullmatch, values))
+
+
+def may_have_token_in_path(url: str) -> bool:
+    """As conda's `/t/TOKEN/` and other servers' private folders do."""
+    path = urlsplit(url).path
+    return "/t/" in path or any(map(_RANDOM.fullmatch, path.split("/")))
 
 
 def shown_value(name: str, text: str) -> str:

@@ -1,4 +1,6 @@
+import os
 import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -6,7 +8,9 @@ from envbuild.api._batch import RecipeName
 from envbuild.build.model import BuildOptions
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, Unavailable, shown
-from envbuild.files import remove
+from envbuild.fetch.store import require_space
+from envbuild.fetch.upkeep import bytes_in
+from envbuild.files import digest_of, file_sha256, remove, write_if_changed
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.os_packages import learn_addresses
 from envbuild.progress import warn
@@ -17,9 +21,8 @@ from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.render.context import REPLACE_FOLDER
 from envbuild.render.instructions import inputs_folder
-from envbuild.render.standalone import LISTING, write_standalone
-
-_OWN = ("Dockerfile", "download", "inputs")
+from envbuild.render.rendering import STANDALONE_PARTS, STANDALONE_RECORD
+from envbuild.render.standalone import write_standalone
 
 
 class StandaloneContext(Data, omit_defaults=False):
@@ -41,8 +44,9 @@ def standalone(
     accept_licenses: Sequence[str] = (),
 ) -> StandaloneContext:
     """Write a folder that any BuildKit or Podman builds with a network and no envbuild. It locks the recipe first."""
-    if folder.is_file() or (any((folder / name).exists() for name in _OWN) and not (folder / LISTING).is_file()):
-        raise InputError(f"{shown(folder)} holds files of yours that would be written over", "name a new folder")
+    if folder.is_file() or _digest(folder) not in (digest_of([]), _recorded_digest(folder)):
+        what = f"{shown(folder)} holds files or edits of yours that would be written over"
+        raise InputError(what, f"name a new folder, or remove {', '.join(STANDALONE_PARTS)} there")
     unit = BuildUnit(workspace, workspace.find(recipe), arch, twin)
     if lacks_consent(unit, accept_licenses):
         fix = f"once you have read it, add --accept-license {unit.plan.expect.stack}"
@@ -63,11 +67,7 @@ def standalone(
         written = write_standalone(locked, workspace.fetcher(plan), scratch)
         if plan.replace:
             _add_replacements(unit, scratch)
-        for name in _OWN:
-            remove(folder / name)
-        # A copy, since the store's own files are linked there.
-        shutil.copytree(scratch, folder, symlinks=True, dirs_exist_ok=True)
-        folder.chmod(0o755)
+        _put_in_place(scratch, folder)
     return StandaloneContext(
         recipe=plan.name,
         arch=plan.arch,
@@ -75,6 +75,32 @@ def standalone(
         downloads=written.downloads,
         bundled=tuple(written.bundled),
     )
+
+
+def _digest(folder: Path) -> str:
+    """Of the files that writing a context there would replace."""
+    parts = [folder / name for name in STANDALONE_PARTS if os.path.lexists(folder / name)]
+    paths = [path for part in parts for path in (part, *(sorted(part.rglob("*")) if part.is_dir() else ()))]
+    return digest_of([(ascii(path.relative_to(folder)), path.is_file() and file_sha256(path)) for path in paths])
+
+
+def _recorded_digest(folder: Path) -> str:
+    record = folder / STANDALONE_RECORD
+    return record.read_text(errors="replace") if record.is_file() else ""
+
+
+def _put_in_place(made: Path, folder: Path) -> None:
+    """The folder has no Dockerfile until all else is whole, so a part of a context never builds."""
+    folder.mkdir(parents=True, exist_ok=True)
+    require_space(folder, bytes_in(made), "the standalone context", "free some, or name a folder elsewhere")
+    with tempfile.TemporaryDirectory(prefix=".envbuild-", dir=folder) as draft:
+        # A copy, since the store's own files are linked there.
+        shutil.copytree(made, draft, symlinks=True, dirs_exist_ok=True)
+        for name in STANDALONE_PARTS:
+            remove(folder / name)
+        write_if_changed(folder / STANDALONE_RECORD, _digest(made))
+        for name in reversed(STANDALONE_PARTS):
+            os.replace(Path(draft, name), folder / name)
 
 
 def _add_replacements(unit: BuildUnit, context: Path) -> None:

@@ -15,7 +15,7 @@ from envbuild.plan.model import Plan
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.text import read_text
-from envbuild.render.rendering import is_rendering
+from envbuild.render.rendering import STANDALONE_PARTS, STANDALONE_RECORD, is_rendering
 from envbuild.secrets import holds_secret
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ _Rules = list[tuple[bool, "Pattern"]]  # whether it leaves out or brings back, a
 
 def is_output(path: Path) -> bool:
     """Whether envbuild wrote it: a lock, a rendering, a build context or reports."""
-    if path.name in (".envbuild", SCHEMA_FILE):
+    if path.name in (".envbuild", SCHEMA_FILE, STANDALONE_RECORD):
+        return True
+    if path.name in STANDALONE_PARTS and path.with_name(STANDALONE_RECORD).is_file():
         return True
     if path.suffix == ".lock":
         beside_recipe = any(path.with_suffix(suffix).is_file() for suffix in SUFFIXES)

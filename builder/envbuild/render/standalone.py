@@ -23,7 +23,7 @@ from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
 from envbuild.render.context import OWN_DOCKERFILE, fill_context
 from envbuild.render.dockerfile import Standalone, dockerfile
 from envbuild.render.instructions import inputs_folder
-from envbuild.secrets import holds_secret
+from envbuild.secrets import holds_secret, may_have_token_in_path
 
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 LISTING = "download/downloads.json"
@@ -136,4 +136,4 @@ class _Addresses:
         ]
         has_login = parts.username or parts.query or {parts.hostname, parts.netloc} & settings.headers.keys()
         is_private = has_login or get_netrc_auth(url) or any("${" in text for text in typed) or holds_secret(url)
-        return parts.scheme in ("http", "https") and not is_private
+        return parts.scheme in ("http", "https") and not (is_private or any(map(may_have_token_in_path, typed)))

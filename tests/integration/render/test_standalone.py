@@ -42,10 +42,11 @@ def test_the_pinned_files_are_downloaded_and_a_wrong_byte_fails(engine_project, 
     assert f"{served.name} is not the pinned file" in failed.stderr
 
 
-def test_what_needs_a_login_goes_in_the_folder_and_the_login_does_not(project, server):
+@pytest.mark.parametrize("address", ["http://me:${WORD}@HOST", "http://HOST/t/hunter22"])
+def test_what_needs_a_login_goes_in_the_folder_and_the_login_does_not(project, server, address):
     project.env |= {"ENVBUILD_ONLY_SOURCES": os.environ["ENVBUILD_ONLY_SOURCES"] + ",own", "WORD": "hunter22"}
-    served = wheel(server.folder / "one", "one", "1.0")
-    url = server.url.replace("//", "//me:${WORD}@")
+    served = wheel(server.folder / address.partition("HOST")[2].strip("/") / "one", "one", "1.0")
+    url = address.replace("HOST", server.url.removeprefix("http://"))
     project.recipe("r", f"pip: [one]\nindexes: [{{name: own, url: '{url}', packages: [one]}}]")
     assert project.json("render", "r", "--standalone", "context")["contexts"][0]["bundled"] == [served.name]
     assert not [
@@ -57,6 +58,20 @@ def test_a_folder_with_a_dockerfile_of_the_users_is_refused(project):
     project.write("Dockerfile", "FROM mine")
     assert "would be written over" in project.run("render", "cpu-torch", "--standalone", ".", status=2).stderr
     assert (project / "Dockerfile").read_text() == "FROM mine"
+
+
+def test_writing_it_again_keeps_edits_the_folders_mode_and_the_tag(project):
+    project.recipe("r", "files: [{from: .., to: /app}]")
+    (project / "context").mkdir(mode=0o700)
+    project.write("context/notes.txt", "mine")
+    project.run("render", "r", "--standalone", "context")
+    written = (project / "context/Dockerfile").read_text()
+    project.run("render", "r", "--standalone", "context")
+    assert (project / "context/Dockerfile").read_text() == written  # it holds the input hash
+    assert (project / "context").stat().st_mode & 0o777 == 0o700
+    mine = project.write("context/inputs/mine.txt", "mine")
+    assert "would be written over" in project.run("render", "r", "--standalone", "context", status=2).stderr
+    assert mine.exists()
 
 
 @pytest.mark.heavy
