@@ -12,7 +12,7 @@ from envbuild.errors import Failed
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of
 from envbuild.image.indexes import IndexStore, index_key
-from envbuild.image.scan import FileIndex, copy_bytes, members, scan
+from envbuild.image.scan import FILE, FileIndex, copy_bytes, members, scan
 from envbuild.image.tree import Tree
 
 
@@ -42,6 +42,11 @@ class ImageFiles(Tree):
     def copy_of(self, path: str) -> Path:
         """One file's bytes, kept in the store."""
         return self.store.derived(digest_of([self._key, path]), lambda made: self._copy_out(self.real(path), made))
+
+    def read(self, path: str) -> bytes:
+        """Empty if there is no such file."""
+        node = self.node(path)
+        return self.copy_of(path).read_bytes() if node and node.kind == FILE else b""
 
     def _copy_out(self, path: str, destination: Path) -> None:
         with (

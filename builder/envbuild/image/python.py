@@ -48,6 +48,17 @@ def interpreters(tree: Tree, env: Mapping[str, str]) -> list[str]:
     return [path for path in dict.fromkeys(found) if path and tree.elf(path)]
 
 
+def read_distribution(tree: Tree, info: str) -> Distribution | None:
+    """`info` is a .dist-info or .egg-info."""
+    text = tree.text(f"{info}/METADATA") or tree.text(f"{info}/PKG-INFO") or tree.text(info)
+    fields = re.findall(r"(?m)^([\w-]+): *(.*)", text.encode(errors="replace").decode())
+    if not (name := canonicalize_name(dict(fields).get("Name", ""))):
+        return None
+    requires = tuple(value for key, value in fields if key == "Requires-Dist")
+    asked, installer = bool(tree.real(f"{info}/REQUESTED")), tree.text(f"{info}/INSTALLER").strip()
+    return Distribution(name, dict(fields).get("Version", ""), requires, asked, installer, info)
+
+
 class PythonInstall:
     def __init__(self, tree: Tree, env: Mapping[str, str], program: str, home: str) -> None:
         self.tree, self.program = tree, program
@@ -81,14 +92,9 @@ class PythonInstall:
     def distributions(self) -> dict[str, Distribution]:
         """The first of each name on the search path."""
         found: dict[str, Distribution] = {}
-        tree = self.tree
-        for info in (path for folder in self.path for path in tree.glob(f"{folder}/*.*-info")):
-            text = tree.text(f"{info}/METADATA") or tree.text(f"{info}/PKG-INFO") or tree.text(info)
-            fields = re.findall(r"(?m)^([\w-]+): *(.*)", text.encode(errors="replace").decode())
-            if (name := canonicalize_name(dict(fields).get("Name", ""))) and name not in found:
-                requires = tuple(value for key, value in fields if key == "Requires-Dist")
-                asked, installer = bool(tree.real(f"{info}/REQUESTED")), tree.text(f"{info}/INSTALLER").strip()
-                found[name] = Distribution(name, dict(fields).get("Version", ""), requires, asked, installer, info)
+        for info in (path for folder in self.path for path in self.tree.glob(f"{folder}/*.*-info")):
+            if distribution := read_distribution(self.tree, info):
+                found.setdefault(distribution.name, distribution)
         return found
 
     @cached_property

@@ -11,6 +11,7 @@ from envbuild.image.tree import Tree
 
 _FOLDERS = ("/usr/lib/sysimage/rpm", "/var/lib/rpm")
 _NAME, _VERSION, _RELEASE, _EPOCH, _PROVIDES, _REQUIRE_FLAGS, _REQUIRES = 1000, 1001, 1002, 1003, 1047, 1048, 1049
+_ARCH, _SOURCE_RPM = 1022, 1044
 _INT32 = 4
 _WHILE_INSTALLING = 0x1000000 | 0x2000 | 0x600 | 0xA0  # rpmlib(), and for the scripts %verify, %pre, %post and %*trans
 _HASH_PAGES, _OFF_PAGE, _PAGE_HEADER = (2, 13), 3, 26
@@ -21,6 +22,8 @@ class RpmPackage(NamedTuple):
     version: str  # [EPOCH:]VERSION-RELEASE
     provides: list[str]
     requires: list[str]
+    arch: str
+    source_rpm: str  # the file's name
 
 
 class DamagedDatabase(Exception):
@@ -55,9 +58,9 @@ def _package(header: bytes) -> RpmPackage:
     epoch = "".join(f"{each}:" for each in values(_EPOCH) if each != "0")
     needs = zip(values(_REQUIRES), values(_REQUIRE_FLAGS), strict=True)
     requires = [name for name, flags in needs if not int(flags) & _WHILE_INSTALLING]
-    return RpmPackage(
-        values(_NAME)[0], f"{epoch}{values(_VERSION)[0]}-{values(_RELEASE)[0]}", values(_PROVIDES), requires
-    )
+    version = f"{epoch}{values(_VERSION)[0]}-{values(_RELEASE)[0]}"
+    arch, source_rpm = "".join(values(_ARCH)), "".join(values(_SOURCE_RPM))
+    return RpmPackage(values(_NAME)[0], version, values(_PROVIDES), requires, arch, source_rpm)
 
 
 def _from_sqlite(file: Path) -> Iterator[bytes]:

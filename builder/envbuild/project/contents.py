@@ -1,20 +1,15 @@
 """What an image or a lock holds, in one form, so that any two can be compared."""
 
-import re
 from typing import NamedTuple
 
 from envbuild.engines.model import Image
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
-from envbuild.image.rpm import DamagedDatabase, database_path, rpm_packages
+from envbuild.image.packages import conda_packages, os_packages
 from envbuild.image.space import file_sizes
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.plan.pins import Sections, entries_of, python_versions
-from envbuild.progress import warn
 from envbuild.secrets import may_hold_secret, redact
-
-_DPKG_STATUS = "/var/lib/dpkg/status"
-_INSTALLED = re.compile(r"(?m)^Package: (\S+)\n(?:.+\n)*?Status: \w+ ok installed\n(?:.+\n)*?Version: (\S+)")
 
 
 class Contents(NamedTuple):
@@ -36,16 +31,12 @@ def lock_contents(sections: Sections) -> Contents:
 
 
 def image_contents(files: ImageFiles, image: Image) -> Contents:
-    conda = [
-        path.rpartition("/")[2].rsplit("-", 2) for path in files.nodes if re.search(r"/conda-meta/.*\.json$", path)
-    ]
-    status = files.copy_of(_DPKG_STATUS).read_text(errors="replace") if files.node(_DPKG_STATUS) else ""
     settings = {"arch": image.arch, "user": image.user, "workdir": image.workdir}
     settings |= {"entrypoint": " ".join(image.entrypoint), "cmd": " ".join(image.cmd)}
     versions = {
         "python": {name: each.version for name, each in ImageInventory(files, image).distributions.items()},
-        "conda": {parts[0]: parts[1] for parts in conda if len(parts) == 3},
-        "os": dict(_INSTALLED.findall(status)) | _rpm_versions(files),
+        "conda": {each.name: each.version for each in conda_packages(files)},
+        "os": {each.name: each.version for each in os_packages(files)},
         "variable": {
             name: "(hidden)" if may_hold_secret(name, value) else redact(value) or '""'
             for name, value in image.env.items()
@@ -54,12 +45,3 @@ def image_contents(files: ImageFiles, image: Image) -> Contents:
         "setting": {name: redact(value) for name, value in settings.items() if value},
     }
     return Contents(versions, file_sizes(files))
-
-
-def _rpm_versions(files: ImageFiles) -> dict[str, str]:
-    path = database_path(files)
-    try:
-        return {each.name: each.version for each in rpm_packages(path, files.copy_of(path))} if path else {}
-    except DamagedDatabase as error:
-        warn(str(error))
-        return {}

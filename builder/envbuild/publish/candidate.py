@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.checks.context import own_inputs
 from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.registry import own_proofs, usual_level
 from envbuild.checks.report import Report
-from envbuild.engines.model import ContainerSpec, Image
-from envbuild.engines.protocol import Engine
+from envbuild.engines.model import Image
 from envbuild.errors import InputError
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.plan.labels import INPUTS_VARIABLE, read_labels
@@ -21,7 +19,6 @@ from envbuild.quoting import shell_words
 from envbuild.recipe.find import recipes_in, shipped_folder
 
 TWIN_SUFFIX = "-cpu-twin"
-LOCK_FILE, REPLACED_FILE = "recipe.lock", "replaced.json"
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,6 @@ class Candidate:
     name: str
     version: str
     inputs: str  # the input hash; for an image that no recipe made, the start of its ID
-    carried: dict[str, bytes]  # its lock and its record of replaced libraries; empty where it has none
 
     @property
     def tag(self) -> str:
@@ -69,8 +65,8 @@ def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str]) -
     plan, workspace = unit.plan, unit.workspace
     name, (locked, image) = name_of(plan.repository, plan.twin, naming), require_built(unit)
     request = _recipe_request(unit, locked.tag, require)
-    report, carried = passing_report(workspace.store, image.id, request), _carried(workspace.engine(), image)
-    return Candidate(plan.name, locked.tag, image, report, name, version_of(unit, naming), locked.inputs, carried)
+    report = passing_report(workspace.store, image.id, request)
+    return Candidate(plan.name, locked.tag, image, report, name, version_of(unit, naming), locked.inputs)
 
 
 def _recipe_request(unit: BuildUnit, name: str, require: Sequence[str]) -> GateRequest:
@@ -113,9 +109,7 @@ def candidate_of_image(
     report = passing_report(workspace.store, image.id, request)
     version = naming.version or readable_version([own_tag if own_tag != "latest" else ""])
     short_id = image.id.removeprefix("sha256:")[:12]
-    return Candidate(
-        report.recipe or name, reference, image, report, name, version, short_id, _carried(workspace.engine(), image)
-    )
+    return Candidate(report.recipe or name, reference, image, report, name, version, short_id)
 
 
 def _unit_of(workspace: Workspace, image: Image) -> BuildUnit | None:
@@ -128,8 +122,3 @@ def _unit_of(workspace: Workspace, image: Image) -> BuildUnit | None:
     if not labels.twin and image.arch not in architectures(file):
         return None
     return BuildUnit(workspace, file, "" if labels.twin else image.arch, labels.twin)
-
-
-def _carried(engine: Engine, image: Image) -> dict[str, bytes]:
-    with engine.container(ContainerSpec(image)) as box:
-        return {name: box.read_text(f"{PAYLOAD_HOME}/{name}").encode() for name in (LOCK_FILE, REPLACED_FILE)}

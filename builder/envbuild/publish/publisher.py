@@ -38,7 +38,7 @@ class Published(Data, omit_defaults=False):
 
 
 def _evidence(workspace: Workspace, candidate: Candidate, options: PublishOptions) -> Path:
-    return write_evidence(candidate, options.evidence or workspace.private("evidence"))
+    return write_evidence(workspace, candidate, options.evidence or workspace.private("evidence"))
 
 
 def to_file(workspace: Workspace, candidate: Candidate, path: Path, options: PublishOptions) -> Published:
@@ -111,9 +111,10 @@ class Publisher:
         row = _planned(candidate, repository.reference(candidate.tag))
         try:
             manifest = repository.manifest(candidate.tag)
-        except Denied:  # also how some registries answer for a repository that does not exist yet; the push will tell
+        except Denied as error:  # also how some registries answer for a repository that does not exist yet
             if options.dry_run:
-                raise
+                hint = "some registries answer so until a repository's first push, which a dry run cannot try"
+                raise Denied(error.what, f"{error.fix}\n{hint}") from None
             manifest = None
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)

@@ -1,8 +1,9 @@
-"""A CycloneDX bill of materials, from the lock and the record of replaced libraries that an image carries."""
+"""A CycloneDX bill of materials: the packages that an image holds, with the hashes from the lock that it carries."""
 
 import json
 import uuid
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 from cyclonedx.model import HashAlgorithm, HashType, Property
@@ -10,34 +11,65 @@ from cyclonedx.model.bom import Bom
 from cyclonedx.model.component import Component, ComponentScope, ComponentType, Pedigree
 from cyclonedx.output.json import JsonV1Dot6
 from packageurl import PackageURL
+from packaging.utils import canonicalize_version
 
 from envbuild import __version__
+from envbuild.catalog.contribution import PAYLOAD_HOME
+from envbuild.catalog.stacks import load_stack
 from envbuild.errors import InputError
+from envbuild.image.files import ImageFiles
+from envbuild.image.inventory import ImageInventory
+from envbuild.image.packages import (
+    InstalledPackage,
+    conda_packages,
+    os_packages,
+    os_release,
+    python_packages,
+    python_releases,
+)
 from envbuild.image.patch.record import Replaced
 from envbuild.lock.model import Lock
 from envbuild.plan.pins import FOLDER, NATIVE, Entry, is_rpm, is_zipped
-from envbuild.publish.candidate import LOCK_FILE, REPLACED_FILE, Candidate
+from envbuild.progress import warn
+from envbuild.publish.candidate import Candidate
+from envbuild.publish.purls import package_url, trivy_properties
 
 
 class _Record(msgspec.Struct):
     replaced: tuple[Replaced, ...] = ()
 
 
-def sbom_text(candidate: Candidate) -> str:
+def sbom_text(candidate: Candidate, files: ImageFiles) -> str:
     """The same image gives the same text."""
-    lock = candidate.carried[LOCK_FILE]
-    coverage = "the lock and replaced libraries" if lock else "replaced libraries only: the image carries no lock"
+    try:
+        lock = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/recipe.lock") or b"{}", type=Lock)
+        record = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/replaced.json") or b"{}", type=_Record)
+    except msgspec.DecodeError as error:
+        raise InputError(f"the records inside {candidate.local_tag} are damaged: {error}", "build it again") from None
+    pins = [
+        (name, entry)
+        for sections in lock.platforms.values()
+        for name, section in sections.items()
+        for entry in section.entries
+    ]
+    system, of_system = os_release(files), os_packages(files)
+    if system and not of_system:
+        warn(f"the SBOM lists no OS package: {candidate.local_tag} has no dpkg or RPM database that can be read")
+    packages = [*of_system, *conda_packages(files), *python_packages(files), *python_releases(files)]
+    components = [
+        *_system(system),
+        *_packages(packages, system, pins),
+        *_stack(ImageInventory(files, candidate.image)),
+        *(_build_input(section, entry) for section, entry in pins if not _package_kind(section, entry)),
+        *map(_replaced, record.replaced),
+    ]
     root = Component(
         type=ComponentType.CONTAINER,
         name=candidate.name,
         version=candidate.tag,
         bom_ref=candidate.image.id,
-        properties=_properties(image_id=candidate.image.id, arch=candidate.image.arch, covers=coverage),
+        properties=_properties(image_id=candidate.image.id, arch=candidate.image.arch),
     )
-    try:
-        components = [*_locked(lock), *_replaced(candidate.carried[REPLACED_FILE])]
-    except msgspec.DecodeError as error:
-        raise InputError(f"the records inside {candidate.local_tag} are damaged: {error}", "build it again") from None
     bom = Bom(serial_number=uuid.uuid5(uuid.NAMESPACE_URL, candidate.image.id), components=components)
     bom.metadata.component = root
     bom.metadata.tools.components.add(
@@ -57,22 +89,84 @@ def _hashes(sha256: str) -> list[HashType]:
     return [HashType(alg=HashAlgorithm.SHA_256, content=sha256)]
 
 
-def _locked(text: bytes) -> Iterator[Component]:
-    for sections in (msgspec.json.decode(text, type=Lock) if text else Lock()).platforms.values():
-        upgraded = {entry.name for entry in sections["apt"].entries} if "apt" in sections else set()
-        for section, content in sections.items():
-            for entry in content.entries:
-                only_builds = section in ("tools", NATIVE) or bool(entry.builds)
-                if section != "base" or entry.name not in upgraded:
-                    yield _component(section, entry, only_builds)
+def _system(release: Mapping[str, str]) -> Iterator[Component]:
+    if name := release.get("ID"):
+        yield Component(
+            type=ComponentType.OPERATING_SYSTEM,
+            name=name,
+            version=release.get("VERSION_ID"),
+            description=release.get("PRETTY_NAME"),
+            bom_ref="os",
+        )
 
 
-def _component(section: str, entry: Entry, only_builds: bool) -> Component:
-    purl = _package_url(section, entry)
-    is_library = purl or entry.source == FOLDER
-    kind = ComponentType.LIBRARY if is_library else ComponentType.FILE if entry.file else ComponentType.CONTAINER
+def _package_kind(section: str, entry: Entry) -> str:
+    """Empty unless it pins a package that is installed in the image."""
+    if section in ("base", "apt") and entry.file:
+        return "rpm" if is_rpm(entry) else "deb"
+    return "" if entry.builds else {"conda": "conda", "pip": "pypi"}.get(section, "")
+
+
+def _is_pin_of(entry: Entry, package: InstalledPackage) -> bool:
+    """For a pin of that name. A later step may have installed another version or build."""
+    if package.kind == "conda":
+        return entry.file.startswith(f"{package.name}-{package.version}-{package.build}.")
+    if package.kind == "pypi":
+        return canonicalize_version(entry.version) == canonicalize_version(package.version) or not entry.version
+    return entry.version == package.version and entry.file.rpartition(".")[0].endswith(package.arch)
+
+
+def _packages(
+    packages: Sequence[InstalledPackage], system: Mapping[str, str], pins: Sequence[tuple[str, Entry]]
+) -> Iterator[Component]:
+    pins_by_name, locations = defaultdict(list), defaultdict(set)
+    for section, entry in pins:
+        pins_by_name[_package_kind(section, entry), entry.name].append(entry)
+    for package in packages:
+        locations[package._replace(location="")].add(package.location)
+    for package, paths in locations.items():
+        pin = next((each for each in pins_by_name[package.kind, package.name] if _is_pin_of(each, package)), None)
+        purl = package_url(package, system, pin)
+        is_interpreter = package.name == "python" and package.kind in ("generic", "conda")
+        yield Component(
+            type=ComponentType.LIBRARY,
+            name=package.name,
+            version=package.version or None,
+            purl=purl,
+            cpe=f"cpe:2.3:a:python:python:{package.version}:*:*:*:*:*:*:*" if is_interpreter else None,
+            bom_ref=str(purl),
+            scope=ComponentScope.REQUIRED,
+            hashes=_hashes(pin.sha256) if pin and pin.source != FOLDER else [],  # a folder's pin hashes no file
+            properties=[
+                *(_properties(source=pin.source, file=pin.file) if pin else ()),
+                *(Property(name="envbuild:location", value=path) for path in paths),
+                *(Property(name=name, value=value) for name, value in trivy_properties(package).items()),
+            ],
+        )
+
+
+def _stack(inventory: ImageInventory) -> Iterator[Component]:
+    """A vendor's installer leaves no package's record. An adapter alone does not show that the stack is there."""
+    version = inventory.seen(marker for marker in inventory.signature.installed if marker.file)
+    if version is not None:
+        yield Component(
+            type=ComponentType.FRAMEWORK,
+            name=load_stack(inventory.stack).title,
+            version=version or None,
+            purl=PackageURL("generic", None, inventory.stack, version or None),
+            bom_ref="stack",
+            scope=ComponentScope.REQUIRED,
+        )
+
+
+def _build_input(section: str, entry: Entry) -> Component:
+    """The base image, a downloaded file, or a tool that only the build uses."""
+    only_builds = section in ("tools", NATIVE) or bool(entry.builds)
+    purl = None
+    if only_builds and entry.file:
+        purl = PackageURL("conda" if entry.source == "conda-forge" else "pypi", None, entry.name, entry.version)
     return Component(
-        type=kind,
+        type=ComponentType.LIBRARY if purl else ComponentType.FILE if entry.file else ComponentType.CONTAINER,
         name=entry.file if is_zipped(entry) else entry.name,
         version=entry.version or None,
         purl=purl,
@@ -83,35 +177,18 @@ def _component(section: str, entry: Entry, only_builds: bool) -> Component:
     )
 
 
-def _package_url(section: str, entry: Entry) -> PackageURL | None:
-    if section.startswith("file:") or not entry.file:
-        return None
-    if section == "apt" and is_rpm(entry):
-        epoch, _, version = entry.version.rpartition(":")
-        return PackageURL("rpm", entry.source, entry.name, version, {"arch": entry.file.split(".")[-2], "epoch": epoch})
-    if section in ("base", "apt"):
-        arch = entry.file.removesuffix(".deb").rpartition("_")[2]
-        return PackageURL("deb", entry.source.removesuffix("-security"), entry.name, entry.version, {"arch": arch})
-    if entry.source == "conda-forge":
-        build = entry.file.removesuffix(".conda").removesuffix(".tar.bz2").rpartition("-")[2]
-        qualifiers = {"build": build, "channel": entry.source, "subdir": entry.path}
-        return PackageURL("conda", None, entry.name, entry.version, qualifiers)
-    return PackageURL("pypi", None, entry.name, entry.version)
-
-
-def _replaced(text: bytes) -> Iterator[Component]:
-    for entry in msgspec.json.decode(text or b"{}", type=_Record).replaced:
-        original = Component(
-            type=ComponentType.LIBRARY,
-            name=entry.library,
-            bom_ref=f"original:{entry.path}",
-            hashes=_hashes(entry.old_sha256),
-        )
-        yield Component(
-            type=ComponentType.LIBRARY,
-            name=entry.library,
-            bom_ref=f"replaced:{entry.path}",
-            hashes=_hashes(entry.new_sha256),
-            pedigree=Pedigree(ancestors=[original]),
-            properties=_properties(replaced=entry.path, forced="; ".join(entry.forced)),
-        )
+def _replaced(entry: Replaced) -> Component:
+    original = Component(
+        type=ComponentType.LIBRARY,
+        name=entry.library,
+        bom_ref=f"original:{entry.path}",
+        hashes=_hashes(entry.old_sha256),
+    )
+    return Component(
+        type=ComponentType.LIBRARY,
+        name=entry.library,
+        bom_ref=f"replaced:{entry.path}",
+        hashes=_hashes(entry.new_sha256),
+        pedigree=Pedigree(ancestors=[original]),
+        properties=_properties(replaced=entry.path, forced="; ".join(entry.forced)),
+    )
