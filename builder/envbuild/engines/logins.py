@@ -46,6 +46,7 @@ def _podman_files() -> Iterator[Path]:
 def _hosts_in(path: Path) -> set[str]:
     try:
         content = json.loads(path.read_bytes())
-        return {*content.get("auths", ()), *content.get("credHelpers", ())}
+        # Podman can log in to one organization: HOST/ORG.
+        return {key.partition("/")[0] for key in (*content.get("auths", ()), *content.get("credHelpers", ()))}
     except (OSError, ValueError, AttributeError):
         return set()

@@ -11,14 +11,17 @@ from envbuild.secrets import redact
 
 T = TypeVar("T")
 PAUSES = (1, 3)  # seconds; the engines and oras also try again by themselves
-_DENIED = re.compile(
-    r"unauthorized|authentication required|no basic auth|credential not found|\bdenied\b|invalid username|forbidden",
-    re.I,
+_BAD_LOGIN = re.compile(
+    r"unauthorized|authentication required|no basic auth|credential not found|invalid username", re.I
 )
+# Registries also say this of a full quota, a missing organization, or a kind of manifest that they do not take.
+_DENIED = re.compile(r"\bdenied\b|forbidden", re.I)
+_PULL_POLICY = re.compile(r"projectpolicyviolation", re.I)  # Harbor's
 _UNTRUSTED = re.compile(r"x509:|HTTP response to HTTPS client", re.I)
 _TRANSIENT = re.compile(
     r"connection (?:refused|reset)|broken pipe|\bEOF\b|timeout|timed out|closed network connection|no such host"
-    r"|unreachable|temporary failure|too ?many ?requests|(?:status(?: code)?:?|HTTP) (?:429|5\d\d)\b"
+    r"|unreachable|temporary failure|too ?many ?requests|(?:status(?: ?code)?:?|HTTP) (?:429|5\d\d)\b"
+    r"|internal server error|bad gateway|service unavailable|gateway time-out"
     r"|blob upload (?:unknown|invalid)|connection broken|server closed",
     re.I,
 )
@@ -29,17 +32,23 @@ class TransientError(Unavailable):
 
 
 class Denied(Unavailable):
-    """The login is wrong, or not enough."""
+    """The login is wrong, or the registry does not allow the request."""
 
 
 def fault(what: str, output: str, login_advice: str) -> EnvbuildError:
     said = redact("\n".join(output.strip().splitlines()[-3:]))
-    if _DENIED.search(said):
+    words = re.sub(r"\S+/\S+", "", said)  # without addresses, where a repository's name may hold any word
+    if _BAD_LOGIN.search(words):
         return Denied(f"{what}: the registry refused the login", f"{said}\n{login_advice}")
-    if _UNTRUSTED.search(said):
+    if _DENIED.search(words):
+        return Denied(f"{what}: the registry refused it", f"{said}\nif that is about the login, {login_advice}")
+    if _PULL_POLICY.search(words):
+        fix = "wait for its scan, or sign it with `cosign sign`, which that policy lets through; then run this again"
+        return Failed(f"{what}: it is there, and the registry's policy forbids pulling it", f"{said}\n{fix}")
+    if _UNTRUSTED.search(words):
         fix = "put its certificate authority in /etc/docker/certs.d/HOST/ca.crt, or add --insecure"
         return Unavailable(f"{what}: the registry is not trusted", f"{said}\n{fix}")
-    if _TRANSIENT.search(said):
+    if _TRANSIENT.search(words):
         return TransientError(
             f"{what}: the registry does not answer", f"{said}\nrun it again; what has arrived is not sent twice"
         )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from envbuild.engines.logins import login_command, login_file
 from envbuild.engines.model import DOCKER_MANIFEST
-from envbuild.errors import EnvbuildError, Failed
+from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
 from envbuild.project.workspace import Workspace
 from envbuild.publish.faults import fault, with_retries
@@ -81,6 +81,9 @@ class Repository:
     def manifest(self, tag_or_digest: str) -> Manifest | None:
         reference = self.reference(tag_or_digest)
         data = self._oras(f"{reference} could not be read", ["manifest", "fetch", reference], may_be_absent=True)
+        if data and not data.lstrip().startswith(b"{"):  # oras passes on any answer with status 200
+            fix = "check the host in --to, and whether a proxy wants a login first"
+            raise Unavailable(f"{self.host} answers with a web page, and not as a registry", fix)
         return Manifest(data) if data else None
 
     def config(self, manifest: Manifest) -> dict[str, Any]:
@@ -112,12 +115,7 @@ class Repository:
         date = f"org.opencontainers.image.created={datetime.fromtimestamp(EPOCH, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
         arguments = ["attach", f"--artifact-type={files[0][1]}", f"--annotation={date}", self.reference(digest)]
         arguments += [f"{path.name}:{kind}" for path, kind in files]
-        try:
-            self._oras(f"{files[0][0].name} could not be attached", arguments, files[0][0].parent)
-        except Failed as error:
-            # It is attached; the registry only forbids deleting the list of attachments that this one replaces.
-            if "referrers index" not in error.fix or "delete" not in error.fix:
-                raise
+        self._oras(f"{files[0][0].name} could not be attached", arguments, files[0][0].parent)
 
     def reference(self, tag_or_digest: str) -> str:
         return f"{self.address}{'@' if ':' in tag_or_digest else ':'}{tag_or_digest}"

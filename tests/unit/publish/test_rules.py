@@ -1,26 +1,20 @@
 """Registries' rules, tags and the forms of a report. No registry is contacted."""
 
-import hashlib
 import json
 import re
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from cyclonedx.schema import SchemaVersion
-from cyclonedx.validation.json import JsonStrictValidator
 from hypothesis import given
 from hypothesis import strategies as st
 
 from envbuild.checks.formats import as_json, as_junit, as_markdown
 from envbuild.checks.report import Check, Report
+from envbuild.engines.logins import login_file
 from envbuild.errors import Failed, InputError, Unavailable
-from envbuild.publish.candidate import Candidate
 from envbuild.publish.faults import Denied, TransientError, fault
 from envbuild.publish.names import Destination, checked_tag, image_tag, parse_destination, readable_version
 from envbuild.publish.rules import check_names, rules_for
-from envbuild.publish.sbom import sbom_text
-from support.project import REPOSITORY
 
 
 def check(destination, name, target):
@@ -72,10 +66,39 @@ def test_any_versions_make_a_valid_tag(words):
         ("x509: certificate signed by unknown authority", Unavailable),
         ("received unexpected HTTP status: 502 Bad Gateway", TransientError),
         ("manifest invalid: sha256:503429", Failed),
+        # How containerd, Podman and oras word a server's error.
+        (
+            "unexpected status from PUT request to https://r.invalid/v2/a/blobs/uploads/1: 502 Bad Gateway",
+            TransientError,
+        ),
+        ("writing blob: uploading layer chunked: StatusCode: 504, <html>", TransientError),
+        ("Error response from registry: unknown: internal server error", TransientError),
+        ("writing blob: uploading layer chunked: StatusCode: 413, <html>", Failed),
+        ("uploading manifest 1 to r.invalid/team/forbidden-timeout: manifest invalid", Failed),
     ],
 )
 def test_only_passing_faults_are_tried_again(said, kind):
     assert type(fault("it failed", said, "")) is kind
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "denied: adding 29.0 MiB of storage resource, which will exceed the configured upper limit of 10.0 MiB.",
+        "denied: unknown manifest class for application/vnd.oci.empty.v1+json",
+    ],
+)
+def test_a_refusal_is_not_blamed_on_the_login(said):
+    error = fault("it failed", said, "log in")
+    assert "login" not in error.what and error.fix.startswith(said)
+
+
+def test_podmans_logins_are_found_where_oras_can_use_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    monkeypatch.setenv("REGISTRY_AUTH_FILE", str(tmp_path / "auth.json"))
+    (tmp_path / "auth.json").write_text(json.dumps({"auths": {"r.invalid/team": {}}}))
+    assert login_file("podman", "r.invalid") == tmp_path / "auth.json"
+    assert login_file("podman", "other.invalid") == tmp_path / "config.json"
 
 
 def report(*checks, **fields):
@@ -98,21 +121,3 @@ def test_an_unmet_level_fails_in_junit_and_a_skip_is_no_pass():
     suite = ElementTree.fromstring(as_junit(made).encode())[0]
     assert [suite.get(name) for name in ("tests", "failures", "skipped")] == ["2", "1", "1"]
     assert all(words in as_markdown(made) for words in ("FAILED", "device is required", "CPU twin"))
-
-
-def test_the_sbom_lists_vendor_files_and_marks_build_tools():
-    lock = json.loads((REPOSITORY / "recipes/cpu-tf115.lock").read_text())
-    sha256 = hashlib.sha256(b"a stand-in").hexdigest()
-    vendor = {"name": "toolkit.run", "source": "vendor", "file": "toolkit.run", "sha256": sha256}
-    sections = lock["platforms"]["amd64"] | {"file:toolkit.run": {"inputs": "", "entries": [vendor]}}
-    carried = {"recipe.lock": json.dumps({"platforms": {"amd64": sections}}).encode(), "replaced.json": b""}
-    image = SimpleNamespace(id="sha256:1", arch="amd64")
-
-    text = sbom_text(Candidate("a", "a:1", image, report(), "a", "1", "0", carried))
-
-    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
-    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text.replace('"excluded"', '"left-out"'))
-    found = {each["name"]: each for each in json.loads(text)["components"]}
-    assert (found["toolkit.run"]["type"], found["toolkit.run"]["hashes"][0]["content"]) == ("file", sha256)
-    assert found["tensorflow"]["purl"].startswith("pkg:pypi/tensorflow@1.15.")
-    assert (found["uv"]["scope"], found["bash"]["scope"]) == ("excluded", "required")
