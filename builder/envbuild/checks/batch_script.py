@@ -17,8 +17,8 @@ from envbuild.text import listing
 SPARE_MINUTES = 5
 
 
-def smoke_script(plan: Plan, stack: Stack, image: str, resource: str, options: SmokeOptions) -> str:
-    """`image` is empty if it has not been published."""
+def smoke_script(plan: Plan, stack: Stack, image: str, arguments: str, resource: str, options: SmokeOptions) -> str:
+    """`image` is empty if it has not been published. `arguments` name the recipe in a command."""
     if not (template := load_job_layout(plan.expect.target).batch_script):
         fitting = listing(name for name in target_names() if load_job_layout(name).batch_script)
         raise InputError(f"{plan.name} is not made for a cluster's queue", f"set `target: {fitting}`")
@@ -29,13 +29,15 @@ def smoke_script(plan: Plan, stack: Stack, image: str, resource: str, options: S
         f"--timeout={options.timeout:g}",
         f"--processes={options.processes}",
     ]
+    name = f"smoke-{plan.repository}"
+    make = f"apptainer build {name}.sif docker://{image}" if image else f"envbuild publish {arguments} --to {name}.sif"
     return render_template(
         f"catalog/targets/{template}",
-        name=f"smoke-{plan.repository}",
+        name=name,
         minutes=math.ceil(options.timeout / 60) + SPARE_MINUTES,
         resource=resource or (stack.host.batch_resource if stack.host.cards else ""),
         cards=len(options.devices) or 1,
-        source=f"docker://{image}" if image else "docker-archive:image.tar",
+        make=make,
         host=stack.host,
         command=[*command, *script_arguments(plan.smoke)],
     )

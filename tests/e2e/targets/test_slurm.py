@@ -59,6 +59,7 @@ def test_a_job_has_any_uid_a_read_only_root_and_caches_of_its_own(engine_project
     printed = project.run("smoke", "r").stdout
     assert "uid 54321:54321 can write to /home/student, /tmp" in printed
     assert "#SBATCH --gres=gpu:1" in printed
+    assert "envbuild publish r --arch amd64 --to smoke-r.sif" in printed and "{1:-smoke-r.sif}" in printed
 
 
 def test_audit_finds_what_a_shared_home_or_a_read_only_root_breaks(docker_project, small_image):
