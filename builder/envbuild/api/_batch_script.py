@@ -24,5 +24,6 @@ def batch_script(
     if others:
         raise InputError(f"a script is for one recipe, not {1 + len(others)}", "name one")
     unit = BuildUnit(workspace, *first)
-    reference = image or (unit.locked_plan and published_as(workspace, unit.locked_plan.tag)) or ""
-    return smoke_script(unit.plan, load_stack(unit.plan.expect.stack, workspace.project), reference, resource, options)
+    reference = image or (unit.locked_plan and published_as(workspace, unit.locked_plan.tag).by_digest) or ""
+    stack = load_stack(unit.plan.expect.stack, workspace.project)
+    return smoke_script(unit.plan, stack, reference, unit.arguments, resource, options)

@@ -33,7 +33,7 @@ def kubernetes_jobs(
         with batch.attempt(selection[0].stem):
             unit = BuildUnit(workspace, *selection)
             plan, locked = unit.plan, unit.locked_plan
-            if not (reference := image or (locked and published_as(workspace, locked.tag))):
+            if not (reference := image or (locked and published_as(workspace, locked.tag).by_digest)):
                 name = locked.tag if locked else plan.image_name
                 raise InputError(
                     f"{name} has not been published from here, so a cluster cannot pull it",

@@ -9,6 +9,7 @@ from envbuild.cli.output import conclude, print_text
 from envbuild.errors import InputError
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Naming
+from envbuild.publish.exporting import file_format
 from envbuild.publish.publication import PublishOptions
 from envbuild.publish.publisher import Published
 
@@ -80,7 +81,7 @@ def _show(rows: list[Published], dry_run: bool) -> None:
         print_text(f"{row.file or row.tag}: {', '.join(facts)}")
         details = [
             ("digest", row.digest),
-            ("image", row.file and row.tag),
+            ("image", row.tag if file_format(row.file) not in ("", "sif") else ""),  # the name that loading gives it
             ("evidence", f"{row.evidence}, and attached" if row.attached else row.evidence),
             *(("would move" if dry_run else "also", reference) for reference in row.floating),
         ]

@@ -6,6 +6,7 @@ import yaml
 
 from envbuild.api._batch import Batch
 from envbuild.api._batch_script import batch_script
+from envbuild.api._console import console_entries
 from envbuild.api._inspect import size
 from envbuild.api._smoke import import_report, smoke
 from envbuild.catalog.targets.job import load_job_layout
@@ -21,7 +22,6 @@ from envbuild.explain.decoding import lines_with
 from envbuild.files import write_if_changed
 from envbuild.progress import say
 from envbuild.project.workspace import Workspace
-from envbuild.simulate.console import console_lines
 
 
 def command(
@@ -109,14 +109,16 @@ def command(
         _write_pages(workspace, batch.results, reports)
 
     def show(results: list[Report]) -> None:
-        _show_reports(results)
-        for report in (each for each in results if each.passed and not (each.twin or log)):
-            if load_job_layout(report.target).batch_script:
-                typed = next((each for each in recipes or () if Path(each).stem == report.recipe), report.recipe)
+        print_reports(results)
+        built = [] if recipes or everything else [path for path, _, _ in workspace.recall("build")]
+        named = {Path(each).stem: each for each in (*built, *(recipes or ()))}
+        for report in (each for each in results if each.passed and not each.twin):
+            recipe, layout = named.get(report.recipe, report.recipe), load_job_layout(report.target)
+            for line in console_entries(workspace, recipe, report.arch) if layout.console else ():
+                print_text(line)
+            if layout.batch_script and not log:
                 print_text("To prove it on the cluster, submit this; `envbuild smoke --sbatch` prints it alone:\n")
-                print(
-                    batch_script(workspace, typed if len(results) > 1 or recipes else "", arch=report.arch, options=how)
-                )
+                print(batch_script(workspace, recipe, arch=report.arch, options=how))
 
     conclude(batch, "images", as_json, show, failed=not all(report.passed for report in batch.results))
 
@@ -125,14 +127,6 @@ def _write_pages(workspace: Workspace, reports: list[Report], folder: Path) -> N
     for report in reports:
         sizes = size(workspace, report.tag)
         write_if_changed(folder_of(report, folder) / PAGE_FILE, as_page(report, sizes.total, sizes.folders))
-
-
-def _show_reports(reports: list[Report]) -> None:
-    print_reports(reports)
-    for report in reports:
-        if report.passed and not report.twin:
-            for line in console_lines(report.target, report.arch, report.tag):
-                print_text(line)
 
 
 def _show_jobs(jobs: list[dict[str, Any]]) -> None:

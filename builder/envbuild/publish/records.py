@@ -1,7 +1,11 @@
 """Where this project has published its images."""
 
 import json
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
 
 from envbuild.files import write_if_changed
 from envbuild.project.workspace import Workspace
@@ -11,19 +15,28 @@ from envbuild.publish.publisher import Published
 _RECORD = "published.json"
 
 
-def published_as(workspace: Workspace, local_tag: str) -> str:
-    """Where this project last published that image, by digest. Empty if it has not."""
-    return _records(workspace).get(local_tag, "")
+class PublishedAs(NamedTuple):
+    """Whole references. Each is empty if it is not known."""
+
+    by_tag: str
+    by_digest: str
+
+
+def published_as(workspace: Workspace, local_tag: str) -> PublishedAs:
+    """Where this project last published that image."""
+    named, _, digest = _records(workspace).get(local_tag, "").partition("@")
+    repository = re.sub(r":[^:/]*$", "", named)
+    return PublishedAs(named if named != repository else "", digest and f"{repository}@{digest}")
 
 
 def _records(workspace: Workspace) -> dict[str, str]:
     try:
-        return dict(json.loads((workspace.project / ".envbuild" / _RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return msgspec.json.decode((workspace.project / ".envbuild" / _RECORD).read_bytes(), type=dict[str, str])
+    except (OSError, msgspec.DecodeError):
         return {}
 
 
 def record_published(workspace: Workspace, publication: Publication, rows: Sequence[Published]) -> None:
-    places = {row.id: f"{row.tag.rpartition(':')[0]}@{row.digest}" for row in rows}
+    places = {row.id: f"{row.tag}@{row.digest}" for row in rows}
     added = {candidate.local_tag: places[candidate.image.id] for candidate in publication.candidates}
     write_if_changed(workspace.private(_RECORD), json.dumps(_records(workspace) | added))

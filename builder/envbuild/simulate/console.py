@@ -1,18 +1,24 @@
 """What to enter in a platform's console to start a job from an image."""
 
-from envbuild.catalog.targets import load_target
+import re
+
+from envbuild.catalog.targets import load_target, registries
 from envbuild.catalog.targets.job import load_job_layout
 from envbuild.language import translated
 
 
-def console_lines(target: str, arch: str, tag: str) -> list[str]:
-    """Empty for a target with no console."""
+def console_lines(target: str, arch: str, image: str) -> list[str]:
+    """Empty for a target with no console. `image` is NAME:TAG, or the whole reference once it is published."""
     fields = load_job_layout(target).console
     if not fields:
         return []
-    width = max(map(len, fields))
-    facts = {"image": tag.rpartition("/")[2], "arch": load_target(target).arch_names.get(arch, arch)}
-    return [
-        f"After `envbuild publish`, enter this in the console of {load_target(target).title}:",
-        *(f"  {name:{width}}  {translated(text.format(**facts))}" for name, text in fields.items()),
-    ]
+    title, width = load_target(target).title, max(map(len, fields))
+    heading = f"After `envbuild publish`, enter this in the console of {title}:"
+    facts = {"image": image.rpartition("/")[2], "arch": load_target(target).arch_names.get(arch, arch)}
+    if "/" in image and any(
+        target in rules.targets and re.fullmatch(rules.hosts, image.partition("/")[0]) for rules in registries()
+    ):
+        # It is where the platform pulls from, so the address needs no placeholders.
+        heading, facts["image"] = f"Enter this in the console of {title}:", image
+        fields = {name: re.sub(r"\S*\{image\}", "{image}", text) for name, text in fields.items()}
+    return [heading, *(f"  {name:{width}}  {translated(text.format(**facts))}" for name, text in fields.items())]

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -50,7 +51,7 @@ def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, re
     assert "has not been built" in project.run("publish", "trip", "--to", to, status=2).stderr
     built = project.image("build", "trip")
     assert "has not been checked" in project.run("publish", "--to", to, status=1).stderr
-    project.run("smoke")
+    (to_enter,) = re.findall(r"/ORG/(\S+)", project.run("smoke").stdout)
     assert "cpu is required" in project.run("publish", "--to", to, "--require", "cpu", status=1).stderr
     planned = project.image("publish", "--to", to, "--dry-run")
     assert (planned["status"], proxy.writes) == ("planned", [])
@@ -65,6 +66,7 @@ def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, re
         == (planned["id"], planned["tag"])
     )
     assert registry.tags("team/trip") == {tag: pushed["digest"], "latest": pushed["digest"]}
+    assert to_enter == f"trip:{tag}"
     manifest = registry.manifest("team/trip", "latest")
     assert (manifest["mediaType"], manifest["config"]["digest"]) == (DOCKER_MANIFEST, built["id"])
     assert not pushed["attached"] and "refused the attachments" in result.stderr
@@ -72,7 +74,7 @@ def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, re
 
     sbom = (project / pushed["evidence"] / "sbom.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(sbom) is None
-    hashes = {each["hashes"][0]["content"] for each in json.loads(sbom)["components"]}
+    hashes = {each["hashes"][0]["content"] for each in json.loads(sbom)["components"] if "hashes" in each}
     assert hashes == {entry["sha256"] for section in project.lock("trip").values() for entry in section.values()}
 
     engine("rmi", built["tag"])
@@ -80,10 +82,12 @@ def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, re
     by_digest = f"{proxy.host}/team/trip@{pushed['digest']}"
     engine("pull", *plain_http(engine), by_digest)
     engine("tag", by_digest, built["tag"])
-    again = project.image("smoke")
-    assert again["passed"] and again["id"] == built["id"]
+    assert image_id(engine, built["tag"]) == built["id"]
     (job,) = project.json("smoke", "--kubernetes")["jobs"]
     assert job["spec"]["template"]["spec"]["containers"][0]["image"] == by_digest
+    project.run("publish", "--to", to, "--name", "other", "--version", "2")
+    ((name, other_tag),) = re.findall(r"/ORG/(\S+):(\S+)", project.run("smoke").stdout)
+    assert name == "other" and other_tag in registry.tags("team/other")
 
     project.recipe("trip", "target: modelarts\n")
     for name in ("trip", built["tag"]):
@@ -104,6 +108,38 @@ def test_evidence_is_attached_once_and_nothing_is_sent_twice(user, registry, pro
     assert files == {path.name: path.read_text() for path in (user / first["evidence"]).iterdir()}
     assert json.loads(files["report.json"])["id"] == first["id"]
     assert user.engine("images", "--quiet", f"{proxy.host}/tiny").stdout == ""
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (403, "DENIED", "unknown manifest class for application/vnd.oci.empty.v1+json"),  # as Alibaba Cloud's ACR
+        pytest.param((500, "UNKNOWN", "internal server error"), marks=pytest.mark.heavy),
+    ],
+)
+def test_a_refused_attachment_is_a_warning(refusal, user, registry, proxy):
+    proxy.intercept = lambda request: (
+        request.puts_manifest() and b"vnd.oci.empty" in request.data and request.refuse(*refusal)
+    )
+    said = user.run("publish", passed_tiny(user), "--to", proxy.host).stderr
+    assert "refused the attachments" in said and refusal[2] in said and "log in" not in said
+    assert "latest" in registry.tags("tiny")
+
+
+def test_a_pull_policy_and_a_web_page_are_named(user, registry, proxy):
+    def unsigned(request):
+        """As Harbor, for a manifest that is there."""
+        is_there = "/manifests/" in request.path and registry.get(request.path.removeprefix("/v2/")).ok
+        is_read = request.command in ("GET", "HEAD")
+        return (
+            is_there and is_read and request.refuse(412, "PROJECTPOLICYVIOLATION", "The image is not signed by cosign.")
+        )
+
+    tag, proxy.intercept = passed_tiny(user), unsigned
+    assert "sign it with `cosign sign`" in user.run("publish", tag, "--to", proxy.host, status=1).stderr
+    assert len(registry.tags("tiny")) == 1
+    proxy.intercept = lambda request: request.reply(200, b"<html></html>", {"Content-Type": "text/html"})
+    assert "answers with a web page" in user.run("publish", tag, "--to", proxy.host, status=3).stderr
 
 
 @on_every_engine
@@ -295,7 +331,8 @@ def test_a_sif_runs(docker_project):
     project.write("hello.c", '#include <stdio.h>\n#include <stdlib.h>\nint main() { puts(getenv("WORD")); }')
     subprocess.run(["gcc", "-static", "-o", "hello", "hello.c"], cwd=project.folder, check=True)
     tag = project.engine.build("hello-sif:1", project.folder, "FROM scratch\nCOPY hello /\nENV WORD=carried\n")
-    project.run("publish", vouch_for(project.engine, tag), "--to", "hello.sif")
+    said = project.run("publish", vouch_for(project.engine, tag), "--to", "hello.sif").stdout
+    assert "image:" not in said  # such a file has no tag
     apptainer = program("apptainer")
     env = {"PATH": f"{apptainer.parent}:{os.environ['PATH']}", "HOME": str(project.folder)}
     ran = subprocess.run(

@@ -3,6 +3,14 @@
 from envbuild.simulate.console import console_lines
 
 
+def test_only_an_address_that_the_platform_pulls_from_is_given_whole():
+    def image(reference):
+        return next(line.split()[-1] for line in console_lines("modelarts", "arm64", reference) if "ocr:1" in line)
+
+    assert image("swr.region.invalid/team/ocr:1") == "swr.region.invalid/team/ocr:1"
+    assert image("other.invalid/team/ocr:1") == image("ocr:1") == "swr.REGION.myhuaweicloud.com/ORG/ocr:1"
+
+
 def test_console_lines():
     def lines(target):
         return "\n".join(console_lines(target, "arm64", "ocr:1a-arm64"))

@@ -1,0 +1,17 @@
+from envbuild.api._batch import RecipeName
+from envbuild.project.unit import BuildUnit
+from envbuild.project.workspace import Workspace
+from envbuild.publish.candidate import Naming, version_of
+from envbuild.publish.names import image_tag
+from envbuild.publish.records import published_as
+from envbuild.simulate.console import console_lines
+
+
+def console_entries(workspace: Workspace, recipe: RecipeName, arch: str) -> list[str]:
+    """What to enter in the target's console. The image is named as `publish` named it, or else as it will."""
+    unit = BuildUnit(workspace, workspace.find(recipe), arch)
+    plan, locked = unit.plan, unit.locked_plan
+    if not locked:
+        return []
+    planned = f"{plan.repository}:{image_tag(version_of(unit, Naming()), locked.inputs, arch)}"
+    return console_lines(plan.expect.target, arch, published_as(workspace, locked.tag).by_tag or planned)
