@@ -33,7 +33,7 @@ from envbuild.plan.target import checked_target, service_of, target_steps, witho
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
-from envbuild.recipe.model import AptSource, DnfSource, Index, PipStep, Recipe, SmokeSpec
+from envbuild.recipe.model import AptSource, DnfSource, FrameworkSpec, Index, PipStep, Recipe, SmokeSpec, StackSpec
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
 GLIBC = {
@@ -127,6 +127,11 @@ def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip
         host_libraries=host.libraries,
         host_symbols=host.symbols,
     )
+
+
+def _is_known(part: StackSpec | FrameworkSpec | None) -> bool:
+    """Whether its version is. The tables' default says nothing of what a base holds."""
+    return not (part and part.origin and not part.version)
 
 
 class _Assembly:
@@ -400,7 +405,7 @@ class _Assembly:
             expect = replace(
                 expect,
                 probe=probe,
-                stack_version=match.release.version if match.release else "",
+                stack_version=match.release.version if match.release and _is_known(self.recipe.stack) else "",
                 trials=(*expect.trials, *(each for name in parts for each in match.stack.optional_parts[name].trials)),
             )
         return replace(
@@ -409,7 +414,7 @@ class _Assembly:
             arch=self.arch,
             twin=self.twin,
             service=service_of(self.recipe, load_target(self.recipe.target.lower())),
-            framework_version=match.framework_version,
+            framework_version=match.framework_version if _is_known(self.recipe.framework) else "",
             python=python,
             python_version=match.python,
             writable=writable,
