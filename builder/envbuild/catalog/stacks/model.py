@@ -142,6 +142,7 @@ class Signs(Data):
     versioned: tuple[str, ...] = ()  # those of them whose own version is the stack's
     builds: tuple[str, ...] = ()  # in a framework's local version, extras, conda build or index
     images: tuple[str, ...] = ()
+    bare_images: tuple[str, ...] = ()  # the vendor's images that hold no framework
     modules: tuple[str, ...] = ()  # whole names
 
 

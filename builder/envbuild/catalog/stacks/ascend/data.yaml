@@ -30,7 +30,8 @@ stubs: ["${ASCEND_OPP_PATH}/../{machine}-linux/devlib", "${ASCEND_OPP_PATH}/../a
 wheels: [torch-npu, npu-bridge, npu-device, paddle-custom-npu, triton-ascend, vllm-ascend]
 signs:
   packages: [torch-npu, npu-bridge, npu-device, mindspore-ascend, paddle-custom-npu]
-  images: ['ascend', 'cann']
+  images: ['(?<![a-z])cann[_:-]?(\d+\.\d+(?:\.(?:rc|alpha|beta)?\d+)*)', 'ascend', '(?<![a-z])cann(?![a-z])']
+  bare_images: ['(^|/)(cann|ascend-toolkit|ascend-infer)([:@]|$)']
   modules: [torch_npu, npu_bridge, npu_device]
 libraries: [libascendcl.so*, libascend_hal.so*, libge_runner.so*, libhccl.so*, libopsproto*.so*, libopapi.so*,
             libruntime.so*, libtorch_npu.so*, _tf_adapter.so]

@@ -15,7 +15,9 @@ signs:
   packages: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda, 'cuda(\d\d+)', cudnn, pytorch-gpu, tensorflow-gpu]
   versioned: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda]
   builds: ['cu(\d\d+)$', 'cuda(\d+\.\d)', 'cuda(\d\d+)', and-cuda]
-  images: ['nvidia/cuda.*?:(\d+\.\d+)', 'cuda:?(\d+\.\d+)', '^nvcr\.io/', '-gpu\b']
+  images: ['nvidia/cuda.*?:(\d+\.\d+)', 'cuda[:_-]?(\d+\.\d+)', '[-_.:]cu(\d\d+)', 'nvidia/', '^nvcr\.io/',
+           '-gpu\b', 'pytorch/pytorch(:latest)?$']
+  bare_images: ['(^|/)cuda(gl)?([:@]|$)']
 # cuDNN 9.11 dropped the cards before Turing.
 chips:
   p100: {compile_target: sm_60, constraints: &old_cudnn [nvidia-cudnn-cu12<9.11]}

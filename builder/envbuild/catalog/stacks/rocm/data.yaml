@@ -12,7 +12,8 @@ default_compile_target: gfx90a
 signs:
   packages: [tensorflow-rocm]
   builds: ['rocm(\d+\.\d+)']
-  images: ['rocm(\d+\.\d+)', 'rocm/']
+  images: ['rocm[_-]?(\d+\.\d+)', 'rocm/dev-.*:(\d+\.\d+)', 'rocm']
+  bare_images: ['rocm/(dev-|rocm-terminal)']
 libraries: [libMIOpen.so*, librocblas.so*, librccl.so*, libamdhip64.so*, libhip_hcc.so*, libhsa-runtime64.so*,
             libhsakmt.so*, librocm_smi64.so*]
 
