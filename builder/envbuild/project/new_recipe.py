@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.schema import recipe_schema
 from envbuild.catalog.versions import never_meet, specifier_for
 from envbuild.engines.model import Image
-from envbuild.errors import InputError, Problem, RecipeError, shown
+from envbuild.errors import InputError, Problem, RecipeError, Unavailable, shown
 from envbuild.files import write_if_changed
+from envbuild.image_names import is_reference
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
-from envbuild.project.importing.draft import Draft
+from envbuild.project.importing.base import contents_in_name, guess_contents, read_contents, use_as_base
+from envbuild.project.importing.draft import Draft, FromLine
 from envbuild.project.importing.files import is_recipe, read_file, read_folder
 from envbuild.project.importing.history import last_changed
-from envbuild.project.importing.image import read_image
 from envbuild.project.importing.os_needs import add_os_needs
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
@@ -30,8 +32,23 @@ from envbuild.recipe.model import Recipe
 from envbuild.recipe.nodes import Items, Map, read_tree
 from envbuild.recipe.text import position_of
 from envbuild.templates import render_template
+from envbuild.text import listing
 
-_ORDER = ("extends", "arch", "base", "stack", "python", "framework", "as_of", "apt", "conda", "pip", "env", "files")
+_ORDER = (
+    "extends",
+    "arch",
+    "base",
+    "stack",
+    "python",
+    "framework",
+    "as_of",
+    "apt",
+    "dnf",
+    "conda",
+    "pip",
+    "env",
+    "files",
+)
 
 
 def write_recipe(workspace: Workspace, path: Path, sources: Sequence[Path | str]) -> list[str]:
@@ -80,8 +97,13 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     if "framework" not in draft.keys and (implied := draft.implied_framework()):
         draft.framework(implied)
     if image:
-        draft.framework_range = draft.python_range = SpecifierSet()
-        read_image(draft, workspace, *image)
+        use_as_base(draft, image[0], read_contents(workspace, *image))
+    elif draft.from_line:
+        _keep_from_line(draft, workspace, draft.from_line, parent)
+    if draft.keys.get("framework", {}).get("from"):
+        draft.framework_range = SpecifierSet()
+    if "dnf" in draft.keys and "base" not in draft.keys:
+        draft.notes.append(f"left out {listing(draft.keys.pop('dnf'))}: on Debian, name their equals under `apt:`")
     if parent:
         _yield_to(draft, parent)
     if not image:
@@ -89,6 +111,28 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     _framework_range(draft, parent)
     if "base" not in draft.keys and not (parent and parent.base.image):  # another base may have them, or no apt
         add_os_needs(draft)
+
+
+def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: Recipe | None) -> None:
+    named, is_named = contents_in_name(line.reference), is_reference(line.reference.partition("@")[0])
+    if parent and (parent.stack.name != "cpu" or parent.framework or parent.base.image):
+        if named.stack or named.framework or parent.base.image or not is_named:
+            draft.note(line.where, f"left out the base {line.reference}: {draft.keys['extends']} takes its place")
+        else:
+            draft.keys["base"] = {"image": line.reference}
+        return
+    if not is_named:
+        fix = "give its ARG a default, or name the image with another --from"
+        raise RecipeError([Problem(line.where, f"`FROM {line.reference}` names no image", fix)])
+    image = None
+    with suppress(Unavailable):  # `init` needs no engine
+        image = workspace.image_at_hand(line.reference)
+    contents = read_contents(workspace, line.reference, image) if image else guess_contents(draft, line)
+    if line.installs_python and not contents.framework and ("python" in draft.keys or not named.python):
+        contents = contents._replace(python="")
+    elif line.python and not image:
+        contents = contents._replace(python=line.python)
+    use_as_base(draft, line.reference, contents._replace(user=line.user or contents.user))
 
 
 def _extend(draft: Draft, workspace: Workspace, path: Path) -> Recipe:
@@ -177,6 +221,18 @@ def _repair(draft: Draft, path: Path, problem: Problem) -> bool:
     key, node = str(above[-1]), tree[above[-1]]
     why = re.sub(rf" \({re.escape(shown(path))}[:\d]*\)", "", problem.what)
     stack: dict[str, Any] = draft.keys.get("stack", {})
+    framework: dict[str, Any] = draft.keys.get("framework", {})
+    if key in ("stack", "framework") and "from" in stack and framework and "from" not in framework:
+        # What the base holds is given, so what is installed on it yields.
+        if "version" in framework and key == "framework":
+            draft.notes.append(f"left out version {framework.pop('version')} of {framework['name']}: {why}")
+        elif draft.keys.get("python") == "base" or isinstance(draft.keys.get("python"), dict):
+            del draft.keys["python"]
+            draft.notes.append(f"the base's Python is not used: {why}")
+        else:
+            del draft.keys["framework"]
+            draft.notes.append(f"left out `framework:`: {why}")
+        return True
     if key == "framework" and "version" in stack:  # the framework's release matters more to the code
         key = "stack"
     value = draft.keys[key]

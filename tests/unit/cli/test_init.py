@@ -5,6 +5,8 @@ import re
 import pytest
 import yaml
 
+from envbuild import api
+from envbuild.project.unit import BuildUnit
 from support.sources import repository
 
 
@@ -127,8 +129,10 @@ def test_a_dockerfile_gives_its_last_stage(project):
     recipe, notes = started_from(project, "Dockerfile", content)
     assert recipe == {
         "description": "mine",
-        "stack": {"name": "cuda", "version": "12.1"},
-        "framework": {"name": "torch", "version": "2.4.1"},
+        "base": {"image": "pytorch/pytorch:2.4.1-cuda12.1-cudnn9-runtime"},
+        "stack": {"name": "cuda", "version": "12.1", "from": "base"},
+        "python": "base",
+        "framework": {"name": "torch", "version": "2.4.1", "from": "base"},
         "apt": ["git", "ffmpeg"],
         "pip": ["-r ../needs.txt", "tqdm>=4"],
         "env": {"MODE": "a b"},
@@ -139,6 +143,84 @@ def test_a_dockerfile_gives_its_last_stage(project):
     assert "Dockerfile:11:1: left out `./prepare.sh`" in notes
     assert "HF_TOKEN" in notes
     assert "hunter22" not in notes
+
+
+def from_dockerfile(project, content, *others):
+    """In this process, for speed."""
+    project.write("Dockerfile", content)
+    notes = api.init(api.Workspace(project.folder), "mine", [*others, "Dockerfile"]).notes
+    return yaml.safe_load((project / "recipes/mine.yaml").read_text()), "\n".join(notes)
+
+
+def in_words(recipe):
+    values = (recipe.get(key, "-") for key in ("arch", "stack", "python", "framework"))
+    return ", ".join(" ".join(each.values()) if isinstance(each, dict) else "".join(each) for each in values)
+
+
+# Names from public projects, on a host that does not exist.
+@pytest.mark.parametrize(
+    ("image", "expected"),
+    [
+        (
+            "atelier/pytorch_2_1_ascend:pytorch_2.1.0-cann_8.0.rc1-py_3.9-hce_2.0.2312-aarch64-snt9b-20240516142953",
+            "arm64, ascend 8.0.rc1 910b base, base, torch 2.1.0 base",
+        ),
+        (
+            "atelier/pytorch_cuda:pytorch_2.7.1-cuda_12.8-py_3.12-ubuntu_22.04-x86_64-20260417112518-aabfd52",
+            "amd64, cuda 12.8 base, base, torch 2.7.1 base",
+        ),
+        ("ascendhub/mindie:2.0.RC2-800I-A2-py311-openeuler24.03-lts", "-, ascend 910b base, base, torch base"),
+        ("ascend/cann:8.2.rc1-a3-ubuntu22.04-py3.11", "-, ascend 8.2.rc1 a3 base, base, torch"),
+        ("rocm/pytorch:rocm6.2.3_ubuntu22.04_py3.10_pytorch_release_2.3.0", "-, rocm 6.2 base, base, torch 2.3.0 base"),
+        ("nvidia/pytorch:24.01-py3", "-, cuda base, base, torch base"),
+        ("nvidia/cuda:12.1.0-runtime-ubuntu22.04", "-, cuda 12.1 base, -, torch"),
+        ("dcu/admin/base/pytorch:2.4.1-ubuntu22.04-dtk25.04-py3.10", "-, dtk 25.04 base, base, torch 2.4.1 base"),
+        ("dcu/admin/base/dtk:22.10.1-centos7.6-py39", "-, dtk 22.10.1 base, -, torch"),
+        ("pytorch:v25.01-torch2.5.0-torchmlu1.24.1-ubuntu22.04-py310", "-, cambricon base, base, torch 2.5.0 base"),
+        ("team/scanner:1", "-, -, base, torch base"),
+        ("centos:7", "-, -, -, torch"),
+    ],
+)
+def test_a_vendors_base_is_kept_and_a_guess_is_called_one(project, image, expected):
+    recipe, notes = from_dockerfile(project, f"FROM registry.invalid/{image}\nRUN pip install timm\n")
+    assert (recipe["base"], in_words(recipe)) == ({"image": f"registry.invalid/{image}"}, expected)
+    assert "Dockerfile:1:1: it is a guess" in notes
+
+
+def test_a_version_that_is_not_known_is_not_expected_of_the_base(project):
+    from_dockerfile(project, "FROM registry.invalid/nvidia/pytorch:24.01-py3")
+    expect = BuildUnit(api.Workspace(project.folder), project / "recipes/mine.yaml").plan.expect
+    assert (expect.stack, expect.stack_version, expect.framework, expect.framework_version) == ("cuda", "", "torch", "")
+
+
+def test_args_choose_the_stage_and_its_base(project):
+    content = """
+        ARG MIRROR="" CANN=8.2.rc1
+        ARG KIND=npu
+        FROM python:3.9 AS base-cpu
+        FROM --platform=linux/arm64 ${MIRROR}team/pytorch:2.1.0-cann${CANN} AS base-npu
+        RUN yum install -y git && yum clean all
+        FROM base-${KIND}
+        USER ma-user
+        RUN /opt/envs/torch/bin/pip install torch==2.5.1 torch-npu lmdb
+    """
+    recipe, notes = from_dockerfile(project, content)
+    assert recipe["base"] == {"image": "team/pytorch:2.1.0-cann8.2.rc1"}
+    assert in_words(recipe) == "arm64, ascend 8.2.rc1 base, /opt/envs/torch/bin/python3, torch 2.1.0 base"
+    assert (recipe["dnf"], recipe["pip"], recipe["user"]) == (["git"], ["lmdb"], "ma-user")
+    assert "left out the project's torch 2.5.1" in notes
+
+
+def test_what_the_dockerfile_installs_is_not_expected_of_the_base(project):
+    content = "FROM team/tools:1\nRUN apt-get install -y python3.10 python3-pip\nRUN pip3 install torch==2.7.1\n"
+    assert in_words(from_dockerfile(project, content)[0]) == "-, -, 3.10, torch 2.7.1"
+
+
+def test_a_recipe_takes_the_place_of_another_vendors_base(project):
+    content = "FROM pytorch/pytorch:2.4.1-cuda12.1-cudnn9-runtime\nRUN pip install lmdb\n"
+    recipe, notes = from_dockerfile(project, content, "ascend-torch")
+    assert recipe == {"description": "mine", "extends": "ascend-torch", "pip": ["lmdb"]}
+    assert "left out the base pytorch/pytorch" in notes
 
 
 def test_a_dockerfile_gives_its_ports_and_health_check(project):
@@ -186,6 +268,7 @@ def test_a_package_installs_itself(project):
         ("pyproject.toml", "[tool.ruff]\nline-length = 100\n"),
         ("pyproject.toml", "[project\n"),
         ("Dockerfile", "FROM ubuntu:22.04\n"),
+        ("Dockerfile", "ARG BASE\nFROM $BASE\nRUN pip install lmdb\n"),
         ("notes/a.txt", ""),
     ],
 )

@@ -12,20 +12,26 @@ from typing import NamedTuple
 
 from dockerfile_parse import DockerfileParser
 
-from envbuild.catalog.frameworks import find_framework
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.errors import Position
+from envbuild.project.importing.base import contents_in_name
 from envbuild.project.importing.conda_files import environment_in, read_conda_specs, read_environment
-from envbuild.project.importing.draft import Draft
+from envbuild.project.importing.draft import Draft, FromLine
 from envbuild.recipe.text import Text, read_text
 from envbuild.secrets import holds_secret, may_hold_secret, names_credential
 from envbuild.text import matches_any
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})")
 _HERE_DOCUMENT = re.compile(r"""(?ms)(?<!<)<<-?\s*(["']?)([A-Za-z_]\w*)\1[^\n]*\n.*?^\s*\2\s*$""")
-_PLAIN_BASES = re.compile(r"(ubuntu|debian|buildpack-deps|python|\w*conda3?|miniforge3|mambaforge|micromamba)")
+_PLAIN_BASES = re.compile(r"scratch|ubuntu|debian|buildpack-deps|python|\w*conda3?|miniforge3|mambaforge|micromamba")
+_INSTALLS_PYTHON = re.compile(
+    r"(?i)\b(apt|apt-get|yum|dnf) [^;&]*install [^;&]*\bpython[\d.]*(-pip)?(\s|;|&|$)"
+    r"|(miniconda|anaconda|miniforge|mambaforge)\S*\.sh|\bpython-3\S*\.t(gz|ar)"
+    r"|\b(conda|mamba) (env )?create |uv python install"
+)
 _CHORES = re.compile(
-    r"(apt(-get)?|conda|mamba|pip3?) (-\S+ )*(update|upgrade|clean|autoremove|autoclean|cache|config|init)\b"
+    r"(apt(-get)?|yum|dnf|conda|mamba|pip3?) (-\S+ )*"
+    r"(update|upgrade|clean|autoremove|autoclean|(make)?cache|config|init)\b"
     r"|rm (-\S+ )*(/var/(lib/apt|cache)|/tmp|(~|/root)/\.cache)|set [-+]|true$|ldconfig$"
     r"|(ln|update-alternatives) .*python"
 )
@@ -60,6 +66,7 @@ class DockerfileReader:
     def __init__(self, draft: Draft, path: Path, context: Path) -> None:
         self.draft, self.path, self.context = draft, path, context
         self.variables: dict[str, str] = {}
+        self.empty: set[str] = set()  # ARGs whose default is the empty text
         self.workdir = PurePosixPath("/")
         self.copied: dict[PurePosixPath, Path] = {}
 
@@ -67,7 +74,7 @@ class DockerfileReader:
         self.draft.read.append(self.path)
         steps = {"FROM": self._from, "ARG": self._arg, "ENV": self._env, "RUN": self._run, "WORKDIR": self._workdir}
         steps |= {"COPY": self._copy, "ADD": self._copy, "CMD": self._command, "ENTRYPOINT": self._command}
-        steps |= {"EXPOSE": self._expose, "HEALTHCHECK": self._healthcheck}
+        steps |= {"EXPOSE": self._expose, "HEALTHCHECK": self._healthcheck, "USER": self._user}
         for each in self._last_stage(list(self._instructions())):
             if each.name in steps:
                 steps[each.name](each)
@@ -81,15 +88,16 @@ class DockerfileReader:
             yield _Instruction(each["instruction"], each["value"], Position(self.path, each["startline"] + 1, 1))
 
     def _last_stage(self, instructions: list[_Instruction]) -> list[_Instruction]:
-        """With the stages that it starts from, and what precedes them all."""
+        """With the stages that it starts from. The ARGs that precede them all are read here, since FROM uses them."""
         stages: dict[str, list[_Instruction]] = {}
-        first: list[_Instruction] = []
-        current = first
+        current: list[_Instruction] = []
         for each in instructions:
             if each.name == "FROM":
                 image, *rest = [word for word in each.value.split() if not word.startswith("--")] or [""]
-                current = list(stages.get(image.lower(), [*first, each._replace(value=image)]))
+                current = list(stages.get(self._base_name(image).lower(), [each]))
                 stages["".join(rest[1:]).lower()] = current
+            elif each.name == "ARG" and not stages:
+                self._arg(each)
             else:
                 current.append(each)
         return current
@@ -97,22 +105,32 @@ class DockerfileReader:
     def _expanded(self, text: str) -> str:
         return _VARIABLE.sub(lambda found: self.variables.get(found[1] or found[2]) or found[3] or found[0], text)
 
+    def _base_name(self, typed: str) -> str:
+        """A variable with no default stays as it is."""
+        text = self._expanded(typed.replace('"', ""))
+        return _VARIABLE.sub(lambda found: "" if (found[1] or found[2]) in self.empty else found[0], text)
+
     def _leave_out(self, instruction: _Instruction, what: str, why: str) -> None:
         self.draft.note(instruction.where, f"left out `{' '.join(what.split())[:100]}`: {why}")
 
     def _from(self, instruction: _Instruction) -> None:
-        draft, image = self.draft, self._expanded(instruction.value)
+        draft = self.draft
+        image = self._base_name(next((word for word in instruction.value.split() if not word.startswith("--")), ""))
         name, _, tag = image.rpartition("/")[2].partition("@")[0].partition(":")
-        is_known = draft.stack_sign("images", image.lower())
-        if framework := find_framework(name):
-            version = re.match(r"v?(\d\.\d+\.\d+)", tag)
-            draft.framework(framework, version[1] if version else "")
-        if python := re.search(r"py(?:thon)?[:_]?(3\.\d+)", f"{name}:{tag}"):
-            draft.python(python[1], instruction.where)
-        if is_known or framework or _PLAIN_BASES.fullmatch(name) or "$" in image:
+        named = contents_in_name(image)
+        if _PLAIN_BASES.fullmatch(name) and not (named.stack_version or named.framework):
+            if python := re.search(r"py(?:thon)?[:_]?(3\.\d+)", f"{name}:{tag}"):
+                draft.python(python[1], instruction.where)
             draft.note(instruction.where, f"the image starts from Debian, not from {image}; `base:` would keep that")
+            return
+        platform = re.search(r"--platform=linux/(\w+)", self._expanded(instruction.value))
+        draft.from_line = FromLine(instruction.where, image, platform[1] if platform else "")
+
+    def _user(self, instruction: _Instruction) -> None:
+        if self.draft.from_line:
+            self.draft.from_line.user = self._expanded(instruction.value)
         else:
-            draft.keys["base"] = {"image": image}
+            self._leave_out(instruction, f"USER {instruction.value}", "a recipe has no use for it, or another key")
 
     def _pairs(self, instruction: _Instruction) -> dict[str, str]:
         name, _, rest = instruction.value.replace("\t", " ").partition(" ")
@@ -122,6 +140,7 @@ class DockerfileReader:
 
     def _arg(self, instruction: _Instruction) -> None:
         self.variables |= {name: self._expanded(value) for name, value in self._pairs(instruction).items() if value}
+        self.empty |= {word[:-1] for word in _words(instruction.value) if word.endswith("=")}
 
     def _env(self, instruction: _Instruction) -> None:
         for name, typed in self._pairs(instruction).items():
@@ -174,7 +193,9 @@ class DockerfileReader:
 
     def _run(self, instruction: _Instruction) -> None:
         text = re.sub(r"^(--\S+\s+)*", "", self._expanded(instruction.value))
-        folder = self.workdir
+        folder, base = self.workdir, self.draft.from_line
+        if base:
+            _note_python(base, text)
         for words in [_array(text)] if _array(text) else _commands(text):
             line = re.sub(r"^(sudo |\w+=\S* )*(\S*/)?(python[\d.]* -m |uv )?", "", " ".join(words))
             arguments = words[words.index("install") + 1 :] if "install" in words else []
@@ -183,7 +204,9 @@ class DockerfileReader:
             elif "$" in line or "`" in line or {"|", "<<"} & set(words):
                 self._leave_out(instruction, " ".join(words), "if the image needs it, put it under `run:`")
             elif re.match(r"apt(-get)? .*install ", line):
-                self._apt(instruction, arguments)
+                self._os_packages(instruction, "apt", arguments)
+            elif base and re.match(r"(yum|dnf) (.* )?install ", line):
+                self._os_packages(instruction, "dnf", arguments)
             elif re.match(r"pip[\d.]* .*install ", line):
                 self._pip(instruction, arguments, folder)
             elif re.match(r"(conda|mamba|micromamba) (install|create|env) ", line):
@@ -191,7 +214,7 @@ class DockerfileReader:
             elif not _CHORES.match(line):
                 self._leave_out(instruction, " ".join(words), "if the image needs it, put it under `run:`")
 
-    def _apt(self, instruction: _Instruction, arguments: list[str]) -> None:
+    def _os_packages(self, instruction: _Instruction, key: str, arguments: list[str]) -> None:
         for name in (word.partition("=")[0] for option, word in _options(arguments, set()) if not option):
             if python := re.fullmatch(r"python(3\.\d+)", name):
                 self.draft.python(python[1], instruction.where)
@@ -202,7 +225,7 @@ class DockerfileReader:
             ):
                 self._leave_out(instruction, name, "`python:` or `stack:` brings it")
             else:
-                self.draft.add("apt", name)
+                self.draft.add(key, name)
 
     def _local(self, typed: str, folder: PurePosixPath) -> Path:
         """The file of this machine that the build would have found there."""
@@ -233,6 +256,16 @@ class DockerfileReader:
                 read_environment(self.draft, tree)
             else:
                 self._leave_out(instruction, path.name, "name that file with --from")
+
+
+def _note_python(base: FromLine, command: str) -> None:
+    """Whether the build installs a Python before it uses one, or uses the base's."""
+    if _INSTALLS_PYTHON.search(command):
+        base.installs_python = base.installs_python or not base.uses_python
+    elif found := re.search(r"(?<!\S)(/\S+/bin/)?(?:pip[\d.]*|python[\d.]* -m pip|conda) .*install ", command):
+        base.uses_python = True
+        if found[1] and "conda " not in found[0] and not base.installs_python:
+            base.python = f"{found[1]}python3"
 
 
 def _array(text: str) -> list[str]:

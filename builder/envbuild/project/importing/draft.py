@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,19 @@ OLDEST_PYTHON = [3, 6]
 _INDEX_OPTIONS = ("-i", "-f", "--index-url", "--extra-index-url", "--find-links")
 
 
+@dataclass
+class FromLine:
+    """A Dockerfile's base, if it is no plain system, and what the later lines show of it."""
+
+    where: Position
+    reference: str
+    arch: str = ""
+    user: str = ""
+    uses_python: bool = False
+    installs_python: bool = False
+    python: str = ""  # an interpreter that is called by its path
+
+
 class Draft:
     def __init__(self, destination: Path) -> None:
         self.destination = destination  # the new recipe's folder
@@ -32,6 +46,7 @@ class Draft:
         self.read: list[Path] = []  # the files that say what the project needs
         self.named: set[str] = set()  # distributions
         self.limits: dict[str, SpecifierSet] = {}  # on some of those
+        self.from_line: FromLine | None = None
         self.framework_range = SpecifierSet()
         self.python_range = SpecifierSet()
 
@@ -55,13 +70,11 @@ class Draft:
 
     def stack_sign(self, kind: str, text: str, own_version: str = "") -> bool:
         """Whether the text is a sign of some stack. `kind` is a field of Signs."""
-        match = re.search if kind in ("builds", "images") else re.fullmatch
+        match = re.search if kind == "builds" else re.fullmatch
         for name in stack_names():
             signs = load_stack(name).signs
             if found := next(filter(None, (match(pattern, text) for pattern in getattr(signs, kind))), None):
-                version = found[1] if found.groups() else own_version if text in signs.versioned else ""
-                if version.isdecimal() and len(version) > 1 and found.groups():
-                    version = f"{version[:-1]}.{version[-1]}"
+                version = version_in(found) or (own_version if text in signs.versioned else "")
                 stack = self.keys.setdefault("stack", {"name": name})
                 if stack["name"] == name and "." in version:
                     stack.setdefault("version", line_of(version))
@@ -219,6 +232,12 @@ class Draft:
             if self.named.intersection([*framework.companions, *framework.needed_by]):
                 return name
         return ""
+
+
+def version_in(sign: re.Match[str]) -> str:
+    """A build's name leaves out the dot: 118 is 11.8."""
+    version = sign[1] if sign.groups() else ""
+    return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version
 
 
 def _is_for_linux(requirement: Requirement) -> bool:

@@ -29,8 +29,9 @@ def read_file(draft: Draft, path: Path) -> None:
     if path.suffix.lower() in SUFFIXES and (tree := environment_in(path)):
         read_environment(draft, tree)
     elif is_dockerfile(path):
-        # One in a folder of its own is usually built from the folder above.
-        context = path.parent.parent if re.fullmatch(r"(?i)\.?docker", path.parent.name) else path.parent
+        # One in docker/ or docker/NAME/ is usually built from the folder above those.
+        own = [folder for folder in path.parents[:2] if re.fullmatch(r"(?i)\.?docker", folder.name)]
+        context = own[0].parent if own else path.parent
         DockerfileReader(draft, path, context).read()
     elif path.name in DECLARING_FILES or path.suffix.lower() == ".toml":
         _read_declaration(draft, path)
