@@ -120,6 +120,8 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
             draft.note(line.where, f"left out the base {line.reference}: {draft.keys['extends']} takes its place")
         else:
             draft.keys["base"] = {"image": line.reference}
+        if line.user:
+            draft.note(line.where, f"left out `USER {line.user}`: set `user:` if the job needs it")
         return
     if not is_named:
         fix = "give its ARG a default, or name the image with another --from"
@@ -130,9 +132,9 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     contents = read_contents(workspace, line.reference, image) if image else guess_contents(draft, line)
     if line.installs_python and not contents.framework and ("python" in draft.keys or not named.python):
         contents = contents._replace(python="")
-    elif line.python and not image:
+    elif line.python and not (image or line.installs_python or line.makes_environment):
         contents = contents._replace(python=line.python)
-    use_as_base(draft, line.reference, contents._replace(user=line.user or contents.user))
+    use_as_base(draft, line.reference, contents)
 
 
 def _extend(draft: Draft, workspace: Workspace, path: Path) -> Recipe:

@@ -211,6 +211,17 @@ def test_args_choose_the_stage_and_its_base(project):
     assert "left out the project's torch 2.5.1" in notes
 
 
+@pytest.mark.parametrize(
+    ("lines", "python"),
+    [
+        ("ENV PATH=/opt/conda/envs/a/bin:$PATH", {"path": "/opt/conda/envs/a/bin/python3"}),
+        ("RUN python3 -m venv /opt/a && /opt/a/bin/pip install lmdb", "base"),
+    ],
+)
+def test_only_an_environment_of_the_base_gives_its_python(project, lines, python):
+    assert from_dockerfile(project, f"FROM team/pytorch:2.1.0\n{lines}\n")[0]["python"] == python
+
+
 def test_what_the_dockerfile_installs_is_not_expected_of_the_base(project):
     content = "FROM team/tools:1\nRUN apt-get install -y python3.10 python3-pip\nRUN pip3 install torch==2.7.1\n"
     assert in_words(from_dockerfile(project, content)[0]) == "-, -, 3.10, torch 2.7.1"

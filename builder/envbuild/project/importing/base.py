@@ -102,7 +102,7 @@ def guess_contents(draft: Draft, line: FromLine) -> BaseContents:
         found = found._replace(stack=draft.keys.get("stack", {}).get("name", ""))
     parts = [found.python and "Python", f"{found.stack} {found.stack_version}".strip()]
     parts.append(f"{found.framework} {found.framework_version}".strip())
-    fix = "pull it and run `init` again to have its files read"
+    fix = "to have its files read, pull it, delete the recipe and run `init` again"
     if held := ", ".join(filter(None, parts)):
         draft.note(line.where, f"it is a guess that {line.reference} holds {held}, since the image is not here; {fix}")
     else:
@@ -135,8 +135,9 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
             fix = "to install that one, set it under `framework:` and remove `from: base`"
             draft.notes.append(f"left out the project's {own['name']} {version}: the base has its own; {fix}")
         keys["framework"] = _from_base(contents.framework, contents.framework_version)
-    if contents.user.partition(":")[0] not in ("", "0", "root"):
-        keys["user"] = contents.user
+    user = (draft.from_line and draft.from_line.user) or contents.user
+    if user.partition(":")[0] not in ("", "0", "root"):
+        keys["user"] = user
 
 
 def _from_base(name: str, version: str, chip: str = "") -> dict[str, str]:

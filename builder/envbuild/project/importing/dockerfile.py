@@ -146,6 +146,8 @@ class DockerfileReader:
         for name, typed in self._pairs(instruction).items():
             value = re.sub(rf":?\$\{{?{name}\b\}}?:?", "", self._expanded(typed))
             self.variables[name] = value
+            if name == "PATH" and self.draft.from_line and (found := re.match(r"/[^:$]+/envs/[^:$/]+/bin", value)):
+                self.draft.from_line.python = f"{found[0]}/python3"
             if holds_secret(value) or may_hold_secret(name, value) or names_credential(name):
                 self._leave_out(instruction, f"ENV {name}", "it may hold a secret; set it when the job starts")
             elif "$" in value or _OWN_VARIABLES.fullmatch(name):
@@ -264,8 +266,9 @@ def _note_python(base: FromLine, command: str) -> None:
         base.installs_python = base.installs_python or not base.uses_python
     elif found := re.search(r"(?<!\S)(/\S+/bin/)?(?:pip[\d.]*|python[\d.]* -m pip|conda) .*install ", command):
         base.uses_python = True
-        if found[1] and "conda " not in found[0] and not base.installs_python:
+        if found[1] not in (None, "/usr/bin/", "/usr/local/bin/") and "conda " not in found[0]:
             base.python = f"{found[1]}python3"
+    base.makes_environment |= bool(re.search(r"(-m|uv) venv |virtualenv |(conda|mamba) (env )?create ", command))
 
 
 def _array(text: str) -> list[str]:

@@ -35,7 +35,8 @@ class FromLine:
     user: str = ""
     uses_python: bool = False
     installs_python: bool = False
-    python: str = ""  # an interpreter that is called by its path
+    makes_environment: bool = False
+    python: str = ""  # of the environment that its commands or its PATH name
 
 
 class Draft:
