@@ -33,7 +33,7 @@ from envbuild.plan.target import checked_target, ports_of, service_of, target_st
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
-from envbuild.recipe.model import AptSource, DnfSource, Index, PipStep, Recipe
+from envbuild.recipe.model import AptSource, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
 GLIBC = {
@@ -127,6 +127,11 @@ def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip
         host_libraries=host.libraries,
         host_symbols=host.symbols,
     )
+
+
+def _is_known(part: StackSpec | FrameworkSpec | None, chosen: str) -> bool:
+    """Whether its version is. The tables' default says nothing of what a base holds."""
+    return not (part and part.origin and not (part.version or chosen))
 
 
 class _Assembly:
@@ -228,7 +233,7 @@ class _Assembly:
             user_steps=(*user_steps, *target_steps(recipe.target.lower(), match, python)),
             replace=() if self.twin else replacements,
             smoke=smoke,
-            expect=self._expectation(match, python, stack.writable, software.parts),
+            expect=self._expectation(match, python, stack.writable, software),
             description=" ".join(recipe.description.split()),
             labels=recipe.labels,
             network=recipe.network,
@@ -389,8 +394,8 @@ class _Assembly:
                 self.add_problem(text, "an override cannot change the framework", "set its version under `framework:`")
         return rivals, () if own else flavours
 
-    def _expectation(self, match: Match, python: str, writable: tuple[str, ...], parts: tuple[str, ...]) -> Expectation:
-        flavour = flavour_of(match)
+    def _expectation(self, match: Match, python: str, writable: tuple[str, ...], software: Software) -> Expectation:
+        flavour, parts, choices = flavour_of(match), software.parts, software.choices
         probe = flavour.probe
         if match.framework_name in match.stack.chip(match.chip).inference_only:
             probe = replace(probe, inference=True, fp16=False)
@@ -401,7 +406,9 @@ class _Assembly:
             expect = replace(
                 expect,
                 probe=probe,
-                stack_version=match.release.version if match.release else "",
+                stack_version=match.release.version
+                if match.release and _is_known(self.recipe.stack, choices.stack_version)
+                else "",
                 trials=(*expect.trials, *(each for name in parts for each in match.stack.optional_parts[name].trials)),
             )
         return replace(
@@ -410,7 +417,9 @@ class _Assembly:
             arch=self.arch,
             twin=self.twin,
             service=service_of(self.recipe, load_target(self.recipe.target.lower())),
-            framework_version=match.framework_version,
+            framework_version=match.framework_version
+            if _is_known(self.recipe.framework, choices.framework_version)
+            else "",
             python=python,
             python_version=match.python,
             writable=writable,

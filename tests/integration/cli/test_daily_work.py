@@ -131,3 +131,20 @@ def test_init_from_an_image_builds_on_it(docker_project, small_image):
     project.write("requirements.txt", "six\n")
     project.run("init", "r", "--from", small_image(project.engine), "--from", "requirements.txt")
     assert project.engine.run(project.image("build", "r")["tag"], "python", "-c", "import six; print(1)") == "1\n"
+    project.write("Dockerfile", f"FROM {small_image(project.engine)}\nRUN pip install six\n")
+    assert "guess" not in project.run("init", "same", "--from", "Dockerfile").stderr
+    same, first = ((project / f"recipes/{name}.yaml").read_text().partition("arch:")[2] for name in ("same", "r"))
+    assert same.partition("pip:")[0] == first.partition("pip:")[0] != ""
+
+
+def test_diff_sees_hidden_values_ports_health_checks_and_words(docker_project, small_image):
+    project, small = docker_project, small_image(docker_project.engine)
+    first = 'ENV URL=http://h/m?rev=1 DB_PASSWORD=hunter2pass\nCMD ["echo", "a b"]'
+    second = 'ENV URL=http://h/m?rev=2 DB_PASSWORD=hunter3pass\nCMD ["echo", "a", "b"]\nEXPOSE 80\nHEALTHCHECK CMD true'
+    tags = [
+        project.engine.build(f"localhost/differing:{number}", project / "image", f"FROM {small}\n{lines}\n")
+        for number, lines in enumerate([first, second])
+    ]
+    differences = project.json("diff", *tags)["differences"]
+    assert {one["name"] for one in differences} == {"URL", "DB_PASSWORD", "cmd", "expose", "healthcheck"}
+    assert "hunter" not in str(differences)

@@ -10,7 +10,7 @@ bucket_schemes: [obs, s3]
 console:
   Meta Model Source: Container image
   Container Image Path: swr.REGION.myhuaweicloud.com/ORG/{image}
-  Container API: HTTP, port 8080
-  Health Check: HTTP request, /health; set its delay above the start-up time that `service` reports
+  Container API: HTTP, port {port}
+  Health Check: "{health_check}; set its delay above the start-up time that `service` reports"
   Boot Command: none; the image has its own
   Specifications: one with {arch} machines
