@@ -8,10 +8,13 @@ import re
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any, Dict, List, Mapping, Sequence
 from unittest import SkipTest
 
 from .libraries import loaded_library, open_library, strings_in
+
+_ELF_HEADER_SIZE = 64
 
 
 def import_modules(
@@ -78,6 +81,18 @@ def run_compiler(*command: str) -> None:
         raise RuntimeError("`{}` ended with status {}".format(" ".join(command), status))
 
 
+def compile_object(*command: str, output: str) -> None:
+    """Run a compiler or linker with `-o output`, and fail unless it wrote an object file there."""
+    run_compiler(*command, "-o", output)
+    require_object(Path(output).read_bytes() if os.path.isfile(output) else b"", "`{}`".format(command[0]))
+
+
+def require_object(code: bytes, compiler: str) -> None:
+    """Fail unless `code` is ELF, the format of host and device code alike."""
+    if not code.startswith(b"\x7fELF") or len(code) <= _ELF_HEADER_SIZE:
+        raise RuntimeError("{} reported success, but wrote no object file".format(compiler))
+
+
 def write_source(name: str, text: str) -> str:
     with open(name, "w") as stream:
         stream.write(text)
@@ -86,5 +101,5 @@ def write_source(name: str, text: str) -> str:
 
 def compile_cxx(expect: Dict[str, Any]) -> str:
     source = write_source("host.cpp", "#include <vector>\nint size() { return std::vector<int>(1).size(); }\n")
-    run_compiler(os.environ.get("CXX", "g++"), "-shared", "-fPIC", source, "-o", "host.so")
+    compile_object(os.environ.get("CXX", "g++"), "-shared", "-fPIC", source, output="host.so")
     return "C++ compiles and links"
