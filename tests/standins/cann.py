@@ -1,7 +1,11 @@
 """CANN's makeself installers. They take the flags that Huawei documents, and refuse any other."""
 
+import hashlib
+import io
+import json
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 from standins.cann_tree import MACHINES, has_ops_package, home_of, kernels_tree, tfplugin_tree, toolkit_tree
@@ -85,6 +89,30 @@ def nnal_installer(folder, version, arch="amd64"):
 
     path = folder / f"Ascend-cann-nnal_{version}_linux-{MACHINES[arch]}.run"
     return _installer(path, "--check", '[ -d "${ASCEND_HOME_PATH:-}" ]', fill)
+
+
+def published_zip(installer, folder):
+    """The installer as Huawei's bucket has it: in a zip, which is in a zip of the same name with its signature.
+
+    test_vendor_zip.py holds this against Huawei's own code. The signature files are empty.
+    """
+    name, inner = installer.with_suffix(".zip").name, io.BytesIO()
+    with zipfile.ZipFile(inner, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(installer, installer.name)
+    with zipfile.ZipFile(folder / name, "w") as archive:
+        for member, content in {name: inner.getvalue(), f"{name}.cms": "", f"{name}.crl": ""}.items():
+            archive.writestr(zipfile.ZipInfo(member), content)  # undated, so that images share layers
+    return folder / name
+
+
+def serve_zips(project, server, installers):
+    """Make the server the project's mirror of Huawei's bucket, and give the project the hashes of its zips."""
+    zips = [published_zip(installer, server.folder) for installer in installers]
+    hashes = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in zips}
+    project.write("compat/ascend.yaml", json.dumps({"hashes": hashes}))
+    project.env["ENVBUILD_MIRROR"] = f"{project.env.get('ENVBUILD_MIRROR', '')} ascend={server.url}".strip()
+    project.env["ENVBUILD_ACCEPT_LICENSE"] = "ascend"
+    server.intercept = lambda request: "hiascend" not in request.headers.get("Referer", "") and request.reply(403)
 
 
 def _installer(path, more_flags, precondition, fill):

@@ -49,10 +49,19 @@ sys.meta_path.append(Finder())
 OLD_GENERATED_CODE = """from google.protobuf import descriptor
 descriptor.EnumValueDescriptor(name="DT_FLOAT", index=0, number=0)
 """
+# Each takes the options that tbe/tvm/contrib/ccec.py gives it. Their output is a real object file, of the host's code.
 CCEC = """#!/bin/sh
 case "$*" in *--cce-aicore-arch=dav-c100\\ *|*--cce-aicore-arch=dav-c220-vec\\ *|*--cce-aicore-arch=dav-m200\\ *) ;;
     *) echo "ccec: error: unknown architecture"; exit 1 ;;
 esac
+while [ "$1" != -o ]; do shift; done
+cp "$(dirname "$0")/kernel.o" "$2"
+"""
+LINKER = """#!/bin/sh
+[ "$1 $2 $3" = "-m aicorelinux -Ttext=0" ] || { echo "ld.lld: error: unknown emulation"; exit 1; }
+object=$4
+while [ "$1" != -o ]; do shift; done
+cp "$object" "$2"
 """
 # As the graph engine does, it loads every library in the operator folder.
 ASK_OPERATORS = r"""
@@ -78,6 +87,27 @@ try:
     tensorflow.load_op_library(os.path.join(os.path.dirname(__file__), "_tf_adapter.so"))
 except Exception as error:
     print(error)
+"""
+# The real one starts the graph engine at a session's first graph. The conditions are those of hicann/tensorflow,
+# tf_adapter/util/ge_plugin.cc, and of hicann/ge, hcom_plugin.cc. With PRETEND_NPU, the CPU poses as a card.
+NPU_INIT = """import os, tensorflow
+
+class Session(tensorflow.compat.v1.Session):
+    def __init__(self, config):
+        super().__init__(config=config)
+        wanted = "NpuOptimizer" in str(config)
+        table = os.environ.get("RANK_TABLE_FILE")
+        if wanted and table and not (os.path.isfile(table) and {"RANK_ID", "POD_NAME"} & set(os.environ)):
+            raise SystemExit("[GePlugin] Initialize ge failed: HCCL has no rank id, or cannot load " + table)
+        self.card = open("/dev/davinci0") if wanted and os.environ.get("PRETEND_NPU") else None
+
+    def run(self, *arguments, **options):
+        if self.card:
+            print("[GEOP] RunGraphAsync callback, status:0")
+            options.pop("run_metadata", None)  # the card takes the whole graph, and leaves TensorFlow none to place
+        return super().run(*arguments, **options)
+
+tensorflow.compat.v1.Session = Session
 """
 _CANN_SYMBOL = re.compile(
     r"hal[A-Z]|drv[A-Z]|acl|Acl|Hccl|Hcom|rt[A-Z]|Msprof|Dlog|CheckLogLevel"
@@ -140,9 +170,10 @@ def _libraries(folder, stubs, arch, symbols):
         library(folder / f"lib{name}.so", "int stand_in;", runtime, f"-Wl,-rpath-link,{stubs}", arch=arch)
 
 
-def _compilers(folder):
+def compilers(folder, arch="amd64"):
     _write(folder / "ccec", CCEC, 0o755)
-    _write(folder / "ld.lld", "#!/bin/sh\necho LLD, a stand-in\n", 0o755)
+    _write(folder / "ld.lld", LINKER, 0o755)
+    compile_c(folder / "kernel.o", "void kernel(void) {}", "-c", arch=arch)
 
 
 def toolkit_tree(root, version, arch="amd64", symbols=()):
@@ -161,7 +192,7 @@ def toolkit_tree(root, version, arch="amd64", symbols=()):
 
 def _legacy_toolkit(root, home, arch, symbols):
     _libraries(home / "fwkacllib/lib64", home / "acllib/lib64/stub", arch, symbols)
-    _compilers(home / "fwkacllib/ccec_compiler/bin")
+    compilers(home / "fwkacllib/ccec_compiler/bin", arch)
     _write(home / "fwkacllib/python/site-packages/te/__init__.py", COMPILER_MODULE)
     _write(home / "ascend_toolkit_install.info", "version=20.1.rc1\n")
     _link(root / "ascend-toolkit/latest", home.parent)
@@ -174,7 +205,7 @@ def _toolkit(root, home, version, arch, symbols):
     _libraries(platform / "lib64", platform / f"devlib/linux/{machine}", arch, symbols)
     for name in STUBS:
         _link(platform / f"devlib/lib{name}.so", platform / f"devlib/linux/{machine}/lib{name}.so")
-    _compilers(platform / "ccec_compiler/bin")
+    compilers(platform / "ccec_compiler/bin", arch)
     _write(platform / "ascend_toolkit_install.info", f"package_name=Ascend-cann-toolkit\nversion={version}\n")
     for other in MACHINES:  # both architectures' plug-ins are installed
         tiling = f"opp/built-in/op_impl/ai_core/tbe/op_tiling/lib/linux/{MACHINES[other]}"
@@ -248,7 +279,7 @@ def tfplugin_tree(root, version, arch="amd64"):
     platform = home_of(version, arch).removeprefix("ascend-toolkit/")
     package = root / "tfplugin" / platform / "tfplugin/python/site-packages/npu_bridge"
     _write(package / "__init__.py", BRIDGE)
-    _write(package / "npu_init.py", '"""A stand-in."""\n')
+    _write(package / "npu_init.py", NPU_INIT)
     engine = library(package / "libge_runner.so", arch=arch)
     library(package / "_tf_adapter.so", "int stand_in;", engine, arch=arch)
     engine.unlink()

@@ -12,7 +12,7 @@ from envbuild.catalog.versions import line_of
 from envbuild.engines.model import BuildRequest, Image, Settling
 from envbuild.engines.protocol import unique_name
 from envbuild.errors import Failed, shown
-from envbuild.fetch.store import require_space
+from envbuild.fetch.store import Store, require_space
 from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
@@ -34,11 +34,20 @@ UNPACKED_RATIO = 3  # an image is about this many times the size of its download
 def build_image(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> Image:
     engine = unit.workspace.engine()
     if engine.local and engine.data_folder and not options.builder.name:
-        size = sum(entry.size for section in locked.sections.values() for entry in section.entries)
+        size = _download_bytes(locked, unit.workspace.store)
         fix = f"free some, for example with `{engine.name} system prune`"
         require_space(Path(engine.data_folder), size * UNPACKED_RATIO, f"building {locked.plan.image_name}", fix)
     with complete_context(unit, locked, options) as request:
         return _build_unchanged(unit.workspace, locked, request)
+
+
+def _download_bytes(locked: LockedPlan, store: Store) -> int:
+    """A file that is pinned by its publisher's hash has no size in the lock, so the store's copy is measured."""
+    return sum(
+        store.path(entry.sha256).stat().st_size if name.startswith("file:") else entry.size
+        for name, section in locked.sections.items()
+        for entry in section.entries
+    )
 
 
 @contextmanager

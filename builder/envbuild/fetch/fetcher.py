@@ -1,6 +1,7 @@
 """Getting pinned files into the store, from wherever this machine reaches their sources."""
 
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from envbuild.catalog.contribution import FileInput
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.git import archive_commit
-from envbuild.fetch.http import Forbidden, Http, NotFound
+from envbuild.fetch.http import Forbidden, Http, NotFound, WrongBytes
 from envbuild.fetch.pypi import offered
 from envbuild.fetch.sources import Sources, expand_host_variables
 from envbuild.fetch.store import Store, require_space
@@ -25,6 +26,7 @@ from envbuild.secrets import redact
 from envbuild.text import counted
 
 PARALLEL_DOWNLOADS = 8
+COPIES_WHILE_UNZIPPING = 3  # the download, the zip inside it, and the installer
 
 
 class Vanished(Unavailable):
@@ -173,11 +175,11 @@ class Fetcher:
         return False
 
     def is_superseded(self, entry: Entry) -> bool:
-        """A pin of the publisher's zip gives way to the installer that the user has."""
+        """A pin of the publisher's zip gives way to another published hash, or to the installer that the user has."""
         if not (self.plan and is_zipped(entry)):
             return False
         file = self.plan.file(entry.name)
-        return not file.zip or self.has_only_unzipped(file)
+        return not file.zip or file.zip.sha256 != entry.sha256 or self.has_only_unzipped(file)
 
     def fetch_file(self, file: FileInput, locked: Entry | None = None) -> Entry:
         """Put one file or commit in the store. With `locked`, it must be that very one."""
@@ -197,36 +199,61 @@ class Fetcher:
         elif path := self.local_copy(file):
             sha256 = self.store.add(path)
         elif url := self.file_url(file):
-            with activity(f"Downloading {file.name}", locked.size if locked else None) as advance:
-                sha256 = self.http.download(url, wanted, file.headers, advance)
+            sha256 = self._download_file(file, url, wanted, locked.size if locked else 0)
         else:
             raise Unavailable(f"{file.name} is missing", self.how_to_supply(file))
         if wanted and sha256 != wanted:
-            accept = f"run `envbuild lock --update {file.name}`"
-            if file.where_to_get and wanted == file.sha256:  # no update would change the publisher's hash
-                accept = "name it with its own sha256 under `stack.files`"
             raise InputError(
                 f"{file.name} is not the pinned file: its sha256 is {sha256}, not {wanted}",
-                f"if it was cut short, get it again; if the change is meant, {accept}",
+                f"if it was cut short, get it again; if the change is meant, {_how_to_accept(file, wanted)}",
             )
-        _refuse_web_page(file, self.store.path(sha256))
+        _refuse_wrong_content(file, self.store.path(sha256))
         size = self.store.path(sha256).stat().st_size
         return Entry(name=file.name, version=version, source=file.source, file=file.name, size=size, sha256=sha256)
+
+    def _download_file(self, file: FileInput, url: str, sha256: str, size: int) -> str:
+        if file.where_to_get:
+            size = size or self.http.size(url, file.headers)  # a publisher's hash comes with no size
+            needed = size * (COPIES_WHILE_UNZIPPING if file.name.endswith(".zip") else 1)
+            require_space(self.store.root, needed, "downloading", "free some, or move the store with ENVBUILD_CACHE")
+        try:
+            with activity(f"Downloading {file.name}", size or None) as advance:
+                return self.http.download(url, sha256, file.headers, advance)
+        except WrongBytes as wrong:
+            if file.where_to_get:
+                _refuse_wrong_content(file, wrong.kept)
+            raise Unavailable(
+                wrong.what,
+                f"the download ({size_text(wrong.kept.stat().st_size)}) is kept as {wrong.kept}\n"
+                f"check the mirror and proxy; if the publisher changed the file, {_how_to_accept(file, sha256)}",
+            ) from None
 
     def how_to_supply(self, file: FileInput) -> str:
         place = shown(Path(file.path)) if file.path else f"{shown(self.vendor_dir or Path('vendor'))}/ (--vendor-dir)"
         return f"get it from {file.url or file.where_to_get}\nput it in {place}"
 
 
-def _refuse_web_page(file: FileInput, path: Path) -> None:
-    """A server that wants a login often sends its form, with the status of a success."""
+def _how_to_accept(file: FileInput, pinned: str) -> str:
+    """How to take a file whose hash is not the pinned one. No update would change a publisher's hash."""
+    if not file.where_to_get or pinned != file.sha256:
+        return f"run `envbuild lock --update {file.name}`"
+    if file.name.endswith(".zip"):
+        return "unpack it yourself, and put the installer in the vendor folder with no zip beside it"
+    return "name it with its own sha256 under `stack.files`"
+
+
+def _refuse_wrong_content(file: FileInput, path: Path) -> None:
+    """A server that wants a login often sends its form, or an error in XML or JSON, with the status of a success."""
     with path.open("rb") as stream:
         start = stream.read(1000)
-    if file.where_to_get and (not start or re.match(rb"\s*<(!doctype|html|\?xml)", start, re.I)):
-        raise Unavailable(
-            f"{file.name} is empty or a web page, not the vendor's file", f"get it from {file.where_to_get}"
-        )
     is_page = re.match(rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)?<(!doctype html|html|head)\b", start, re.I | re.S)
+    is_reply = is_page or not start or re.match(rb"\s*(<!doctype|<\?xml|\{)", start, re.I)
+    if file.where_to_get and (is_reply or (file.name.endswith(".whl") and not zipfile.is_zipfile(path))):
+        size, text = size_text(path.stat().st_size), start[:120].decode(errors="replace")
+        raise Unavailable(
+            redact(f"{file.name} is empty, damaged or a web page, not the vendor's file: {size}, starting {text!r}"),
+            f"it is kept as {path}\nget it from {file.where_to_get}, and put it in the vendor folder",
+        )
     if is_page and file.url and not file.sha256 and not file.name.lower().endswith((".html", ".htm")):
         raise Unavailable(
             redact(f"{file.url} gives a web page, not {file.name}"),

@@ -19,7 +19,7 @@ from debian.arfile import ArFile
 from debian.debfile import DebFile
 from packaging.utils import canonicalize_name
 
-from envbuild.errors import InputError, Unavailable
+from envbuild.errors import Unavailable
 from envbuild.fetch.store import Store
 from envbuild.files import CHUNK, EPOCH, digest_of
 from envbuild.plan.pins import Entry
@@ -118,17 +118,6 @@ def _deb_members(package: Path) -> list[tuple[tarfile.TarInfo, bytes]]:
 
 def _in_usr(name: str) -> str:
     return f"usr/{name}" if name.split("/")[0] in _MERGED_INTO_USR else name
-
-
-def extract_installer(archive: Path, name: str, destination: Path) -> None:
-    """The one .run file of a vendor's zip, which also holds its signature."""
-    with zipfile.ZipFile(archive) as zipped:
-        members = [member for member in zipped.namelist() if member.endswith(".run")]
-        if len(members) != 1:
-            fix = "put the installer itself in the vendor folder; it is then used instead"
-            raise InputError(f"{name} holds {len(members)} .run files, not one", fix)
-        with zipped.open(members[0]) as source, destination.open("wb") as output:
-            shutil.copyfileobj(source, output)
 
 
 def seed_archive(store: Store, entries: Sequence[Entry]) -> Path:

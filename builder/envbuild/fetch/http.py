@@ -42,7 +42,14 @@ class Forbidden(Unavailable):
 
 
 class WrongBytes(Unavailable):
-    pass
+    """A file's hash is not the wanted one. `kept` is where it lies."""
+
+    def __init__(self, url: str, found: str, wanted: str, kept: Path) -> None:
+        super().__init__(
+            secrets.redact(f"{url} has the wrong bytes: its sha256 is {found}, not {wanted}"),
+            "check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`",
+        )
+        self.kept = kept
 
 
 class _TransientError(Exception):
@@ -123,7 +130,10 @@ class Http:
     ) -> str:
         """Put a file in the store and return its hash, which must be `sha256` if that is given."""
         if url.startswith("file:"):
-            return _checked(url, self.store.add(_local_file(url)), sha256)
+            found = self.store.add(_local_file(url))
+            if sha256 and found != sha256:
+                raise WrongBytes(url, found, sha256, _local_file(url))
+            return found
         key = sha256 or hashlib.sha256(url.encode()).hexdigest()
         partial = self.store.folder("partial") / key
         with self.store.exclusively(key):
@@ -140,9 +150,9 @@ class Http:
                     found = self._decode(url, partial, encoding, sha256)
                 if found == sha256 or not sha256:
                     self.store.adopt(partial, found)
-                    break
-            partial.unlink(missing_ok=True)
-        return _checked(url, found, sha256)
+                    return found
+            # It may have taken hours, and it shows what the server sent. Nothing is built from that folder.
+            raise WrongBytes(url, found, sha256, partial.replace(self.store.folder("rejected") / sha256))
 
     def _continue(self, url: str, partial: Path, headers: Mapping[str, str], advance: Callable[[float], None]) -> str:
         """Returns the encoding that the bytes came in."""
@@ -250,12 +260,3 @@ def _local_file(url: str) -> Path:
     if not path.is_file():
         raise NotFound(f"{path} does not exist", "check the address, or the mirror that stands for it")
     return path
-
-
-def _checked(url: str, found: str, wanted: str) -> str:
-    if wanted and found != wanted:
-        raise WrongBytes(
-            secrets.redact(f"{url} has the wrong bytes: its sha256 is {found}, not {wanted}"),
-            "check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`",
-        )
-    return found

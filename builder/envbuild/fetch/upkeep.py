@@ -18,6 +18,7 @@ _OWN_NAMES = {
     "indexes": rf"{_HASH}(\.etag)?",
     "images": rf"{_HASH}[\w.-]*",
     "partial": _HASH,
+    "rejected": _HASH,
     "snapshots": _HASH,
     "sound": f"{_HASH}(-{_HASH})?",
     "scratch": r"envbuild-\w{8}",

@@ -6,11 +6,13 @@ from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from textwrap import indent
 
 import msgspec
 
 from envbuild.archives import unpack
-from envbuild.fetch.formats import bunzip2, extract_installer, extract_program, seed_archive
+from envbuild.errors import InputError
+from envbuild.fetch.formats import bunzip2, extract_program, seed_archive
 from envbuild.fetch.snapshots import restore, stored_file
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, file_sha256, link_or_copy, plain_mode, remove, stamps_below, write_if_changed
@@ -21,6 +23,7 @@ from envbuild.plan.steps import AddMountPoints, CopyFiles, RunStep
 from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
 from envbuild.render.instructions import inputs_folder
 from envbuild.render.native import native_entries, write_native
+from envbuild.render.tools.vendor_zip import UnexpectedZip, extract_installer
 
 REPLACE_FOLDER = "replace"
 OWN_DOCKERFILE = "Dockerfile"  # the copy that is built, which no `render` touches meanwhile
@@ -77,10 +80,22 @@ def fill_context(locked: LockedPlan, store: Store, context: Path, absent: Collec
 def _mounted(store: Store, entry: Entry) -> Path:
     path = store.path(entry.sha256)
     if is_zipped(entry):
-        return store.derived(digest_of(["unzip", entry.sha256]), partial(extract_installer, path, entry.file))
+        return store.derived(digest_of(["unzip", entry.sha256]), partial(_unzip, path, entry))
     if mounted_name(entry) != entry.file:
         return store.derived(digest_of(["bunzip2", entry.sha256]), partial(bunzip2, path))
     return path
+
+
+def _unzip(archive: Path, entry: Entry, destination: Path) -> None:
+    try:
+        extract_installer(str(archive), entry.name, str(destination))
+    except UnexpectedZip as found:
+        raise InputError(
+            f"{entry.name} could not be taken out of {entry.file}, which holds:\n{indent(str(found), '    ')}",
+            f"the download is kept as {archive}\n"
+            f"unpack it yourself, put the installer in the vendor folder as {entry.name} with no zip beside it, "
+            "and build again",
+        ) from None
 
 
 def _helper_files(store: Store, sections: Sections, name: str, absent: Collection[str]) -> dict[str, Path]:

@@ -69,7 +69,8 @@ def write_standalone(locked: LockedPlan, fetcher: Fetcher, folder: Path) -> Writ
     ]
     listing = {"sources": addresses.sources, "trusted_hosts": sorted(fetcher.http.trusted_hosts), "files": items}
     write_if_changed(folder / LISTING, json.dumps(listing, indent=1) + "\n")
-    shutil.copyfile(Path(__file__).parent / "tools" / "download.py", folder / "download" / "download.py")
+    for script in ("download.py", "vendor_zip.py"):
+        shutil.copyfile(Path(__file__).parent / "tools" / script, folder / "download" / script)
     if fetcher.http.ca_bundle and Path(fetcher.http.ca_bundle).is_file():
         # Such a file may hold a client's key as well.
         certificates = _CERTIFICATE.findall(Path(fetcher.http.ca_bundle).read_bytes())
@@ -86,7 +87,7 @@ def _uses(locked: LockedPlan) -> Iterator[_Use]:
     runs = [step for step in locked.steps if isinstance(step, RunStep)]
     for step in runs:
         for entry in step.inputs:
-            yield _Use(entry, f"{step.name}/{mounted_name(entry)}", "take_from_zip" if is_zipped(entry) else "copy")
+            yield _Use(entry, f"{step.name}/{mounted_name(entry)}", "take_installer" if is_zipped(entry) else "copy")
     if locked.plan.base.debian:
         yield from (_Use(entry, "seed/root", "seed") for entry in locked.sections["base"].entries)
     for name in sorted(set(map(helpers_of, runs)) - {""}):

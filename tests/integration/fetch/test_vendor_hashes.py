@@ -1,11 +1,10 @@
 """Huawei publishes hashes for the zips that hold its installers. These zips and their hashes are the tests' own."""
 
-import hashlib
-import json
 import zipfile
 
 import pytest
 
+from envbuild.files import file_sha256
 from standins import cann
 
 TOOLKIT = "Ascend-cann-toolkit_8.5.0_linux-x86_64"
@@ -19,16 +18,8 @@ def installers(tmp_path_factory):
 @pytest.fixture
 def project(docker_project, server, installers):
     """The server stands for Huawei's."""
-    hashes = {}
-    for installer in installers:
-        path = server.folder / installer.with_suffix(".zip").name
-        with zipfile.ZipFile(path, "w") as archive:
-            archive.write(installer, installer.name)
-            archive.writestr(f"{installer.name}.cms", str(server.url))
-        hashes[path.name] = hashlib.sha256(path.read_bytes()).hexdigest()
-    docker_project.write("compat/ascend.yaml", json.dumps({"hashes": hashes}))
+    cann.serve_zips(docker_project, server, installers)
     docker_project.recipe("r", "stack: {name: ascend, version: 8.5.0}")
-    docker_project.env |= {"ENVBUILD_ACCEPT_LICENSE": "ascend", "ENVBUILD_MIRROR": f"ascend={server.url}"}
     return docker_project
 
 
@@ -43,7 +34,8 @@ def test_the_zip_is_pinned_unseen_and_its_installer_is_run(project, server):
     assert project.engine.run(project.image("build", "r", "--locked")["tag"], "ask-operators") == "original\n"
 
 
-def test_a_first_download_that_is_not_the_publishers_is_refused(project, server):
+def test_a_first_download_that_is_not_the_publishers_is_refused(project, server, cache):
+    (cache / "blobs" / file_sha256(server.folder / f"{TOOLKIT}.zip")).unlink(missing_ok=True)
     with zipfile.ZipFile(server.folder / f"{TOOLKIT}.zip", "a") as archive:
         archive.writestr("added", "")
     said = project.run("build", "r", status=3).stderr
