@@ -85,6 +85,7 @@ class Expectation(Data):
     framework_module: str = ""
     cpu_backend: str = ""  # these two are as in Framework
     loopback_env: dict[str, str] = msgspec.field(default_factory=dict)
+    rank_variables: tuple[str, ...] = ()  # as in Stack
     python: str = "python3"
     python_version: str = ""
     probe: Probe = Probe()

@@ -121,6 +121,7 @@ def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip
         stub_folders=stack.stub_folders(arch),
         stub_folder_names=stack.stub_folder_names,
         writes_in_workdir=stack.writes_in_workdir,
+        rank_variables=stack.rank_variables,
         card_search=host.card_search,
         device_files=host.device_files,
         vendor_libraries=stack.libraries,

@@ -163,6 +163,7 @@ class Stack(Data):
     stubs: tuple[str, ...] = ()  # folders with stubs of the driver's libraries; they may hold ${VARIABLE} and {machine}
     stub_folder_names: tuple[str, ...] = ("stub", "stubs")
     writes_in_workdir: bool = False  # its compiler does, so a job's user must be able to
+    rank_variables: tuple[str, ...] = ()  # globs of those that make its software join a distributed job
     trials: tuple[Trial, ...] = ()  # with any framework, or none
     optional_parts: dict[str, OptionalPart] = msgspec.field(default_factory=dict)
     host: Host = Host()
