@@ -11,19 +11,16 @@ from standins import cann
 from standins.host import host_with
 from support.project import REPOSITORY, Project, checks
 
-ACCEPTED = {"ENVBUILD_ACCEPT_LICENSE": "ascend"}
-
 
 @pytest.fixture(scope="session")
 def cann_files(scratch):
-    cann.installers(scratch / "cann", "7.0.RC1", tfplugin=True)
-    return scratch / "cann"
+    return cann.installers(scratch / "cann", "7.0.RC1", tfplugin=True)
 
 
-def render_build_smoke(project, cann_files):
-    (project / "vendor").symlink_to(cann_files)
+def render_build_smoke(project, server, cann_files):
+    cann.serve_zips(project, server, cann_files)
     project.run("render", "ascend-tf115")
-    built = project.run("build", "--arch", "amd64", env=ACCEPTED)
+    built = project.run("build", "--arch", "amd64")
     assert "From the last render: ascend-tf115" in built.stderr
     report = project.image("smoke")
     assert report["tag"] in built.stdout
@@ -46,9 +43,9 @@ def names_in_layers(engine, image):
 
 
 @pytest.mark.parametrize("engine", ["docker", pytest.param("podman", marks=pytest.mark.heavy)], indirect=True)
-def test_ascend_tensorflow_trains_and_leaves_no_installer(engine_project, cann_files):
+def test_ascend_tensorflow_trains_and_leaves_no_installer(engine_project, server, cann_files):
     project, engine = engine_project, engine_project.engine
-    report = render_build_smoke(project, cann_files)
+    report = render_build_smoke(project, server, cann_files)
 
     script = "id -un; id -gn; ask-operators; ls /usr/local/Ascend; ! id HwHiAiUser"
     assert engine.run(report["tag"], "sh", "-ec", script).split() == [
@@ -65,8 +62,9 @@ def test_ascend_tensorflow_trains_and_leaves_no_installer(engine_project, cann_f
     ] == []
     assert engine.containers_from(report["id"]) == []
     toolkit = "Ascend-cann-toolkit_7.0.RC1_linux-x86_64"
-    assert project.lock("ascend-tf115")[f"file:{toolkit}.run"][f"{toolkit}.run"]["file"] == f"{toolkit}.run"
-    assert f'"file": "{toolkit}.zip"' in (REPOSITORY / "recipes/ascend-tf115.lock").read_text()
+    pinned = project.lock("ascend-tf115")[f"file:{toolkit}.run"][f"{toolkit}.run"]
+    assert pinned["file"] == f"{toolkit}.zip"
+    assert pinned["sha256"] not in (REPOSITORY / "recipes/ascend-tf115.lock").read_text()
 
     calls = project / "calls"
     spy = project.write(f"spy/{engine.name}", f'#!/bin/sh\necho "$1" >> {calls}\nexec {engine.program} "$@"\n')
@@ -76,11 +74,11 @@ def test_ascend_tensorflow_trains_and_leaves_no_installer(engine_project, cann_f
     assert set(calls.read_text().split()) <= {"info", "image"} and calls.read_text()
 
 
-def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_project, cann_files):
+def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_project, server, cann_files):
     """The stand-in adapter registers no optimizer, so the real TensorFlow trains on the CPU without a word."""
     project = docker_project
-    (project / "vendor").symlink_to(cann_files)
-    project.run("build", "ascend-tf115", "--arch", "amd64", env=ACCEPTED)
+    cann.serve_zips(project, server, cann_files)
+    project.run("build", "ascend-tf115", "--arch", "amd64")
     host = host_with(project / "host", "/dev/davinci_manager", "/dev/davinci0", "/dev/davinci1", group=1000)
     project.write("host/usr/local/Ascend/driver/version.info", "Version=23.0.0\n")
     report = project.image("smoke", "--devices", "1", status=1, env={"ENVBUILD_HOST_ROOT": str(host)})
@@ -90,11 +88,23 @@ def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_proj
     assert "driver 23.0.0" in found["driver"]["detail"]
 
 
-def test_an_adapter_that_swallows_its_failure_is_found(docker_project, cann_files):
+def test_envbuild_smoke_passes_as_a_modelarts_job_with_a_card(docker_project, server, cann_files):
+    """The platform's RANK_TABLE_FILE is a folder, and it sets no RANK_ID. The card is a pretence of the stand-in's."""
     project = docker_project
-    (project / "vendor").symlink_to(cann_files)
+    cann.serve_zips(project, server, cann_files)
+    project.run("build", "ascend-tf115", "--arch", "amd64")
+    host = host_with(project / "host", "/dev/davinci_manager", "/dev/davinci0", group=1000)
+    job = "run", "ascend-tf115", "--arch=amd64", "--devices=0", "--env=PRETEND_NPU=1", "--"
+    boot = "sh", "-c", "test -d $(printenv RANK_TABLE_FILE || echo none) && envbuild-smoke"
+    printed = project.run(*job, *boot, env={"ENVBUILD_HOST_ROOT": str(host)}).stdout
+    assert "pass  train-device" in printed
+
+
+def test_an_adapter_that_swallows_its_failure_is_found(docker_project, server, cann_files):
+    project = docker_project
+    cann.serve_zips(project, server, cann_files)
     project.recipe("r", "run: [rm $ASCEND_HOME_PATH/lib64/libge_runner.so]", start="extends: ascend-tf115\n")
-    tag = project.image("build", "r", "--arch", "amd64", env=ACCEPTED)["tag"]
+    tag = project.image("build", "r", "--arch", "amd64")["tag"]
     printed = project.engine("run", "--rm", "--pull=never", "--network=none", tag, "envbuild-smoke", check=False).stdout
     assert "fail  adapter: ImportError: npu_bridge.npu_init imported, but did not load _tf_adapter.so" in printed
     assert "\nlibge_runner.so: cannot open" in printed
@@ -123,7 +133,7 @@ def test_a_passing_smoke_says_what_to_enter_in_the_console(docker_project):
 
 
 @pytest.mark.parametrize("origin", [pytest.param("wheel", marks=pytest.mark.heavy), "git"])
-def test_an_installed_copy_does_the_same_in_an_empty_folder(origin, tmp_path, docker, cann_files):
+def test_an_installed_copy_does_the_same_in_an_empty_folder(origin, tmp_path, docker, server, cann_files):
     uv = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
     source = f"git+{REPOSITORY.as_uri()}"
     if origin == "wheel":
@@ -136,7 +146,7 @@ def test_an_installed_copy_does_the_same_in_an_empty_folder(origin, tmp_path, do
     (shipped,) = tmp_path.glob("venv/lib/*/site-packages/envbuild/shipped/ascend-tf115.lock")
     before = shipped.read_bytes()
 
-    render_build_smoke(project, cann_files)
+    render_build_smoke(project, server, cann_files)
 
     assert shipped.read_bytes() == before
 
@@ -161,7 +171,7 @@ def test_build_names_every_obstacle_before_any_download(project, tmp_path):
 
 
 def test_vendor_files_are_downloaded_with_the_vendors_header(project, server, cann_files):
-    for path in cann_files.iterdir():
+    for path in cann_files:
         (server.folder / path.name).symlink_to(path)
     server.intercept = lambda request: "hiascend" not in request.headers.get("Referer", "") and request.reply(403)
     project.run("lock", "ascend-tf115", "--arch", "amd64", env={"ENVBUILD_MIRROR": f"ascend={server.url}"})

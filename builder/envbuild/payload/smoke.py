@@ -12,6 +12,7 @@ import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from typing import IO, Any, Deque, Dict, Iterator, List, Set
 
 from . import HOME, device_path, evidence, inventory, own_script
@@ -24,6 +25,8 @@ MARKER = "ENVBUILD-REPORT "
 START_MARKER = "ENVBUILD-START "  # a log that has it and no report is of a run that died
 TAIL_LINES = 12
 MAX_TRIALS_AT_ONCE = 3
+# torchrun's, which Kubernetes' training operators set too. A stack's data adds its own.
+RANK_VARIABLES = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE", "GROUP_RANK", "TORCHELASTIC_*")
 SKIP_STATUS, SKIP_WORD = 77, "SKIP: "  # how a script says that it cannot run here
 
 
@@ -48,7 +51,10 @@ class SmokeRun:
             sys.stdout.flush()
 
     def environment(self, variables: Dict[str, str]) -> Dict[str, str]:
-        return {**os.environ, **self.expect["loopback_env"], **variables}
+        """What is started here is no rank of the platform's job, so it does not get the variables that say so."""
+        patterns = [*RANK_VARIABLES, *self.expect["rank_variables"]]
+        kept = {name: value for name, value in os.environ.items() if not any(fnmatch(name, each) for each in patterns)}
+        return {**kept, **self.expect["loopback_env"], **variables}
 
     def run(self, commands: List[List[str]], variables: Dict[str, str], folder: str) -> List[Outcome]:
         """Run them side by side; when one fails or time is up, stop the rest."""

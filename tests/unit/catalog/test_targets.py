@@ -46,9 +46,11 @@ def test_a_batch_script_is_for_its_target_and_keeps_text_as_text(project):
     project.write("recipes/r.yaml", "stack: ascend\ntarget: slurm")
     script = project.run("smoke", "r", "--sbatch", "--devices=0,1", "--image=a/b:1\ntouch made").stdout
     assert "#SBATCH --gres=npu:2" in script
-    project.write("apptainer", '#!/bin/sh\necho "$@"').chmod(0o755)
-    env = {"PATH": f"{project.folder}:/usr/bin:/bin"}
+    project.write("apptainer", '#!/bin/sh\necho "$@"; env').chmod(0o755)
+    env = {"PATH": f"{project.folder}:/usr/bin:/bin", "ASCEND_RT_VISIBLE_DEVICES": "1"}
+    env |= dict.fromkeys(("PYTHONPATH", "PYTHONHOME", "CC", "CXX", "CPATH"), "/modules/of/the/cluster")
     said = subprocess.check_output(["bash", "-c", script, "job", "my.sif"], cwd=project.folder, env=env, text=True)
     assert said.startswith("exec my.sif /opt/envbuild/bin/envbuild-smoke ")
+    assert "/modules/" not in said and "ASCEND_RT_VISIBLE_DEVICES=1" in said
     assert not (project / "made").exists()
     assert "--resource cannot be" in project.run("smoke", "r", "--sbatch", "--resource=a b", status=2).stderr

@@ -25,6 +25,10 @@ chips:
   310p: {compile_target: dav-m200, inference_only: [torch], kubernetes_resource: huawei.com/Ascend310P}
 default_compile_target: dav-c220-vec
 writes_in_workdir: true  # kernel_meta
+# With any of these, the TensorFlow adapter starts HCCL even for one process, or with TF_CONFIG may not start at all.
+# Source: hicann/tensorflow, tf_adapter/util/ge_plugin.cc. Those with MS_ give MindSpore its role in a cluster.
+rank_variables: [RANK_TABLE_FILE*, RANK_ID, RANK_SIZE, CM_CHIEF_*, CM_WORKER_*, HELP_CLUSTER, TF_CONFIG,
+                 MS_ROLE, MS_SCHED_*, MS_WORKER_NUM]
 stub_folder_names: [stub, stubs, devlib]
 stubs: ["${ASCEND_OPP_PATH}/../{machine}-linux/devlib", "${ASCEND_OPP_PATH}/../acllib/lib64/stub"]
 wheels: [torch-npu, npu-bridge, npu-device, paddle-custom-npu, triton-ascend, vllm-ascend]
@@ -79,6 +83,7 @@ optional_parts:
 # layout: legacy (its own root, no kernels), kernels (toolkit and kernels), ops (toolkit and the chip's ops package).
 # adapter: a tfplugin installer, or the release tag of the adapter's wheels. adapter_folder: where Huawei's bucket has them.
 # folder: where the bucket has the installers, if that is not named after the release.
+# nnal: the release whose NNAL it takes, if it has none of its own.
 # The releases from 8.0, their torch adapters and their hashes are in published.yaml.
 releases:
   - {version: 20.1.rc1, python: "==3.7.*", chips: [910], source: docker (tag v20.1),
