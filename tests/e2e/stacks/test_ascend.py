@@ -10,7 +10,7 @@ from standins.host import host_with
 from standins.native import library
 from standins.packages import wheel
 from support.plans import plan_of
-from support.project import checks
+from support.project import checks, has
 from support.stacks import reaches
 from support.trials import after, visiting
 from support.wheels import real_wheel
@@ -80,12 +80,17 @@ def test_ascend_mindspore(project, cache):
     linked_in = r"plugin/(libmindspore_(ops_)?ascend|ascend/lib(d_coll|mindspore_(ascend|graph)))[^/]*$"
     symbols = symbols_taken_by(real_wheel(cache, "mindspore==2.7.2"), linked_in)
     cann.installers(project / "vendor", "8.5.0", "910b", symbols=symbols)
-    tag = project.image("build", "ascend-mindspore", "--arch", "amd64")["tag"]
+    cann.nnal_installer(project / "vendor", "8.5.0")
+    project.recipe("r", "stack: {with: [nnal]}", start="extends: ascend-mindspore\n")
+    tag = project.image("build", "r", "--arch", "amd64")["tag"]
     found = reaches(project, "cpu")
+    assert "of mindspore's C++ ABI" in found["device-libraries"]["detail"]
     assert "mindspore 2.7.2 trained" in found["train-cpu"]["detail"]
     assert "MindSpore loaded its Ascend plug-in" in found["adapter"]["detail"]
-    broken = after(project.engine, tag, "rm $ASCEND_HOME_PATH/lib64/libcann_kb.so")["adapter"]
-    assert (broken["status"], "libcann_kb.so" in broken["detail"]) == ("fail", True)
+    other_abi = "export LD_LIBRARY_PATH=$ATB_HOME_PATH/../cxx_abi_1/lib:$LD_LIBRARY_PATH"
+    broken = after(project.engine, tag, f"rm $ASCEND_HOME_PATH/lib64/libcann_kb.so; {other_abi}")
+    has(broken["adapter"], "fail", "libcann_kb.so")
+    has(broken["device-libraries"], "fail", "mindspore needs ATB's cxx_abi_0")
 
     # The plug-in loads and there is a device file, but nothing can compute on it.
     host = host_with(project / "host", "/dev/davinci_manager", "/dev/davinci0", group=1000)
@@ -94,14 +99,16 @@ def test_ascend_mindspore(project, cache):
 
 
 @heavy
-def test_ascend_torch_trains_on_arm64_under_emulation(project, emulation, cache):
+def test_ascend_torch_trains_on_arm64_under_emulation(project, emulation, cache, server, tmp_path):
     symbols = symbols_taken_by(real_wheel(cache, "torch-npu==2.7.1.post2", "aarch64"))
-    cann.installers(project / "vendor", "8.5.0", "910b", arch="arm64", symbols=symbols)
-    built = project.image("build", "ascend-torch")
+    cann.serve_zips(project, server, cann.installers(tmp_path, "8.5.0", "910b", arch="arm64", symbols=symbols))
+    project.run("render", "ascend-torch")
+    built = project.image("build")
     assert project.engine.run(built["tag"], "uname", "-m") == "aarch64\n"
     found = reaches(project, "cpu", "--timeout", "2000")
     assert "torch 2.7.1" in found["train-cpu"]["detail"]
     assert "imported torch, torch_npu, torch_npu.dynamo.torchair" in found["adapter"]["detail"]
+    assert "ccec compiled a kernel" in found["kernel-compile"]["detail"]
 
 
 @heavy
@@ -109,7 +116,7 @@ def test_ascend_torch_trains_on_arm64_under_emulation(project, emulation, cache)
     ("name", "version", "adapters", "script"),
     [
         ("ascend-llm", "9.0.0", ["torch-npu==2.10.0"], "pass"),
-        ("ascend-vllm", "8.5.0", ["torch-npu==2.9.0", "vllm-ascend==0.18.0"], "skip"),
+        ("ascend-vllm", "8.5.1", ["torch-npu==2.9.0", "vllm-ascend==0.18.0"], "skip"),
     ],
 )
 def test_the_llm_recipes_on_arm64_under_emulation(project, emulation, cache, name, version, adapters, script):

@@ -206,6 +206,16 @@ def test_nnal_has_the_abi_of_torchs_wheel(project, torch, arch, abi):
     assert [each.value[-9:] for each in plan.stack_env if each.name == "ATB_HOME_PATH"] == [f"cxx_abi_{abi}"]
 
 
+def test_nnal_has_the_old_abi_for_mindspore(project):
+    plan = plan_of(project, "stack: {name: ascend, version: 8.5.0, with: [nnal]}\nframework: mindspore")
+    assert [each.value[-9:] for each in plan.stack_env if each.name == "ATB_HOME_PATH"] == ["cxx_abi_0"]
+
+
+def test_a_release_with_no_nnal_of_its_own_takes_the_one_that_huaweis_images_take(project):
+    plan = plan_of(project, "stack: {name: ascend, version: 8.1.RC1.alpha002, with: [nnal]}\narch: arm64")
+    assert plan.files[-1].url.endswith("/CANN/CANN%208.0.0/Ascend-cann-nnal_8.0.0_linux-aarch64.run")
+
+
 def test_a_pre_release_lies_in_a_folder_of_its_own_which_no_other_release_takes(project):
     for version, folder in (("9.1.0-beta.3", "CANN%209.1.T6"), ("9.1.0-beta.4", "CANN%209.1.0-beta.4")):
         file = plan_of(project, f"stack: {{name: ascend, version: {version}}}").files[0]

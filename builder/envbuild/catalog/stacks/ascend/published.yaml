@@ -4,8 +4,8 @@ releases:
   - {version: 8.0.RC2, chips: [910b, 310p, '910'], source: earlier images, settings: {layout: kernels, kernels_suffix: linux}}
   - {version: 8.0.RC3, chips: [910b, 310p, '910'], source: earlier images, settings: {layout: kernels}}
   - {version: 8.0.0, chips: [910b, 310p, '910'], source: image and earlier images, settings: {layout: kernels}}
-  - {version: 8.1.RC1.alpha001, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C21B800TP034}}
-  - {version: 8.1.RC1.alpha002, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C21B800TP051}}
+  - {version: 8.1.RC1.alpha001, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C21B800TP034, nnal: 8.0.0}}
+  - {version: 8.1.RC1.alpha002, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C21B800TP051, nnal: 8.0.0}}
   - {version: 8.1.RC1, chips: [910b, 310p, '910', a3], driver: 25.0.RC1, source: image and deployer, settings: {layout: kernels}}
   - {version: 8.2.RC1.alpha001, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C22B800TP013}}
   - {version: 8.2.RC1.alpha002, chips: [910b], source: image, settings: {layout: kernels, folder: Milan-ASL/Milan-ASL%20V100R001C22B800TP020}}

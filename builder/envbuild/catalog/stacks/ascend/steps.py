@@ -109,9 +109,15 @@ class _Layout:
             title = f"CANN {self.version}: TensorFlow adapter"
             steps.append(self._step("cann-tfplugin", title, files[-1], before=pretend, after=undo, flags=flags))
         if "nnal" in self.selection.parts:
-            files.append(self._file("Ascend-cann-nnal"))
+            files.append(self._nnal_file())
             steps.append(self._nnal(files[-1]))
         return tuple(steps), tuple(files)
+
+    def _nnal_file(self) -> FileInput:
+        if not (version := self.settings.get("nnal")):
+            return self._file("Ascend-cann-nnal")
+        name = f"Ascend-cann-nnal_{version}_linux-{self.machine}.run"
+        return self.selection.vendor_file(name, f"{BUCKET}/CANN/CANN%20{version}/{name}")
 
     def _nnal(self, file: FileInput) -> ShellStep:
         if self.kind == "legacy" or version_numbers(self.version)[0] < 8:
@@ -127,6 +133,8 @@ class _Layout:
 
     def _cxx11_abi(self) -> bool:
         """NNAL holds a build for each of libstdc++'s two ABIs. torch's wheels changed in 2.7, and for arm64 in 2.6."""
+        if self.selection.framework == "mindspore":  # its wheels have the old one
+            return False
         first = [2, 6] if self.selection.arch == "arm64" else [2, 7]
         return self.selection.framework != "torch" or version_numbers(self.selection.framework_version) >= first
 

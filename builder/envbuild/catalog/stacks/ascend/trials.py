@@ -6,7 +6,7 @@ import re
 from typing import Any, Dict
 
 from envbuild.payload.libraries import loaded_library, open_library
-from envbuild.payload.trials import import_modules, run_compiler, write_source
+from envbuild.payload.trials import compile_object, import_modules, write_source
 
 _KERNEL = 'extern "C" __global__ [aicore] void nothing(__gm__ float *x) {}\n'
 
@@ -36,17 +36,26 @@ def open_atb(expect: Dict[str, Any]) -> str:
     open_library("libatb.so", None)
     path = loaded_library("libatb.so") or ""
     found = re.search(r"/cxx_abi_(\d)/", path)
-    if not found or expect["framework"] != "torch":
+    framework = expect["framework"]
+    if not found or framework not in ("torch", "mindspore"):
         return "opened libatb.so"
-    wanted = int(importlib.import_module("torch").compiled_with_cxx11_abi())
+    wanted = _cxx11_abi(framework)
     if int(found.group(1)) != wanted:
-        raise ImportError("torch needs ATB's cxx_abi_{}, and the loader finds {}".format(wanted, path))
-    return "opened libatb.so, of torch's C++ ABI"
+        raise ImportError("{} needs ATB's cxx_abi_{}, and the loader finds {}".format(framework, wanted, path))
+    return "opened libatb.so, of {}'s C++ ABI".format(framework)
+
+
+def _cxx11_abi(framework: str) -> int:
+    if framework == "torch":
+        return int(importlib.import_module("torch").compiled_with_cxx11_abi())
+    # MindSpore does not say, but the names of its symbols do.
+    with open(str(importlib.import_module("mindspore._c_expression").__file__), "rb") as library:
+        return int(b"St7__cxx1112basic_string" in library.read())
 
 
 def compile_with_ccec(expect: Dict[str, Any]) -> str:
     """The programs and options of `tbe/tvm/contrib/ccec.py`, which looks for both on PATH."""
     target, source = expect["compile_target"], write_source("nothing.cce", _KERNEL)
-    run_compiler("ccec", "-c", "-O2", source, "--cce-aicore-arch=" + target, "--cce-aicore-only", "-o", "nothing.o")
-    run_compiler("ld.lld", "--version")
+    compile_object("ccec", "-c", "-O2", source, "--cce-aicore-arch=" + target, "--cce-aicore-only", output="nothing.o")
+    compile_object("ld.lld", "-m", "aicorelinux", "-Ttext=0", "nothing.o", "-n", "-static", output="linked.o")
     return "ccec compiled a kernel for {}".format(target)
