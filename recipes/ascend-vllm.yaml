@@ -1,6 +1,6 @@
 description: vLLM with vllm-ascend on Ascend 910B
 arch: [arm64]
-stack: {name: ascend, version: 8.5.0, chip: 910b, with: [nnal]}
+stack: {name: ascend, version: 8.5.1, chip: 910b, with: [nnal]}
 python: 3.11
 framework: {name: torch, version: 2.9.0}
 apt: [libnuma1]
