@@ -4,6 +4,7 @@
 #   ENVBUILD_ACCEPT_LICENSE  the stacks whose licences you accept
 #   ENVBUILD_DEVICE_STACKS   the stacks that have runners labelled `self-hosted`, STACK and amd64 or arm64;
 #                            outside pull requests their images are built there, and must reach level `device`
+#   ENVBUILD_PYTHON          Python 3.10 or later on those runners, if `python3` is older
 #   SWR_DESTINATION          REGISTRY/ORG of Huawei SWR
 # Optional secrets: SWR_USERNAME and SWR_PASSWORD; COSIGN_KEY and COSIGN_PASSWORD.
 name: images
@@ -74,7 +75,7 @@ jobs:
       - name: Make room for a large image
         if: matrix.large && runner.environment == 'github-hosted'
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         if: ${{ !matrix.large }}
         with:
           path: ~/.cache/envbuild/blobs
@@ -82,7 +83,7 @@ jobs:
           restore-keys: store-${{ matrix.recipe }}-${{ matrix.arch }}-
       - run: envbuild build "$RECIPE" --arch "$ARCH" --locked
       - run: envbuild smoke --require "$REQUIRE" --reports evidence --summary "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: evidence-${{ matrix.recipe }}-${{ matrix.arch }}
@@ -110,14 +111,25 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
+      # setup-python has builds only for the systems of GitHub's own runners, and none for openEuler or Kylin.
       - uses: actions/setup-python@v6
+        if: runner.environment == 'github-hosted'
         with: {python-version: "3.12"}
+      - name: Use the machine's own Python
+        if: runner.environment != 'github-hosted'
+        env:
+          PYTHON: ${{ vars.ENVBUILD_PYTHON || 'python3' }}
+        run: |
+          "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+            { echo "::error::envbuild needs Python 3.10 or later; name one in the variable ENVBUILD_PYTHON"; exit 1; }
+          "$PYTHON" -m venv "$RUNNER_TEMP/envbuild"
+          echo "$RUNNER_TEMP/envbuild/bin" >> "$GITHUB_PATH"
       - name: Install envbuild
         run: pip install "$ENVBUILD_REQUIREMENT"
       - name: Make room for a large image
         if: matrix.large && runner.environment == 'github-hosted'
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         if: ${{ !matrix.large }}
         with:
           path: ~/.cache/envbuild/blobs
@@ -148,7 +160,7 @@ jobs:
         run: |
           docker logout "$GHCR"
           [ -z "$SWR" ] || docker logout "${SWR%%/*}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: evidence-${{ matrix.recipe }}-${{ matrix.arch }}

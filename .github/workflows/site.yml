@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
       - run: scripts/setup docs && .venv/bin/mkdocs build
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with: {path: site}
 
   deploy:
@@ -34,4 +34,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -48,11 +48,8 @@ def matrix_of(rows: Sequence[Listed], device_stacks: Collection[str]) -> Matrix:
         require = usual_level(row.framework)
         if row.framework and stack in map(find_stack, device_stacks):
             runner, require = ("self-hosted", stack, row.arch), "device"
-        entries.append(
-            MatrixEntry(
-                recipe=row.recipe, arch=row.arch, runner=runner, require=require, large=row.download_bytes > LARGE_BYTES
-            )
-        )
+        large = row.download_bytes > LARGE_BYTES or row.unknown_sizes > 0
+        entries.append(MatrixEntry(recipe=row.recipe, arch=row.arch, runner=runner, require=require, large=large))
     return Matrix(
         include=tuple(entries),
         recipes=tuple(dict.fromkeys(entry.recipe for entry in entries)),

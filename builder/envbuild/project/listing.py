@@ -2,6 +2,7 @@
 
 from envbuild.datafiles import Data
 from envbuild.errors import shown
+from envbuild.plan.pins import entries_of, file_section
 from envbuild.project.readiness import ci_skip_reason
 from envbuild.project.unit import BuildUnit
 
@@ -17,11 +18,13 @@ class Listed(Data, omit_defaults=False):
     target: str
     locked: bool
     download_bytes: int = 0  # of what is locked
+    unknown_sizes: int = 0  # vendor files that `download_bytes` leaves out, since the lock has no size for them
     obstacle: str  # why an unattended machine cannot build it; empty if it can
 
 
 def listed_row(unit: BuildUnit, shipped: bool) -> Listed:
     plan, expect = unit.plan, unit.plan.expect
+    vendor_pins = [entries_of(unit.sections, file_section(file.name)) for file in plan.files if file.where_to_get]
     return Listed(
         recipe=plan.name,
         arch=plan.arch,
@@ -33,5 +36,6 @@ def listed_row(unit: BuildUnit, shipped: bool) -> Listed:
         target=expect.target,
         locked=not unit.unlocked,
         download_bytes=sum(entry.size for section in unit.sections.values() for entry in section.entries),
+        unknown_sizes=sum(not (pins and pins[0].size) for pins in vendor_pins),
         obstacle=ci_skip_reason(unit),
     )

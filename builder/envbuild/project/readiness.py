@@ -32,10 +32,12 @@ def ci_skip_reason(unit: BuildUnit) -> str:
         **{file_section(file.name): True for file in vendor_files},
         "base": bool(plan.base.image),
         "apt": bool(plan.os_sources),
-        "pip": any(index.name != "pypi" for index in plan.indexes),
+        "pip": any(index.name != "pypi" for index in plan.indexes)
+        or any(package.file == file.name for package in plan.packages for file in vendor_files),
     }
     ever_locked = unit.saved_sections(unit.file.path)
-    if never := [name for name in unit.unlocked if from_vendor.get(name) and name not in ever_locked]:
+    never = [name for name in unit.unlocked if name not in ever_locked]
+    if any(map(from_vendor.get, never)):
         reasons.append(f"the lock has never pinned {_first_and_count([name.removeprefix('file:') for name in never])}")
     return "; ".join(reasons)
 

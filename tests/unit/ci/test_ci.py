@@ -2,12 +2,16 @@
 
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
 
 from envbuild.api._ci import ci_matrix
 from envbuild.api._list import list_recipes
+from envbuild.catalog.stacks import stack_names
 from envbuild.ci.workflow import workflow_text
 from envbuild.project.affected import WORKFLOW
 from envbuild.project.workspace import Workspace
@@ -101,8 +105,34 @@ def test_a_pull_request_gets_no_secret_and_no_text_reaches_a_shell():
 
 
 def test_a_large_recipe_is_marked_so_that_its_runner_makes_room(project):
-    for name in ("cpu-tf115", "cuda-torch"):
+    for name in ("cpu-tf115", "cuda-torch", "ascend-torch"):
         for suffix in (".yaml", ".lock"):
             project.write(f"recipes/{name}{suffix}", (REPOSITORY / f"recipes/{name}{suffix}").read_bytes())
-    matrix = json.loads(project.run("list", "--matrix").stdout)
-    assert {each["recipe"]: each["large"] for each in matrix["include"]} == {"cpu-tf115": False, "cuda-torch": True}
+    matrix = json.loads(project.run("list", "--matrix", env={"ENVBUILD_ACCEPT_LICENSE": "ascend"}).stdout)
+    large = {each["recipe"]: each["large"] for each in matrix["include"]}
+    assert large == {"cpu-tf115": False, "cuda-torch": True, "ascend-torch": True}  # CANN's zips have no known size
+
+
+def test_each_job_of_this_repository_has_a_complete_lock_or_says_why_it_is_not_built(monkeypatch):
+    monkeypatch.setenv("ENVBUILD_ACCEPT_LICENSE", " ".join(stack_names()))
+    rows = list_recipes(Workspace(REPOSITORY), shipped=False).results
+    matrix = ci_matrix(Workspace(REPOSITORY))
+    jobs = {(each.recipe, each.arch) for each in matrix.include}
+    explained = {(each.recipe, each.arch) for each in matrix.not_built if each.reason}
+    assert ("ascend-tf115", "amd64") in jobs
+    assert jobs <= {(row.recipe, row.arch) for row in rows if row.locked}
+    assert jobs | explained == {(row.recipe, row.arch) for row in rows}
+
+
+def test_a_self_hosted_runner_uses_its_own_python(tmp_path):
+    steps = yaml.safe_load(workflow_text("."))["jobs"]["release"]["steps"]
+    (action,) = (step for step in steps if "setup-python" in step.get("uses", ""))
+    (own,) = (step for step in steps if step.get("if") == action["if"].replace("==", "!="))
+
+    def run(python):
+        env = {"PYTHON": python, "RUNNER_TEMP": tmp_path, "GITHUB_PATH": tmp_path / "path"}
+        return subprocess.run(["/bin/bash", "-ec", own["run"]], env=env, capture_output=True, text=True)
+
+    assert "ENVBUILD_PYTHON" in run("/no/python").stdout
+    assert run(sys.executable).returncode == 0
+    assert Path((tmp_path / "path").read_text().strip(), "pip").exists()
