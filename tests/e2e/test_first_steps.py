@@ -9,6 +9,7 @@ import pytest
 
 from standins import cann
 from standins.host import host_with
+from standins.native import library
 from support.project import REPOSITORY, Project, checks
 
 
@@ -94,6 +95,7 @@ def test_envbuild_smoke_passes_as_a_modelarts_job_with_a_card(docker_project, se
     cann.serve_zips(project, server, cann_files)
     project.run("build", "ascend-tf115", "--arch", "amd64")
     host = host_with(project / "host", "/dev/davinci_manager", "/dev/davinci0", group=1000)
+    library(host / "usr/local/Ascend/driver/lib64/driver/libascend_hal.so")
     job = "run", "ascend-tf115", "--arch=amd64", "--devices=0", "--env=PRETEND_NPU=1", "--"
     boot = "sh", "-c", "test -d $(printenv RANK_TABLE_FILE || echo none) && envbuild-smoke"
     printed = project.run(*job, *boot, env={"ENVBUILD_HOST_ROOT": str(host)}).stdout

@@ -99,7 +99,7 @@ class Session(tensorflow.compat.v1.Session):
         table = os.environ.get("RANK_TABLE_FILE")
         if wanted and table and not (os.path.isfile(table) and {"RANK_ID", "POD_NAME"} & set(os.environ)):
             raise SystemExit("[GePlugin] Initialize ge failed: HCCL has no rank id, or cannot load " + table)
-        self.card = open("/dev/davinci0") if wanted and os.environ.get("PRETEND_NPU") else None
+        self.card = os.open("/dev/davinci0", os.O_RDWR) if wanted and os.environ.get("PRETEND_NPU") else None
 
     def run(self, *arguments, **options):
         if self.card:
