@@ -19,7 +19,7 @@ class UnexpectedZip(Exception):
 def extract_installer(archive: str, name: str, destination: str) -> None:
     """Write the installer `name` to `destination`.
 
-    Huawei's download holds a second zip with its signature, and the installer is in that one. A flat zip works too.
+    A publisher's download may hold a second zip with its signature, and the installer is then in that one.
     """
     found: List[str] = []
     try:
