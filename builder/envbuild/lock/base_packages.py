@@ -116,11 +116,11 @@ class BasePackages:
             yield InputError("\n".join(lines), "\n".join(ways))
 
     def _passed_over(self, newest: list[ResolvedPackage], pins: list[ResolvedPackage]) -> str:
-        latest = {pin.name: pin.version for pin in newest}
+        latest, chosen = (
+            {pin.name: self.installed.versions[pin.name] if pin.is_installed else pin.version for pin in resolution}
+            for resolution in (newest, pins)
+        )
         kept = [f"{name} {self.versions[name]}" for name in sorted(self._moved(newest) - self._moved(pins))]
-        taken = [
-            f"{pin.name} {pin.version or self.versions[pin.name]} instead of {latest[pin.name]}"
-            for pin in pins
-            if pin.is_asked_for and latest.get(pin.name) not in (None, "", pin.version)
-        ]
+        asked = (pin.name for pin in pins if pin.is_asked_for and pin.name in latest)
+        taken = [f"{name} {chosen[name]} instead of {latest[name]}" for name in asked if chosen[name] != latest[name]]
         return f"Took {abbreviate(taken)}, to keep the base's {abbreviate(kept)}" if kept and taken else ""
