@@ -41,7 +41,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 RUN --mount=type=bind,source=inputs/arm64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/conda,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs e5d71317dc3203a6 \
+    : inputs 7cb9ca16c8ad4629 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-h4777abc_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda icu-78.3-py311h3512406_2.conda \
       ld_impl_linux-aarch64-2.46.1-default_h1979696_103.conda libexpat-2.8.5-h4154aff_0.conda \
@@ -171,4 +171,4 @@ LABEL org.opencontainers.image.title="ascend-mindspore" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: ec5972fcc21989d2
+# envbuild checksum: 4c43a3970c86ab91

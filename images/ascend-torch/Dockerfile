@@ -41,7 +41,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 RUN --mount=type=bind,source=inputs/arm64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/conda,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 8ce41ef2879ce8d2 \
+    : inputs 652f0027ef562ef5 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-h4777abc_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda icu-78.3-py311h3512406_2.conda \
       ld_impl_linux-aarch64-2.46.1-default_h1979696_103.conda libexpat-2.8.5-h4154aff_0.conda \
@@ -171,4 +171,4 @@ LABEL org.opencontainers.image.title="ascend-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 5b80deccdd1f3623
+# envbuild checksum: 5782d3a440ab8962

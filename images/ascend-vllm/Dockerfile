@@ -41,7 +41,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 RUN --mount=type=bind,source=inputs/arm64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/conda,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 8ce41ef2879ce8d2 \
+    : inputs 652f0027ef562ef5 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-h4777abc_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda icu-78.3-py311h3512406_2.conda \
       ld_impl_linux-aarch64-2.46.1-default_h1979696_103.conda libexpat-2.8.5-h4154aff_0.conda \
@@ -91,28 +91,26 @@ RUN --mount=type=bind,source=inputs/arm64/stack,target=/mnt/inputs \
       pycparser==3.12 pyyaml==6.0.5 requests==2.34.2 scipy==1.17.1 six==1.17.0 sympy==1.14.0 tornado==6.6.2 \
       urllib3==2.8.1
 
-# CANN 8.5.0: toolkit
-#   Ascend-cann-toolkit_8.5.0_linux-aarch64.zip sha256:1f15fe6eb127d96327df5113d5242e9c193a65a9d18212eb297f320f74aa1d42
-RUN --mount=type=bind,source=inputs/arm64/cann-toolkit,target=/mnt/inputs \
-    : inputs 5b971f8f166dc5d5 \
- && ln -s /opt/python/lib/libpython3*.so* /usr/local/lib/ \
+# CANN 8.5.1: toolkit
+# Not locked yet: Ascend-cann-toolkit_8.5.1_linux-aarch64.run. `envbuild lock ascend-vllm --arch arm64` pins that.
+RUN --mount=type=bind,source=inputs/arm64/not-locked/cann-toolkit,target=/mnt/inputs \
+    ln -s /opt/python/lib/libpython3*.so* /usr/local/lib/ \
  && ldconfig \
  && mkdir -p /lib64 \
  && { [ -e /lib64/ld-linux-aarch64.so.1 ] || ln -s /lib/ld-linux-aarch64.so.1 /lib64/; } \
- && bash /mnt/inputs/Ascend-cann-toolkit_8.5.0_linux-aarch64.run --install --quiet --install-for-all --install-path=/usr/local/Ascend \
+ && bash /mnt/inputs/Ascend-cann-toolkit_8.5.1_linux-aarch64.run --install --quiet --install-for-all --install-path=/usr/local/Ascend \
  && rm -rf /var/log/ascend_seclog /root/.cache
 
-# CANN 8.5.0: operators for 910b
-#   Ascend-cann-910b-ops_8.5.0_linux-aarch64.zip sha256:feb53734b0eab515b34ffb0cd4ce2e2148f3c0d48cfd701eeaf042e19072742d
-RUN --mount=type=bind,source=inputs/arm64/cann-kernels,target=/mnt/inputs \
-    : inputs 2d2661b54c27d3a0 \
- && bash /mnt/inputs/Ascend-cann-910b-ops_8.5.0_linux-aarch64.run --install --quiet --install-for-all --install-path=/usr/local/Ascend \
+# CANN 8.5.1: operators for 910b
+# Not locked yet: Ascend-cann-910b-ops_8.5.1_linux-aarch64.run. `envbuild lock ascend-vllm --arch arm64` pins that.
+RUN --mount=type=bind,source=inputs/arm64/not-locked/cann-kernels,target=/mnt/inputs \
+    bash /mnt/inputs/Ascend-cann-910b-ops_8.5.1_linux-aarch64.run --install --quiet --install-for-all --install-path=/usr/local/Ascend \
  && rm -rf /var/log/ascend_seclog /root/.cache
 
-# CANN 8.5.0: NNAL
-# Not locked yet: Ascend-cann-nnal_8.5.0_linux-aarch64.run. `envbuild lock ascend-vllm --arch arm64` pins that.
+# CANN 8.5.1: NNAL
+# Not locked yet: Ascend-cann-nnal_8.5.1_linux-aarch64.run. `envbuild lock ascend-vllm --arch arm64` pins that.
 RUN --mount=type=bind,source=inputs/arm64/not-locked/cann-nnal,target=/mnt/inputs \
-    bash -c '. /usr/local/Ascend/ascend-toolkit/set_env.sh && bash /mnt/inputs/Ascend-cann-nnal_8.5.0_linux-aarch64.run --install --quiet --install-for-all' \
+    bash -c '. /usr/local/Ascend/ascend-toolkit/set_env.sh && bash /mnt/inputs/Ascend-cann-nnal_8.5.1_linux-aarch64.run --install --quiet --install-for-all' \
  && rm -rf /var/log/ascend_seclog /var/log/cann_atb_log /root/.cache
 
 ENV ASCEND_HOME_PATH="/usr/local/Ascend/cann" \
@@ -255,10 +253,10 @@ ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
 LABEL org.opencontainers.image.title="ascend-vllm" \
       org.opencontainers.image.description="vLLM with vllm-ascend on Ascend 910B" \
       dev.envbuild.recipe="ascend-vllm" \
-      dev.envbuild.stack="ascend 8.5.0" \
+      dev.envbuild.stack="ascend 8.5.1" \
       dev.envbuild.framework="torch 2.9.0" \
       dev.envbuild.target="generic" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: f99e96d67340b9b7
+# envbuild checksum: e239e3064197f6d9

@@ -11,7 +11,7 @@ USER 0:0
 # Python 3.10, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs e7c933d994acc131 \
+    : inputs 25960696750cdfe5 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-hda65f42_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda ld_impl_linux-64-2.46.1-default_hbd61a6d_103.conda \
       libexpat-2.8.5-hd2095e1_0.conda libffi-3.7.0-h81df57d_1.conda libgcc-16.2.0-ha9f2e26_7.conda \
@@ -88,4 +88,4 @@ LABEL org.opencontainers.image.title="cambricon-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7a0efb1147e7377a
+# envbuild checksum: 7ae3ce5b271b10e9

@@ -40,7 +40,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # Python 3.7.5, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 1972f753ff90f806 \
+    : inputs 4af8a2d13b7d748e \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda ca-certificates-2026.10.18-hbd8a1cb_0.conda \
       ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar libgcc-16.2.0-ha9f2e26_7.conda \
       libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda liblzma-5.8.3-hb03c661_1.conda \
@@ -105,4 +105,4 @@ LABEL org.opencontainers.image.title="cpu-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7076d559ebe4eb91
+# envbuild checksum: e2db20b8019189d4

@@ -40,7 +40,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # Python 3.11, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs bf37337837d43fe9 \
+    : inputs 5c04e1a49f6a6bb2 \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-8_kmp_llvm.conda bzip2-1.0.8-hda65f42_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda ld_impl_linux-64-2.46.1-default_hbd61a6d_103.conda \
       libexpat-2.8.5-hd2095e1_0.conda libffi-3.7.0-h81df57d_1.conda libgcc-16.2.0-ha9f2e26_7.conda \
@@ -58,19 +58,19 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # libtorch 2.7.1
 RUN --mount=type=bind,source=inputs/amd64/conda-libtorch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 7eb526da569d9752 \
+    : inputs 677655527a7f7258 \
  && sh /mnt/tools/install-conda.sh libtorch-2.7.1-cpu_mkl_hf38bc2d_103.conda
 
 # mkl 2024.2.2
 RUN --mount=type=bind,source=inputs/amd64/conda-mkl,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 98996dc0097b69f9 \
+    : inputs 893f0e4052fa000a \
  && sh /mnt/tools/install-conda.sh mkl-2024.2.2-ha770c72_17.conda
 
 # conda-forge packages
 RUN --mount=type=bind,source=inputs/amd64/conda,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs a20caf12f18f2f38 \
+    : inputs 90337e58da8cbd0b \
  && sh /mnt/tools/install-conda.sh cpython-3.11.17-py311hd8ed1ab_2.conda filelock-4.2.0-pyhd8ed1ab_0.conda \
       fsspec-2026.9.0-pyhd8ed1ab_0.conda gmp-6.3.0-hfd2156b_3.conda gmpy2-2.3.2-py311hbc40be8_0.conda \
       jinja2-3.1.6-pyhcf101f3_1.conda libabseil-20250512.1-cxx17_hba17884_0.conda \
@@ -119,4 +119,4 @@ LABEL org.opencontainers.image.title="cpu-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 4360753d0bed646b
+# envbuild checksum: 20b66b3a6e44c8c7

@@ -11,7 +11,7 @@ USER 0:0
 # Python 3.7.5, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 1972f753ff90f806 \
+    : inputs 4af8a2d13b7d748e \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda ca-certificates-2026.10.18-hbd8a1cb_0.conda \
       ld_impl_linux-64-2.46.1-bootstrap_ha15bf96_2.conda libffi-3.3-h58526e2_2.tar libgcc-16.2.0-ha9f2e26_7.conda \
       libgcc-ng-16.2.0-h69a702a_7.conda libgomp-16.2.0-he0feb66_7.conda liblzma-5.8.3-hb03c661_1.conda \
@@ -118,4 +118,4 @@ LABEL org.opencontainers.image.title="rocm-tf115-detection" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 9946dedfb141a9b6
+# envbuild checksum: d4f9c1066a6eb810

@@ -40,7 +40,7 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 # Python 3.11, from conda-forge
 RUN --mount=type=bind,source=inputs/amd64/python,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/conda,target=/mnt/tools \
-    : inputs 5cb7a1a328bb50a1 \
+    : inputs ea3a7b998695d0ce \
  && sh /mnt/tools/install-conda.sh _openmp_mutex-4.5-20_gnu.conda bzip2-1.0.8-hda65f42_10.conda \
       ca-certificates-2026.10.18-hbd8a1cb_0.conda ld_impl_linux-64-2.46.1-default_hbd61a6d_103.conda \
       libexpat-2.8.5-hd2095e1_0.conda libffi-3.7.0-h81df57d_1.conda libgcc-16.2.0-ha9f2e26_7.conda \
@@ -113,4 +113,4 @@ LABEL org.opencontainers.image.title="rocm-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 1c1dd498165cf5f5
+# envbuild checksum: 5a5850f9d57e93cd
