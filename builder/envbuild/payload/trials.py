@@ -1,5 +1,6 @@
 """Trials that suit any stack."""
 
+import ctypes
 import importlib
 import importlib.util
 import io
@@ -91,6 +92,15 @@ def require_object(code: bytes, compiler: str) -> None:
     """Fail unless `code` is ELF, the format of host and device code alike."""
     if not code.startswith(b"\x7fELF") or len(code) <= _ELF_HEADER_SIZE:
         raise RuntimeError("{} reported success, but wrote no object file".format(compiler))
+
+
+def returned_bytes(compiler: ctypes.CDLL, getter: str, program: ctypes.c_void_p) -> bytes:
+    """Read a run-time compiler's code or log, through the C functions `getter` and `getter`Size."""
+    size = ctypes.c_size_t()
+    getattr(compiler, getter + "Size")(program, ctypes.byref(size))
+    buffer = ctypes.create_string_buffer(size.value + 1)
+    getattr(compiler, getter)(program, buffer)
+    return buffer.raw[: size.value]
 
 
 def write_source(name: str, text: str) -> str:

@@ -12,10 +12,6 @@ from envbuild.payload.libraries import loaded_library
 from envbuild.payload.trials import open_each
 
 _LIBRARIES = ("libtensorflow_framework.so*", "libtensorflow_cc.so*", "_pywrap_tensorflow_internal.so")
-# TensorFlow registers no GPU unless this succeeds. It moved to the `tsl` namespace in 2.11.
-_LOADERS = tuple(
-    "_ZN{}8internal9DsoLoader26MaybeTryDlopenGPULibrariesEv".format(space) for space in ("3tsl", "15stream_executor")
-)
 
 
 class Returned(ctypes.Structure):
@@ -36,6 +32,12 @@ def exported_function(*symbols: str) -> Optional[Any]:
     return None
 
 
+def _loader_function(name: str) -> Optional[Any]:
+    """A function of TensorFlow's DsoLoader, which moved to the `tsl` namespace in 2.11."""
+    spaces = ("3tsl", "15stream_executor")
+    return exported_function(*("_ZN{}8internal9DsoLoader{}{}Ev".format(space, len(name), name) for space in spaces))
+
+
 def import_with_jit() -> Any:
     """Raises SkipTest for a release that compiles nothing unless asked to."""
     tensorflow = importlib.import_module("tensorflow")
@@ -44,25 +46,30 @@ def import_with_jit() -> Any:
     return tensorflow
 
 
-def open_gpu_libraries(expect: Dict[str, Any], then: Sequence[Mapping[str, Any]] = ()) -> str:
-    """`then` is what those libraries open in their turn, as for `open_each`."""
+def open_gpu_libraries(expect: Dict[str, Any], also: Sequence[str] = (), then: Sequence[Mapping[str, Any]] = ()) -> str:
+    """Open the libraries without which TensorFlow registers no GPU.
+
+    `also` names further functions of its loader, for what every job opens later; a release may lack some of them.
+    `then` is what those libraries open in their turn, as for `open_each`.
+    """
     # The status that the loader returns differs from release to release; its log does not, and names the libraries.
     os.environ.update(TF_CPP_MIN_LOG_LEVEL="0", TF_CPP_VMODULE="dso_loader=2")
     importlib.import_module("tensorflow")
-    loader = exported_function(*_LOADERS)
+    loader = _loader_function("MaybeTryDlopenGPULibraries")
     if not loader:
         raise SkipTest("this TensorFlow does not export its loader")
     with tempfile.TemporaryFile() as log:
         stderr = os.dup(2)
         os.dup2(log.fileno(), 2)
-        loader()
+        for function in filter(None, [loader, *map(_loader_function, also)]):
+            function()
         os.dup2(stderr, 2)
         log.seek(0)
         said = log.read().decode(errors="replace")
     missing = re.findall(r"Could not (?:load dynamic|dlopen) library '([^']+)'; dlerror: ([^;\n]*)", said)
     if missing:
         faults = ("TensorFlow cannot open {} ({})".format(*each) for each in missing)
-        raise OSError("\n".join([*faults, "so it would ignore the card, and train on the CPU"]))
+        raise OSError("\n".join([*faults, "so it cannot train on the card"]))
     opened = re.findall(r"Successfully opened dynamic library (\S+)", said)
     if not opened:
         raise SkipTest("TensorFlow's loader named no library")

@@ -13,7 +13,7 @@ from typing import Any, Callable, Dict
 from unittest import SkipTest
 
 from envbuild.payload.libraries import loaded_library
-from envbuild.payload.trials import run_compiler, write_source
+from envbuild.payload.trials import compile_object, require_object, write_source
 
 # Triton reads a kernel's source from its file.
 _KERNEL = """import triton
@@ -54,7 +54,7 @@ def _compile_extension() -> None:
     if not compiler:
         raise RuntimeError("Triton finds no C compiler")
     source = write_source("launcher.c", "#include <Python.h>\n")
-    run_compiler(compiler, "-shared", "-fPIC", "-I" + sysconfig.get_path("include"), source, "-o", "launcher.so")
+    compile_object(compiler, "-shared", "-fPIC", "-I" + sysconfig.get_path("include"), source, output="launcher.so")
 
 
 def _compile_kernel(triton: Any, backend: str, target: str) -> Any:
@@ -68,7 +68,9 @@ def _compile_kernel(triton: Any, backend: str, target: str) -> Any:
         card = gpu_target("hip", target, 64 if target.startswith("gfx9") else 32)
     by_position = triton.__version__.startswith(("3.0.", "3.1."))
     source = triton.compiler.ASTSource(kernel, {0 if by_position else "pointer": "*fp32"})
-    return triton.compile(source, target=card)
+    compiled = triton.compile(source, target=card)
+    require_object(compiled.asm["cubin" if backend == "nvidia" else "hsaco"], "Triton's assembler")
+    return compiled
 
 
 def _compile_launcher(backend: str, kernel: Any) -> None:

@@ -11,7 +11,7 @@ from unittest import SkipTest
 
 from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library, strings_in
-from envbuild.payload.trials import open_libraries, run_compiler, write_source
+from envbuild.payload.trials import compile_object, open_libraries, require_object, returned_bytes, write_source
 
 _KERNEL = b'extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }'
 _PTX = ".version 6.0\n.target sm_60\n.address_size 64\n.visible .entry nothing() { ret; }\n"
@@ -38,11 +38,9 @@ def compile_with_nvrtc(expect: Dict[str, Any]) -> str:
     nvrtc, program, target = open_library(names[0], caller), ctypes.c_void_p(), expect["compile_target"]
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), _KERNEL, b"twice.cu", 0, None, None)
     if nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=" + target.encode())):
-        size = ctypes.c_size_t()
-        nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
-        log = ctypes.create_string_buffer(size.value + 1)
-        nvrtc.nvrtcGetProgramLog(program, log)
-        raise RuntimeError("NVRTC cannot compile for {}: {}".format(target, log.value.decode(errors="replace")))
+        log = returned_bytes(nvrtc, "nvrtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
+        raise RuntimeError("NVRTC cannot compile for {}: {}".format(target, log))
+    require_object(returned_bytes(nvrtc, "nvrtcGetCUBIN", program), "NVRTC")
     return "NVRTC compiled a kernel for {}".format(target)
 
 
@@ -50,8 +48,9 @@ def compile_with_nvcc(expect: Dict[str, Any]) -> str:
     """As torch's cpp_extension does, which refuses a compiler of another major version than its own."""
     home, target = os.environ.get("CUDA_HOME", "/usr/local/cuda"), expect["compile_target"]
     nvcc = os.path.join(home, "bin", "nvcc")
-    run_compiler(nvcc, "-arch=" + target, "-Xcompiler=-fPIC", "-c", write_source("twice.cu", _KERNEL.decode()))
-    run_compiler("g++", "-shared", "twice.o", "-L" + os.path.join(home, "lib64"), "-lcudart", "-o", "twice.so")
+    source = write_source("twice.cu", _KERNEL.decode())
+    compile_object(nvcc, "-arch=" + target, "-Xcompiler=-fPIC", "-c", source, output="twice.o")
+    compile_object("g++", "-shared", "twice.o", "-L" + os.path.join(home, "lib64"), "-lcudart", output="twice.so")
     release = re.findall(r"release (\d+\.\d+)", subprocess.check_output([nvcc, "--version"]).decode())[0]
     wanted = importlib.import_module("torch").version.cuda if expect["framework"] == "torch" else release
     if wanted and wanted.partition(".")[0] != release.partition(".")[0]:
@@ -80,5 +79,6 @@ def compile_with_ptxas(expect: Dict[str, Any]) -> str:
     ptxas = shutil.which("ptxas", path=os.pathsep.join(folders))
     if not ptxas:
         raise FileNotFoundError("XLA finds no ptxas on PATH or in " + ", ".join(roots))
-    run_compiler(ptxas, "-arch=" + expect["compile_target"], write_source("nothing.ptx", _PTX), "-o", "nothing.cubin")
-    return "XLA finds libdevice, and its ptxas compiled for {}".format(expect["compile_target"])
+    target = expect["compile_target"]
+    compile_object(ptxas, "-arch=" + target, write_source("nothing.ptx", _PTX), output="nothing.cubin")
+    return "XLA finds libdevice, and its ptxas compiled for {}".format(target)

@@ -5,11 +5,13 @@ import importlib
 import mmap
 import os
 import re
+import shutil
 from typing import Any, Dict, List, Optional, Sequence
 from unittest import SkipTest
 
-from envbuild.catalog.frameworks.tensorflow.trials import import_with_jit
+from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library
+from envbuild.payload.trials import compile_object, require_object, returned_bytes, write_source
 
 _MAJORS = (".7", ".6", ".5", "")
 _KERNEL = 'extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }\n'
@@ -69,26 +71,50 @@ def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so")
     includes = _system_includes(miopen) if miopen else []
     source, program = "\n".join([*includes, _KERNEL]).encode(), ctypes.c_void_p()
     words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
-    status = hiprtc.hiprtcCreateProgram(ctypes.byref(program), source, b"twice.cpp", 0, None, None)
-    if status or hiprtc.hiprtcCompileProgram(program, len(options), words):
-        raise RuntimeError(f"hipRTC cannot compile for {target}: {_log(hiprtc, program)}")
+    if hiprtc.hiprtcCreateProgram(ctypes.byref(program), source, b"twice.cpp", 0, None, None):
+        raise RuntimeError(f"hipRTC cannot compile for {target}: it could not start its compiler, libamd_comgr")
+    _explain_possible_crash()
+    if hiprtc.hiprtcCompileProgram(program, len(options), words):
+        log = returned_bytes(hiprtc, "hiprtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
+        raise RuntimeError(f"hipRTC cannot compile for {target}: {log}")
+    require_object(returned_bytes(hiprtc, "hiprtcGetCode", program), "hipRTC")
     headers = f", with what {len(includes)} of MIOpen's headers include" if includes else ""
     return "hipRTC compiled a kernel for {}{}".format(target, headers)
 
 
-def _log(hiprtc: ctypes.CDLL, program: ctypes.c_void_p) -> str:
-    if not program:
-        return "it could not start its compiler, libamd_comgr"
-    size = ctypes.c_size_t()
-    hiprtc.hiprtcGetProgramLogSize(program, ctypes.byref(size))
-    log = ctypes.create_string_buffer(size.value + 1)
-    hiprtc.hiprtcGetProgramLog(program, log)
-    return log.value.decode(errors="replace")
+def _explain_possible_crash() -> None:
+    """Print the cause beforehand: a crash is reported with the end of the log, and success without it."""
+    llvm, tensorflow = loaded_library("libLLVM*"), loaded_library("libtensorflow_framework.so*")
+    if llvm and tensorflow:
+        print(
+            f"{os.path.basename(llvm)} and TensorFlow both define LLVM's functions, which can crash hipRTC, in jobs "
+            "too. Use AMD's build of comgr, or load libamd_comgr with ctypes.CDLL before importing TensorFlow.",
+            flush=True,
+        )
 
 
-def find_xla_bitcode(expect: Dict[str, Any]) -> str:
+def _tensorflow_folder(function: str, default: str) -> str:
+    """Ask TensorFlow, whose default is the folder of the ROCm that it was built with, such as /opt/rocm-6.0.0."""
+    ask = exported_function(*(f"_ZN3tsl{len(function)}{function}{abi}Ev" for abi in ("B5cxx11", "")))
+    if not ask:
+        return default
+    # It builds a std::string where the first argument points. In either C++ ABI, that starts with its text's address.
+    text, ask.restype = (ctypes.c_char_p * 4)(), None
+    ask(text)
+    return os.fsdecode(text[0] or b"")
+
+
+def link_as_xla(expect: Dict[str, Any]) -> str:
+    """XLA adds the device libraries to each kernel, and runs ld.lld on it. It looks for neither on a search path."""
     import_with_jit()
-    bitcode = os.path.join(os.environ.get("ROCM_PATH", "/opt/rocm"), "amdgcn", "bitcode", "ocml.bc")
-    if not os.access(bitcode, os.R_OK):
-        raise FileNotFoundError("XLA needs " + bitcode)
-    return "XLA's device libraries are in " + os.path.dirname(bitcode)
+    home = _tensorflow_folder("RocmRoot", os.environ.get("ROCM_PATH", "/opt/rocm"))
+    bitcode = _tensorflow_folder("RocdlRoot", os.path.join(home, "amdgcn", "bitcode"))
+    if not os.access(os.path.join(bitcode, "ocml.bc"), os.R_OK):
+        raise FileNotFoundError("XLA finds no ocml.bc in " + bitcode)
+    folders = [os.path.join(top, "bin") for top in (os.environ.get("LLVM_PATH"), os.path.join(home, "llvm")) if top]
+    linker = shutil.which("ld.lld", path=os.pathsep.join(folders))
+    if not linker:
+        raise FileNotFoundError("XLA finds no ld.lld in " + ", ".join(folders))
+    data = write_source("data", "any file will do")
+    compile_object(linker, "-shared", "-m", "elf_x86_64", "--format=binary", data, output="data.so")
+    return f"XLA's device libraries are in {bitcode}, and its ld.lld links"
