@@ -1,8 +1,10 @@
 """Python packages that are named by a file, a repository or a folder, laid out for the resolver."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
+from zipfile import BadZipFile, ZipFile
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
@@ -10,6 +12,7 @@ from packaging.utils import parse_wheel_filename
 
 from envbuild.archives import unpack
 from envbuild.catalog.contribution import Package
+from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.snapshots import restore
 from envbuild.files import link_or_copy
@@ -18,7 +21,7 @@ from envbuild.lock.source_metadata import prepare_tree
 from envbuild.lock.uv import ResolvedPackage
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import FOLDER, Entry, Sections, file_section
+from envbuild.plan.pins import FOLDER, Entry, Sections, file_section, mounted_name
 
 Snapshots = Callable[[], Mapping[str, Snapshot]]
 
@@ -39,6 +42,8 @@ class LocatedPackages:
                 self.plan.file(package.file), resolved[file_section(package.file)].entries[0]
             )
             entry = replace(file, subdir=package.subdir)
+            if self.plan.file(package.file).pattern and entry.file.endswith(".whl"):
+                entry = replace(entry, version=_version_inside(self.fetcher.store.path(entry.sha256), entry.file))
             path = self._laid_out(entry, package, scratch)
         else:
             return package.requirement
@@ -62,7 +67,7 @@ class LocatedPackages:
         return path
 
     def _laid_out(self, file: Entry, package: Package, scratch: Path) -> Path:
-        path, stored = scratch / "files" / file.file, self.fetcher.store.path(file.sha256)
+        path, stored = scratch / "files" / mounted_name(file), self.fetcher.store.path(file.sha256)
         if file.file.endswith(".whl") or not (file.source == "git" or file.subdir or package.build):
             link_or_copy(stored, path)
             return path
@@ -83,4 +88,16 @@ def _at(package: Package, url: str) -> str:
 
 
 def _version(file: Entry) -> str:
-    return str(parse_wheel_filename(file.file)[1]) if file.file.endswith(".whl") else ""
+    return str(parse_wheel_filename(mounted_name(file))[1]) if file.file.endswith(".whl") else ""
+
+
+def _version_inside(wheel: Path, name: str) -> str:
+    """The version in the name of the wheel's .dist-info folder."""
+    try:
+        with ZipFile(wheel) as archive:
+            found = re.search(r"(?m)^[^/\n]+-([^/\n-]+)\.dist-info/", "\n".join(archive.namelist()))
+    except BadZipFile:
+        found = None
+    if not found:
+        raise InputError(f"{name} is not a whole wheel", "download it again")
+    return found[1]

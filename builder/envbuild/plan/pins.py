@@ -1,5 +1,6 @@
 """The files that a lock pins, in sections."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -94,6 +95,9 @@ def mounted_name(entry: Entry) -> str:
     """The host takes an installer out of its zip. It also undoes bzip2, which takes longer than installing Python."""
     if is_zipped(entry):
         return entry.name
+    # A vendor's wheel is locked under the table's name, and uv insists on the whole version, with any build date.
+    if match := re.fullmatch(r"([^-]+)-([^-]+\+[^-]+)-(.+\.whl)", entry.file):
+        return f"{match[1]}-{entry.version}-{match[3]}" if entry.version.startswith(f"{match[2]}.") else entry.file
     return entry.file.removesuffix(".bz2") if entry.source == "conda-forge" else entry.file
 
 

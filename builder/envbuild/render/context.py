@@ -81,7 +81,7 @@ def _mounted(store: Store, entry: Entry) -> Path:
     path = store.path(entry.sha256)
     if is_zipped(entry):
         return store.derived(digest_of(["unzip", entry.sha256]), partial(_unzip, path, entry))
-    if mounted_name(entry) != entry.file:
+    if f"{mounted_name(entry)}.bz2" == entry.file:
         return store.derived(digest_of(["bunzip2", entry.sha256]), partial(bunzip2, path))
     return path
 
