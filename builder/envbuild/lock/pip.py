@@ -94,6 +94,7 @@ class PipResolver:
             request.options = [*request.options, *refresh]
             pins = self.compile(request, scratch)
             request, pins = self._without_foreign(request, pins, scratch)
+            request, pins = self._with_extras(request, pins, scratch)
             request, pins = self._with_needs(request, pins, scratch)
             if "--prefer-binary" in plan.pip_flags:
                 pins = self._preferring_wheels(request, pins, scratch)
@@ -150,6 +151,17 @@ class PipResolver:
         request = dataclasses.replace(request, excluded=[*request.excluded, *(pin.name for pin in foreign)])
         say(f"Left out {abbreviate([pin.name for pin in foreign])}, for cards that this image does not use")
         return request, self.compile(request, scratch)
+
+    def _with_extras(
+        self, request: ResolverRequest, pins: list[ResolvedPackage], scratch: Path
+    ) -> tuple[ResolverRequest, list[ResolvedPackage]]:
+        """Add the extras that the framework's constraints name, for those of their packages that are installed."""
+        for wanted in map(Requirement, self.plan.framework_pins):
+            if wanted.extras and (layer := _layers(pins, self.plan.layers).get(wanted.name)):
+                groups = {**request.groups, layer: [*request.groups[layer], str(wanted)]}
+                request = dataclasses.replace(request, groups=groups)
+                pins = self.compile(request, scratch)
+        return request, pins
 
     def _from_indexes(self, pins: list[ResolvedPackage]) -> list[Entry]:
         lacking = (pin for pin in pins if self.present.get(pin.name) != pin.version or pin.name in self.source_only)

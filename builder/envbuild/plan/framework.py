@@ -74,7 +74,7 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
         packages=tuple(packages),
         conda=conda,
         preferred=match.pair.preferred if match.pair else {},
-        constraints=(*pins, *(text for part in parts for text in part.constraints)),
+        constraints=(*pins, *(text.format_map(words) for part in parts for text in part.constraints)),
         indexes=tuple(
             replace(index, name=index.name.format_map(words), url=index.url.format_map(words))
             for part in parts

@@ -38,7 +38,7 @@ class Part(Data):
     arch: str = ""
     versions: str = ""  # of the framework: a version specifier
     requires: tuple[str, ...] = ()
-    constraints: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()  # one with extras gets them wherever its package is installed
     apt: tuple[str, ...] = ()
     conda: tuple[str, ...] = ()
     conda_pins: tuple[str, ...] = ()  # on what comes with a Python from conda-forge; a base's Python gets none
