@@ -31,6 +31,13 @@ class RequiredPart(Data):
     adapter: str = ""  # the distribution whose version the stack's pairs give as `adapter`
 
 
+class Preload(Data):
+    """Libraries that Python code opens by path before its extension modules, which then need no search path."""
+
+    by: str  # the file with that code
+    libraries: tuple[str, ...]
+
+
 class HostCard(Data):
     pattern: str  # captures an architecture
     files: str = ""
@@ -45,8 +52,10 @@ class StackSignature(Data):
     folders: tuple[str, ...] = ()  # the vendor's own; a Python module there is optional unless it is essential
     essential: tuple[str, ...] = ()  # modules and plug-ins that must load
     plugins: tuple[str, ...] = ()  # libraries that are opened by path
+    preloads: tuple[Preload, ...] = ()
     stub_folders: tuple[str, ...] = ()  # names of folders whose libraries are for linking only
     driver_folders: tuple[str, ...] = ()
+    fallback_driver_folders: tuple[str, ...] = ()  # the stack's own copy of the driver's libraries
     needed_variables: tuple[str, ...] = ()
     variables: tuple[str, ...] = ()  # globs of the vendor's
     cache_variables: tuple[str, ...] = ()  # each names a folder that a job writes

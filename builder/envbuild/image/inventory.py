@@ -180,7 +180,8 @@ class ImageInventory:
 
     @cached_property
     def plugins(self) -> list[str]:
-        return self._declared("plugins")
+        preloaded = (glob for each in self.signature.preloads if self.paths([each.by]) for glob in each.libraries)
+        return [*filter(self.tree.elf, self.paths(preloaded)), *self._declared("plugins")]
 
     @cached_property
     def process(self) -> Process:

@@ -11,7 +11,7 @@ import pytest
 
 from standins import cann_tree
 from support.images import SITE, Root
-from support.project import checks
+from support.project import checks, has
 
 CUDA = "/usr/local/cuda-12.3"
 CUDA_LIBRARIES = f"{CUDA}/targets/x86_64-linux/lib"
@@ -110,6 +110,35 @@ def test_rocm_pytorch(docker_project, tmp_path, user):
     lines = f"ENV PATH={conda}/bin:/opt/conda/bin:/usr/bin", "WORKDIR /app", f"USER {user}"
     found = passes(docker_project, root.build(docker_project.engine, *lines), "--static")
     assert found["compatibility"]["detail"].startswith("rocm 6.3, torch 2.4.0")
+
+
+def test_amds_torch_preloads_rocm_from_wheels(docker_project, tmp_path):
+    """ROCm/TheRock, external-builds/pytorch/: no search path leads from torch to those libraries."""
+    root = Root(tmp_path).python()
+    hip = root.library(f"{SITE}/_rocm_sdk_core/lib/libamdhip64.so.7")
+    miopen = root.library(f"{SITE}/_rocm_sdk_libraries/lib/libMIOpen.so.1")
+    root.distribution("rocm-sdk-core", "10.0.0")
+    root.distribution("torch", "2.13.0+rocm10.0.0")
+    root.write(f"{SITE}/torch/version.py", "hip: Optional[str] = '10.0.0'\n")
+    root.module("torch._C", hip, miopen)
+    broken = docker_project.image("audit", root.build(docker_project.engine), "--static", status=1)
+    has(checks(broken)["links"], "fail", "libamdhip64.so.7")
+    root.write(f"{SITE}/torch/_rocm_init.py")
+    has(passes(docker_project, root.build(docker_project.engine), "--static")["links"], "pass")
+
+
+@pytest.mark.parametrize(
+    ("folders", "status"),
+    [("/opt/hyhal/lib:/opt/dtk/.hyhal/rocm_smi/lib", "pass"), ("/opt/dtk/.hyhal/rocm_smi/lib:/opt/hyhal/lib", "warn")],
+)
+def test_hygons_dtk_has_its_own_copy_of_the_driver(docker_project, tmp_path, folders, status):
+    root = Root(tmp_path).python()
+    for name in ("lib/libhsa-runtime64.so.1", "rocm_smi/lib/librocm_smi64.so.2"):
+        root.library(f"/opt/dtk-26.04/.hyhal/{name}")
+    link(root, "/opt/dtk", "dtk-26.04")
+    ldconfig(root, "/opt/dtk/.hyhal/lib")
+    image = root.build(docker_project.engine, f"ENV ROCM_PATH=/opt/dtk LD_LIBRARY_PATH={folders}")
+    has(passes(docker_project, image, "--static")["driver-libraries"], status)
 
 
 @pytest.mark.parametrize("version", ["8.1.RC1", "8.5.0"])

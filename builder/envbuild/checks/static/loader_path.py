@@ -9,6 +9,7 @@ from envbuild.checks.report import Check
 from envbuild.checks.static.links import label, required
 from envbuild.image.inventory import ImageInventory, all_signatures
 from envbuild.image.loader import Shadow
+from envbuild.image.tree import is_below
 from envbuild.text import abbreviate
 
 
@@ -80,12 +81,26 @@ def is_stub(path: str) -> bool:
     return any(name in signature.stub_folders for signature in all_signatures() for name in path.split("/")[:-1])
 
 
+def _fallbacks_before_driver(inventory: ImageInventory, fallbacks: list[str]) -> Iterator[Fault]:
+    """The stack's own copy of the driver is harmless behind the host's. Vendors also put it first, so that warns."""
+    for folder in inventory.loader.library_path:
+        if any(is_below(folder, mounted) for mounted in inventory.signature.driver_folders):
+            return
+        if any(is_below(inventory.tree.real(folder), fallback) for fallback in fallbacks):
+            cause = f"{folder} holds the stack's own copy of driver libraries, which hides the host's"
+            yield Fault(False, cause, "put it after the host's driver folders on LD_LIBRARY_PATH")
+
+
 def _drivers(inventory: ImageInventory) -> Iterator[Fault]:
     tree, loader = inventory.tree, inventory.loader
     searched = [f"{top}/{name}" for top in (*loader.library_path, *loader.system) for name in tree.names_in(top)]
+    fallbacks = [tree.real(folder) for folder in inventory.paths(inventory.signature.fallback_driver_folders)]
+    yield from _fallbacks_before_driver(inventory, fallbacks)
     by_folder: dict[str, set[str]] = {}
     for path in filter(loader.usable, [*searched, *(path for cached in loader.cache.values() for path in cached)]):
         folder, name = posixpath.split(path)
+        if any(is_below(tree.real(path), fallback) for fallback in fallbacks):
+            continue
         if inventory.is_from_host(name) or (inventory.is_vendors(path) and is_stub(tree.real(path))):
             by_folder.setdefault(tree.real(folder), set()).add(path)
     for folder, found in by_folder.items():

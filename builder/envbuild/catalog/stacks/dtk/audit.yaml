@@ -5,6 +5,7 @@ installed:
 precedence: 1  # it is derived from ROCm, whose signs show too
 folders: [/opt/dtk*]
 driver_folders: [/opt/hyhal]
+fallback_driver_folders: [/opt/dtk*/.hyhal]
 needed_variables: [ROCM_PATH]
 variables: [ROCM_*, HIP_*, HSA_*, MIOPEN_*, DTK*]
 cache_variables: [MIOPEN_USER_DB_PATH, MIOPEN_CUSTOM_CACHE_DIR]

@@ -1,5 +1,6 @@
 # Sources, on GitHub: ROCm/rocm-install-on-linux (layout); ROCm/MIOpen, docs/ (variables);
-# ROCm/tensorflow-upstream (the libraries that TensorFlow opens at first use).
+# ROCm/tensorflow-upstream (the libraries that TensorFlow opens at first use);
+# ROCm/TheRock, external-builds/pytorch/build_prod_wheels.py (what AMD's torch preloads).
 installed:
   - {file: /opt/rocm/core-*/lib, path_pattern: 'core-(\d+\.\d+)'}
   - {file: /opt/rocm, path_pattern: 'rocm-(\d+\.\d+)'}
@@ -13,6 +14,13 @@ bundled:
   - {file: rocm_sdk_core-*.dist-info, path_pattern: '-(\d+\.\d+)[^/]*\.dist-info$'}
   - {file: torch/version.py, pattern: '^hip\b[^=]*= *.(\d+\.\d+)'}
 folders: [/opt/rocm*]
+preloads:
+  - by: torch/_rocm_init.py
+    libraries:
+      - _rocm_sdk_core*/lib/lib*.so*
+      - _rocm_sdk_core*/lib/rocm_sysdeps/lib/librocm_sysdeps_liblzma.so*
+      - _rocm_sdk_core*/lib/host-math/lib/librocm-openblas.so*
+      - _rocm_sdk_libraries*/lib/lib*.so*
 variables: [ROCM_*, HIP_*, HSA_*, MIOPEN_*]
 cache_variables: [MIOPEN_USER_DB_PATH, MIOPEN_CUSTOM_CACHE_DIR]
 
