@@ -3,6 +3,7 @@
 import msgspec
 
 from envbuild.datafiles import Data
+from envbuild.quoting import shell_words
 from envbuild.recipe.model import AptSource, Index
 
 PYTHON_PREFIX = "/opt/python"
@@ -68,6 +69,12 @@ class ShellStep(Data):
     files: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
     after: str = STACK  # for a stack's step: the layer of Python packages that it follows
+
+
+def or_fail(command: str, message: str, show: str = "") -> str:
+    """Wrap a step's command so that its failure prints `message`, and then the output of the command `show`."""
+    report = "; ".join(filter(None, [shell_words("echo", message), show]))
+    return f"{command} || {{ {report}; false; }} >&2"
 
 
 class Variable(Data):

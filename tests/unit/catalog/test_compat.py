@@ -39,6 +39,8 @@ def requirements(plan):
         ("stack: ascend\nframework: torch\narch: arm64", "torch==2.10.0"),
         ("stack: ascend\nframework: torch\npython: 3.8", "torch-npu==2.1.0.post17"),
         ("stack: rocm\nframework: {name: tf, version: 1.15}", "tensorflow-rocm==1.15.3"),
+        ("stack: {name: rocm, version: 6.3}\nframework: {name: tf, version: 2.16}", "tensorflow-rocm==2.16.2"),
+        ("stack: {name: rocm, version: 6.3}\nframework: tf", "tensorflow-rocm==2.17.0"),
         ("stack: {name: cuda, version: 12.6}\nframework: {name: torch, version: 2.9}", "torch==2.9.1+cu126"),
         ("stack: cuda\nframework: {name: torch, version: 2.9}", "torch==2.9.1"),
         ("stack: {name: cuda, chip: V100}\nframework: torch", "torch==2.14.1+cu126"),

@@ -1,6 +1,6 @@
 """Installing CNToolkit and its libraries from the vendor's .deb files."""
 
-from envbuild.catalog.contribution import INPUTS, Contribution, FileInput, ShellStep, Variable
+from envbuild.catalog.contribution import INPUTS, Contribution, FileInput, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.errors import InputError
 from envbuild.quoting import shell_words
@@ -14,6 +14,7 @@ ENV = (
 # Its parts come from its own repository, with no network, so what they need of the system must be there already.
 APT = ("g++", "gcc", "libc6-dev-i386", "libgomp1", "libibverbs1", "make", "pciutils")
 UBUNTU = {"2.31": "20.04", "2.39": "24.04"}  # by the base's glibc; otherwise 22.04
+UNMET = "If a system package is missing above, add it to the recipe under `apt:`. This step has no network."
 TIDY = "rm -rf /var/lib/apt/lists/* /var/log/apt /var/log/dpkg.log /var/cache/ldconfig/aux-cache"
 
 
@@ -28,6 +29,7 @@ def contribute(selection: StackSelection) -> Contribution:
         )
     toolkit = _deb(selection, "cntoolkit", version)
     libraries = tuple(_deb(selection, name, release) for name, release in selection.release.settings.items())
+    install_libraries = shell_words("dpkg", "-i", *(f"{INPUTS}/{file.name}" for file in libraries))
     only_its_list = '-o Dir::Etc::SourceList="$(ls /etc/apt/sources.list.d/cntoolkit*.list)" -o Dir::Etc::SourceParts=-'
     steps = (
         ShellStep(
@@ -35,8 +37,16 @@ def contribute(selection: StackSelection) -> Contribution:
             title=f"CNToolkit {version}: its package holds an apt repository, from which the parts are installed",
             commands=(
                 shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
+                or_fail(
+                    "ls /etc/apt/sources.list.d/cntoolkit*.list",
+                    f"{toolkit.name} added no apt repository. Use CNToolkit's whole package, or start from Cambricon's "
+                    "image and set `from: base` on the stack. It holds:",
+                    show=shell_words("dpkg", "--contents", f"{INPUTS}/{toolkit.name}") + " | head -20",
+                ),
                 f"apt-get update {only_its_list}",
-                "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud",
+                or_fail(
+                    "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud", UNMET
+                ),
                 "rm -rf /var/cntoolkit-* /etc/apt/sources.list.d/cntoolkit*.list",
                 TIDY,
             ),
@@ -45,7 +55,7 @@ def contribute(selection: StackSelection) -> Contribution:
         ShellStep(
             name="neuware-libraries",
             title="CNNL, CNNL Extra, CNCL, CNCL-EP and mluops",
-            commands=(shell_words("dpkg", "-i", *(f"{INPUTS}/{file.name}" for file in libraries)), TIDY),
+            commands=(or_fail(install_libraries, UNMET), TIDY),
             files=tuple(file.name for file in libraries),
         ),
     )

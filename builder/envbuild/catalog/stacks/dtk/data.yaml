@@ -41,16 +41,11 @@ flavours:
   torch:
     parts:
       - requires: [numpy==1.26.4]
-      - versions: ">=2.11"  # some builds carry a date and a commit after the release
         wheels:
           - distribution: torch
             file: "torch-{version}+{adapter}-{cp}-manylinux_2_28_x86_64.whl"
-            pattern: "torch-{version}+{adapter}*-{cp}-*x86_64.whl"
-      - versions: "<2.11"
-        wheels:
-          - distribution: torch
-            file: "torch-{version}+{adapter}-{cp}-manylinux_2_28_x86_64.whl"
-            pattern: "torch-{version}+{adapter}-{cp}-*x86_64.whl"
+            # Some builds carry a date and a commit after the release; dtk26041 is another release than dtk2604.
+            pattern: "torch-{version}+{adapter}[.-]*{cp}-*x86_64.whl"
     probe: {device: cuda, build: hip, backend: nccl, profiler: CUDA, libraries: [libgalaxyhip.so*, libMIOpen.so*]}
     trials:
       - check: device-libraries

@@ -57,14 +57,18 @@ flavours:
   # tensorflow-rocm's patch number selects the ROCm release.
   tensorflow:
     parts: [{requires: ["tensorflow-rocm=={adapter}"]}]
+    interchangeable: [6.0, 6.1, 6.2, 6.3, 6.4]  # minor releases are backward compatible: ROCm/ROCm, docs/conceptual/file-reorg.md
     probe: &tensorflow {device: GPU, build: rocm, libraries: [libMIOpen.so*]}
     trials: &tensorflow_trials
       - check: device-libraries
         run: catalog.frameworks.tensorflow.trials.open_gpu_libraries
-        fix: install the ROCm package that holds that library, and put /opt/rocm/lib on the loader's path
+        args: {also: [GetHipDsoHandle, GetHipblasltDsoHandle]}  # rocBLAS does not start without hipBLASLt
+        fix: install the ROCm package that holds that library (for a name that ends in .so, its -dev package), and put
+          /opt/rocm/lib on the loader's path
       - check: kernel-compile
-        run: catalog.stacks.rocm.trials.find_xla_bitcode
-        fix: install rocm-device-libs, and set ROCM_PATH
+        run: catalog.stacks.rocm.trials.link_as_xla
+        fix: install rocm-device-libs and rocm-llvm, and set ROCM_PATH to the folder that holds amdgcn/bitcode and
+          llvm/bin; with a distribution's packages, make those two as links
   tensorflow-amd:
     parts:
       - requires: ["tensorflow-rocm=={adapter}"]
@@ -93,6 +97,7 @@ flavours:
     bundled: true
     parts:
       - requires: ["torch[device-{chip}]=={version}+rocm{stack}.0", numpy]
+        constraints: ["torchvision[device-{chip}]"]  # its kernels are in an extra too
         apt: *compilers
         indexes: [{name: rocm-wheels, url: "https://stable.repo.amd.com/rocm/whl-next", packages: [torch, torchaudio, torchvision]}]
     probe: *torch
@@ -103,7 +108,9 @@ pairs:
   - {framework: tensorflow, version: 2.1.1, adapter: 2.1.1, stack: [3.3], python: ">=3.5,<3.8", source: tensorflow}
   - {framework: tensorflow, version: 2.13.1, adapter: 2.13.1.600, stack: [6.0], source: tensorflow}
   - {framework: tensorflow, version: 2.14.0, adapter: 2.14.0.600, stack: [6.0], source: tensorflow}
+  - {framework: tensorflow, version: 2.15.1, adapter: 2.15.1, flavour: tensorflow-amd, stack: [6.2, 6.3], source: matrix}
   - {framework: tensorflow, version: 2.15.0, adapter: 2.15.0, flavour: tensorflow-amd, stack: [6.1], source: matrix}
+  - {framework: tensorflow, version: 2.16.2, adapter: 2.16.2, flavour: tensorflow-amd, stack: [6.3], source: matrix}
   - {framework: tensorflow, version: 2.16.1, adapter: 2.16.1, flavour: tensorflow-amd, stack: [6.2], source: matrix}
   - {framework: tensorflow, version: 2.17.0, adapter: 2.17.0, flavour: tensorflow-amd, stack: [6.3], source: matrix}
   - {framework: tensorflow, version: 2.18.1, adapter: 2.18.1, flavour: tensorflow-amd, stack: [6.4, 7.1, 7.2], source: matrix}

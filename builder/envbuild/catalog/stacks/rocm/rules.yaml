@@ -68,8 +68,8 @@ rules:
       {library} is missing, of another ROCm release, or not on the loader's path. All of ROCm's libraries belong in the
       image. Without an AMD card or a DCU, a build for ROCm is the wrong one.
     fix: >-
-      Install its package, from the release that the framework was built for, and register /opt/rocm/lib with ldconfig. On
-      a Hygon DCU, mount /opt/hyhal and source /opt/dtk/env.sh.
+      Install its package (for a name that ends in .so, the -dev one), from the release that the framework was built for,
+      and register /opt/rocm/lib with ldconfig. On a Hygon DCU, mount /opt/hyhal and source /opt/dtk/env.sh.
     source: GitHub ROCm/legacy-rocm-build, issues 1161 and 1163
     example: "ImportError: librccl.so.1: cannot open shared object file: No such file or directory"
 

@@ -1,6 +1,6 @@
 """Installing ROCm from AMD's apt repository."""
 
-from envbuild.catalog.contribution import Contribution, ShellStep, Variable
+from envbuild.catalog.contribution import Contribution, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.recipe.model import AptSource
 
@@ -11,6 +11,11 @@ CORE_REPOSITORY = "https://stable.repo.amd.com/rocm"  # from ROCm 10
 CORE_SYSTEMS = {"2.39": "ubuntu2404", "2.41": "debian13"}  # otherwise ubuntu2204
 # XLA links its kernels with the device libraries, and MIOpen's include the C++ library's headers.
 PACKAGES = "rocm-ml-libraries rccl rocminfo rocm-device-libs g++"
+# TensorFlow opens libNAME.so, a link that AMD puts in -dev packages, which the libraries only recommend.
+LINK_NAMES = (
+    "for library in {folder}/lib*.so.*; do name=${{library%%.so.*}}.so; "
+    '[ -e "$name" ] || ln -sf "${{library##*/}}" "$name"; done'
+)
 
 
 def contribute(selection: StackSelection) -> Contribution:
@@ -35,6 +40,13 @@ def contribute(selection: StackSelection) -> Contribution:
         title=f"ROCm {version}: make its libraries known to the loader",
         commands=(
             f"[ -e /opt/rocm ] || ln -s /opt/rocm-{version}* /opt/rocm",
+            or_fail(
+                f"ls {home}/lib/lib*.so.* > /dev/null",
+                f"AMD's packages put no library in {home}/lib. If ROCm is elsewhere, start from an image that holds it "
+                "and set `from: base` on the stack. Found:",
+                show="ls -d /opt/* /opt/rocm*/*",
+            ),
+            LINK_NAMES.format(folder=f"{home}/lib"),
             f"printf '%s\\n' {' '.join(folders)} > /etc/ld.so.conf.d/rocm.conf",
             "ldconfig",
             "rm -f /var/cache/ldconfig/aux-cache",
