@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import io
+import re
 import shutil
 import subprocess
 import tarfile
@@ -25,6 +26,7 @@ def wheel(folder, name, version, files=None, requires=(), tag="py3-none-any"):
         "Metadata-Version: 2.1",
         f"Name: {name}",
         f"Version: {version}",
+        *(f"Provides-Extra: {extra}" for extra in sorted({*re.findall(r"extra == .([\w-]+)", " ".join(requires))})),
         *(f"Requires-Dist: {each}" for each in requires),
     ]
     content = {path: _bytes(data) for path, data in files.items()}

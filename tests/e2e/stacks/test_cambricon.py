@@ -20,6 +20,18 @@ def test_cntoolkit_is_installed_in_two_steps(project):
 
 
 @heavy
+def test_a_part_that_needs_another_system_package_names_the_way_round(project):
+    vendors.neuware_packages(project / "vendor", also_needs=["libyaml-0-2"])
+    project.recipe("r", "stack: {name: cambricon, version: 4.4.3}")
+    said = project.run("build", "r", status=1).stderr
+    assert "Depends: libyaml-0-2" in said
+    assert "add it to the recipe under `apt:`" in said
+    project.recipe("r", "stack: {name: cambricon, version: 4.4.3}\napt: [libyaml-0-2]")
+    tag = project.image("build", "r")["tag"]
+    assert checks(project.image("audit", tag, "--static"))["compatibility"]["detail"].startswith("cambricon 4.4.3")
+
+
+@heavy
 def test_cambricon_torch(project, server, debian_as):
     debian_as("ubuntu:22.04")
     vendors.neuware_packages(project / "vendor")

@@ -7,8 +7,9 @@ import pytest
 
 from envbuild.project.workspace import Workspace
 from standins import vendors
-from standins.packages import Signer, deb, sdist
-from support.project import checks
+from standins.native import library
+from standins.packages import Signer, deb, sdist, wheel
+from support.project import checks, has
 from support.sources import repository
 from support.stacks import loads, reaches
 from support.trials import after, visiting
@@ -21,11 +22,52 @@ def test_rocm_comes_from_its_apt_repository_with_writable_caches(project, server
     project.recipe("r", "stack: {name: rocm, version: 3.3}\nuser: 1000")
     tag = project.image("build", "r")["tag"]
     assert loads(project, tag, "libMIOpen.so.1", "libhip_hcc.so.3", "librccl.so.1")
+    assert loads(project, tag, "libMIOpen.so", "librocblas.so")  # TensorFlow opens them by these names
     assert (
         project.engine.run(tag, "sh", "-c", 'touch "$MIOPEN_USER_DB_PATH/db" && readlink /opt/rocm')
         == "/opt/rocm-3.3.0\n"
     )
     assert "/var/cache/miopen" in reaches(project, "static")["writable"]["detail"]
+
+
+@heavy
+def test_packages_that_install_elsewhere_stop_the_build_and_are_listed(project, server):
+    vendors.rocm_repository(server.folder / "rocm-3.3", home="opt/amd-3.3")
+    project.recipe("r", "stack: {name: rocm, version: 3.3}")
+    said = project.run("build", "r", status=1).stderr
+    assert "put no library in /opt/rocm/lib" in said
+    assert "/opt/amd-3.3" in said
+
+
+@heavy
+def test_rocm_10_torch_brings_rocm_and_each_packages_kernels(project, server):
+    vendors.rocm_10_index(server.folder / "amd")
+    wheel(server.folder / "amd/needs-vision", "needs-vision", "1", requires=["torchvision"])
+    project.env["ENVBUILD_MIRROR"] = f"rocm-wheels={server.url}/amd"
+    recipe = "stack: {name: rocm, version: 10.0, chip: mi300}\nframework: {name: torch, version: 2.13.0}\n"
+    project.recipe("r", recipe, start="")
+    project.run("lock", "r")
+    assert not any("torchvision" in name for name in project.lock("r")["pip"])
+    project.recipe("r", f"{recipe}pip: [needs-vision]", start="")
+    tag = project.image("build", "r")["tag"]
+    project.engine.run(tag, "python", "-c", "import torch, amd_torch_device_gfx942, amd_torchvision_device_gfx942")
+    has(checks(project.image("audit", tag, "--static"))["links"], "pass")
+
+
+@heavy
+def test_tensorflow_gets_a_python_that_amd_builds_it_for(project, server):
+    """AMD's folder for ROCm 6.3 has no wheel for Python 3.11, the usual default."""
+    for python in ("cp310", "cp312"):
+        wheel(server.folder / "amd", "tensorflow-rocm", "2.17.0", tag=f"{python}-{python}-manylinux_2_28_x86_64")
+    for name in ("rocm-ml-libraries", "rccl", "rocminfo", "rocm-device-libs"):
+        deb(server.folder / f"apt/pool/{name}.deb", name, "6.3.0")
+    with Signer() as signer:
+        signer.publish(server.folder / "apt", "jammy")
+        (server.folder / "apt/rocm.gpg.key").write_bytes(signer.public_key)
+    project.env["ENVBUILD_MIRROR"] = f"rocm-wheels-6.3={server.url}/amd rocm-6.3={server.url}/apt"
+    project.recipe("r", "stack: {name: rocm, version: 6.3}\nframework: tensorflow", start="")
+    assert "Chose Python 3.10" in project.run("lock", "r").stderr
+    assert "-cp310-" in project.lock("r")["pip"]["tensorflow-rocm"]["file"]
 
 
 @heavy
@@ -66,6 +108,67 @@ def test_debians_miopen_and_rocblas(project):
     project.run("patch", tag, "--replace", "libMIOpen.so=libMIOpen.so", "--tag", "localhost/miopen:patched")
     ask = "import ctypes as c; f = c.CDLL('libMIOpen.so.1').miopenGetErrorString; f.restype = c.c_char_p; print(f(0))"
     assert project.engine.run("localhost/miopen:patched", "python", "-c", ask) == "b'miopenStatusPatched'\n"
+
+
+RCCL_FUNCTIONS = """AllGather AllReduce Broadcast CommAbort CommCount CommDestroy CommGetAsyncError CommInitRank
+    GetErrorString GetUniqueId GroupEnd GroupStart Recv Reduce ReduceScatter Send"""
+DEBIANS_ROCM = """
+base: {debian: trixie}
+python: "3.10"
+apt: [libmiopen-dev, librocblas-dev, libhipblaslt-dev, libhipfft-dev, librocrand-dev, rocm-device-libs-21, lld-21]
+files: [{from: ../librccl.so.1, to: /usr/lib/librccl.so.1}]
+run:
+  - mkdir /opt/rocm
+  - ln -s /usr/lib/llvm-21/lib/clang/21/amdgcn /opt/rocm/amdgcn
+  - ln -s /usr/lib/llvm-21 /opt/rocm/llvm
+"""
+
+
+@heavy
+def test_amds_tensorflow_trains_on_debians_rocm(project):
+    """All is real but RCCL: Debian's needs HIP 5, which cannot be installed beside its MIOpen."""
+    library(project / "librccl.so.1", "".join(f"int nccl{name}() {{ return 1; }}" for name in RCCL_FUNCTIONS.split()))
+    project.recipe("rocm", DEBIANS_ROCM + sid(project), start="")
+    recipe = f"""
+        base: {{image: '{project.image("build", "rocm")["tag"]}'}}
+        python: base
+        stack: {{name: rocm, version: 6.0, from: base}}
+        framework: {{name: tensorflow, version: 2.14}}
+    """
+    project.recipe("r", recipe, start="")
+    tag = project.image("build", "r")["tag"]
+    found = reaches(project, "cpu", "r")
+    has(found["train-cpu"], "pass", "tensorflow 2.14.0.600 trained")
+    has(found["compatibility"], "warn", "is untried with rocm 6.")
+    has(found["device-libraries"], "pass", "libMIOpen.so", "librocblas.so", "libamdhip64.so", "libhipblaslt.so")
+    has(found["kernel-compile"], "pass", "hipRTC compiled a kernel for gfx90a", "of MIOpen's headers", "ld.lld links")
+
+    found = after(project.engine, tag, "rm /usr/lib/*/libamdhip64.so /usr/lib/*/libhipblaslt.so /opt/rocm/llvm")
+    has(found["device-libraries"], "fail", "cannot open libamdhip64.so", "cannot open libhipblaslt.so", "-dev")
+    has(found["kernel-compile"], "fail", "no ld.lld in /opt/rocm/llvm/bin")
+    assert found["train-cpu"]["status"] == "fail"
+    found = after(project.engine, tag, "unset ROCM_PATH; rm /usr/lib/*/libMIOpen.so")
+    has(found["device-libraries"], "fail", "cannot open libMIOpen.so")
+    has(found["kernel-compile"], "fail", "no ocml.bc in /opt/rocm-6.0.0/amdgcn/bitcode")
+
+
+@heavy
+def test_two_copies_of_llvm_crash_hiprtc_and_the_advice_works(project):
+    """Debian's comgr links to a shared LLVM, whose functions this TensorFlow's own copy replaces."""
+    recipe = """
+        base: {debian: trixie}
+        python: "3.10"
+        apt: [libamdhip64-5, librccl1, librocblas0]
+        pip: [tensorflow-rocm==2.13.0.570]
+    """
+    project.recipe("r", recipe, start="")
+    tag = project.image("build", "r")["tag"]
+    smoke = visiting(project, "rocm-torch", framework_module="tensorflow")
+    has(after(project.engine, tag, "", **smoke)["kernel-compile"], "fail", "status -11", "libLLVM-17.so.1 and Tensor")
+    advice = (
+        """echo "import ctypes; ctypes.CDLL('libamd_comgr.so.2')" > /opt/python/lib/python3.10/site-packages/a.pth"""
+    )
+    has(after(project.engine, tag, advice, **smoke)["kernel-compile"], "pass", "hipRTC compiled")
 
 
 @heavy
