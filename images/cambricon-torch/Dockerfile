@@ -35,8 +35,9 @@ RUN --mount=type=bind,source=inputs/amd64/not-locked/apt,target=/mnt/inputs \
 # Not locked yet: cntoolkit_4.4.3-1.ubuntu22.04_amd64.deb. `envbuild lock cambricon-torch --arch amd64` pins that.
 RUN --mount=type=bind,source=inputs/amd64/not-locked/cntoolkit,target=/mnt/inputs \
     dpkg -i /mnt/inputs/cntoolkit_4.4.3-1.ubuntu22.04_amd64.deb \
+ && { ls /etc/apt/sources.list.d/cntoolkit*.list || { echo 'cntoolkit_4.4.3-1.ubuntu22.04_amd64.deb added no apt repository. Use CNToolkit'"'"'s whole package, or start from Cambricon'"'"'s image and set `from: base` on the stack. It holds:'; dpkg --contents /mnt/inputs/cntoolkit_4.4.3-1.ubuntu22.04_amd64.deb | head -20; false; } >&2; } \
  && apt-get update -o Dir::Etc::SourceList="$(ls /etc/apt/sources.list.d/cntoolkit*.list)" -o Dir::Etc::SourceParts=- \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud \
+ && { DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud || { echo 'If a system package is missing above, add it to the recipe under `apt:`. This step has no network.'; false; } >&2; } \
  && rm -rf /var/cntoolkit-* /etc/apt/sources.list.d/cntoolkit*.list \
  && rm -rf /var/lib/apt/lists/* /var/log/apt /var/log/dpkg.log /var/cache/ldconfig/aux-cache
 
@@ -45,7 +46,7 @@ RUN --mount=type=bind,source=inputs/amd64/not-locked/cntoolkit,target=/mnt/input
 # cncl_1.29.4-1.ubuntu22.04_amd64.deb, cnclep_1.1.1-1.ubuntu22.04_amd64.deb, mluops_1.8.1-1.ubuntu22.04_amd64.deb.
 # `envbuild lock cambricon-torch --arch amd64` pins that.
 RUN --mount=type=bind,source=inputs/amd64/not-locked/neuware-libraries,target=/mnt/inputs \
-    dpkg -i /mnt/inputs/cnnl_2.1.829-1.ubuntu22.04_amd64.deb /mnt/inputs/cnnlextra_2.2.7-1.ubuntu22.04_amd64.deb /mnt/inputs/cncl_1.29.4-1.ubuntu22.04_amd64.deb /mnt/inputs/cnclep_1.1.1-1.ubuntu22.04_amd64.deb /mnt/inputs/mluops_1.8.1-1.ubuntu22.04_amd64.deb \
+    { dpkg -i /mnt/inputs/cnnl_2.1.829-1.ubuntu22.04_amd64.deb /mnt/inputs/cnnlextra_2.2.7-1.ubuntu22.04_amd64.deb /mnt/inputs/cncl_1.29.4-1.ubuntu22.04_amd64.deb /mnt/inputs/cnclep_1.1.1-1.ubuntu22.04_amd64.deb /mnt/inputs/mluops_1.8.1-1.ubuntu22.04_amd64.deb || { echo 'If a system package is missing above, add it to the recipe under `apt:`. This step has no network.'; false; } >&2; } \
  && rm -rf /var/lib/apt/lists/* /var/log/apt /var/log/dpkg.log /var/cache/ldconfig/aux-cache
 
 ENV NEUWARE_HOME="/usr/local/neuware" \
@@ -88,4 +89,4 @@ LABEL org.opencontainers.image.title="cambricon-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7ae3ce5b271b10e9
+# envbuild checksum: 3e7f6039df0da521

@@ -34,18 +34,26 @@ RUN --mount=type=bind,source=inputs/amd64/not-locked/apt,target=/mnt/inputs \
 # DTK 26.04
 # Not locked yet: DTK-26.04-Ubuntu22.04-x86_64.tar.gz. `envbuild lock dtk-torch --arch amd64` pins that.
 RUN --mount=type=bind,source=inputs/amd64/not-locked/dtk,target=/mnt/inputs \
-    tar --no-same-owner -xzf /mnt/inputs/DTK-26.04-Ubuntu22.04-x86_64.tar.gz -C /opt \
+    mkdir /opt/.dtk \
+ && tar --no-same-owner -xf /mnt/inputs/DTK-26.04-Ubuntu22.04-x86_64.tar.gz -C /opt/.dtk \
+ && set -- /opt/.dtk/*/env.sh \
+ && { [ $# = 1 -a -f "$1" ] || { echo 'DTK-26.04-Ubuntu22.04-x86_64.tar.gz should hold one folder with an env.sh. Pack DTK'"'"'s folder so, or start from Hygon'"'"'s image and set `from: base` on the stack. It holds:'; find /opt/.dtk -mindepth 1 -maxdepth 2 -printf '%P\n' | head -20; false; } >&2; } \
+ && mv -T "${1%/*}" /opt/dtk-26.04 \
+ && rm -r /opt/.dtk \
  && ln -s dtk-26.04 /opt/dtk \
  && bash -c '. /opt/dtk/env.sh > /dev/null; echo $LD_LIBRARY_PATH | tr : '"'"'\n'"'"'' > /etc/ld.so.conf.d/dtk.conf \
  && ldconfig \
  && rm -f /var/cache/ldconfig/aux-cache
 
 ENV ROCM_PATH="/opt/dtk" \
+    DTKROOT="/opt/dtk" \
+    HYHAL_PATH="/opt/hyhal" \
     HIP_PATH="/opt/dtk/hip" \
+    MIOPEN_FIND_MODE="3" \
     MIOPEN_USER_DB_PATH="/var/cache/miopen" \
     MIOPEN_CUSTOM_CACHE_DIR="/var/cache/miopen" \
-    PATH="/opt/dtk/bin:/opt/dtk/hip/bin:/opt/hyhal/bin${PATH:+:$PATH}" \
-    LD_LIBRARY_PATH="/opt/dtk/dcc/gcvm/lib:/opt/dtk/hip/lib:/opt/dtk/llvm/lib:/opt/dtk/lib:/opt/dtk/lib64:/opt/hyhal/lib:/opt/hyhal/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    PATH="/opt/dtk/bin:/opt/dtk/llvm/bin:/opt/dtk/hip/bin:/opt/hyhal/bin${PATH:+:$PATH}" \
+    LD_LIBRARY_PATH="/opt/dtk/dcc/gcvm/lib:/opt/dtk/hip/lib:/opt/dtk/llvm/lib:/opt/dtk/lib:/opt/dtk/lib64:/opt/hyhal/lib:/opt/hyhal/lib64:/opt/dtk/dushmem/lib:/opt/dtk/opencl/lib:/opt/dtk/.hyhal/rocm_smi/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 
 # The framework
 # Not locked yet: the exact files, and what they depend on. `envbuild lock dtk-torch --arch amd64` pins that.
@@ -61,8 +69,8 @@ RUN --mount=type=bind,source=inputs/amd64/tools/accounts,target=/mnt/tools \
 # A login shell resets PATH, and `su -` and ssh drop all variables
 RUN --mount=type=bind,source=inputs/amd64/tools/login,target=/mnt/tools \
     : inputs 8d528ab89d7086fd \
- && sh /mnt/tools/login-profile.sh /root/.local/bin:/opt/envbuild/bin ROCM_PATH HIP_PATH MIOPEN_USER_DB_PATH \
-      MIOPEN_CUSTOM_CACHE_DIR LD_LIBRARY_PATH
+ && sh /mnt/tools/login-profile.sh /root/.local/bin:/opt/envbuild/bin ROCM_PATH DTKROOT HYHAL_PATH HIP_PATH \
+      MIOPEN_FIND_MODE MIOPEN_USER_DB_PATH MIOPEN_CUSTOM_CACHE_DIR LD_LIBRARY_PATH
 
 # envbuild's commands, and this image's recipe and lock
 COPY inputs/amd64/metadata/ /opt/envbuild/
@@ -84,4 +92,4 @@ LABEL org.opencontainers.image.title="dtk-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 1150217a7248e407
+# envbuild checksum: 6c1202c4f190a58c

@@ -32,7 +32,7 @@ RUN --mount=type=bind,source=inputs/amd64/not-locked/apt,target=/mnt/inputs \
     sh /mnt/tools/install-debs.sh
 
 # ROCm 3.3: make its libraries known to the loader
-RUN ["/bin/sh", "-ec", "[ -e /opt/rocm ] || ln -s /opt/rocm-3.3* /opt/rocm\nprintf '%s\\n' /opt/rocm/lib /opt/rocm/lib64 /opt/rocm/hip/lib /opt/rocm/rccl/lib > /etc/ld.so.conf.d/rocm.conf\nldconfig\nrm -f /var/cache/ldconfig/aux-cache"]
+RUN ["/bin/sh", "-ec", "[ -e /opt/rocm ] || ln -s /opt/rocm-3.3* /opt/rocm\nls /opt/rocm/lib/lib*.so.* > /dev/null || { echo 'AMD'\"'\"'s packages put no library in /opt/rocm/lib. If ROCm is elsewhere, start from an image that holds it and set `from: base` on the stack. Found:'; ls -d /opt/* /opt/rocm*/*; false; } >&2\nfor library in /opt/rocm/lib/lib*.so.*; do name=${library%%.so.*}.so; [ -e \"$name\" ] || ln -sf \"${library##*/}\" \"$name\"; done\nprintf '%s\\n' /opt/rocm/lib /opt/rocm/lib64 /opt/rocm/hip/lib /opt/rocm/rccl/lib > /etc/ld.so.conf.d/rocm.conf\nldconfig\nrm -f /var/cache/ldconfig/aux-cache"]
 
 ENV MIOPEN_USER_DB_PATH="/var/cache/miopen" \
     MIOPEN_CUSTOM_CACHE_DIR="/var/cache/miopen" \
@@ -95,4 +95,4 @@ LABEL org.opencontainers.image.title="rocm-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 8a9e95e986a89398
+# envbuild checksum: 5897d9faf3fc419e
