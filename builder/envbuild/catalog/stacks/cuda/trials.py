@@ -40,7 +40,10 @@ def compile_with_nvrtc(expect: Dict[str, Any]) -> str:
     if nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=" + target.encode())):
         log = returned_bytes(nvrtc, "nvrtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
         raise RuntimeError("NVRTC cannot compile for {}: {}".format(target, log))
-    require_object(returned_bytes(nvrtc, "nvrtcGetCUBIN", program), "NVRTC")
+    if hasattr(nvrtc, "nvrtcGetCUBIN"):
+        require_object(returned_bytes(nvrtc, "nvrtcGetCUBIN", program), "NVRTC")
+    elif b".entry" not in returned_bytes(nvrtc, "nvrtcGetPTX", program):  # before CUDA 11.1, it writes only PTX
+        require_object(b"", "NVRTC")
     return "NVRTC compiled a kernel for {}".format(target)
 
 
