@@ -64,15 +64,18 @@ def _for_nearest_release(pairs: Sequence[CompatRow], version: str) -> list[Compa
     return [pair for pair in pairs if nearest in pair.stack]
 
 
+def is_pure_companion(framework: Framework, name: str, version: str) -> bool:
+    """Whether that version has no compiled part, and so goes with any release of the framework."""
+    return bool(framework.companions.get(name) and version and runs_on(framework.companions[name], version))
+
+
 def companion_limits(framework: Framework, row: FrameworkRelease, pins: Mapping[str, SpecifierSet]) -> dict[str, str]:
-    """Without those that the user pins to a version that has no compiled part, and so goes with any release."""
-    exact = {name: exact_version(pin) for name, pin in pins.items()}
-    pure = {
-        name
-        for name, limit in framework.companions.items()
-        if limit and exact.get(name) and runs_on(limit, exact[name])
+    """Without those that the user pins to a pure version."""
+    return {
+        name: limit
+        for name, limit in row.companions.items()
+        if not is_pure_companion(framework, name, exact_version(pins.get(name, SpecifierSet())))
     }
-    return {name: limit for name, limit in row.companions.items() if name not in pure}
 
 
 class VersionRequest(NamedTuple):

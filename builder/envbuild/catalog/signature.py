@@ -6,6 +6,7 @@ A path is a glob. `${NAME}` is one of the image's variables, and a relative path
 from functools import cache
 
 import msgspec
+from packaging.utils import canonicalize_name
 
 from envbuild.catalog.frameworks import framework_folder
 from envbuild.catalog.stacks import stack_folder, stack_names
@@ -91,3 +92,12 @@ def marker_file_names() -> tuple[str, ...]:
         for requirement in (*signature.flavours.values(), *signature.parts):
             markers += [*requirement.markers, *requirement.when]
     return tuple(sorted({marker.file.rpartition("/")[2] for marker in markers if marker.pattern}))
+
+
+def adapters_of(framework: str) -> set[str]:
+    """The distributions that connect it to any stack: those that are named so, and the packages that mark one."""
+    parts = [part for stack in stack_names() if (part := load_signature(stack).flavours.get(framework))]
+    packages = (marker.file.removesuffix("/__init__.py") for part in parts for marker in part.markers)
+    return {part.adapter for part in parts if part.adapter} | {
+        canonicalize_name(name) for name in packages if name.isidentifier()
+    }

@@ -1,6 +1,7 @@
 """A base image's Python packages as constraints: one moves only if the recipe needs that, and breaks no other."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -8,8 +9,10 @@ from functools import cached_property
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from envbuild.catalog.compat import is_pure_companion
 from envbuild.catalog.frameworks import framework_providing, load_framework
 from envbuild.catalog.needs import is_within
+from envbuild.catalog.signature import adapters_of
 from envbuild.catalog.versions import starts_with
 from envbuild.errors import InputError
 from envbuild.lock.installed import InstalledPackages
@@ -77,11 +80,16 @@ class BasePackages:
         required = {name: list(self.installed.requirements(name)) for name in self.versions}
         for name, need in undeclared_requirements(self.versions):
             required[name] += [] if need.optional else [Requirement(need.requires)]
-        for name, version in self.versions.items():
-            releases = load_framework(framework_providing(name)).releases if framework_providing(name) else ()
-            required[name] += [
-                Requirement(pin) for row in releases if starts_with(version, row.version) for pin in row.pins
-            ]
+        for name in filter(framework_providing, self.versions):
+            framework, version = load_framework(framework_providing(name)), self.versions[name]
+            rows = (row for row in framework.releases if starts_with(version, row.version))
+            required[name] += [Requirement(pin) for row in rows for pin in row.pins]
+            # What is compiled against it does not always say so.
+            for other in ({*framework.companions, *adapters_of(framework_providing(name))} - {name}) & required.keys():
+                if (line := re.match(r"\d+\.\d+", version)) and not is_pure_companion(
+                    framework, other, self.versions[other]
+                ):
+                    required[other].append(Requirement(f"{name}=={line[0]}.*"))
         return {name: list(self._met(own)) for name, own in required.items()}
 
     def _met(self, requirements: list[Requirement]) -> Iterator[Requirement]:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
-from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
-from packaging.version import Version
 
+from envbuild.catalog.compat import is_pure_companion
 from envbuild.catalog.frameworks import CONDA_BUILD, CompanionSource, Framework, framework_providing, load_framework
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.versions import exact_version
 from envbuild.errors import InputError, Unavailable
 from envbuild.lock.keys import prerequisites
 from envbuild.lock.resolve import Resolver
+from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices
 from envbuild.text import listing
@@ -60,26 +60,24 @@ def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tupl
     """The companions that the recipe's packages bring from PyPI, unless it says itself where they come from."""
     plan, base = resolver.plan, resolver.base_python
     assert base
-    own = {package.name for package in plan.packages if package.file or package.build}
-    own |= {canonicalize_name(Requirement(text).name) for text in plan.overrides}
-    own |= {canonicalize_name(name) for index in plan.indexes for name in index.packages}
+    own = chosen_by_recipe(plan) | {canonicalize_name(name) for index in plan.indexes for name in index.packages}
     if not (lacking := framework.companions.keys() - base.versions.keys() - own):
         return ()
     sections, failures = resolver.resolve([name for name in prerequisites(plan, "pip") if name != "conda"])
     if failures:
         return ()  # the real resolution reports them
-    pip, pins = resolver.pip_resolver(()), []
+    pip = resolver.pip_resolver(())
     with suppress(InputError, Unavailable), resolver.fetcher.store.scratch() as scratch:  # likewise
         request = pip.request(plan.packages, sections, scratch)
         # PyPI's companions may not accept the base's version of the framework.
         forced = [*request.overrides, f"{distribution}=={base.versions[distribution]}"]
-        pins = pip.metadata.compile(dataclasses.replace(request, overrides=forced), scratch)
-    return tuple(
-        pin.name
-        for pin in pins
-        if pin.name in lacking and not pin.url and pin.sources[0] == "pypi"
-        if not (pure := framework.companions[pin.name]) or Version(pin.version) not in SpecifierSet(pure)
-    )
+        return tuple(
+            pin.name
+            for pin in pip.metadata.compile(dataclasses.replace(request, overrides=forced), scratch)
+            if pin.name in lacking and not pin.url and not is_pure_companion(framework, pin.name, pin.version)
+            if pip.chooser.choose(pin.name, pin.version, pin.sources, False, ()).source == "pypi"
+        )
+    return ()
 
 
 def no_companions(plan: Plan, distribution: str, version: str, names: Sequence[str], reason: str) -> InputError:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Package
 from envbuild.catalog.frameworks import framework_providing
@@ -23,6 +22,7 @@ from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read
 from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest
 from envbuild.lock.wheels import Chooser, Platform
+from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
 from envbuild.plan.pins import FOLDER, Entry, Sections
@@ -83,9 +83,8 @@ class PipResolver:
 
     def _companions_of_base(self) -> set[str]:
         """Those that the base holds are built for its framework. Only the recipe's own file or build replaces one."""
-        own = {package.name for package in self.plan.packages if package.file or package.build}
-        own |= {canonicalize_name(Requirement(text).name) for text in self.plan.overrides}
-        return (self.plan.companions.keys() & self.installed.in_base.keys()) - own if self.plan.protected else set()
+        held = self.plan.companions.keys() & self.installed.in_base.keys()
+        return held - chosen_by_recipe(self.plan) if self.plan.protected else set()
 
     def resolve(self, resolved: Sections, refresh: list[str]) -> list[Entry]:
         plan = self.plan

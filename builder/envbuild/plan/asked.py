@@ -1,6 +1,7 @@
 """The Python distributions that a recipe asks for by name, as against those that only come with them."""
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, Package
 from envbuild.plan.model import Plan
@@ -13,6 +14,12 @@ def _name_of(package: Package, sections: Sections) -> str:
     place = package.file or package.folder, package.subdir
     pinned = (entry.name for entry in pip_installs(sections) if (entry.file or entry.path, entry.subdir) == place)
     return package.name or next(pinned, "")
+
+
+def chosen_by_recipe(plan: Plan) -> set[str]:
+    """The distributions whose very file, build or version the recipe insists on."""
+    forced: set[str] = {canonicalize_name(Requirement(text).name) for text in plan.overrides}
+    return forced | {package.name for package in plan.packages if package.file or package.build}
 
 
 def asked_extras(plan: Plan, sections: Sections) -> dict[str, tuple[str, ...]]:

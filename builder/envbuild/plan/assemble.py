@@ -390,7 +390,8 @@ class _Assembly:
             if package.name in rivals or (package.name in flavours and package.file):
                 what = f"{package.name} would replace {' '.join(own) or 'the build'}, which this stack needs"
                 self.problems.append(Problem(where, what, "remove it; `framework:` installs the right flavour"))
-        for text in self.recipe.overrides:
+        # On a base's Python, an override is how to replace a framework that the base's other packages insist on.
+        for text in self.recipe.overrides if match.python or not own else ():
             if any(canonicalize_name(Requirement(each).name) in flavours for each in self.inputs.parsed([text])):
                 self.add_problem(text, "an override cannot change the framework", "set its version under `framework:`")
         return rivals, () if own else flavours

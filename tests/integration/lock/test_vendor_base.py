@@ -80,11 +80,11 @@ def test_an_extra_of_condas_package_is_installed(project, server):
 
 @pytest.fixture(scope="module")
 def with_torch(docker, small_image, tmp_path_factory):
-    """A function from the version of a stand-in torch to a base that holds it, with an adapter that pins it."""
+    """A function from the version of a stand-in torch to a base that holds it, with an adapter that does not say so."""
 
     def build(version):
         folder = tmp_path_factory.mktemp("torch")
-        wheels = [wheel(folder, "torch", version), wheel(folder, "torch-npu", "1", requires=[f"torch=={version}"])]
+        wheels = [wheel(folder, "torch", version), wheel(folder, "torch-npu", "1")]
         return with_wheels(docker, small_image(docker), folder, wheels)
 
     return build
@@ -108,8 +108,24 @@ def test_a_vendors_own_torch_keeps_its_adapter_and_gets_no_foreign_companion(doc
     said = project.run("lock", "r", status=2).stderr
     assert "torch would move from 2.4.1+das.opt1 (base) to 2.8.0" in said and "the base's torch-npu 1 requires" in said
 
+    recipe(
+        project, base, f"pip: [./{wanted}, '--find-links {project / 'empty'}']\nframework: {{name: torch, from: base}}"
+    )
+    (project / "empty").mkdir()
+    assert "no published torchvision" in project.run("lock", "r", status=2).stderr
+
     recipe(project, base, "framework: {name: torch, version: 2.7, from: base}\npip: [six]")
     assert "r.yaml:3:35: the base holds torch 2.4.1, not 2.7" in project.run("lock", "r", status=2).stderr
+
+
+@pytest.mark.heavy
+def test_an_override_lets_the_recipes_framework_replace_the_bases(docker_project, with_torch):
+    project, base = docker_project, with_torch("2.4.1+das.opt1")
+    text = "stack: {name: cuda, version: 12.6}\nframework: {name: torch, version: 2.7.1}\n"
+    recipe(project, base, text)
+    assert "force the move with `overrides: [torch==2.7.1]`" in project.run("lock", "r", status=2).stderr
+    recipe(project, base, text + "overrides: [torch==2.7.1]")
+    assert moves(project) == {"torch": ("2.4.1+das.opt1 (base)", "2.7.1")}
 
 
 def test_a_companion_comes_from_the_index_that_the_bases_torch_is_from(docker_project, with_torch, server):
