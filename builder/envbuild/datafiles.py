@@ -11,6 +11,7 @@ from typing_extensions import dataclass_transform
 from envbuild.errors import InputError, shown
 
 T = TypeVar("T")
+MAX_BYTES = 1_000_000
 _PACKAGE = Path(__file__).parent
 
 # The base loader leaves every scalar as text, so that 3.10 is not 3.1.
@@ -30,6 +31,8 @@ class Data(msgspec.Struct, metaclass=_KeywordsOnly, frozen=True, forbid_unknown_
 
 
 def read_yaml(path: Path) -> Any:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{shown(path)} is larger than {MAX_BYTES:,} bytes", "is this the right file?")
     try:
         return yaml.load(path.read_bytes(), Loader=_Loader) or {}
     except yaml.YAMLError as error:

@@ -130,4 +130,4 @@ def test_a_released_lock_with_addresses_keeps_its_pins_where_the_bytes_match(pro
     assert "outdated: file:get, pip" in project.run("fetch", "r", "--locked", status=2).stderr
     project.run("fetch", "r")
     assert project.lock("r")["pip"]["frame"]["version"] == "1.0+cu126"
-    assert (project / "images/r/inputs/amd64/files-1/file").read_text() == "/get?rev=2"
+    assert (project / "images/r/inputs/amd64/files-1/get").read_text() == "/get?rev=2"

@@ -26,6 +26,7 @@ from envbuild.project.workspace import Workspace
 from envbuild.render.context import OWN_DOCKERFILE, fill_context
 from envbuild.render.dockerfile import UNPATCHED_STAGE
 from envbuild.render.instructions import inputs_folder, mounts_of
+from envbuild.render.tools.find_secrets import spellings
 from envbuild.secrets import remember
 
 UNPACKED_RATIO = 3  # an image is about this many times the size of its downloads
@@ -129,8 +130,9 @@ def _build_unchanged(workspace: Workspace, locked: LockedPlan, request: BuildReq
 
 def _run_engine(workspace: Workspace, locked: LockedPlan, request: BuildRequest) -> Image:
     plan, engine = locked.plan, workspace.engine()
-    for line in (line for name in plan.secrets for line in os.environ.get(name, "").splitlines()):
-        remember(line)
+    for secret in (os.environ.get(name, "") for name in plan.secrets):
+        for text in (*map(str.strip, secret.splitlines()), *spellings(secret)):
+            remember(text)
     # An engine prints each instruction that it starts, and a step's first mount is its own.
     ahead = {
         f"source={next(iter(mounts.values()))},": step.title

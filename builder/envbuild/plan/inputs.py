@@ -23,6 +23,7 @@ from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 from envbuild.secrets import credentials_in, holds_secret, identity_of, may_hold_secret, without_login
 
+MAX_VARIABLE_LENGTH = 131_000  # Linux allows 128 KiB, with the name
 OsSource = TypeVar("OsSource", AptSource, DnfSource)
 
 
@@ -219,8 +220,14 @@ class Inputs:
     def variables(self, env: dict[str, str], earlier: set[str] | None) -> tuple[Variable, ...]:
         """`earlier` is None where a base image may define anything."""
         variables = []
+        lengths: dict[str, int] = {}  # once expanded
         for name, value in env.items():
             self.check_secret(name, value)
+            lengths[name] = len(value) + sum(lengths.get(match[1], 0) for match in VARIABLE_SYNTAX.finditer(value))
+            if lengths[name] > MAX_VARIABLE_LENGTH:
+                what = f"{name} expands to more than {MAX_VARIABLE_LENGTH:,} characters, and no program would start"
+                self.add_problem(value, what, "put that text in a file")
+                lengths[name] = 0  # those that refer to it are no second mistake
             for match in VARIABLE_SYNTAX.finditer(value):
                 if match[0] != "$$" and not match[1]:
                     fix = "write `${NAME}` for an earlier variable, or `$$` for a dollar sign"

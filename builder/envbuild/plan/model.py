@@ -26,7 +26,7 @@ class Copy(Data):
 
     @property
     def is_renamed(self) -> bool:
-        """`to` names the file itself, and not its folder."""
+        """`to` names the file itself, unless the image has a folder there."""
         return not (self.unpack or self.is_folder or self.to.endswith("/"))
 
 

@@ -130,7 +130,7 @@ class File(RecipeSection):
     unpack: Annotated[bool, Doc("Unpack a zip or tar file into `to`.")] = False
     git: Annotated[GitUrl, Doc("A repository, submodules included.")] = ""
     ref: Annotated[GitRef, Doc("Branch, tag or commit; the lock pins the commit.")] = "HEAD"
-    to: Annotated[ImagePath, Doc("Where it goes. A file goes into a path that ends in `/`.")]
+    to: Annotated[ImagePath, Doc("Where it goes. A file goes into a folder that exists, or whose path ends in `/`.")]
 
 
 class PipStep(RecipeSection):

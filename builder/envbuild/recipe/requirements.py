@@ -14,7 +14,7 @@ from envbuild.recipe.requirement_line import LineError, Wanted, parse_requiremen
 from envbuild.recipe.text import MAX_REQUIREMENTS_BYTES, Text, address_fault, local_path, read_text, real_path
 from envbuild.secrets import redact
 
-MAX_INCLUDED_FILES = 100
+MAX_INCLUDED_FILES, MAX_LINES = 100, 10_000
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 
 
@@ -125,7 +125,7 @@ class Requirements:
 
 
 def logical_lines(path: Path) -> list[Text]:
-    """With those that end in a backslash joined."""
+    """With those that end in a backslash joined, and without empty ones."""
     lines, pending, start = [], "", 0
     for number, line in enumerate([*read_text(path, MAX_REQUIREMENTS_BYTES).split("\n"), ""], 1):
         start = start if pending else number
@@ -133,7 +133,10 @@ def logical_lines(path: Path) -> list[Text]:
             line = ""
         if line.rstrip().endswith("\\"):
             pending += line.rstrip()[:-1]
-        else:
+        elif pending or line.strip():
             lines.append(Text(pending + line, Position(path, start, 1)))
             pending = ""
+        if len(lines) > MAX_LINES:
+            what = f"has more than {MAX_LINES:,} requirements"
+            raise RecipeError([Problem(Position(path, number, 1), what, "is this the right file?")])
     return lines

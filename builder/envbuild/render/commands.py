@@ -52,7 +52,7 @@ HELPER_SCRIPTS = {
     ),
     "accounts": HelperScripts((_PACKAGE / "payload" / "accounts.py",)),
     "login": HelperScripts((_SCRIPTS / "login-profile.sh",)),
-    "secrets": HelperScripts((_SCRIPTS / "with-secrets.sh",)),
+    "secrets": HelperScripts((_SCRIPTS / "with-secrets.sh", _SCRIPTS / "find_secrets.py")),
 }
 _HELPERS_BY_STEP: dict[type[RunStep], str] = {
     BootstrapDebian: "dpkg",
@@ -103,7 +103,7 @@ def commands_of(step: RunStep, python: str) -> list[Command]:
         case WriteLoginProfile():
             return [("sh", f"{TOOLS}/login-profile.sh", step.path, *step.variables)]
         case RunShell() if step.secrets:
-            return [("sh", f"{TOOLS}/with-secrets.sh", " ".join(step.secrets), "\n".join(step.commands))]
+            return [("sh", f"{TOOLS}/with-secrets.sh", python, " ".join(step.secrets), "\n".join(step.commands))]
         case RunShell():
             return list(step.commands)
     raise TypeError(f"no command is known for {type(step).__name__}")

@@ -68,7 +68,7 @@ def fill_context(locked: LockedPlan, store: Store, context: Path, absent: Collec
             continue
         source = step.entry or locked.snapshots[step.copy.path]
         content = source.sha256 if isinstance(source, Entry) else source.digest
-        made[step.name] = digest_of([content, step.copy]), partial(_lay_out, store, source, step.copy)
+        made[step.name] = digest_of([step.copy, content]), partial(_lay_out, store, source, step.copy)
     _make_if_changed(root, made)
     write_if_changed(root / OWN_DOCKERFILE, locked.dockerfile)
     wanted = {*folders, *made, "tools", REPLACE_FOLDER, OWN_DOCKERFILE, _STAMPS}
@@ -165,4 +165,4 @@ def _lay_out(store: Store, source: Entry | Snapshot, copy: Copy, folder: Path) -
     if copy.unpack:
         unpack(stored, folder, name)
     else:
-        Path(shutil.copyfile(stored, folder / ("file" if copy.is_renamed else name))).chmod(mode)
+        Path(shutil.copyfile(stored, folder / name)).chmod(mode)

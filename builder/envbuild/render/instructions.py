@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 from typing import NamedTuple
 
 from envbuild.catalog.contribution import INPUTS, Variable
@@ -155,7 +155,9 @@ def _copy_instruction(plan: Plan, step: CopyFiles) -> CopyInstruction:
         notes = [copy.name]
     source = f"{_step_folder(plan, step.name, locked=bool(entry or not copy.file))}/"
     if copy.is_renamed:
-        source += "file"
+        # Under its own name, which it keeps if `to` turns out to be a folder. COPY takes other names for patterns.
+        name = entry.file if entry else copy.file or PurePath(copy.path).name
+        source += name if re.fullmatch(r"[\w.+-]+", name) else "*"
     return CopyInstruction(notes, step.owner, source, copy.to)
 
 

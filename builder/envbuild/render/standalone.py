@@ -98,8 +98,7 @@ def _uses(locked: LockedPlan) -> Iterator[_Use]:
             yield _Use(entry, f"tools/{name}/{entry.name}", how)
     for copying in locked.steps:
         if isinstance(copying, CopyFiles) and copying.entry:
-            name = "file" if copying.copy.is_renamed else copying.entry.file
-            yield _Use(copying.entry, f"{copying.name}/{name}", "" if copying.copy.unpack else "copy")
+            yield _Use(copying.entry, f"{copying.name}/{copying.entry.file}", "" if copying.copy.unpack else "copy")
 
 
 class _Addresses:

@@ -68,7 +68,7 @@ def test_dockerignore_means_what_it_does_to_docker(docker_project, small_image):
     assert len(copied) == 8
 
 
-@pytest.mark.parametrize("damaged", ["files-1/file", "metadata/recipe.json", ".stamps.json"])
+@pytest.mark.parametrize("damaged", ["files-1/data", "metadata/recipe.json", ".stamps.json"])
 def test_damage_in_the_build_context_is_made_good(docker_project, small_image, server, damaged):
     project = docker_project
     (server.folder / "data").write_text("whole")
@@ -154,6 +154,30 @@ def test_a_secret_reaches_its_step_and_leaves_no_trace(engine_project, small_ima
     on_small(project, small_image, "r", yaml.safe_dump(keys | {"run": 'echo "login $TOKEN" > /root/.netrc'}))
     said = project.run("build", "r", status=1).stderr
     assert "remove it from: /root/.netrc" in said and "t0ken" not in said
+
+
+def test_a_secret_is_found_however_it_is_left_behind(docker_project, small_image):
+    project = docker_project
+    project.env["TOKEN"] = "made/up-t0ken \r"
+    encode = "import os, urllib.parse as p; print(p.quote(os.environ['TOKEN'].strip(), safe=''))"
+    command = f"""T=$(echo $TOKEN | tr -d ' \\r'); echo $T | tee /trimmed; mkdir -p "/named/$T"; ln -s "$T" /link
+python -Bc "{encode}" | tee /pip.conf; printf "me:$T" | base64 > /auth"""
+    on_small(project, small_image, "r", yaml.safe_dump({"network": True, "secrets": "TOKEN", "run": [command]}))
+    said = project.run("build", "r", status=1).stderr
+    places = said.rpartition("remove it from: ")[2].partition("\n")[0].split()
+    assert set(places) == {"/trimmed", "/named/***", "/link", "/pip.conf", "/auth"}
+    assert "t0ken" not in said + (project / ".envbuild/logs/r-amd64.log").read_text()
+
+
+def test_a_file_that_is_copied_to_a_folder_keeps_its_name(engine_project, small_image):
+    project = engine_project
+    for name in ("run.sh", "odd [1].txt", ".hidden"):
+        project.write(f"recipes/{name}", name)
+    entries = [{"from": name, "to": "/usr/local/bin"} for name in ("run.sh", "odd [1].txt")]
+    on_small(project, small_image, "r", yaml.safe_dump({"files": [*entries, {"from": ".hidden", "to": "/opt/new"}]}))
+    tag = project.image("build", "r")["tag"]
+    shown = project.engine.run(tag, "cat", "/usr/local/bin/run.sh", "/usr/local/bin/odd [1].txt", "/opt/new")
+    assert shown == "run.shodd [1].txt.hidden"
 
 
 def test_fetch_runs_no_installer_without_consent(docker_project):

@@ -374,3 +374,18 @@ def test_local_projects_of_one_name_get_folders_of_their_own(project):
     for folder, name in (("x", "a-2"), ("y", "a"), ("z", "a")):
         project.write(f"recipes/{folder}/pyproject.toml", f"[project]\nname = '{name}'")
     assert len(plan_of(project, "pip: [./x, ./y, ./z]").folders) == 3
+
+
+def test_variables_that_multiply_are_refused(project):
+    lines = "".join(f"  A{n + 1}: '{f'${{A{n}}}' * 4}'\n" for n in range(30))
+    assert "A7 expands to more than 131,000" in refusal(project, f"env:\n  A0: abcdefgh\n{lines}")
+
+
+def test_too_many_requirements_are_refused(project):
+    project.write("recipes/q.txt", "".join(f"p{n}\n" for n in range(10_001)))
+    assert "q.txt:10001:1: has more than 10,000 requirements" in refusal(project, "pip: [-r q.txt]")
+
+
+def test_too_large_settings_are_refused(project):
+    project.write("envbuild.yaml", "#" * 1_000_001)
+    assert "envbuild.yaml is larger than 1,000,000 bytes" in project.run("list", status=2).stderr
