@@ -5,11 +5,13 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
+from envbuild.arch import MACHINES, canonical_arch
 from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.schema import recipe_schema
@@ -45,6 +47,7 @@ _ORDER = (
     "apt",
     "dnf",
     "conda",
+    "indexes",
     "pip",
     "env",
     "files",
@@ -53,7 +56,7 @@ _ORDER = (
 
 def write_recipe(workspace: Workspace, path: Path, sources: Sequence[Path | str]) -> list[str]:
     """Returns what could not be carried over. What it writes can be rendered."""
-    draft = Draft(path.parent)
+    draft = Draft(path.parent, partial(_image_at_hand, workspace))
     if sources:
         _read_sources(draft, workspace, sources)
     else:
@@ -75,7 +78,13 @@ def write_recipe(workspace: Workspace, path: Path, sources: Sequence[Path | str]
             path.parent.rmdir()
         raise
     write_if_changed(path.parent / SCHEMA_FILE, json.dumps(recipe_schema(), separators=(",", ":")) + "\n")
-    return draft.notes
+    return list(dict.fromkeys(draft.notes))
+
+
+def _image_at_hand(workspace: Workspace, reference: str) -> Image | None:
+    with suppress(Unavailable):  # `init` needs no engine
+        return workspace.image_at_hand(reference) if is_reference(reference.partition("@")[0]) else None
+    return None
 
 
 def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | str]) -> None:
@@ -94,6 +103,11 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
             raise InputError("a recipe extends one other, and --from names two", "let one of them extend the other")
         else:
             parent = _extend(draft, workspace, found)
+    python = parent.python.version if parent and parent.python else ""
+    arches = [image[1].arch if image else "", draft.from_line.arch if draft.from_line else ""]
+    arches += parent.arch if parent else ()
+    arch = next((arch for arch in map(canonical_arch, arches) if arch in MACHINES), "amd64")
+    draft.finish("" if python == "base" else python, arch)
     if "framework" not in draft.keys and (implied := draft.implied_framework()):
         draft.framework(implied)
     if image:
@@ -104,6 +118,11 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
         draft.framework_range = SpecifierSet()
     if "dnf" in draft.keys and "base" not in draft.keys:
         draft.notes.append(f"left out {listing(draft.keys.pop('dnf'))}: on Debian, name their equals under `apt:`")
+    if draft.base_workdir and "workdir" not in draft.keys:
+        if parent and (parent.workdir or parent.target != "generic"):
+            draft.notes.append(f"left out the working folder {draft.base_workdir}: {draft.keys['extends']} has its own")
+        else:
+            draft.keys["workdir"] = draft.base_workdir
     if parent:
         _yield_to(draft, parent)
     if not image:
@@ -126,9 +145,7 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     if not is_named:
         fix = "give its ARG a default, or name the image with another --from"
         raise RecipeError([Problem(line.where, f"`FROM {line.reference}` names no image", fix)])
-    image = None
-    with suppress(Unavailable):  # `init` needs no engine
-        image = workspace.image_at_hand(line.reference)
+    image = line.image
     contents = read_contents(workspace, line.reference, image) if image else guess_contents(draft, line)
     if line.installs_python and not contents.framework and ("python" in draft.keys or not named.python):
         contents = contents._replace(python="")
@@ -167,7 +184,8 @@ def _date(draft: Draft, folders: list[Path]) -> None:
     days = days or [last_changed(folder, ["*.py"]) for folder in folders]
     if days and all(days):
         draft.keys["as_of"] = max(days)
-        draft.notes.append(f"`as_of: {max(days)}` is from the project's git history; remove it to get current packages")
+        fix = "for current packages, remove it and run `envbuild lock NAME --update`"
+        draft.notes.append(f"`as_of: {max(days)}` is from the project's git history; {fix}")
 
 
 def _framework_range(draft: Draft, parent: Recipe | None) -> None:
@@ -189,7 +207,8 @@ def _framework_range(draft: Draft, parent: Recipe | None) -> None:
 def _write_until_sound(draft: Draft, workspace: Workspace, path: Path) -> None:
     """Each line that `render` would refuse is loosened or left out, with a note."""
     while True:
-        keys = {key: draft.keys[key] for key in (*_ORDER, *draft.keys) if draft.keys.get(key)}
+        commands = draft.keys.keys() & {"cmd", "entrypoint"}  # an empty one removes the base's
+        keys = {key: draft.keys[key] for key in (*_ORDER, *draft.keys) if draft.keys.get(key) or key in commands}
         text = render_template("project/recipe.yaml.j2", schema=SCHEMA_FILE, keys={"description": path.stem} | keys)
         write_if_changed(path, text)
         try:

@@ -3,9 +3,12 @@
 import ast
 import configparser
 import os
+import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,6 +17,7 @@ from envbuild.errors import Position, Problem, RecipeError
 from envbuild.recipe.text import read_text
 
 DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
+MAX_KEY_PARTS = 1_000  # the TOML parser's memory grows with the square of their number
 
 
 class Declaration(NamedTuple):
@@ -23,6 +27,7 @@ class Declaration(NamedTuple):
     python: str = ""  # a version specifier
     extras: tuple[str, ...] = ()
     has_commands: bool = False
+    tools: Mapping[str, Any] = MappingProxyType({})  # pyproject.toml's `tool` table
 
 
 class _Project(msgspec.Struct, rename="kebab"):
@@ -34,13 +39,10 @@ class _Project(msgspec.Struct, rename="kebab"):
     scripts: dict[str, Any] = {}
 
 
-class _Tools(msgspec.Struct):
-    poetry: dict[str, Any] = {}
-
-
-class _Pyproject(msgspec.Struct):
+class _Pyproject(msgspec.Struct, rename="kebab"):
     project: _Project | None = None
-    tool: _Tools = msgspec.field(default_factory=_Tools)
+    tool: dict[str, Any] = {}
+    dependency_groups: dict[str, Any] = {}
 
 
 def declaration_in(folder: Path) -> Declaration | None:
@@ -54,17 +56,40 @@ def read_declaration(path: Path) -> Declaration | None:
     text = read_text(path)
     try:
         return {".toml": _pyproject, ".cfg": _setup_cfg}.get(path.suffix.lower(), _setup_py)(path, text)
-    except (msgspec.DecodeError, configparser.Error) as error:
-        raise RecipeError([Problem(Position(path), f"cannot be read: {error}", "correct it")]) from None
+    except RecursionError:
+        problem = Problem(Position(path), "is nested too deeply", "is this the right file?")
+    except msgspec.DecodeError as error:
+        problem = _pasted_text(path, text) or Problem(Position(path), f"cannot be read: {error}", "correct it")
+    except configparser.Error as error:  # its message quotes the line, which may hold a password
+        line = getattr(error, "lineno", 0) or getattr(error, "errors", [(0, "")])[0][0]
+        what = "cannot be read: expected `[section]` or `key = value`"
+        problem = _pasted_text(path, text) or Problem(Position(path, line), what, "correct it")
+    raise RecipeError([problem])
+
+
+def _pasted_text(path: Path, text: str) -> Problem | None:
+    """The first mark of text from a web page, outside comments and strings."""
+    pattern = r'''(?s)""".*?"""|"[^"\n]*"|'[^'\n]*'|#[^\n]*|(```|[\u00a0\u3000])'''
+    if not (found := next((match for match in re.finditer(pattern, text) if match[1]), None)):
+        return None
+    where = Position(path, text.count("\n", 0, found.start()) + 1, found.start() - text.rfind("\n", 0, found.start()))
+    if found[1] == "```":
+        return Problem(where, "a Markdown fence", "remove this line")
+    return Problem(where, "a non-breaking or full-width space", "type a plain space")
 
 
 def _pyproject(path: Path, text: str) -> Declaration | None:
+    if any(line.rpartition("=")[0].count(".") > MAX_KEY_PARTS for line in text.replace("]\n", "=\n").split("\n")):
+        what = f"has a key of more than {MAX_KEY_PARTS:,} parts"
+        raise RecipeError([Problem(Position(path), what, "is this the right file?")])
     content = msgspec.toml.decode(text, type=_Pyproject)
     if project := content.project:
         requires = None if "dependencies" in project.dynamic else tuple(project.dependencies)
-        extras = tuple(project.optional_dependencies)
-        return Declaration(path, project.name, requires, project.requires_python, extras, bool(project.scripts))
-    return Declaration(path, str(content.tool.poetry.get("name", ""))) if content.tool.poetry else None
+        extras = (*project.optional_dependencies, *content.dependency_groups)
+        python, has_commands = project.requires_python, bool(project.scripts)
+        return Declaration(path, project.name, requires, python, extras, has_commands, content.tool)
+    poetry = msgspec.convert(content.tool.get("poetry", {}), dict[str, Any])
+    return Declaration(path, str(poetry.get("name", "")), tools=content.tool) if poetry else None
 
 
 def _setup_cfg(path: Path, text: str) -> Declaration | None:
@@ -82,7 +107,10 @@ def _setup_py(path: Path, text: str) -> Declaration:
     given = setup_arguments(text)
     if given is None:
         return Declaration(path)
-    requires, extras = given.get("install_requires", None if "**" in given else []), given.get("extras_require")
+    is_elsewhere = "**" in given or "pbr" in given or _setup_cfg_has_requirements(path.with_name("setup.cfg"))
+    requires, extras = given.get("install_requires", None if is_elsewhere else []), given.get("extras_require")
+    if requires and not _requirements_are_fixed(text):
+        requires = None
     return Declaration(
         path,
         name=str(given.get("name") or ""),
@@ -93,8 +121,20 @@ def _setup_py(path: Path, text: str) -> Declaration:
     )
 
 
+def _setup_cfg_has_requirements(path: Path) -> bool:
+    return os.path.isfile(path) and "install_requires" in read_text(path)
+
+
+def _requirements_are_fixed(source: str) -> bool:
+    """Whether `install_requires` is given once, as a literal or a variable that no other statement names."""
+    nodes = list(ast.walk(parse_python(source) or ast.Module([], [])))
+    values = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "install_requires"]
+    names = [value.id for value in values if isinstance(value, ast.Name)]
+    return len(values) == 1 and sum(isinstance(node, ast.Name) and node.id in names for node in nodes) <= 2
+
+
 def parse_python(source: str | bytes) -> ast.Module | None:
-    with warnings.catch_warnings(), suppress(SyntaxError, ValueError, RecursionError):
+    with warnings.catch_warnings(), suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         warnings.simplefilter("ignore")  # of escapes in old code
         return ast.parse(source)
     return None
@@ -104,16 +144,19 @@ def setup_arguments(source: str | bytes) -> dict[str, Any] | None:
     """The keywords of the call to `setup`. One that is computed has the value None."""
     if not (tree := parse_python(source)):
         return None
-    assigned = {ast.unparse(node.targets[0]): node.value for node in tree.body if isinstance(node, ast.Assign)}
+    assigned = {_name(node.targets[0]): node.value for node in tree.body if isinstance(node, ast.Assign)}
+    assigned.pop("", None)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == "setup":
-            return {
-                each.arg or "**": _literal(assigned.get(ast.unparse(each.value), each.value)) for each in node.keywords
-            }
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", _name(node.func)) == "setup":
+            return {item.arg or "**": _literal(assigned.get(_name(item.value), item.value)) for item in node.keywords}
     return None
 
 
+def _name(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else ""
+
+
 def _literal(node: ast.expr) -> Any:
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, RecursionError):
         return ast.literal_eval(node)
     return None

@@ -1,5 +1,6 @@
-"""The syntax of one line of a requirements file. `packaging` parses the requirement itself."""
+"""The syntax of one line of a requirements file, and pip's options. `packaging` parses the requirement itself."""
 
+import getopt
 import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -9,19 +10,53 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from envbuild.errors import InputError, Position
 from envbuild.recipe.text import Text, address_fault
-from envbuild.secrets import redact
+from envbuild.secrets import shown_value
 
 ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
-_SHORT_NAMES = {
-    "-r": "--requirement",
-    "-c": "--constraint",
-    "-i": "--index-url",
-    "-f": "--find-links",
-    "-e": "--editable",
-}
-_WITH_VALUE = (*_SHORT_NAMES.values(), "--extra-index-url", "--trusted-host", "--no-binary", "--only-binary", "--hash")
-_FLAGS = ("--pre", "--no-index", "--prefer-binary", "--require-hashes")
+INDEX_OPTIONS = ("--index-url", "--extra-index-url", "--find-links")
 _NAMED_LOCATION = re.compile(r"[\w.-]+\s*(?:\[[^\]]*\])?\s*@")
+
+
+class OptionTable:
+    """A program's options, each written `--long` or `-s/--long`, with a final `=` if it takes a value.
+
+    A recipe can hold those that are `kept`. Of the others, those that are `lost` change what is installed.
+    """
+
+    def __init__(self, kept: str = "", harmless: str = "", lost: str = "") -> None:
+        self.kept, self.lost = (re.findall(r"--[\w-]+", text) for text in (kept, lost))
+        options = re.findall(r"(?:(-\w)/)?(--[\w-]+)(=?)", f"{kept} {harmless} {lost}")
+        self.long_names: dict[str, str] = {name: long for short, long, _ in options for name in (short, long) if name}
+        self.with_value = {long for _, long, equals in options if equals}
+        self._shorts = "".join(short[1] + (equals and ":") for short, _, equals in options if short)
+        self._longs = [long[2:] + equals for _, long, equals in options]
+
+    def parse(self, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+        """Split a command line into options, by their long names, and operands. Raises GetoptError."""
+        options, operands = [], []
+        while words:  # gnu_getopt would do this, but it heeds the host's POSIXLY_CORRECT
+            found, rest = getopt.getopt(words, self._shorts, self._longs)
+            options += [(self.long_names[name], value) for name, value in found]
+            operands += rest[:1]
+            words = rest[1:]
+        return options, operands
+
+
+# With those of `uv pip install` that are common in Dockerfiles.
+PIP_OPTIONS = OptionTable(
+    kept="-r/--requirement= -c/--constraint= -e/--editable= -i/--index-url= --extra-index-url= -f/--find-links= "
+    "--trusted-host= --no-binary= --only-binary= --hash= --pre --no-index --prefer-binary --require-hashes",
+    harmless="-U/--upgrade --upgrade-strategy= --force-reinstall -I/--ignore-installed --break-system-packages "
+    "--compile --no-compile --no-warn-script-location --no-warn-conflicts --progress-bar= --root-user-action= "
+    "--no-clean -v/--verbose -q/--quiet --no-input --proxy= --retries= --resume-retries= --timeout= "
+    "--default-timeout= --exists-action= --cache-dir= --no-cache-dir --disable-pip-version-check --no-color "
+    "--no-python-version-warning --use-pep517 --check-build-dependencies --isolated --require-virtualenv "
+    "--system --no-cache --compile-bytecode --link-mode= --no-progress",
+    lost="--no-deps --no-dependencies --no-build-isolation --no-use-pep517 --ignore-requires-python --user "
+    "-t/--target= --root= --prefix= --src= --python= --platform= --python-version= --implementation= --abi= "
+    "-C/--config-settings= --global-option= --install-option= --build-option= --use-feature= --use-deprecated= "
+    "--cert= --client-cert= --keyring-provider= --log= --report= --group= --index-strategy=",
+)
 
 
 class LineError(InputError):
@@ -50,16 +85,16 @@ def split_options(line: str) -> tuple[str, list[tuple[str, str]]]:
 def _option(text: str) -> tuple[str, str]:
     match = re.fullmatch(r"(--[^\s=]+|-.)[\s=]*(.*)", text, re.S)
     assert match
-    name, value = _SHORT_NAMES.get(match[1], match[1]), match[2]
-    longer = [each for each in (*_WITH_VALUE, *_FLAGS) if each.startswith(name)]
+    name, value = PIP_OPTIONS.long_names.get(match[1]) or match[1], match[2]
+    longer = [option for option in PIP_OPTIONS.kept if option.startswith(name)]
     if name not in longer and len(longer) != 1:  # pip takes any start of a name that is not ambiguous
         raise LineError(f"the option `{name}` is not supported", "remove it; build options go in a `pip` entry's `env`")
     name = name if name in longer else longer[0]
     if len(value) > 1 and value[0] in "'\"" and value[-1] == value[0]:
         value = value[1:-1]
-    if name in _FLAGS and value:
+    if name not in PIP_OPTIONS.with_value and value:
         raise LineError(f"`{name}` takes no value", "put each requirement on a line of its own")
-    if name in _WITH_VALUE and not value:
+    if name in PIP_OPTIONS.with_value and not value:
         raise LineError(f"`{name}` needs a value", "complete or remove the line")
     return name, value
 
@@ -74,7 +109,7 @@ def parse_requirement(text: str) -> Requirement:
             fix = "write `==` for an exact version"
         else:
             fix = str(error).splitlines()[0]
-        raise LineError(f"{redact(text)[:120]!r} is not a requirement", fix) from None
+        raise LineError(f"{shown_value('', text)[:120]!r} is not a requirement", fix) from None
 
 
 def parse_wanted(words: Text, options: list[tuple[str, str]]) -> Wanted:

@@ -31,7 +31,7 @@ def test_init_from_requirements_says_what_it_left_out(project):
     lines = "tensorflow-gpu==1.15.2\npandas<1.4  # why\n-e .\nsix @ file:///tmp/build/six/work\n-i https://me:hunter22@index.example/simple\n"
     recipe, notes = started_from(project, "requirements.txt", lines.encode("utf-16"))
     assert recipe["framework"] == {"name": "tensorflow", "version": "1.15.2"}
-    assert recipe["pip"] == ["pandas<1.4", "six"]
+    assert recipe["pip"] == ["pandas<1.4", "six", "--index-url ${INDEX_URL_1}"]
     assert recipe["stack"] == {"name": "cuda"}
     assert re.findall(r"requirements.txt:(\d):1: left out", notes) == ["3", "4", "5"]
     assert "hunter22" not in notes + (project / "recipes/mine.yaml").read_text()
@@ -259,7 +259,8 @@ def test_a_folder_that_declares_nothing_gives_its_imports_and_its_day(project, m
         "lib/model.py": "import yaml\n",
         "README.md": "Needs PyTorch 1.2.0",
     }
-    recipe, _ = started(project, repository(project, "ocr", files))
+    recipe, notes = started(project, repository(project, "ocr", files))
+    assert "remove it and run `envbuild lock NAME --update`" in notes
     assert (recipe["framework"], recipe["as_of"]) == ({"name": "torch", "version": "1.2.0"}, "2020-05-04")
     assert [name.lower().removesuffix("-headless") for name in recipe["pip"]] == ["opencv-python", "pyyaml"]
 

@@ -28,6 +28,8 @@ class BaseContents(NamedTuple):
     framework_version: str = ""
     user: str = ""
     chip: str = ""
+    workdir: str = ""
+    lang: str = ""
 
 
 def read_contents(workspace: Workspace, reference: str, image: Image) -> BaseContents:
@@ -42,6 +44,8 @@ def read_contents(workspace: Workspace, reference: str, image: Image) -> BaseCon
         framework=held.framework if python else "",
         framework_version=held.framework_version,
         user=image.user,
+        workdir=image.workdir or "/",
+        lang=image.env.get("LANG", ""),
     )
 
 
@@ -107,6 +111,10 @@ def guess_contents(draft: Draft, line: FromLine) -> BaseContents:
         draft.note(line.where, f"it is a guess that {line.reference} holds {held}, since the image is not here; {fix}")
     else:
         draft.note(line.where, f"it is a guess that {line.reference} holds only an OS, since it is not here; {fix}")
+    if "workdir" not in draft.keys:
+        draft.note(line.where, "left out the base's working folder, which is not known; set `workdir:` if it matters")
+    if "LANG" not in draft.keys.get("env", ()):
+        draft.note(line.where, "left out the base's LANG, which is not known; set it under `env:` if it matters")
     return found._replace(arch=line.arch or found.arch)
 
 
@@ -135,6 +143,9 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
             fix = "to install that one, set it under `framework:` and remove `from: base`"
             draft.notes.append(f"left out the project's {own['name']} {version}: the base has its own; {fix}")
         keys["framework"] = _from_base(contents.framework, contents.framework_version)
+    draft.base_workdir = contents.workdir
+    if contents.lang not in ("", "C.UTF-8"):  # which an image gets if its recipe sets none
+        keys.setdefault("env", {}).setdefault("LANG", contents.lang.replace("$", "$$"))
     user = (draft.from_line and draft.from_line.user) or contents.user
     if user.partition(":")[0] not in ("", "0", "root"):
         keys["user"] = user

@@ -1,6 +1,7 @@
 """conda's environment.yml, and the lists that `conda list --explicit` and `--export` write."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +12,18 @@ from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of, load_package_names
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.project.importing.draft import Draft
-from envbuild.recipe.nodes import Items, Map, lookalikes, read_tree
+from envbuild.project.importing.hiding import is_secret
+from envbuild.recipe.nodes import Items, Map, YamlNode, lookalikes, read_tree
 from envbuild.recipe.requirements import logical_lines
-from envbuild.recipe.text import Text, read_text
+from envbuild.recipe.text import Text, position_of, read_text
 from envbuild.text import abbreviate
 
-_SPEC = re.compile(r"(?:([\w/-]+)::)?([\w.-]+)\s*(?:(==?)?\s*(\d[\w.*+!]*)(?:[= ](\S+))?|([<>!~].*))?")
-_FILE = re.compile(r"\S*/([\w.-]+)-([^-/]+)-([^-/]+?)(?:\.tar\.bz2|\.conda)(?:#\w+)?")
+_SPEC = re.compile(r"(?:([\w/-]+)::)?([\w.-]+)\s*(?:(==?)?\s*(\d[\w.*+!]*)(?:[= ](\S+))?|([<>!~].*))?", re.A)
+_FILE = re.compile(r"\S*/([\w.-]+)-([^-/]+)-([^-/]+?)(?:\.tar\.bz2|\.conda)(?:#\w+)?", re.A)
 _EXPORTED = re.compile(r"[\w.-]+=\d[\w.+!]*=\w\S*")
 _OWN_CHANNELS = ("conda-forge", "nodefaults")
+_KEYS = ("name", "prefix", "channels", "dependencies", "variables")
+_IS_LINUX = {"linux": True, "linux64": True, "unix": True, "win": False, "win32": False, "win64": False, "osx": False}
 
 
 class _Package(NamedTuple):
@@ -62,16 +66,53 @@ def read_environment(draft: Draft, tree: Map) -> None:
     for channel in channels if isinstance(channels, Items) else ():
         if isinstance(channel, Text) and channel not in _OWN_CHANNELS:
             draft.note(channel.where, f"left out the channel `{channel}`: packages come from conda-forge and PyPI")
-    assert isinstance(dependencies, Items)
-    _read_packages(draft, tree.where.file, [item for item in dependencies if isinstance(item, Text)])
-    for pip in (item.get("pip") for item in dependencies if isinstance(item, Map)):
-        for line in pip if isinstance(pip, Items) else ():
-            if isinstance(line, Text):
-                draft.pip_line(Text(re.sub(r"^-r\s*file:", "-r ", line), line.where))
-    if isinstance(variables, Map):
-        draft.keys.setdefault("env", {}).update(
-            {str(name): str(text).replace("$", "$$") for name, text in variables.items()}
-        )
+    for key in (key for key in tree if key not in _KEYS):
+        draft.leave_out(position_of(key, tree.where), key, "a recipe has no use for it, or another key")
+    lines = read_text(tree.where.file).split("\n")
+    entries = list(_entries(draft, dependencies, "conda", lines))
+    _read_packages(draft, tree.where.file, [text for installer, text in entries if installer == "conda"])
+    for line in (text for installer, text in entries if installer == "pip"):
+        draft.pip_line(Text(re.sub(r"^-r\s*file:", "-r ", line), line.where))
+    if variables is not None and not isinstance(variables, Map):
+        draft.leave_out(variables.where, "variables", "it is not a map of names to values")
+    for name, value in variables.items() if isinstance(variables, Map) else ():
+        if not isinstance(value, Text):
+            draft.leave_out(position_of(name, tree.where), name, "its value is not text")
+        elif is_secret(name, value):
+            draft.leave_out(value.where, name, "it may hold a secret; set it when the job starts")
+        else:
+            draft.keys.setdefault("env", {})[str(name)] = value.replace("$", "$$")
+
+
+def _entries(draft: Draft, node: YamlNode, installer: str, lines: list[str]) -> Iterator[tuple[str, Text]]:
+    """The dependencies that are for Linux, each with `conda` or `pip`."""
+    if isinstance(node, Text):
+        comment = re.search(r"\s#\s*\[([^][]*)\]\s*$", "".join(lines[node.where.line - 1 : node.where.line]))
+        if not comment or _is_selected(draft, comment[1], node):
+            yield installer, node
+    elif isinstance(node, Items):
+        for item in node:
+            yield from _entries(draft, item, installer, lines)
+    elif isinstance(node, Map):
+        for key, value in node.items():
+            if key == "pip":
+                yield from _entries(draft, value, "pip", lines)
+            elif selector := re.fullmatch(r"sel\((.*)\)", key):
+                entries = _entries(draft, value, installer, lines)
+                yield from (entry for entry in entries if _is_selected(draft, selector[1], entry[1]))
+            else:
+                draft.leave_out(node.where, key, "it is neither a package nor a list for pip")
+
+
+def _is_selected(draft: Draft, selector: str, line: Text) -> bool:
+    """Judge a selector such as `win`, `not osx` or `linux or osx`."""
+    terms = [(term.startswith("not "), term.removeprefix("not ")) for term in selector.strip().split(" or ")]
+    if not all(name in _IS_LINUX for _, name in terms):
+        draft.note(line.where, f"`{line}` is kept, though its selector `{selector}` is not understood")
+    elif not any(_IS_LINUX[name] != is_negated for is_negated, name in terms):
+        draft.leave_out(line.where, line, "it is for another system")
+        return False
+    return True
 
 
 def read_conda_specs(draft: Draft, specs: list[Text]) -> None:
@@ -80,6 +121,7 @@ def read_conda_specs(draft: Draft, specs: list[Text]) -> None:
 
 
 def _read_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
+    draft.count(Position(path), len(lines))
     packages = [package for line in lines if (package := _parsed(draft, line))]
     # A list of all that one machine had names builds of a channel that is not ours, down to its C libraries.
     is_export = sum(bool(package.build) for package in packages) > max(len(packages) / 2, 5)
@@ -113,7 +155,7 @@ def _parsed(draft: Draft, line: Text) -> _Package | None:
     if found := _SPEC.fullmatch(line.strip()):
         channel, name, _, version, build, limits = found.groups("")
         return _Package(name.lower(), version, build, limits.replace(" ", ""), channel, line.where)
-    draft.note(line.where, f"left out `{line}`: it is not a conda package")
+    draft.leave_out(line.where, line, "it is not a conda package")
     return None
 
 

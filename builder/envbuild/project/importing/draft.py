@@ -2,27 +2,32 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from envbuild.catalog.frameworks import find_framework, framework_names, framework_providing, load_framework
+from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.stacks import load_stack, stack_names
-from envbuild.catalog.versions import exact_version, line_of, version_numbers
+from envbuild.catalog.versions import exact_version, line_of, never_meet, specifier_for, starts_with, version_numbers
+from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
-from envbuild.recipe.declaration import declaration_in
-from envbuild.recipe.requirement_line import Wanted
+from envbuild.plan.user_pins import applies
+from envbuild.project.importing.hiding import has_token_in_path, hidden, is_secret
+from envbuild.project.importing.package_sources import lines_of, package_sources
+from envbuild.recipe.declaration import Declaration, declaration_in
+from envbuild.recipe.requirement_line import INDEX_OPTIONS, Wanted, split_options
 from envbuild.recipe.requirements import Requirements, logical_lines
 from envbuild.recipe.text import Text, local_path
-from envbuild.secrets import holds_secret, redact
 
 OLDEST_PYTHON = [3, 6]
-_INDEX_OPTIONS = ("-i", "-f", "--index-url", "--extra-index-url", "--find-links")
+MAX_ENTRIES = 10_000  # packages and files
 
 
 @dataclass
@@ -31,6 +36,7 @@ class FromLine:
 
     where: Position
     reference: str
+    image: Image | None  # if the engine has it
     arch: str = ""
     user: str = ""
     uses_python: bool = False
@@ -39,20 +45,49 @@ class FromLine:
     python: str = ""  # of the environment that its commands or its PATH name
 
 
+class _PipLine(NamedTuple):
+    """A requirement that goes under `pip:`, unless `stack:` or `framework:` takes it over."""
+
+    requirement: Requirement
+    where: Position
+    line: str  # empty if a project brings it
+    has_hashes: bool
+
+
 class Draft:
-    def __init__(self, destination: Path) -> None:
+    def __init__(self, destination: Path, image_at_hand: Callable[[str], Image | None] = lambda _: None) -> None:
         self.destination = destination  # the new recipe's folder
+        self.image_at_hand = image_at_hand
         self.keys: dict[str, Any] = {}
         self.notes: list[str] = []
         self.read: list[Path] = []  # the files that say what the project needs
         self.named: set[str] = set()  # distributions
         self.limits: dict[str, SpecifierSet] = {}  # on some of those
         self.from_line: FromLine | None = None
+        self.base_workdir = ""  # where the project's command ran, if no WORKDIR says
         self.framework_range = SpecifierSet()
         self.python_range = SpecifierSet()
+        self.conditional: list[_PipLine] = []  # their markers ask for the image's Python or architecture
+        self._framework_requests: list[tuple[Requirement, Position]] = []
+        self._index_variables: list[str] = []  # the addresses that they stand for
+        self._entries = 0
+        self._is_trial = False
 
     def note(self, where: Position | Path, what: str) -> None:
-        self.notes.append(redact(f"{where if isinstance(where, Position) else Position(where)}: {what}"))
+        self.notes.append(f"{where if isinstance(where, Position) else Position(where)}: {hidden(what)}")
+
+    def leave_out(self, where: Position, what: str, why: str) -> None:
+        # Hidden before it is cut short, since a part of a token is not recognised.
+        self.note(where, f"left out `{hidden(' '.join(what.split()))[:100]}`: {why}")
+
+    def count(self, where: Position, entries: int = 1) -> None:
+        self._check_room(where, entries)
+        self._entries += entries
+
+    def _check_room(self, where: Position, entries: int) -> None:
+        if self._entries + entries > MAX_ENTRIES:
+            what = f"more than {MAX_ENTRIES:,} packages and files"
+            raise RecipeError([Problem(where, what, "is this the right file?")])
 
     def add(self, key: str, item: Any) -> None:
         if item not in self.keys.setdefault(key, []):
@@ -65,6 +100,8 @@ class Draft:
     def python(self, version: str, where: Position) -> None:
         """conda-forge lacks some patch releases, and nothing depends on one."""
         if version_numbers(version)[:2] >= OLDEST_PYTHON:
+            if (earlier := self.keys.get("python")) not in (None, line_of(version)):
+                self.note(where, f"Python {line_of(version)} takes the place of {earlier}: an image has one")
             self.keys["python"] = line_of(version)
         elif version != "3":
             self.note(where, f"left out Python {version}: an image has 3.6 or later")
@@ -85,8 +122,8 @@ class Draft:
     def framework(self, name: str, version: str = "") -> bool:
         """False if the project has another one already."""
         framework = self.keys.setdefault("framework", {"name": name})
-        if framework["name"] == name and version:
-            framework.setdefault("version", version)
+        if framework["name"] == name and version and starts_with(version, framework.get("version", "")):
+            framework["version"] = version
         return bool(framework["name"] == name)
 
     def takes_over(self, requirement: Requirement, where: Position) -> bool:
@@ -97,7 +134,9 @@ class Draft:
         version = exact_version(requirement.specifier)
         is_stacks = self.stack_sign("packages", name, version)
         if not (framework := framework_providing(name) or find_framework(name)):
-            if is_stacks:
+            if is_stacks and not any(re.fullmatch(sign, name) for sign in self._stack_packages()):
+                self.leave_out(where, str(requirement), f"it is not for {self.keys['stack']['name']}")
+            elif is_stacks:
                 self._adapter(name, version)
             return is_stacks
         for build in (*requirement.extras, *(each.version.partition("+")[2] for each in requirement.specifier)):
@@ -109,7 +148,44 @@ class Draft:
             return False
         if not version:
             self.framework_range &= requirement.specifier
+        self._framework_requests.append((requirement, where))
         return True
+
+    def _stack_packages(self) -> Iterable[str]:
+        return load_stack(self.keys["stack"]["name"]).signs.packages
+
+    def _offer(self, wanted: _PipLine) -> None:
+        """Give a requirement to `stack:` or `framework:`, or else to `pip:`."""
+        marker = str(wanted.requirement.marker or "")
+        if re.search("python|machine", marker) and Draft(self.destination).takes_over(wanted.requirement, wanted.where):
+            self.conditional.append(wanted)
+        else:
+            self._place(wanted, self.keys.get("python") or preferred_pythons("")[0], "amd64")
+
+    def _place(self, wanted: _PipLine, python: str, arch: str) -> None:
+        if not (applies(wanted.requirement, python, arch) and self.takes_over(wanted.requirement, wanted.where)):
+            if wanted.line:
+                self.add("pip", wanted.line)
+        elif wanted.has_hashes:
+            why = "`stack:` and `framework:` choose its file, and the lock pins that"
+            self.note(wanted.where, f"left out the hashes of {wanted.requirement.name}: {why}")
+
+    def finish(self, python: str, arch: str) -> None:
+        """Judge what had to wait until all files were read. `python` is empty if no other recipe gives one."""
+        python = python or self.keys.get("python", "")
+        if not python and (first := next((w for w in self.conditional if "python" in str(w.requirement.marker)), None)):
+            pythons = preferred_pythons("")
+            python = next((one for one in pythons if self.python_range.contains(f"{one}.99")), pythons[0])
+            self.keys["python"] = python
+            self.note(first.where, f"the markers are judged for Python {python}, since no file names one")
+        for wanted in self.conditional:
+            self._place(wanted, python, arch)
+        chosen = self.keys.get("framework", {}).get("version", "")
+        for requirement, where in self._framework_requests if chosen else ():
+            exact, limits = exact_version(requirement.specifier), requirement.specifier
+            release = SpecifierSet(specifier_for(".".join(map(str, version_numbers(chosen)[:3]))))
+            if not starts_with(chosen, exact) or (not exact and never_meet(limits, release)):
+                self.leave_out(where, str(requirement), f"another line asks for {chosen}")
 
     def _adapter(self, name: str, version: str) -> None:
         """An adapter's version says which releases of the stack and the framework it is for."""
@@ -131,36 +207,62 @@ class Draft:
                 self.pip_line(Text(" ".join(line.split()), line.where))
 
     def pip_line(self, line: Text) -> None:
+        plain = re.sub(r"(^|\s)#.*", "", line).strip()
+        if not plain:
+            return
+        self.count(line.where)
         problems: list[Problem] = []
         parsed = Requirements(problems)
         parsed.add(line)
-        plain = re.sub(r"(^|\s)#.*", "", line).strip()
         if parsed.files:
             self._include(plain, parsed)
-        elif problems or holds_secret(plain):
-            reason = problems[0].what if problems else "it holds a password or token; use ${VAR}"
-            self.note(line.where, f"left out `{plain}`: {reason}")
-        elif parsed.wanted:
+        elif problems:
+            self.leave_out(line.where, plain, problems[0].what)
+        elif not parsed.wanted:
+            for option, value in split_options(plain)[1]:
+                self._pip_option(option, Text(value, line.where))
+        elif is_secret("", plain.replace("==", " ")):  # `zope.password==4.3` assigns nothing
+            self.leave_out(line.where, plain, "it holds a password or token; use ${VAR}")
+        else:
             self._requirement(plain, parsed.wanted[0])
-        elif plain.startswith(_INDEX_OPTIONS) and self._is_the_frameworks(parsed):
-            self.note(line.where, f"left out `{plain}`: `stack:` and `framework:` choose that index")
-        elif plain:
-            for typed in parsed.index_folders.values():
-                plain = plain.removesuffix(typed) + self.relative(local_path(typed))
-            self.add("pip", plain)
 
-    def _is_the_frameworks(self, parsed: Requirements) -> bool:
+    def _pip_option(self, option: str, value: Text) -> None:
+        if option not in INDEX_OPTIONS:
+            self.add("pip", f"{option} {value}".strip())
+        elif url := self.index(value):
+            chosen = [line for line in self.keys.get("pip", ()) if line.startswith("--index-url ")]
+            if option == "--index-url" and chosen not in ([], [f"{option} {url}"]):
+                self.note(value.where, f"`{url}` is now an extra index: a recipe has one `--index-url`")
+                option = "--extra-index-url"
+            self.add("pip", f"{option} {url}")
+
+    def index(self, url: Text) -> str:
+        """An index's address as the recipe gives it. Empty if the recipe does without that index."""
+        if self._is_the_frameworks(url):
+            self.leave_out(url.where, url, "`stack:` and `framework:` choose that index")
+            return ""
+        if not re.match(r"\w+://|\$\{", url):
+            return self.relative(local_path(url))
+        return self.index_variable(url, url.where) if is_secret("", url) or has_token_in_path(url) else str(url)
+
+    def index_variable(self, url: str, where: Position) -> str:
+        """A variable for an address that cannot be written. With no index, private names would be sought on PyPI."""
+        if url not in self._index_variables:
+            self._index_variables.append(url)
+        name = f"INDEX_URL_{self._index_variables.index(url) + 1}"
+        self.leave_out(where, url, f"it may hold a password or token; set {name} to that address when you lock")
+        return f"${{{name}}}"
+
+    def _is_the_frameworks(self, url: str) -> bool:
         known = [
             index.url
             for name in framework_names()
             for build in load_framework(name).cpu_builds
             for index in build.indexes
         ]
-        for index in parsed.indexes:
-            if any(index.url.startswith(url.rpartition("/")[0]) for url in known):
-                self.stack_sign("builds", re.sub(r"/(\w+\.html)?$", "", index.url))
-                return True
-        return False
+        if is_known := any(url.startswith(own.rpartition("/")[0]) for own in known):
+            self.stack_sign("builds", re.sub(r"/(\w+\.html)?$", "", url))
+        return is_known
 
     def _include(self, plain: str, parsed: Requirements) -> None:
         """A file stays a file, unless some of it belongs under other keys or has to be left out."""
@@ -168,10 +270,13 @@ class Draft:
         if plain.startswith(("-c", "--constraint")):
             self.add("pip", f"-c {os.path.relpath(path, self.destination)}")
             return
+        if self._is_trial:  # a trial within each trial would double the work at every level
+            self.requirements_file(path)
+            return
         trial = Draft(self.destination)
-        trial.read = list(self.read)
+        trial.read, trial._is_trial = list(self.read), True
         trial.requirements_file(path)
-        if trial.notes or trial.keys.keys() - {"pip"}:
+        if trial.notes or trial.conditional or trial.keys.keys() - {"pip"}:
             self.requirements_file(path)
         elif path not in self.read:
             self.read.append(path)
@@ -190,12 +295,15 @@ class Draft:
             self.add(
                 "pip", plain if "://" in location else plain.replace(location, self.relative(local_path(location)))
             )
-        elif requirement and not (_is_for_linux(requirement) and self.takes_over(requirement, wanted.where)):
+        elif requirement:
             # The build follows the stack.
             is_companion = any(
                 requirement.name.lower() in load_framework(name).companions for name in framework_names()
             )
-            self.add("pip", re.sub(r"\+\w[\w.]*", "", plain) if is_companion else plain)
+            line = re.sub(r"\+\w[\w.]*", "", plain) if is_companion else plain
+            if line != plain:
+                self.note(wanted.where, f"left out the build of {requirement.name}: `stack:` chooses one")
+            self._offer(_PipLine(requirement, wanted.where, line, bool(wanted.hashes)))
 
     def _from_another_machine(self, plain: str, wanted: Wanted) -> None:
         """`pip freeze` writes so what conda has installed."""
@@ -218,13 +326,52 @@ class Draft:
             typed = "-e " * editable + os.path.relpath(folder, where.file.parent)
             self.note(where, f"left out `{typed}`: it has no pyproject.toml or setup.py")
             return
-        self.read.append(declared.file)
+        if unknown := self._take_declaration(declared)[1]:
+            why = f"{min(unknown)} would be sought on PyPI; name its source under `pip:`, and then the project"
+            self.note(where, f"left out the project in {folder.name}: {why}")
+            return
         self.named |= {canonicalize_name(declared.name)} if declared.name else set()
         extra = f"[{','.join(extras)}]" if extras else ""
         self.add("pip", f"{'-e ' * editable}{self.relative(folder)}{extra}")
-        for text in declared.requires or ():
-            if (requirement := Requirements([]).parse(Text(text, where))) and _is_for_linux(requirement):
-                self.takes_over(requirement, where)
+        for text in lines_of(declared):
+            if requirement := Requirements([]).parse(text):
+                self._offer(_PipLine(requirement, text.where, "", False))
+
+    def dependencies(self, declared: Declaration) -> None:
+        """Add what a project needs, without the project."""
+        located, unknown = self._take_declaration(declared)
+        for text in lines_of(declared):
+            requirement = Requirements([]).parse(text)
+            if not requirement or canonicalize_name(requirement.name) not in located | unknown:
+                self.pip_line(text)
+
+    def _take_declaration(self, declared: Declaration) -> tuple[set[str], set[str]]:
+        """Take its Pythons, indexes and sources. Returns the packages that have a line now, and those left out."""
+        self._check_room(Position(declared.file), len(declared.requires or ()))
+        sources = package_sources(declared)
+        unknown = {name for name in sources.unknown if not (framework_providing(name) or find_framework(name))}
+        if declared.file in self.read:  # projects may be each other's sources
+            return set(sources.lines), unknown
+        self.read.append(declared.file)
+        with suppress(InvalidSpecifier):
+            self.python_range &= SpecifierSet(declared.python)
+        for url, packages in sources.indexes:
+            if not (address := self.index(url)):
+                continue
+            if packages and not address.startswith("."):
+                self.add("indexes", {"url": address, "packages": packages})
+            else:
+                self.add("pip", f"--extra-index-url {address}")
+        for line in sources.lines.values():
+            self.pip_line(line)
+        for setting in sources.others:
+            self.leave_out(setting.where, setting, "a recipe has no use for it, or another key")
+        for name, where in sources.unknown.items():
+            if name in unknown:
+                self.leave_out(where, name, "its source is not understood; name it under `pip:`")
+            else:
+                self.note(where, f"left out the source of {name}: `stack:` and `framework:` choose one")
+        return set(sources.lines), unknown
 
     def implied_framework(self) -> str:
         """The one that the named packages need."""
@@ -239,10 +386,3 @@ def version_in(sign: re.Match[str]) -> str:
     """A build's name leaves out the dot: 118 is 11.8."""
     version = sign[1] if sign.groups() else ""
     return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version
-
-
-def _is_for_linux(requirement: Requirement) -> bool:
-    marker = requirement.marker
-    return not marker or marker.evaluate(
-        {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
-    )

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of
 from envbuild.errors import InputError, Position, RecipeError, shown
@@ -15,10 +13,12 @@ from envbuild.project.importing.draft import Draft
 from envbuild.project.importing.imports import imported_modules
 from envbuild.recipe.declaration import DECLARING_FILES, declaration_in, read_declaration
 from envbuild.recipe.find import SUFFIXES
+from envbuild.recipe.requirement_line import INDEX_OPTIONS
 from envbuild.recipe.text import Text, read_text
 from envbuild.text import abbreviate
 
 _ENVIRONMENTS = ("environment.y*ml", "env.y*ml", "conda.y*ml", "conda[-_]env*.y*ml")
+_FOREIGN_FILES = ("Pipfile", "Pipfile.lock", "poetry.lock", "uv.lock", "pdm.lock", "pylock.toml", "pixi.toml")
 
 
 def is_recipe(path: Path) -> bool:
@@ -48,17 +48,13 @@ def _read_declaration(draft: Draft, path: Path) -> None:
         draft.note(path, "only the project's build can say what it needs, so the project installs itself")
         draft.project(path.parent, Position(path))
         return
-    draft.read.append(path)
-    with suppress(InvalidSpecifier):
-        draft.python_range &= SpecifierSet(declared.python)
-    for text in declared.requires:
-        draft.pip_line(Text(text, Position(path)))
+    draft.dependencies(declared)
     if declared.extras:
         draft.note(path, f"left out the optional groups {abbreviate(declared.extras, 12)}")
 
 
 def read_folder(draft: Draft, folder: Path) -> None:
-    """The first of: its conda environment, the project as a package, its requirements, a Dockerfile, its imports."""
+    """Read the first of: its conda environment, the package, its requirements, a Dockerfile, its imports."""
     declared = declaration_in(folder)
     environments = [path for glob in _ENVIRONMENTS for path in sorted(folder.glob(glob)) if environment_in(path)]
     requirements = [path for path in sorted(folder.glob("*.txt")) if re.fullmatch(r"(?i)requirements?\.txt", path.name)]
@@ -72,10 +68,15 @@ def read_folder(draft: Draft, folder: Path) -> None:
             _take_signs(draft, requirements)
     elif requirements or others:
         read_file(draft, [*requirements, *others][0])
-    listed = [*environments, *requirements, *others, *sorted(folder.glob("requirements*/*.txt"))]
+        if declared and declared.requires and declared.file not in draft.read:
+            read_file(draft, declared.file)
+    listed = [declared.file] if declared and declared.requires != () else []
+    listed += [*environments, *requirements, *others, *sorted(folder.glob("requirements*/*.txt"))]
     listed += [*sorted(folder.glob("requirements?*.txt")), *sorted(folder.glob("Dockerfile?*"))]
     if unread := [path.relative_to(folder).as_posix() for path in dict.fromkeys(listed) if path not in draft.read]:
         draft.note(folder, f"did not read {abbreviate(unread)}; to add one, name it with another --from")
+    if locks := [name for name in _FOREIGN_FILES if (folder / name).is_file()]:
+        draft.note(folder, f"did not read {abbreviate(locks)}; for its pins, export it as a requirements file")
     _read_imports(draft, folder, is_all=not any(path.is_relative_to(folder) for path in draft.read))
 
 
@@ -89,8 +90,14 @@ def _take_signs(draft: Draft, requirements: list[Path]) -> None:
     other = Draft(draft.destination)
     for path in requirements:
         other.requirements_file(path)
+        draft.note(path, "took only its stack, framework and indexes: the project's build says what else it needs")
+    for line in other.keys.get("pip", ()):
+        if line.startswith(INDEX_OPTIONS):
+            draft.add("pip", line)
+    draft.notes += other.notes
     draft.keys = {key: value for key, value in other.keys.items() if key in ("stack", "framework")} | draft.keys
     draft.read += other.read
+    draft.conditional += [wanted._replace(line="") for wanted in other.conditional]
     draft.named |= other.named
 
 

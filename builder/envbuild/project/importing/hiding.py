@@ -1,0 +1,49 @@
+"""Keeping a project's credentials out of the recipe and the notes that `init` writes."""
+
+import re
+from collections.abc import Sequence
+
+from envbuild.recipe.text import address_fault
+from envbuild.secrets import holds_secret, may_have_token_in_path, may_hold_secret, names_credential, shown_value
+
+# An address whose password has a slash in it is malformed, and its login is no less private.
+_ODD_LOGIN = re.compile(r"(?<=://)[^\s/:]*:(?!\d+/)[^\s/@]*/[^\s@]{0,200}@")
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether a value may be a credential. Stricter than a recipe's check, since nobody has read this value yet."""
+    has_login = holds_secret(value) or bool(_ODD_LOGIN.search(value))
+    return bool(value) and (has_login or names_credential(name) or may_hold_secret(name, value))
+
+
+def has_token_in_path(url: str) -> bool:
+    return not address_fault(url) and may_have_token_in_path(re.sub(r"\$\{\w+\}", "0", url))
+
+
+def hidden(message: str) -> str:
+    """Hide the credentials in a message. What it quotes in backticks is judged apart from the words around it."""
+    message = _ODD_LOGIN.sub("***@", message)
+    message = re.sub(r"(://[^/\s]*/)[^\s`]*", lambda url: _without_token(url[0], url[1]), message)
+    return "`".join(shown_value("", part) for part in message.split("`"))
+
+
+def _without_token(url: str, host: str) -> str:
+    return f"{host}***" if has_token_in_path(f"https{url}") else url
+
+
+def hidden_words(words: Sequence[str]) -> str:
+    """Join a command's words. A credential is hidden first, while it is still clear where it ends."""
+    shown = []
+    for before, word in zip(["", *words], words, strict=False):
+        name, equals, value = word.partition("=")
+        is_login = before in ("-u", "--user") and ":" in word
+        if is_login or (before.startswith("--") and "=" not in before and _is_written_out(before, word)):
+            word = "***"
+        elif equals and re.fullmatch(r"[\w.-]+", name) and _is_written_out(name, value):
+            word = f"{name}=***"
+        shown.append(word)
+    return " ".join(shown)
+
+
+def _is_written_out(name: str, value: str) -> bool:
+    return not value.startswith(("$", "-", "=")) and names_credential(name)
