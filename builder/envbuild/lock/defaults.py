@@ -20,6 +20,7 @@ from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
 from envbuild.lock.needs import build_packages
 from envbuild.lock.pip import PipResolver
 from envbuild.lock.resolve import Locking, Resolution, Resolver
+from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.uv import BuildFailure
 from envbuild.lock.wheel_survey import WheelSurvey
 from envbuild.lock.wheels import Platform
@@ -202,22 +203,22 @@ class Defaults:
         pip = PipResolver(
             resolver.fetcher,
             plain,
-            Platform(python, plan.arch, resolver.glibc),
+            Sandbox(resolver.fetcher, locking.engine, Platform(python, plan.arch, resolver.glibc)),
             InstalledPackages(resolver.fetcher, assumed=present),
             entries_of(earlier, "pip"),
             locking.snapshots,
         )
         with activity(f"Trying Python {plan.python_version}"), resolver.fetcher.store.scratch() as scratch:
-            request = pip.request(packages, sections, scratch)
-            request = dataclasses.replace(
-                request, protected=list(present), excluded=[each for each in request.excluded if each != name]
-            )
-            if is_open:
-                request.groups = {**request.groups, FRAMEWORK: [f"{name}{_open_range(plan)}", *ruled_out]}
-                request.constraints = [text for text in request.constraints if text not in plan.framework_pins]
-                before = python_versions(earlier).get(name) or current.expect.framework_version
-                request.preferred = {**request.preferred, **({name: before} if before.count(".") > 1 else {})}
             try:
+                request = pip.request(packages, sections, scratch)
+                request = dataclasses.replace(
+                    request, protected=list(present), excluded=[each for each in request.excluded if each != name]
+                )
+                if is_open:
+                    request.groups = {**request.groups, FRAMEWORK: [f"{name}{_open_range(plan)}", *ruled_out]}
+                    request.constraints = [text for text in request.constraints if text not in plan.framework_pins]
+                    before = python_versions(earlier).get(name) or current.expect.framework_version
+                    request.preferred = {**request.preferred, **({name: before} if before.count(".") > 1 else {})}
                 return {pin.name: pin.version for pin in pip.metadata.compile(request, scratch)}
             except InputError as error:
                 if not ruled_out:

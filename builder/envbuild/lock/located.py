@@ -6,50 +6,60 @@ from pathlib import Path
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
 
+import tomli_w
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
-from envbuild.archives import unpack
-from envbuild.catalog.contribution import Package
+from envbuild.archives import write_tar
+from envbuild.catalog.contribution import Package, SourceBuild
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.snapshots import restore
-from envbuild.files import link_or_copy
-from envbuild.lock.source_files import SourceFiles, read_folder
-from envbuild.lock.source_metadata import prepare_tree
+from envbuild.files import digest_of, link_or_copy
+from envbuild.lock.source_files import FOLDER_ARCHIVE, CoreMetadata, SourceFiles, read_archive
+from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.uv import ResolvedPackage
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import FOLDER, Entry, Sections, file_section, mounted_name
+from envbuild.plan.user_pins import applies
 
 Snapshots = Callable[[], Mapping[str, Snapshot]]
 
 
 class LocatedPackages:
-    def __init__(self, fetcher: Fetcher, plan: Plan, snapshots: Snapshots) -> None:
-        self.fetcher, self.plan, self.snapshots = fetcher, plan, snapshots
+    def __init__(self, fetcher: Fetcher, plan: Plan, snapshots: Snapshots, metadata: SourceMetadata) -> None:
+        self.fetcher, self.plan, self.snapshots, self.metadata = fetcher, plan, snapshots, metadata
         self.by_url: dict[str, Entry] = {}
         self.folders: dict[str, SourceFiles] = {}
 
     def line(self, package: Package, resolved: Sections, scratch: Path) -> str:
-        """Its requirement, for the resolver."""
+        """Its requirement, for the resolver. Empty if its marker leaves it out."""
+        if not (package.folder or package.file):
+            return package.requirement
+        platform = self.metadata.platform
+        if not applies(Requirement(package.requirement or _at(package, "any")), platform.python, platform.arch):
+            return ""
+        path, store = (
+            scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8],
+            self.fetcher.store,
+        )
         if package.folder:
             entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=package.declaration)
-            path = self._copied(package, scratch)
-        elif package.file:
-            file = self.fetcher.fetch_file(
-                self.plan.file(package.file), resolved[file_section(package.file)].entries[0]
-            )
-            entry = replace(file, subdir=package.subdir)
-            if self.plan.file(package.file).pattern and entry.file.endswith(".whl"):
-                entry = replace(entry, version=_version_inside(self.fetcher.store.path(entry.sha256), entry.file))
-            path = self._laid_out(entry, package, scratch)
+            _write_project(path, self.folder_metadata(package))
         else:
-            return package.requirement
-        if path.is_dir():
-            name = package.name or package.folder or package.file.removesuffix(".git.tar")
-            prepare_tree(path, name, package.build.build_requires if package.build else ())
+            wanted = self.plan.file(package.file)
+            file = self.fetcher.fetch_file(wanted, resolved[file_section(package.file)].entries[0])
+            entry, stored = replace(file, subdir=package.subdir), store.path(file.sha256)
+            if entry.file.endswith(".whl"):
+                if wanted.pattern:
+                    entry = replace(entry, version=_version_inside(stored, entry.file))
+                link_or_copy(stored, path := path / mounted_name(entry))
+            else:
+                named = replace(entry, name=package.name or package.file.removesuffix(".git.tar"), version="")
+                build = package.build or SourceBuild()
+                _write_project(path, self.metadata.read(read_archive(stored, entry), stored, named, build))
         self.by_url[unquote(path.as_uri())] = entry
         return _at(package, path.as_uri())
 
@@ -57,25 +67,30 @@ class LocatedPackages:
         files = [(pin, self.by_url[unquote(pin.url)]) for pin in pins if unquote(pin.url) in self.by_url]
         return [replace(file, name=pin.name, version=_version(file)) for pin, file in files]
 
-    def _copied(self, package: Package, scratch: Path) -> Path:
-        """Asking a project what it needs writes into its folder."""
-        path = scratch / "folders" / package.folder
-        if not path.exists():
-            path.mkdir(parents=True)
-            restore(self.fetcher.store, self.snapshots()[self.plan.folders[package.folder]], path)
-            self.folders[package.folder] = read_folder(path)
-        return path
+    def folder_metadata(self, package: Package) -> CoreMetadata:
+        """That of a local project, as its files are now."""
+        snapshot, store = self.snapshots()[self.plan.folders[package.folder]], self.fetcher.store
+        name = package.name or package.folder
+        entry = Entry(name=name, source=FOLDER, file=FOLDER_ARCHIVE, sha256=snapshot.digest)
+        with store.scratch() as scratch:
+            (scratch / "project").mkdir()
+            restore(store, snapshot, scratch / "project")
+            with (archive := scratch / FOLDER_ARCHIVE).open("wb") as stream:
+                write_tar(stream, {".": scratch / "project"})
+            source = self.folders[package.folder] = read_archive(archive, entry)
+            return self.metadata.read(source, archive, entry, package.build or SourceBuild())
 
-    def _laid_out(self, file: Entry, package: Package, scratch: Path) -> Path:
-        path, stored = scratch / "files" / mounted_name(file), self.fetcher.store.path(file.sha256)
-        if file.file.endswith(".whl") or not (file.source == "git" or file.subdir or package.build):
-            link_or_copy(stored, path)
-            return path
-        if not path.exists():
-            unpack(stored, path, file.file)
-        if file.source != "git":  # a source archive has one folder at its top
-            path = next(filter(Path.is_dir, sorted(path.iterdir())), path)
-        return path / file.subdir
+
+def _write_project(folder: Path, metadata: CoreMetadata) -> None:
+    """A project that only states that metadata. The resolver sees it in the package's place."""
+    project = {
+        "name": metadata.name,
+        "version": metadata.version,
+        "dependencies": list(metadata.requires),
+        "optional-dependencies": {extra: [] for extra in metadata.extras},
+    } | ({"requires-python": metadata.python} if metadata.python else {})
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "pyproject.toml").write_text(tomli_w.dumps({"project": project}), encoding="utf-8")
 
 
 def _at(package: Package, url: str) -> str:

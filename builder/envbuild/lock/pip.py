@@ -18,10 +18,11 @@ from envbuild.lock.base_packages import BasePackages
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
+from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
-from envbuild.lock.source_metadata import SourceMetadata
-from envbuild.lock.uv import ResolvedPackage, ResolverRequest
-from envbuild.lock.wheels import Chooser, Platform
+from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata
+from envbuild.lock.uv import ResolvedPackage, ResolverRequest, asked_by_address
+from envbuild.lock.wheels import Chooser
 from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
@@ -35,20 +36,19 @@ class PipResolver:
         self,
         fetcher: Fetcher,
         plan: Plan,
-        platform: Platform,
+        sandbox: Sandbox,
         installed: InstalledPackages,
         keep: Collection[Entry],
         snapshots: Snapshots,
     ) -> None:
+        platform = sandbox.target
         self.fetcher, self.plan, self.platform, self.keep = fetcher, plan, platform, keep
         self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, platform)
         self.extras: dict[str, list[str]] = {}  # what installed distributions require for theirs, as far as is read
         self.chooser = Chooser(fetcher, platform)
-        self.located = LocatedPackages(fetcher, plan, snapshots)
         named = [package for package in plan.packages if package.build and not package.folder]
-        self.metadata = SourceMetadata(
-            fetcher, platform, {each.name: each.build.build_requires for each in named if each.name and each.build}
-        )
+        self.metadata = SourceMetadata(fetcher, sandbox, {each.name: each.build for each in named if each.build})
+        self.located = LocatedPackages(fetcher, plan, snapshots, self.metadata)
         self.source_only = {package.name for package in named if not package.file}
         self.source_only |= {
             option.partition("=")[2] for option in plan.resolver_options if option.startswith("--no-binary")
@@ -62,7 +62,6 @@ class PipResolver:
             if package.build and package.build.requires_from:
                 version = package.requirement.partition("==")[2]
                 self.metadata.take_requirements(package.name, version, package.build.requires_from)
-        builds = [package.build for package in plan.packages if package.build]
         kept = {entry.name: entry.version for entry in self.keep if not entry.builds}
         return ResolverRequest(
             groups,
@@ -75,8 +74,6 @@ class PipResolver:
             present=self.present,
             protected=[*plan.protected, *self._companions_of_base()],
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
-            # Some packages declare their dependencies by these; the image's search paths mean nothing here.
-            env={key: value for build in builds for key, value in build.env.items() if not key.endswith("PATH")},
             # A table names these, and a vendor's build may be later than the release that it is for.
             undated=[each.name for each in plan.packages if each.layer == FRAMEWORK and _is_exact(each.requirement)],
         )
@@ -103,8 +100,7 @@ class PipResolver:
             warn(f"PyPI has no file of {name} from before {plan.recipe.as_of}, so its earliest is taken, of {day}")
         layers = _layers(pins, plan.layers)
         if by_address := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
-            what = f"a package asks for {by_address[0]} by its address"
-            raise InputError(what, "list that file under `pip:`, so that it is pinned")
+            raise asked_by_address(by_address[0])
         entries = [*self.located.entries(pins), *self._from_indexes(pins)]
         entries = [replace(entry, layer=layers[entry.name]) for entry in entries]
         self._check_hashes(entries)
@@ -241,11 +237,10 @@ class PipResolver:
         build = build_of(self.plan, archive)
         earlier = {entry.name: entry.version for entry in self.keep if entry.builds == archive.name}
         declared = source.declared_tools if build.isolation else DEFAULT_BUILD_REQUIRES
-        undeclared = [*source.undeclared_tools, *self.metadata.build_requires.get(archive.name, ())]
+        undeclared = [*source.undeclared_tools, *self.metadata.undeclared_tools.get(archive.name, ())]
         request = ResolverRequest(
             {"build": [*declared, *undeclared, *build.build_requires]},
-            # Earlier ones lack the backend that builds a project with only a setup.py.
-            constraints=["setuptools>=40.8"] if self.plan.recipe.as_of else [],
+            constraints=[SETUPTOOLS_WITH_BACKEND] if self.plan.recipe.as_of else [],
             excluded=() if build.isolation else self.plan.excluded,
             preferred={**versions, **earlier},  # build against the versions that it will run with
             options=["--only-binary=:all:", *refresh],

@@ -22,6 +22,7 @@ from envbuild.lock.located import Snapshots
 from envbuild.lock.native import resolve_native
 from envbuild.lock.os_packages import resolve_on_image
 from envbuild.lock.pip import PipResolver
+from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.wheels import Chooser, Platform
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import (
@@ -233,7 +234,8 @@ class Resolver:
             InstalledPackages(self.fetcher, from_conda, base),
         )
         plan = replace(self.plan, preferred={**self.plan.preferred, **self.locking.hints})
-        return PipResolver(self.fetcher, plan, platform, installed, keep, self.locking.snapshots)
+        sandbox = Sandbox(self.fetcher, self.engine, platform, (self.image, plan.python) if base else None)
+        return PipResolver(self.fetcher, plan, sandbox, installed, keep, self.locking.snapshots)
 
     def _tools(self, keep: list[Entry], fresh: bool) -> list[Entry]:
         """They run during the build, on any base, and stay out of the image."""

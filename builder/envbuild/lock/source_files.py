@@ -1,31 +1,60 @@
 """What the files of a source package say about building it. Nothing of the package is run."""
 
 import ast
+import gzip
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator
-from email import message_from_bytes
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from email import message_from_bytes, message_from_string
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 import msgspec
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
-from envbuild.files import walk
-from envbuild.plan.pins import NEEDS_FRAMEWORK, Entry
+from envbuild.plan.pins import FOLDER, NEEDS_FRAMEWORK, Entry
 from envbuild.recipe.declaration import parse_python, setup_arguments
 from envbuild.text import matches_any
 
 DEFAULT_BUILD_REQUIRES = ("setuptools", "wheel")
 _READ = re.compile(r"pyproject\.toml|setup\.py|PKG-INFO|requirements\.txt|(src/)?[^/]+\.egg-info/requires\.txt")
+MAX_TEXT_BYTES = 10**7
+_EXTRA = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?")
+FOLDER_ARCHIVE = "folder.tar"  # a local project, packed
+
+
+class CoreMetadata(msgspec.Struct):
+    """What a resolver needs to know of a release."""
+
+    name: str
+    version: str
+    requires: Sequence[str] = ()  # those of an extra have its marker
+    extras: Sequence[str] = ()
+    python: str = ""
+
+
+class _Project(msgspec.Struct, rename="kebab"):
+    name: str
+    version: str = ""
+    dependencies: list[str] | None = None
+    optional_dependencies: dict[str, list[str]] = {}
+    requires_python: str = ""
+    dynamic: list[str] = []
 
 
 class SourceFiles:
-    def __init__(self, title: str, names: list[str], texts: dict[str, bytes]) -> None:
-        self.title, self.names, self.texts = title, names, texts
+    def __init__(self, title: str, names: list[str], texts: dict[str, bytes], is_sdist: bool) -> None:
+        self.title, self.names, self.texts, self.is_sdist = title, names, texts, is_sdist
 
     @cached_property
     def pyproject(self) -> dict[str, dict[str, object]]:
@@ -51,6 +80,39 @@ class SourceFiles:
                 found.append(node.module)
         own = {name.partition("/")[0].removesuffix(".py") for name in self.names}
         return [top for name in found if (top := name.partition(".")[0]) not in own]
+
+    @property
+    def backend(self) -> list[str]:
+        """The build backend's name, then the folders that hold it."""
+        system = self.pyproject.get("build-system", {})
+        name = system.get("build-backend", "setuptools.build_meta:__legacy__")
+        return [str(name), *_texts(system.get("backend-path"))]
+
+    @cached_property
+    def _project(self) -> CoreMetadata | None:
+        """The `[project]` table, if it fixes the requirements. Its version may be empty."""
+        with suppress(ValueError, msgspec.ValidationError):
+            project = msgspec.convert(self.pyproject.get("project"), _Project)
+            is_poetrys = project.dependencies is None and "poetry" in self.pyproject.get("tool", {})
+            if not (is_poetrys or {"dependencies", "optional-dependencies"} & set(project.dynamic)):
+                extras = project.optional_dependencies
+                optional = [_for_extra(text, extra) for extra, texts in extras.items() for text in texts]
+                requires = [*(project.dependencies or ()), *optional]
+                return CoreMetadata(project.name, project.version, requires, list(extras), project.requires_python)
+        return None
+
+    @cached_property
+    def static_metadata(self) -> CoreMetadata | None:
+        """What no build may change: a `[project]` table (PEP 621), or a PKG-INFO that says so (PEP 643)."""
+        if self._project and (checked := _checked(self._project)):
+            return checked
+        text = self.texts.get("PKG-INFO", b"").decode(errors="replace")
+        headers = message_from_string(text)
+        dynamic = {str(field).lower() for field in headers.get_all("Dynamic", ())}
+        is_binding = re.fullmatch(r"2\.([2-9]|\d\d+)", str(headers["Metadata-Version"]))
+        if self.is_sdist and is_binding and not dynamic & {"requires-dist", "provides-extra", "requires-python"}:
+            return parse_metadata(text)
+        return None
 
     @property
     def declared_tools(self) -> list[str]:
@@ -83,8 +145,27 @@ class SourceFiles:
         return (*languages, *([NEEDS_FRAMEWORK] if self.imports_framework else []))
 
     @property
-    def recorded_requirements(self) -> list[str]:
-        """As they were where the archive was made, or as setup.py spells them out."""
+    def records_requirements(self) -> bool:
+        """Whether `recorded_metadata` is more than a guess."""
+        has_egg_info = self.is_sdist and any(name.endswith(".egg-info/PKG-INFO") for name in self.names)
+        is_listed = b"\nRequires-Dist:" in self.texts.get("PKG-INFO", b"")
+        return bool(self._project) or has_egg_info or is_listed or self.setup.get("install_requires") is not None
+
+    def recorded_metadata(self, default_name: str) -> CoreMetadata:
+        """As it was where the archive was made, or as the package's files spell it out."""
+        headers = message_from_bytes(self.texts.get("PKG-INFO", b""))
+        name = self.pyproject.get("project", {}).get("name") or headers["Name"] or self.setup.get("name")
+        version = headers["Version"] or self.setup.get("version") or "0"
+        requires = self._project.requires if self._project else self._recorded_requirements()
+        if metadata := _checked(CoreMetadata(str(name or default_name), str(version), requires, extras_in(requires))):
+            return metadata
+        raise InputError(
+            f"{self.title} records a name, version or requirement that is not valid", "use another release"
+        )
+
+    def _recorded_requirements(self) -> list[str]:
+        if not self.is_sdist and self.setup.get("install_requires") is not None:  # a checkout's egg-info may be stale
+            return _texts(self.setup["install_requires"])
         if found := message_from_bytes(self.texts.get("PKG-INFO", b"")).get_all("Requires-Dist"):
             return list(map(str, found))
         if recorded := next((text for name, text in self.texts.items() if name.endswith("/requires.txt")), None):
@@ -96,6 +177,43 @@ class SourceFiles:
     def requirements_in(self, name: str) -> list[str]:
         lines = self.texts.get(name, b"").decode(errors="replace").splitlines()
         return [text for line in lines if re.match(r"\w", text := line.partition("#")[0].strip())]
+
+
+def parse_metadata(text: str) -> CoreMetadata | None:
+    """From a METADATA or PKG-INFO file. None if it is not valid."""
+    headers = message_from_string(text)
+    name, version, python = (str(headers.get(key, "")) for key in ("Name", "Version", "Requires-Python"))
+    requires, extras = (list(map(str, headers.get_all(key, ()))) for key in ("Requires-Dist", "Provides-Extra"))
+    return _checked(CoreMetadata(name, version, requires, extras, python))
+
+
+def _checked(metadata: CoreMetadata) -> CoreMetadata | None:
+    """In normal form; None if any part is not valid."""
+
+    def mended(text: str) -> str:
+        """Old releases write `>=3.6.*`, which installers accept."""
+        return re.sub(r"([<>]=?\s*[\d.]*\d)\.\*", r"\1", text)
+
+    try:
+        return CoreMetadata(
+            canonicalize_name(metadata.name, validate=True),
+            str(Version(metadata.version)),
+            [str(Requirement(mended(text))) for text in metadata.requires],
+            sorted({canonicalize_name(extra) for extra in metadata.extras if _EXTRA.fullmatch(extra)}),
+            str(SpecifierSet(mended(metadata.python))),
+        )
+    except ValueError:
+        return None
+
+
+def extras_in(requirements: Iterable[str]) -> list[str]:
+    return sorted({extra for text in requirements for extra in re.findall(r"""extra == ["'](.*?)["']""", text)})
+
+
+def _for_extra(text: str, extra: str) -> str:
+    requirement = Requirement(text)
+    condition, requirement.marker = requirement.marker, None
+    return f"{requirement} ; " + (f"({condition}) and " if condition else "") + f'extra == "{extra}"'
 
 
 def is_framework_module(name: str) -> bool:
@@ -116,32 +234,38 @@ def _from_egg_info(text: str) -> Iterator[str]:
             yield f"{line} ; {marker}" if marker else line
 
 
-def read_folder(root: Path) -> SourceFiles:
-    names = [path.relative_to(root).as_posix() for path in walk(root) if path.is_file()] if root.is_dir() else []
-    return SourceFiles(root.name, names, {name: (root / name).read_bytes() for name in names if _READ.fullmatch(name)})
-
-
 def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
     """`also` is a further file to read."""
-    below = PurePosixPath(entry.subdir).parts
+    below, is_sdist = PurePosixPath(entry.subdir).parts, entry.source not in ("git", FOLDER)
 
     def own_name(member: str) -> str:
-        """A source archive has one folder at its top; a repository has none."""
-        parts = PurePosixPath(member).parts[entry.source != "git" :]
+        """A source archive has one folder at its top; a repository or a folder has none."""
+        parts = PurePosixPath(member).parts[is_sdist:]
         return "/".join(parts[len(below) :]) if parts[: len(below)] == below else ""
 
     def is_wanted(name: str) -> bool:
         return bool(name) and (name == also or bool(_READ.fullmatch(name)))
 
+    def read(stream: IO[bytes], name: str) -> bytes:
+        if len(content := stream.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
+            raise InputError(f"the {name} of {title} is larger than {MAX_TEXT_BYTES:,} bytes", "use another release")
+        return content
+
+    title = entry.name if entry.source == FOLDER else entry.file
     names, texts = [], {}
-    if tarfile.is_tarfile(path):
-        with tarfile.open(path) as tar:
-            for member in tar:
-                names.append(name := own_name(member.name))
-                if is_wanted(name) and member.isfile() and (stream := tar.extractfile(member)):
-                    texts[name] = stream.read()
-    else:
-        with zipfile.ZipFile(path) as zipped:
-            names = [own_name(member) for member in zipped.namelist()]
-            texts = {own_name(each): zipped.read(each) for each in zipped.namelist() if is_wanted(own_name(each))}
-    return SourceFiles(entry.file, list(filter(None, names)), texts)
+    try:
+        if tarfile.is_tarfile(path):
+            with tarfile.open(path) as tar:
+                for member in tar:
+                    names.append(name := own_name(member.name))
+                    if is_wanted(name) and member.isfile() and (stream := tar.extractfile(member)):
+                        texts[name] = read(stream, name)
+        else:
+            with zipfile.ZipFile(path) as zipped:
+                for zip_member in zipped.namelist():
+                    names.append(name := own_name(zip_member))
+                    if is_wanted(name):
+                        texts[name] = read(zipped.open(zip_member), name)
+    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{title} cannot be unpacked: {error}", "it must be a whole zip or tar file") from None
+    return SourceFiles(title, list(filter(None, names)), texts, is_sdist)

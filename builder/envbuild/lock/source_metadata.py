@@ -1,114 +1,191 @@
-"""Resolving where a package has no wheel: its setup.py runs here, under the image's Python, with its build's needs."""
+"""What a package with no wheel requires: read from its files where they say so, and else asked in a sandbox."""
 
 import dataclasses
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import tomli_w
+import msgspec
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
-from envbuild.catalog.needs import load_needs
+from envbuild.catalog.contribution import SourceBuild
+from envbuild.catalog.needs import is_within, load_needs
 from envbuild.catalog.versions import line_of
-from envbuild.errors import InputError, Unavailable, suggestion
+from envbuild.errors import InputError, suggestion
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.lock.programs import install_program
-from envbuild.lock.source_files import SourceFiles, is_framework_module, read_archive, read_folder
-from envbuild.lock.uv import BuildFailure, ResolvedPackage, ResolverRequest, compile_pins
+from envbuild.files import digest_of
+from envbuild.lock.sandbox import HookResult, Sandbox
+from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
+from envbuild.lock.uv import (
+    BuildFailure,
+    MetadataNeeded,
+    ResolvedPackage,
+    ResolverRequest,
+    build_failure,
+    compile_pins,
+    index_order,
+)
 from envbuild.lock.wheels import Chooser, Platform
-from envbuild.progress import warn
+from envbuild.plan.pins import Entry
+from envbuild.progress import activity, warn
+
+# Earlier ones lack the backend that builds a project with only a setup.py.
+SETUPTOOLS_WITH_BACKEND = "setuptools>=40.8"
+_MAX_ROUNDS = 8  # of adding build requirements
+# An image's build may have these, and the sandbox has not.
+_LACKS_PROGRAM_OR_NETWORK = re.compile(
+    r"No such file or directory: '[\w+-]+'|(executable|command|: [\w+-]+:) not found"
+    r"|name resolution|Network is unreachable|Name or service not known"
+)
+
+
+class _Answer(msgspec.Struct):
+    metadata: CoreMetadata
+    undeclared_tools: list[str] = []  # that setup.py was seen to import
+    warning: str = ""
 
 
 class SourceMetadata:
-    def __init__(self, fetcher: Fetcher, platform: Platform, build_requires: Mapping[str, Sequence[str]]) -> None:
-        self.fetcher, self.platform = fetcher, platform
-        self.build_requires = {name: list(texts) for name, texts in build_requires.items() if texts}
-        self.recorded: dict[tuple[str, str], list[str]] = {}
-        self.later_days: dict[str, str] = {}
-        self.version = line_of(platform.python)
-        # Until some package has to be run, the image's Python is not fetched.
-        self.python = sys.executable if self.version == "{}.{}".format(*sys.version_info) else ""
+    """`builds` are the recipe's settings for packages that come from an index, by name."""
 
-    def compile(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
+    def __init__(self, fetcher: Fetcher, sandbox: Sandbox, builds: Mapping[str, SourceBuild]) -> None:
+        self.fetcher, self.sandbox, self.platform, self.builds = fetcher, sandbox, sandbox.target, builds
+        self.as_of = fetcher.plan.recipe.as_of if fetcher.plan else ""
+        self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
+        self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
+        self.later_days: dict[str, str] = {}
+
+    def compile(
+        self, request: ResolverRequest, scratch: Path, platform: Platform | None = None
+    ) -> list[ResolvedPackage]:
+        """Resolve, and supply the metadata of each source release at which the resolver stops."""
         while True:
-            fuller = dataclasses.replace(
-                request,
-                python=self.python,
-                build_requires=self.build_requires,
-                recorded=self.recorded,
-                later_days=self.later_days,
-            )
+            fuller = dataclasses.replace(request, metadata=self.known, later_days=self.later_days)
             try:
-                return compile_pins(self.fetcher, self.platform, fuller, scratch)
-            except BuildFailure as failure:
-                if not self.python:
-                    self.python = self._interpreter()
-                elif not self._learn(failure):
+                return compile_pins(self.fetcher, platform or self.platform, fuller, scratch)
+            except MetadataNeeded as needed:
+                if (release := (needed.name, needed.version)) in self.known:
                     raise
+                entry, source = self._download(*release)
+                build = self.builds.get(needed.name, SourceBuild())
+                self.known[release] = self.read(source, self.fetcher.store.path(entry.sha256), entry, build)
             except InputError as error:
                 if not self._move_day(error.fix):
                     raise
 
     def _move_day(self, said: str) -> bool:
         """Projects delete their old files. Then the earliest that is left is the nearest to what there was."""
-        as_of = self.fetcher.plan.recipe.as_of if self.fetcher.plan else ""
         found = re.search(r"no versions of ([\w.-]+)", said)
-        if not (as_of and found) or found[1] in self.later_days:
+        if not (self.as_of and found) or found[1] in self.later_days:
             return False
         day = Chooser(self.fetcher, self.platform).first_day(found[1])
-        if day > as_of:
+        if day > self.as_of:
             self.later_days[found[1]] = day
-        return day > as_of
+        return day > self.as_of
 
-    def _interpreter(self) -> str:
-        try:
-            prefix = install_program(self.fetcher, f"python{self.version}", [f"python {self.version}.*"])
-        except Unavailable as error:
-            warn(f"source packages are asked with this machine's Python, not with {self.version}: {error.what}")
-            return sys.executable
-        return str(prefix / "bin" / "python")
-
-    def _files_of(self, name: str, version: str, also: str = "") -> SourceFiles:
-        indexes = [index.name for index in self.fetcher.plan.indexes] if self.fetcher.plan else []
-        entry = Chooser(self.fetcher, self.platform).choose(name, version, [*indexes, "pypi"], True, ())
+    def _download(self, name: str, version: str, also: str = "") -> tuple[Entry, SourceFiles]:
+        entry = Chooser(self.fetcher, self.platform).choose(name, version, index_order(self.fetcher, name), True, ())
         self.fetcher.fetch([entry])
-        return read_archive(self.fetcher.store.path(entry.sha256), entry, also)
+        return entry, read_archive(self.fetcher.store.path(entry.sha256), entry, also)
 
     def take_requirements(self, name: str, version: str, file: str) -> None:
         """From that file of its source archive, whatever its wheels say."""
-        source = self._files_of(name, version, file)
+        _, source = self._download(name, version, file)
         if file not in source.texts:
             lists = [each for each in source.names if "requirements" in each and each.endswith(".txt")]
             raise InputError(f"{source.title} has no {file}", f"correct `requires_from`: {suggestion(file, lists)}")
-        self.recorded[name, version] = source.requirements_in(file)
+        self.known[name, version] = CoreMetadata(name, version, source.requirements_in(file))
 
-    def _learn(self, failure: BuildFailure) -> bool:
-        missing = re.search(r"No module named '?(\w+)", failure.said)
-        if not (missing and failure.name):
-            return False
-        release = failure.name, failure.version
-        if is_framework_module(missing[1]) and failure.version and release not in self.recorded:
-            # The framework is gigabytes, and may be for another machine.
-            self.recorded[release] = self._files_of(*release).recorded_requirements
-            return True
-        tool, known = load_needs().build_imports.get(missing[1]), self.build_requires.setdefault(failure.name, [])
-        if not tool or tool in known:
-            return False
-        known.append(tool)
-        return True
+    def read(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> CoreMetadata:
+        """The metadata of the archive that `entry` pins. What a sandbox has told is kept in the store."""
+        if static := source.static_metadata:
+            return static
+        # The framework is gigabytes, and may be for another machine.
+        if source.imports_framework and (source.records_requirements or "project" not in source.pyproject):
+            return source.recorded_metadata(entry.name)
+
+        def ask(path: Path) -> None:
+            with activity(f"Reading what {_title(entry)} requires, in a container"):
+                path.write_bytes(msgspec.json.encode(self._ask(source, archive, entry, build)))
+
+        key = digest_of(["metadata", entry.sha256, entry.subdir, line_of(self.platform.python), self.as_of, build])
+        if self.sandbox.base:
+            key = digest_of([key, self.sandbox.base[0].content])
+        answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_Answer)
+        self.undeclared_tools[canonicalize_name(answer.metadata.name)] = answer.undeclared_tools
+        if answer.warning:
+            warn(answer.warning)
+        return answer.metadata
+
+    def _ask(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> _Answer:
+        # Some packages declare their dependencies by these; the image's search paths mean nothing here.
+        env = {name: value for name, value in build.env.items() if not name.endswith("PATH")}
+        wanted = [*source.declared_tools, *source.undeclared_tools, *build.build_requires]
+        undeclared: list[str] = []
+        for _ in range(_MAX_ROUNDS):
+            tools = self._tools([*wanted, *undeclared], entry)
+            result = self.sandbox.run_hook(source, archive, entry, tools, env)
+            missing = "".join(re.findall(r"No module named '?(\w+)", result.log)[-1:])
+            tool = load_needs().build_imports.get(missing)
+            if more := [text for text in result.build_requires if text not in wanted and not _is_met(text, tools)]:
+                wanted += more
+            elif metadata := parse_metadata(result.metadata):
+                return _Answer(metadata, undeclared)
+            elif tool and tool not in undeclared:
+                undeclared.append(tool)
+            else:
+                break
+        return self._without_running(source, entry, result, missing, undeclared)
+
+    def _without_running(
+        self, source: SourceFiles, entry: Entry, result: HookResult, missing: str, undeclared: list[str]
+    ) -> _Answer:
+        """Take what the package records, if its backend failed for want of something that only the image has."""
+        if is_framework_module(missing) and (source.records_requirements or "PKG-INFO" in source.texts):
+            return _Answer(source.recorded_metadata(entry.name), undeclared)
+        log = result.log
+        if _LACKS_PROGRAM_OR_NETWORK.search(log):
+            if source.records_requirements:
+                warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
+                return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
+            log += "\nit ran in a container with no network or compiler; a `[project]` table is read without running it"
+        raise self._failure(entry, log)
+
+    def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
+        """Wheels for the sandbox."""
+        platform = self.sandbox.platform
+        constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
+        # A line that begins otherwise would be an option, or a path of this machine, to the resolver.
+        if wrong := next((text for text in requirements if not _by_name(text)), None):
+            raise self._failure(user, f"its build requirement `{wrong}` is not a package of an index")
+        request = ResolverRequest({"build": requirements}, constraints, options=["--only-binary=:all:"])
+        with self.fetcher.store.scratch() as scratch:
+            try:
+                pins = self.compile(request, scratch, platform)
+            except InputError as error:
+                raise BuildFailure(error.what, f"Failed to build `{_title(user)}`\n{error.fix}") from None
+        chooser = Chooser(self.fetcher, platform)
+        return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
+
+    def _failure(self, entry: Entry, log: str) -> BuildFailure:
+        return build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
 
 
-def prepare_tree(root: Path, name: str, build_requires: Sequence[str]) -> None:
-    """Complete the pyproject.toml of a scratch copy. uv takes settings only for packages that it knows by name."""
-    source = read_folder(root)
-    content = dict(source.pyproject)
-    if source.imports_framework and "project" not in content:
-        name = str(source.setup.get("name") or name)
-        version = str(source.setup.get("version") or "0")
-        content["project"] = {"name": name, "version": version, "dependencies": source.recorded_requirements}
-    elif more := [*source.undeclared_tools, *build_requires]:
-        content["build-system"] = content.get("build-system", {}) | {"requires": [*source.declared_tools, *more]}
-    else:
-        return
-    (root / "pyproject.toml").unlink(missing_ok=True)  # it may be a link
-    (root / "pyproject.toml").write_text(tomli_w.dumps(content), encoding="utf-8")
+def _title(entry: Entry) -> str:
+    return f"{entry.name}=={entry.version}" if entry.version else entry.name
+
+
+def _by_name(text: str) -> Requirement | None:
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        return None
+    return None if requirement.url else requirement
+
+
+def _is_met(text: str, tools: Sequence[Entry]) -> bool:
+    if not (wanted := _by_name(text)):
+        return False
+    name = canonicalize_name(wanted.name)
+    return any(tool.name == name and is_within(tool.version, wanted.specifier) for tool in tools)

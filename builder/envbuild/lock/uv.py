@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,18 +21,16 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.pypi import offered
 from envbuild.fetch.store import RESOLVER_CACHE
 from envbuild.lock.advice import resolver_advice
+from envbuild.lock.inert_python import REFUSAL, inert_python
+from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
 from envbuild.plan.model import Plan
 from envbuild.recipe.model import Index
 from envbuild.secrets import redact, without_login
 
 _PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
-_BUILD_FAULT = re.compile(
-    r"Failed to (?:download and )?build\s+`(?:([\w.-]+)(?:==([^`]+)|\s+@))?"
-    r"|Failed to resolve requirements from|build backend"
-)
-_BUILD_BASICS = ("setuptools", "packaging", "flit-core", "poetry-core")  # every backend is one, or needs one
-_FIRST_BUILD_TOOLS = "2019-10-15"  # uv cannot build with earlier ones
+_BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==([^`]+)|\s+@)")
+_FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
 
 
@@ -48,20 +45,21 @@ class ResolverRequest:
     present_requires: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what the resolver is to see of them
     protected: Sequence[str] = ()  # present, and not to be replaced
     options: Sequence[str] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
     undated: Sequence[str] = ()  # distributions that `as_of` does not limit
     later_days: Mapping[str, str] = field(default_factory=dict)  # and those that have a day of their own
-    python: str = ""  # the interpreter that source packages run in. With none, the first that has to is a BuildFailure.
-    build_requires: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by distribution
-    recorded: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)  # what a release requires
+    metadata: Mapping[tuple[str, str], CoreMetadata] = field(default_factory=dict)  # by name and version
 
 
 class BuildFailure(InputError):
     """A source package could not be asked what it requires."""
 
-    def __init__(self, what: str, fix: str, name: str, version: str, said: str) -> None:
-        super().__init__(what, fix)
-        self.name, self.version, self.said = name, version, said
+
+class MetadataNeeded(BuildFailure):
+    """The resolver has stopped at a release whose requirements only its build backend can tell."""
+
+    def __init__(self, name: str, version: str) -> None:
+        super().__init__(f"the requirements of {name} {version} cannot be read", "ask for another version")
+        self.name, self.version = name, version
 
 
 class ResolvedPackage(NamedTuple):
@@ -84,15 +82,29 @@ class ResolvedPackage(NamedTuple):
         return any(user.startswith("-r ") for user in self.needed_by)
 
 
+def _sources(fetcher: Fetcher) -> list[str]:
+    names = [*(index.name for index in (fetcher.plan.indexes if fetcher.plan else ())), "pypi"]
+    no_index = fetcher.plan and "--no-index" in fetcher.plan.pip_flags
+    return [name for name in names if fetcher.is_flat(name) or not no_index]
+
+
+def index_order(fetcher: Fetcher, name: str) -> list[str]:
+    """The sources in which to look for a package's files, in the resolver's order."""
+    ranks = {"pypi": 3}
+    for index in fetcher.plan.indexes if fetcher.plan else ():
+        is_own = canonicalize_name(name) in map(canonicalize_name, index.packages)
+        ranks.setdefault(index.name, 0 if is_own else 1 if index.flat else 4 if index.packages else 2)
+    return sorted(_sources(fetcher), key=ranks.__getitem__)
+
+
 def compile_pins(
     fetcher: Fetcher, platform: Platform, request: ResolverRequest, scratch: Path
 ) -> list[ResolvedPackage]:
     if not any(request.groups.values()):
         return []
     indexes = fetcher.plan.indexes if fetcher.plan else ()
-    names = [*(index.name for index in indexes), "pypi"]
     no_index = bool(fetcher.plan and "--no-index" in fetcher.plan.pip_flags)
-    addresses = {name: fetcher.address(name) for name in names if fetcher.is_flat(name) or not no_index}
+    addresses = {name: fetcher.address(name) for name in _sources(fetcher)}
     flat = [name for name in addresses if fetcher.is_flat(name)]
     # uv passes over an index that refuses the login, and would take a stranger's package of the same name instead.
     for name in addresses.keys() - {"pypi"}:
@@ -109,10 +121,6 @@ def compile_pins(
         "constraints": [*request.constraints, *held],
         "overrides": request.overrides,
         "excludes": request.excluded,
-        "build-constraints": [
-            *(f"{name}!={version}" for name, version in marked.items()),  # a build needs the real thing
-            *(f"{name}<0" for name in _BUILD_BASICS if not request.python),
-        ],
         "output-file": [f"{name}=={version}" for name, version in preferred.items()],
     }
     command = [
@@ -129,10 +137,11 @@ def compile_pins(
     command += [
         "--no-python-downloads",
         "--no-sources",
+        "--no-build-isolation",
         "--python",
-        request.python or sys.executable,
+        str(inert_python(fetcher.store)),
         "--cache-dir",
-        str(fetcher.store.folder(RESOLVER_CACHE) / line_of(platform.python)),  # it keeps what source packages have said
+        str(fetcher.store.folder(RESOLVER_CACHE) / "cache"),
     ]
     command += ["--python-version", platform.python, "--python-platform", platform.for_uv, *request.options]
     command += [f"--allow-insecure-host={host}" for host in fetcher.http.trusted_hosts]
@@ -144,7 +153,7 @@ def compile_pins(
         (scratch / f"{name}.in").write_text("\n".join(lines), encoding="utf-8")
         if lines:
             command.append(f"{name}.in")
-    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")} | dict(request.env)
+    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
     env["UV_NO_WRAP"] = "1"
     # An index that is for certain packages comes after PyPI, since its copies of others may be years old.
     limited = [index for index in indexes if index.packages and not (index.flat or no_index)]
@@ -183,10 +192,11 @@ def _settings(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, 
         last["default"] = True
     settings: dict[str, Any] = {
         "index": list(listed.values()),
-        "extra-build-dependencies": {name: list(texts) for name, texts in request.build_requires.items()},
         "dependency-metadata": [
-            {"name": name, "version": version, "requires-dist": list(texts)}
-            for (name, version), texts in request.recorded.items()
+            {"name": name, "version": version, "requires-dist": list(metadata.requires)}
+            | {"provides-extra": list(metadata.extras)}
+            | ({"requires-python": metadata.python} if metadata.python else {})
+            for (name, version), metadata in request.metadata.items()
         ],
     }
     if as_of := fetcher.plan and fetcher.plan.recipe.as_of:
@@ -220,20 +230,30 @@ def _refusal(stderr: str, platform: Platform, plan: Plan | None) -> Exception:
     said = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
     said = re.sub(r" Consider using `exclude-newer.*", "", said).replace("`exclude-newer`", "`as_of`")
     built = _BUILD_FAULT.search(said)
-    if _NETWORK_FAULT.search(said) and "build backend" not in said:
+    if built and REFUSAL in said:
+        return MetadataNeeded(canonicalize_name(built[1]), built[2]) if built[2] else asked_by_address(built[1])
+    if _NETWORK_FAULT.search(said):
         return Unavailable(
             "a Python package index could not be read", f"{said[-3000:]}\ncheck the network, mirror and login"
         )
-    what = f"the Python packages cannot be resolved for Python {line_of(platform.python)} on {platform.arch}"
-    # A build's log is long, and says at its start whose it is and at its end what went wrong.
-    lines = [line for line in said.splitlines() if not line.lstrip().startswith("hint:")] if built else []
-    excerpt = "\n".join([lines[0], "...", *lines[-12:]]) if len(lines) > 14 else "\n".join(lines) or said[-3000:]
-    fix = f"{excerpt}\n{resolver_advice(plan, excerpt)}"
-    return (
-        BuildFailure(what, fix, canonicalize_name(built[1] or ""), built[2] or "", said)
-        if built
-        else InputError(what, fix)
-    )
+    if built:
+        return build_failure(said, platform, plan)
+    return InputError(_unresolved(platform), f"{said[-3000:]}\n{resolver_advice(plan, said[-3000:])}")
+
+
+def asked_by_address(name: str) -> InputError:
+    return InputError(f"a package asks for {name} by its address", "list that file under `pip:`, so that it is pinned")
+
+
+def build_failure(log: str, platform: Platform, plan: Plan | None) -> BuildFailure:
+    """A build's log is long, and says at its start whose it is and at its end what went wrong."""
+    lines = redact(log).splitlines()
+    excerpt = "\n".join([lines[0], "...", *lines[-12:]] if len(lines) > 14 else lines)
+    return BuildFailure(_unresolved(platform), f"{excerpt}\n{resolver_advice(plan, excerpt)}")
+
+
+def _unresolved(platform: Platform) -> str:
+    return f"the Python packages cannot be resolved for Python {line_of(platform.python)} on {platform.arch}"
 
 
 def _is_version(text: str) -> bool:
@@ -256,7 +276,7 @@ def _write_stubs(folder: Path, versions: Mapping[str, str], requires: Mapping[st
     stubs = {}
     for name, version in versions.items():
         stem, own = f"{name.replace('-', '_')}-{version}", requires.get(name, ())
-        extras = sorted({extra for text in own for extra in re.findall(r'extra == "(.*?)"', text)})
+        extras = extras_in(own)
         lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
         lines += [*(f"Provides-Extra: {extra}" for extra in extras), *(f"Requires-Dist: {text}" for text in own)]
         stubs[name] = folder / f"{stem}-py3-none-any.whl"

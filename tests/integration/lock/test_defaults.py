@@ -20,7 +20,8 @@ def test_as_of_limits_pypi_and_conda_forge(project):
     assert versions(project, "conda")["setuptools"] == "67.4.0"
 
 
-def test_a_source_package_of_an_old_day_gets_tools_that_can_build_it(project):
+def test_a_source_package_of_an_old_day_gets_tools_that_can_build_it(docker_project):
+    project = docker_project
     project.recipe("r", "python: 3.6\nas_of: 2018-10-31\npip: [termcolor, setuptools==39.1.0]", start="")
     project.run("lock", "r")
     entries = json.loads((project / "recipes/r.lock").read_text())["platforms"]["amd64"]["pip"]["entries"]
@@ -102,7 +103,8 @@ def test_a_source_build_may_require_other_packages_than_the_wheel(project, index
     assert set(versions(project)) == {"engine", "plain"}
 
 
-def test_a_source_package_that_fails_is_named_before_the_default_that_it_kept_from_being_tried(project, server):
+def test_a_source_package_that_fails_is_named_before_the_default_that_it_kept_from_being_tried(docker_project, server):
+    project = docker_project
     sdist(server.folder / "online", "online", "1.0", {"setup.py": "raise SystemExit('no download')"})
     project.env["ENVBUILD_ONLY_SOURCES"] = os.environ["ENVBUILD_ONLY_SOURCES"] + ",own"
     index = f"indexes: [{{name: own, url: '{server.url}', packages: [online]}}]\n"

@@ -14,6 +14,7 @@ def test_what_runs_inside_images_parses_as_python_3_6_and_stands_alone():
         *(f"catalog/*/*/{name}.py" for name in ("hooks", "launch", "train", "trials")),
         "render/tools/*.py",
         "lock/describe_python.py",
+        "lock/sandbox_files/*.py",
     )
     for path in (path for pattern in inside for path in package.glob(pattern)):
         tree = ast.parse(path.read_text(), feature_version=(3, 6))

@@ -1,0 +1,31 @@
+"""An interpreter for uv that describes itself and runs nothing else, so that no package's code runs on this machine.
+
+uv's own `--no-build` will not do: it passes over a release that has no wheel, and takes an older one unsaid.
+"""
+
+import os
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+from envbuild.fetch.store import RESOLVER_CACHE, Store
+from envbuild.files import digest_of, write_if_changed
+
+REFUSAL = "envbuild runs no package on this machine"
+# Python runs a .pth file as it starts, before the program that it was given.
+_GUARD = (
+    "import os, sys; (sys.flags.isolated and 'get_interpreter_info' in sys.orig_argv[-1])"
+    f" or (os.write(2, b'{REFUSAL}'), os._exit(1))\n"
+)
+
+
+def inert_python(store: Store) -> Path:
+    prefix = store.folder(RESOLVER_CACHE) / f"python-{digest_of([sys.executable, sys.version, _GUARD])[:12]}"
+    paths = sysconfig.get_paths("venv", vars={"base": str(prefix), "platbase": str(prefix)})
+    guard = Path(paths["purelib"], "envbuild-guard.pth")
+    with store.exclusively(prefix.name):
+        if not guard.is_file():
+            venv.create(prefix, clear=True, symlinks=os.name != "nt")
+            write_if_changed(guard, _GUARD)
+    return Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")

@@ -1,0 +1,112 @@
+"""Running a source package's build backend in a container that has no network and nothing of this machine's."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from envbuild.archives import Content
+from envbuild.catalog.versions import line_of
+from envbuild.engines.model import BuildRequest, ContainerSpec, Image
+from envbuild.engines.protocol import Engine
+from envbuild.fetch.fetcher import Fetcher
+from envbuild.fetch.formats import extract_program, seed_archive
+from envbuild.files import link_or_copy
+from envbuild.lock import conda
+from envbuild.lock.apt import RESOLVER_SUITE, resolve_seed
+from envbuild.lock.source_files import SourceFiles
+from envbuild.lock.wheels import Chooser, Platform
+from envbuild.plan.pins import Entry
+from envbuild.templates import render_template
+
+TIMEOUT_SECONDS = 900
+_FILES = Path(__file__).parent / "sandbox_files"
+_WORK = "/tmp/envbuild-metadata"
+_GLIBC = "2.36"  # of RESOLVER_SUITE
+_LOG_LINES = 40
+
+
+class HookResult(NamedTuple):
+    metadata: str  # the headers of a METADATA file; empty if the backend failed
+    build_requires: list[str]  # what the backend asks for once it has seen the project
+    log: str  # its last lines
+
+
+class Sandbox:
+    """`base` is the image and interpreter of a recipe that uses its base's Python. Any other gets an image of ours."""
+
+    def __init__(
+        self, fetcher: Fetcher, engine: Callable[[], Engine], target: Platform, base: tuple[Image, str] | None = None
+    ) -> None:
+        self.fetcher, self.engine, self.target, self.base = fetcher, engine, target, base
+
+    @property
+    def platform(self) -> Platform:
+        """What the container's wheels must fit. Our image is for the engine's architecture, to need no emulation."""
+        return self.target if self.base else Platform(self.target.python, self.engine().arch, _GLIBC)
+
+    def run_hook(
+        self, source: SourceFiles, archive: Path, entry: Entry, tools: Sequence[Entry], env: Mapping[str, str]
+    ) -> HookResult:
+        """`entry` gives the archive's name and subfolder, and `tools` are the wheels of its build requirements."""
+        image, python = self.base or (self._image(), "python")
+        self.fetcher.fetch(tools)
+        files: dict[str, Content] = {f"wheels/{tool.file}": self.fetcher.store.path(tool.sha256) for tool in tools}
+        files |= {name: _FILES / name for name in ("prepare.sh", "metadata_hook.py")}
+        files |= {f"input/{entry.file}": archive, "uv": self._uv()}
+        command = ("/bin/sh", f"{_WORK}/prepare.sh", python, entry.file, entry.subdir, *source.backend)
+        reports: dict[str, str] = {}
+        log: deque[str] = deque(maxlen=_LOG_LINES)
+
+        def on_line(line: str) -> None:
+            label, _, value = line.partition(" ")
+            if label in ("ENVBUILD-METADATA", "ENVBUILD-REQUIRES"):
+                reports[label] = value
+            elif line.strip():
+                log.append(line[:500])
+
+        with self.engine().container(ContainerSpec(image, command, user="0", workdir="/", env=env)) as box:
+            box.put({f"{_WORK}/{name}": content for name, content in files.items()})
+            if box.run(on_line, TIMEOUT_SECONDS) is None:
+                log.append(f"it was stopped after {TIMEOUT_SECONDS} s")
+        try:
+            metadata = msgspec.json.decode(reports.get("ENVBUILD-METADATA", '""'), type=str)
+            requires = msgspec.json.decode(reports.get("ENVBUILD-REQUIRES", "[]"), type=list[str])
+        except msgspec.DecodeError:
+            metadata, requires = "", []
+        return HookResult(metadata, requires, "\n".join(log))
+
+    def _uv(self) -> Path:
+        chooser = Chooser(self.fetcher, Platform("3.11", self.platform.arch, "2.17"))
+        release = installed_version("uv")
+
+        def extract(destination: Path) -> None:
+            self.fetcher.fetch([wheel := chooser.choose("uv", release, ["pypi"], False, ())])
+            extract_program(self.fetcher.store.path(wheel.sha256), wheel.file, "uv", destination)
+
+        return self.fetcher.store.derived(f"uv_{release}_{self.platform.arch}", extract)
+
+    def _image(self) -> Image:
+        """Debian with conda-forge's build of the recipe's Python release."""
+        fetcher, engine, line = self.fetcher, self.engine(), line_of(self.target.python)
+        tag = f"envbuild-python:{line}-{RESOLVER_SUITE}-{engine.arch}"
+        if image := engine.image(tag):
+            return image
+        seed = resolve_seed(fetcher, RESOLVER_SUITE, engine.arch, (), False)
+        records = conda.solve(fetcher, [f"python {line}.*", "micromamba >=2,<3"], engine.arch, _GLIBC)
+        packages = {record.name.normalized: conda.entry_of(record) for record in records}
+        fetcher.fetch([*seed, *packages.values()])
+        installer = packages.pop("micromamba")
+        with fetcher.store.scratch() as context:
+            link_or_copy(seed_archive(fetcher.store, seed), context / "seed.tar")
+            for package in packages.values():
+                link_or_copy(fetcher.store.path(package.sha256), context / "conda" / package.file)
+            addresses = [f"file:///mnt/conda/{package.file}" for package in packages.values()]
+            (context / "conda/packages.txt").write_bytes("\n".join(["@EXPLICIT", *addresses]).encode())
+            program = context / "conda/micromamba"
+            extract_program(fetcher.store.path(installer.sha256), installer.file, "micromamba", program)
+            (context / "Dockerfile").write_text(render_template("lock/sandbox_files/Dockerfile.j2"))
+            return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
