@@ -41,7 +41,10 @@ class Defaults:
 
     def settle(self, plan: Plan) -> tuple[Plan, Resolution]:
         if self._is_answered(plan):
-            return plan, self._resolver(plan).resolve()
+            resolver = self._resolver(plan)
+            resolution = resolver.resolve()
+            if not resolver.project_changed:
+                return plan, resolution
         plan, resolution = self._search(plan)
         if framework := _framework_to_adopt(plan, resolution):
             say(f"Taking {framework} as the framework, since PyPI's build of it is for other cards")

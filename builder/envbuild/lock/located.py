@@ -1,7 +1,8 @@
 """Python packages that are named by a file, a repository or a folder, laid out for the resolver."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
@@ -45,9 +46,14 @@ class LocatedPackages:
             scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8],
             self.fetcher.store,
         )
+        build = package.build or SourceBuild()
         if package.folder:
-            entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=package.declaration)
-            _write_project(path, self.folder_metadata(package))
+            with self._packed(package) as (source, archive, packed):
+                metadata = self.metadata.read(source, archive, packed, build)
+            self.folders[package.folder] = source
+            digest = package.declaration if source.has_static_requirements else _requirements_hash(metadata)
+            entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=digest)
+            _write_project(path, metadata)
         else:
             wanted = self.plan.file(package.file)
             file = self.fetcher.fetch_file(wanted, resolved[file_section(package.file)].entries[0])
@@ -58,7 +64,6 @@ class LocatedPackages:
                 link_or_copy(stored, path := path / mounted_name(entry))
             else:
                 named = replace(entry, name=package.name or package.file.removesuffix(".git.tar"), version="")
-                build = package.build or SourceBuild()
                 _write_project(path, self.metadata.read(read_archive(stored, entry), stored, named, build))
         self.by_url[unquote(path.as_uri())] = entry
         return _at(package, path.as_uri())
@@ -67,8 +72,18 @@ class LocatedPackages:
         files = [(pin, self.by_url[unquote(pin.url)]) for pin in pins if unquote(pin.url) in self.by_url]
         return [replace(file, name=pin.name, version=_version(file)) for pin, file in files]
 
-    def folder_metadata(self, package: Package) -> CoreMetadata:
-        """That of a local project, as its files are now."""
+    def has_changed(self, entry: Entry) -> bool:
+        """Whether a local project now requires something else than when `entry` was locked."""
+        package = next(package for package in self.plan.packages if package.folder == entry.path)
+        with self._packed(package) as (source, archive, packed):
+            if source.has_static_requirements:  # the section's own hash covers pyproject.toml
+                return False
+            metadata = self.metadata.read(source, archive, packed, package.build or SourceBuild())
+        return _requirements_hash(metadata) != entry.sha256
+
+    @contextmanager
+    def _packed(self, package: Package) -> Iterator[tuple[SourceFiles, Path, Entry]]:
+        """A local project as an archive, with the files that would go into the image."""
         snapshot, store = self.snapshots()[self.plan.folders[package.folder]], self.fetcher.store
         name = package.name or package.folder
         entry = Entry(name=name, source=FOLDER, file=FOLDER_ARCHIVE, sha256=snapshot.digest)
@@ -77,8 +92,12 @@ class LocatedPackages:
             restore(store, snapshot, scratch / "project")
             with (archive := scratch / FOLDER_ARCHIVE).open("wb") as stream:
                 write_tar(stream, {".": scratch / "project"})
-            source = self.folders[package.folder] = read_archive(archive, entry)
-            return self.metadata.read(source, archive, entry, package.build or SourceBuild())
+            yield read_archive(archive, entry), archive, entry
+
+
+def _requirements_hash(metadata: CoreMetadata) -> str:
+    """It leaves out the version, which is often kept in the code."""
+    return digest_of([metadata.name, sorted(metadata.requires), metadata.extras, metadata.python])
 
 
 def _write_project(folder: Path, metadata: CoreMetadata) -> None:

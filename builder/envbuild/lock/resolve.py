@@ -26,6 +26,7 @@ from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.wheels import Chooser, Platform
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import (
+    FOLDER,
     NATIVE,
     Entry,
     Section,
@@ -83,6 +84,7 @@ class Resolver:
         self.plan, self.fetcher, self.locking = plan, fetcher, locking
         self.engine, self.update = locking.engine, locking.update
         self.resolved: dict[str, Section] = {}
+        self.project_changed = False
 
     def resolve(self, only: Collection[str] | None = None) -> Resolution:
         own, starting_pins, neighbours = self.locking.own, self.locking.starting_pins, self.locking.neighbours
@@ -94,6 +96,8 @@ class Resolver:
                 continue
             candidates = [own] if name in own else [*starting_pins, *neighbours]
             same = next((each[name] for each in candidates if name in each and each[name].inputs == inputs), None)
+            if same and self.has_changed_project(same):
+                same, self.project_changed = None, True
             earlier = next((each for each in (own, *starting_pins) if name in each), {})
             before = same.entries if same else self._worth_keeping(name, earlier)
             keep = [entry for entry in before if not self._gives_up(name, entry)]
@@ -116,6 +120,17 @@ class Resolver:
                 if same:  # an update that fails loses no pin
                     self.resolved[name] = same
         return Resolution(self.resolved, failures)
+
+    def has_changed_project(self, section: Section) -> bool:
+        """Whether a local project's build now gives other requirements than those that the section was made for."""
+        folders = [entry for entry in section.entries if entry.source == FOLDER]
+        try:
+            return bool(folders) and any(map(self.pip_resolver(()).located.has_changed, folders))
+        except InputError:
+            return True  # resolving reports it
+        except Unavailable as error:  # as behind an air gap; `smoke` fails an image that lacks a requirement
+            warn(f"the lock could not be checked against the project's requirements: {error.what}")
+            return False
 
     def _wants_native(self) -> bool:
         """A lock that lacks it is not changed for its sake alone."""

@@ -101,6 +101,10 @@ class SourceFiles:
                 return CoreMetadata(project.name, project.version, requires, list(extras), project.requires_python)
         return None
 
+    @property
+    def has_static_requirements(self) -> bool:
+        return self._project is not None
+
     @cached_property
     def static_metadata(self) -> CoreMetadata | None:
         """What no build may change: a `[project]` table (PEP 621), or a PKG-INFO that says so (PEP 643)."""

@@ -7,7 +7,7 @@ from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.os_packages import learn_addresses
 from envbuild.plan.locked import LockedPlan
-from envbuild.plan.pins import NATIVE, entries_of
+from envbuild.plan.pins import FOLDER, NATIVE, entries_of
 from envbuild.progress import say, warn
 from envbuild.project.in_use import note_lock
 from envbuild.project.unit import BuildUnit
@@ -38,13 +38,30 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
 def complete_lock(unit: BuildUnit, keep_lock: bool) -> BuildUnit:
     fetcher = unit.workspace.fetcher(unit.plan)
     superseded = [name for name, section in unit.sections.items() if any(map(fetcher.is_superseded, section.entries))]
-    outdated = [*unit.unlocked, *superseded]
+    outdated = [*unit.unlocked, *superseded] or _outdated_by_project(unit, keep_lock)
     if not keep_lock:
         return _relock(unit, ()) if outdated or unit.unverified else unit
     if outdated := outdated or _refuted(unit):
         command = f"envbuild lock {unit.arguments}"
         raise InputError(f"{shown(unit.lock_path)} lacks or has outdated: {', '.join(outdated)}", f"run `{command}`")
     return unit
+
+
+def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
+    """`pip`, if a local project's requirements have changed. A lock that is to be kept passes if no pin would move."""
+    projects = {entry.name for entry in entries_of(unit.sections, "pip") if entry.source == FOLDER}
+    if not projects:
+        return []
+    from envbuild.lock.resolve import Update
+    from envbuild.project.locking import has_changed_project, update_lock
+
+    if not has_changed_project(unit):
+        return []
+    if keep_lock:
+        _, changes, failures = update_lock(unit, Update(), write=False)
+        if not failures and all(change.name in projects and change.after for change in changes):
+            return []
+    return ["pip"]
 
 
 def _refuted(unit: BuildUnit) -> list[str]:

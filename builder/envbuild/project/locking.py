@@ -12,7 +12,7 @@ from envbuild.lock.defaults import Defaults
 from envbuild.lock.keys import section_names
 from envbuild.lock.model import Lock, lock_text, read_lock
 from envbuild.lock.needs import need_warnings
-from envbuild.lock.resolve import Locking, Update
+from envbuild.lock.resolve import Locking, Resolver, Update
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
@@ -78,6 +78,15 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
         if plan.twin and after != before:
             say(twin_account(locked))
     return LockUpdate(locked, changes_between(before, after, locking.in_base), failures)
+
+
+def has_changed_project(unit: BuildUnit) -> bool:
+    """Whether a local project's requirements are no longer those that were locked. Its build may have to be asked."""
+    workspace, sections = unit.workspace, unit.sections
+    locking = Locking(workspace.engine, Update(), lambda: unit.snapshots, sections, [], [], {}, {}, {})
+    resolver = Resolver(unit.plan, workspace.fetcher(unit.plan), locking)
+    resolver.resolved = dict(sections)
+    return resolver.has_changed_project(sections["pip"])
 
 
 def twin_account(unit: BuildUnit) -> str:
