@@ -251,6 +251,7 @@ class _Assembly:
             real_versions=dict(settled.real_versions),
             redirects=redirect_folder(match) if self.twin else "",
             folders=inputs.folders,
+            editable=tuple(inputs.editable),
             places={pin.name: str(pin.where) for pin in software.asked if pin.requirement.specifier},
         )
 

@@ -90,6 +90,7 @@ class Plan(Data):
     real_versions: dict[str, str]  # for a twin: what the real image's lock holds
     redirects: str  # for a twin: the folder of the modules that stand in for the adapter
     folders: dict[str, str]  # the whole paths of the local packages, by Package.folder
+    editable: tuple[str, ...]  # the folders of the image from which packages are imported
     places: dict[str, str]  # where the user asks for each distribution
 
     @property

@@ -46,7 +46,14 @@ HELPER_SCRIPTS = {
     "pip": HelperScripts(
         tuple(
             _SCRIPTS / name
-            for name in ("install-wheels.sh", "install-source.sh", "uv.sh", "build_wheel.py", *_SETTLING)
+            for name in (
+                "install-wheels.sh",
+                "install-source.sh",
+                "uv.sh",
+                "build_wheel.py",
+                "editable_wheel.py",
+                *_SETTLING,
+            )
         ),
         "uv",
     ),
