@@ -170,6 +170,8 @@ def _pinned_packages(plan: Plan, pinned: tuple[Entry, ...], layer: str, title: s
     ]
     inputs, quick, slow = list(wheels), [], []
     for entry, package in sorted(archives, key=lambda pair: plan.packages.index(pair[1]) if pair[1] else -1):
+        if package and _is_editable(plan, package):
+            continue  # it is built once its source is in place
         tools = [tool for tool in pinned if tool.builds == entry.name]
         build = build_of(plan, entry)
         source = SourceArchive(file=entry.file, subdir=entry.subdir, build_requires=_pins(tools), build=build)
@@ -199,24 +201,45 @@ def _pinned_packages(plan: Plan, pinned: tuple[Entry, ...], layer: str, title: s
 
 
 def _folders(plan: Plan, sections: Sections, layer: str) -> Iterator[RunStep]:
-    """They follow all other packages, since they change most often."""
-    pinned = entries_of(sections, "pip") if "tools" in sections else ()
-    for package in (each for each in plan.packages if each.folder and each.layer == layer):
-        entry = next((each for each in pinned if (each.source, each.path) == (FOLDER, package.folder)), None)
-        if pinned and not entry:
+    """Local projects and editable repositories. They follow all other packages, since they change most often."""
+    is_locked = {"pip", "tools"} <= sections.keys()
+    pinned = sections["pip"].entries if is_locked else ()
+    for package in plan.packages:
+        is_editable = _is_editable(plan, package)
+        if package.layer != layer or not (package.folder or (is_editable and is_locked)):
+            continue
+        entry = next((each for each in pinned if _is_pin_of(each, package)), None)
+        if is_locked and not entry:
             continue  # its marker leaves it out
         tools = tuple(tool for tool in pinned if entry and tool.builds == entry.name)
         build = build_of(plan, entry) if entry else SourceBuild()
+        if is_editable:
+            build = replace(build, env={**build.env, "ENVBUILD_EDITABLE": "1"})
+        name = package.folder or (entry.name if entry else "")
         yield BuildFromSource(
-            name=f"folder-{package.folder}",
-            title=f"{package.folder}, built from its folder",
+            name=f"folder-{name}" if package.folder else f"source-{name}",
+            title=f"{name}, built from its folder",
             inputs=tools,
-            unlocked=() if entry else (package.folder,),
+            unlocked=() if entry else (name,),
             source=SourceArchive(
-                file=f"{SOURCES}/{package.folder}", subdir="", build_requires=_pins(tools), build=build
+                file=_source_folder(package), subdir=package.subdir, build_requires=_pins(tools), build=build
             ),
             imports_framework=True,
         )
+
+
+def _is_pin_of(entry: Entry, package: Package) -> bool:
+    if package.folder:
+        return (entry.source, entry.path) == (FOLDER, package.folder)
+    return (entry.file, entry.subdir) == (package.file, package.subdir)
+
+
+def _source_folder(package: Package) -> str:
+    return f"{SOURCES}/{package.folder or package.file.removesuffix('.git.tar')}"
+
+
+def _is_editable(plan: Plan, package: Package) -> bool:
+    return f"{_source_folder(package)}/{package.subdir}".rstrip("/") in plan.editable
 
 
 def build_of(plan: Plan, entry: Entry) -> SourceBuild:

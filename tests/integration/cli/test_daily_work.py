@@ -8,7 +8,7 @@ import pytest
 from standins.packages import Signer, deb, wheel
 from support.engines import docker_daemon, wait_until
 from support.project import Project, checks
-from support.sources import on_small
+from support.sources import on_small, repository
 
 FETCH = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).read().decode())"
 
@@ -93,8 +93,8 @@ def test_size_and_diff_name_what_an_image_has_gained(engine_project, small_image
     assert "+60.0 MB" in project.run("diff", small, tag).stdout
 
 
-@pytest.mark.parametrize("line", ["..", "-e .."])
-def test_a_project_installs_itself(docker_project, small_image, line):
+@pytest.mark.parametrize(("line", "place"), [("..", "/site-packages"), ("-e ..", "/opt/src/mine/src")])
+def test_a_project_installs_itself(docker_project, small_image, line, place):
     project = docker_project
     arguments = "name='mine', version='1', install_requires=['six'], package_dir={'': 'src'}, packages=['mine']"
     project.write("setup.py", f"import setuptools; setuptools.setup({arguments})")
@@ -104,7 +104,36 @@ def test_a_project_installs_itself(docker_project, small_image, line):
     assert project.image("build", "r")["tag"] == first  # what envbuild writes there is no part of the project
     project.write("src/mine/__init__.py", "import six; WORD = 'second'")
     tag = project.image("build", "r", "--locked")["tag"]
-    assert project.engine.run(tag, "python", "-c", "import mine; print(mine.WORD)") == "second\n"
+    word, file = project.engine.run(tag, "python", "-c", "import mine; print(mine.WORD, mine.__file__)").split()
+    assert word == "second"
+    assert file.endswith(f"{place}/mine/__init__.py")
+
+
+@pytest.mark.heavy
+def test_an_editable_repository_is_imported_from_its_source(docker_project, small_image):
+    project = docker_project
+    pyproject = "[project]\nname = 'theirs'\nversion = '1'\n"
+    pyproject += "[build-system]\nrequires = ['hatchling']\nbuild-backend = 'hatchling.build'\n"
+    folder = repository(project, "repo", {"sub/pyproject.toml": pyproject, "sub/src/theirs/__init__.py": ""})
+    on_small(project, small_image, "r", f"pip: ['-e git+{folder.as_uri()}#subdirectory=sub']")
+    tag = project.image("build", "r")["tag"]
+    file = project.engine.run(tag, "python", "-c", "import theirs; print(theirs.__file__)")
+    assert file == "/opt/src/repo/sub/src/theirs/__init__.py\n"
+    project.run("smoke", "r")
+
+
+def test_a_projects_lock_follows_whatever_file_gives_its_requirements(docker_project, small_image):
+    project = docker_project
+    arguments = "name='mine', version='1', install_requires=open('deps.in').readlines()"
+    project.write("setup.py", f"import setuptools; setuptools.setup({arguments})")
+    project.write("deps.in", "six==1.15.0")
+    on_small(project, small_image, "r", "pip: [..]")
+    project.run("lock", "r")
+    project.write("deps.in", "six==1.16.0\nidna")
+    assert "envbuild lock" in project.run("build", "r", "--locked", status=2).stderr
+    project.run("fetch", "r")
+    pinned = project.lock("r")["pip"]
+    assert (set(pinned), pinned["six"]["version"]) == ({"mine", "six", "idna"}, "1.16.0")
 
 
 def test_a_smoke_script_gets_its_code_and_data_with_no_rebuild(docker_project, small_image):

@@ -1,6 +1,7 @@
 #!/bin/sh
 # usage: install-source.sh PYTHON isolated|shared ARCHIVE|/FOLDER SUBDIR [BUILD_TOOL==VERSION...]
 # Build one distribution and install it. Every path is fixed, since compilers write them into what they make.
+# With ENVBUILD_EDITABLE set, its modules are imported from FOLDER.
 set -eu
 . /mnt/tools/uv.sh
 isolation=$1 archive=$2 subdir=$3
@@ -31,5 +32,6 @@ cd "./$subdir"
     "$python" /mnt/tools/build_wheel.py $work/wheel
 )
 cd /
+[ -z "${ENVBUILD_EDITABLE:-}" ] || "$python" /mnt/tools/editable_wheel.py $work/wheel/*.whl "$archive/$subdir"
 uv pip install --python "$python" --break-system-packages --no-deps --no-index $work/wheel/*.whl
 finish
