@@ -49,15 +49,25 @@ class Sandbox:
         return self.target if self.base else Platform(self.target.python, self.engine().arch, _GLIBC)
 
     def run_hook(
-        self, source: SourceFiles, archive: Path, entry: Entry, tools: Sequence[Entry], env: Mapping[str, str]
+        self,
+        source: SourceFiles,
+        archive: Path,
+        entry: Entry,
+        tools: Sequence[Entry],
+        env: Mapping[str, str],
+        stand_ins: Mapping[str, str],
     ) -> HookResult:
-        """`entry` gives the archive's name and subfolder, and `tools` are the wheels of its build requirements."""
+        """`entry` gives the archive's name and subfolder, and `tools` are the wheels of its build requirements.
+
+        `stand_ins` are the modules to stand in for, with their versions.
+        """
         image, python = self.base or (self._image(), "python")
         self.fetcher.fetch(tools)
         files: dict[str, Content] = {f"wheels/{tool.file}": self.fetcher.store.path(tool.sha256) for tool in tools}
-        files |= {name: _FILES / name for name in ("prepare.sh", "metadata_hook.py")}
+        files |= {name: _FILES / name for name in ("prepare.sh", "metadata_hook.py", "stand_ins.py")}
         files |= {f"input/{entry.file}": archive, "uv": self._uv()}
-        command = ("/bin/sh", f"{_WORK}/prepare.sh", python, entry.file, entry.subdir, *source.backend)
+        hook_arguments = (msgspec.json.encode(stand_ins).decode(), *source.backend)
+        command = ("/bin/sh", f"{_WORK}/prepare.sh", python, entry.file, entry.subdir, *hook_arguments)
         reports: dict[str, str] = {}
         log: deque[str] = deque(maxlen=_LOG_LINES)
 

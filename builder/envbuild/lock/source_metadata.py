@@ -15,7 +15,7 @@ from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, suggestion
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.files import digest_of
-from envbuild.lock.sandbox import HookResult, Sandbox
+from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
 from envbuild.lock.uv import (
     BuildFailure,
@@ -52,6 +52,8 @@ class SourceMetadata:
     def __init__(self, fetcher: Fetcher, sandbox: Sandbox, builds: Mapping[str, SourceBuild]) -> None:
         self.fetcher, self.sandbox, self.platform, self.builds = fetcher, sandbox, sandbox.target, builds
         self.as_of = fetcher.plan.recipe.as_of if fetcher.plan else ""
+        expect = fetcher.plan.expect if fetcher.plan else None
+        self.framework = {expect.framework: expect.framework_version} if expect else {}
         self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
         self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
         self.later_days: dict[str, str] = {}
@@ -102,16 +104,16 @@ class SourceMetadata:
         if static := source.static_metadata:
             return static
         # The framework is gigabytes, and may be for another machine.
-        if source.imports_framework and (source.records_requirements or "project" not in source.pyproject):
+        if source.imports_framework and source.records_requirements:
             return source.recorded_metadata(entry.name)
 
         def ask(path: Path) -> None:
             with activity(f"Reading what {_title(entry)} requires, in a container"):
                 path.write_bytes(msgspec.json.encode(self._ask(source, archive, entry, build)))
 
-        key = digest_of(["metadata", entry.sha256, entry.subdir, line_of(self.platform.python), self.as_of, build])
-        if self.sandbox.base:
-            key = digest_of([key, self.sandbox.base[0].content])
+        base = self.sandbox.base[0].content if self.sandbox.base else ""
+        context = line_of(self.platform.python), base, self.as_of, self.framework
+        key = digest_of(["metadata", entry.sha256, entry.subdir, build, context])
         answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_Answer)
         self.undeclared_tools[canonicalize_name(answer.metadata.name)] = answer.undeclared_tools
         if answer.warning:
@@ -123,9 +125,11 @@ class SourceMetadata:
         env = {name: value for name, value in build.env.items() if not name.endswith("PATH")}
         wanted = [*source.declared_tools, *source.undeclared_tools, *build.build_requires]
         undeclared: list[str] = []
+        frameworks = list(filter(is_framework_module, source.imports)) if source.imports_framework else []
         for _ in range(_MAX_ROUNDS):
             tools = self._tools([*wanted, *undeclared], entry)
-            result = self.sandbox.run_hook(source, archive, entry, tools, env)
+            stand_ins = {name: self.framework.get(name, "") for name in frameworks}
+            result = self.sandbox.run_hook(source, archive, entry, tools, env, stand_ins)
             missing = "".join(re.findall(r"No module named '?(\w+)", result.log)[-1:])
             tool = load_needs().build_imports.get(missing)
             if more := [text for text in result.build_requires if text not in wanted and not _is_met(text, tools)]:
@@ -134,23 +138,20 @@ class SourceMetadata:
                 return _Answer(metadata, undeclared)
             elif tool and tool not in undeclared:
                 undeclared.append(tool)
+            elif is_framework_module(missing) and source.records_requirements:
+                return _Answer(source.recorded_metadata(entry.name), undeclared)
+            elif is_framework_module(missing) and missing not in frameworks:
+                frameworks.append(missing)
             else:
                 break
-        return self._without_running(source, entry, result, missing, undeclared)
-
-    def _without_running(
-        self, source: SourceFiles, entry: Entry, result: HookResult, missing: str, undeclared: list[str]
-    ) -> _Answer:
-        """Take what the package records, if its backend failed for want of something that only the image has."""
-        if is_framework_module(missing) and (source.records_requirements or "PKG-INFO" in source.texts):
-            return _Answer(source.recorded_metadata(entry.name), undeclared)
-        log = result.log
-        if _LACKS_PROGRAM_OR_NETWORK.search(log):
-            if source.records_requirements:
-                warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
-                return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
-            log += "\nit ran in a container with no network or compiler; a `[project]` table is read without running it"
-        raise self._failure(entry, log)
+        lacks_part_of_image = _LACKS_PROGRAM_OR_NETWORK.search(result.log)
+        # Failing a record, the requirements.txt of a plain setup.py project is the best that there is.
+        may_guess = (source.imports_framework or (frameworks and source.is_sdist)) and "project" not in source.pyproject
+        if may_guess or (lacks_part_of_image and source.records_requirements):
+            warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
+            return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
+        note = "it ran in a container with no network or compiler; a `[project]` table is read without running it"
+        raise self._failure(entry, f"{result.log}\n{note}" if lacks_part_of_image else result.log)
 
     def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
         """Wheels for the sandbox."""

@@ -124,8 +124,9 @@ def test_an_editable_repository_is_imported_from_its_source(docker_project, smal
 
 def test_a_projects_lock_follows_whatever_file_gives_its_requirements(docker_project, small_image):
     project = docker_project
-    arguments = "name='mine', version='1', install_requires=open('deps.in').readlines()"
-    project.write("setup.py", f"import setuptools; setuptools.setup({arguments})")
+    arguments = "name='mine', version='1', install_requires=open('deps.in').readlines(), ext_modules=[CppExtension()]"
+    imports = "import setuptools\nfrom torch.utils.cpp_extension import CppExtension"
+    project.write("setup.py", f"{imports}\nsetuptools.setup({arguments})")
     project.write("deps.in", "six==1.15.0")
     on_small(project, small_image, "r", "pip: [..]")
     project.run("lock", "r")

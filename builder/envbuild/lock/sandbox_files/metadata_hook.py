@@ -1,6 +1,6 @@
 """Print the metadata of the project in the working folder, from its PEP 517 backend. This runs in a container.
 
-usage: metadata_hook.py BACKEND [BACKEND_PATH...]
+usage: metadata_hook.py STAND_INS_AS_JSON BACKEND [BACKEND_PATH...]
 """
 
 import glob
@@ -10,7 +10,7 @@ import os
 import sys
 import tempfile
 import zipfile
-from typing import Any, List
+from typing import Any
 
 
 def report(label: str, value: object) -> None:
@@ -27,7 +27,9 @@ def read_metadata(backend: Any, folder: str) -> bytes:
         return wheel.read(next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA")))
 
 
-def main(hook: str, name: str, paths: List[str]) -> None:
+def main(hook: str, stand_ins: str, name: str, *paths: str) -> None:
+    if json.loads(stand_ins):
+        importlib.import_module("stand_ins").install(json.loads(stand_ins))
     sys.path[0:1] = [os.path.abspath(path) for path in paths]
     module, _, attributes = name.partition(":")
     backend: Any = importlib.import_module(module)
@@ -43,8 +45,8 @@ def main(hook: str, name: str, paths: List[str]) -> None:
 if __name__ == "__main__":
     # PEP 517 gives each hook a process of its own.
     if os.fork() == 0:
-        main("REQUIRES", sys.argv[1], sys.argv[2:])
+        main("REQUIRES", *sys.argv[1:])
     elif os.wait()[1] == 0:
-        main("METADATA", sys.argv[1], sys.argv[2:])
+        main("METADATA", *sys.argv[1:])
     else:
         sys.exit(1)
