@@ -17,6 +17,8 @@ REFUSAL = "envbuild runs no package on this machine"
 _GUARD = (
     "import os, sys; (sys.flags.isolated and 'get_interpreter_info' in sys.orig_argv[-1])"
     f" or (os.write(2, b'{REFUSAL}'), os._exit(1))\n"
+    # uv also passes over a source release that needs a later Python than the one which would build it.
+    "import platform; platform.python_version = lambda: '3.99.0'\n"
 )
 
 

@@ -42,10 +42,8 @@ class LocatedPackages:
         platform = self.metadata.platform
         if not applies(Requirement(package.requirement or _at(package, "any")), platform.python, platform.arch):
             return ""
-        path, store = (
-            scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8],
-            self.fetcher.store,
-        )
+        store = self.fetcher.store
+        path = scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8]
         build = package.build or SourceBuild()
         if package.folder:
             with self._packed(package) as (source, archive, packed):

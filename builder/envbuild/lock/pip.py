@@ -20,7 +20,7 @@ from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
-from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata
+from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, by_name
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest, asked_by_address
 from envbuild.lock.wheels import Chooser
 from envbuild.plan.asked import chosen_by_recipe
@@ -239,7 +239,7 @@ class PipResolver:
         declared = source.declared_tools if build.isolation else DEFAULT_BUILD_REQUIRES
         undeclared = [*source.undeclared_tools, *self.metadata.undeclared_tools.get(archive.name, ())]
         request = ResolverRequest(
-            {"build": [*declared, *undeclared, *build.build_requires]},
+            {"build": [*by_name([*declared, *undeclared], archive), *build.build_requires]},
             constraints=[SETUPTOOLS_WITH_BACKEND] if self.plan.recipe.as_of else [],
             excluded=() if build.isolation else self.plan.excluded,
             preferred={**versions, **earlier},  # build against the versions that it will run with

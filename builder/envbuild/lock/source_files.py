@@ -262,8 +262,9 @@ def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
             with tarfile.open(path) as tar:
                 for member in tar:
                     names.append(name := own_name(member.name))
-                    if is_wanted(name) and member.isfile() and (stream := tar.extractfile(member)):
-                        texts[name] = read(stream, name)
+                    with suppress(KeyError, RecursionError):  # a link that leads to no file of the archive
+                        if is_wanted(name) and (stream := tar.extractfile(member)):
+                            texts[name] = read(stream, name)
         else:
             with zipfile.ZipFile(path) as zipped:
                 for zip_member in zipped.namelist():

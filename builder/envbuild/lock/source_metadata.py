@@ -151,16 +151,14 @@ class SourceMetadata:
             warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
             return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
         note = "it ran in a container with no network or compiler; a `[project]` table is read without running it"
-        raise self._failure(entry, f"{result.log}\n{note}" if lacks_part_of_image else result.log)
+        log = f"{result.log}\n{note}" if lacks_part_of_image else result.log
+        raise build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
 
     def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
         """Wheels for the sandbox."""
         platform = self.sandbox.platform
         constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
-        # A line that begins otherwise would be an option, or a path of this machine, to the resolver.
-        if wrong := next((text for text in requirements if not _by_name(text)), None):
-            raise self._failure(user, f"its build requirement `{wrong}` is not a package of an index")
-        request = ResolverRequest({"build": requirements}, constraints, options=["--only-binary=:all:"])
+        request = ResolverRequest({"build": by_name(requirements, user)}, constraints, options=["--only-binary=:all:"])
         with self.fetcher.store.scratch() as scratch:
             try:
                 pins = self.compile(request, scratch, platform)
@@ -169,24 +167,24 @@ class SourceMetadata:
         chooser = Chooser(self.fetcher, platform)
         return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
 
-    def _failure(self, entry: Entry, log: str) -> BuildFailure:
-        return build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
-
 
 def _title(entry: Entry) -> str:
     return f"{entry.name}=={entry.version}" if entry.version else entry.name
 
 
-def _by_name(text: str) -> Requirement | None:
-    try:
-        requirement = Requirement(text)
-    except InvalidRequirement:
-        return None
-    return None if requirement.url else requirement
+def by_name(requirements: Sequence[str], user: Entry) -> Sequence[str]:
+    """Refuse a package's build requirement that the resolver would take for an option, an address or a path."""
+    for text in requirements:
+        if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
+            what = f"{_title(user)} needs `{text}` to build, which names no package of an index"
+            raise InputError(what, "use another release, or a wheel of it")
+    return requirements
 
 
 def _is_met(text: str, tools: Sequence[Entry]) -> bool:
-    if not (wanted := _by_name(text)):
+    try:
+        wanted = Requirement(text)
+    except InvalidRequirement:
         return False
     name = canonicalize_name(wanted.name)
     return any(tool.name == name and is_within(tool.version, wanted.specifier) for tool in tools)

@@ -4,6 +4,9 @@ import os
 
 import pytest
 
+from envbuild.lock.uv import MetadataNeeded, ResolverRequest, compile_pins
+from envbuild.lock.wheels import Platform
+from envbuild.project.workspace import Workspace
 from standins.packages import sdist, wheel
 from support.sources import on_small
 
@@ -64,6 +67,25 @@ def test_static_metadata_needs_no_engine(project):
     project.recipe("r", "pip: [--no-index, --find-links links, a-1.tar.gz]")
     project.run("lock", "r", env={"ENVBUILD_ENGINE": "docker", "DOCKER_HOST": f"unix://{project.folder}/absent"})
     assert set(project.lock("r")["pip"]) == {"a", "b", "c"}
+
+
+def test_a_build_requirement_cannot_name_a_file_of_this_machine(project):
+    private = project.write("private.txt", "made-up")
+    pyproject = f"[project]\nname = 'a'\nversion = '1'\n[build-system]\nrequires = ['-r {private}']\n"
+    project.write("a/real.toml", pyproject)
+    (project / "a/pyproject.toml").symlink_to("real.toml")
+    project.recipe("r", "pip: [--no-index, ../a]")
+    assert "names no package of an index" in project.run("lock", "r", status=2).stderr
+
+
+def test_a_release_for_a_later_python_than_this_machines_is_not_passed_over(project, server, monkeypatch):
+    files = sdist(server.folder / "late", "late", "2.0", {"setup.py": ""}), wheel(server.folder / "late", "late", "1.0")
+    links = (f'<a href="{file.name}" data-requires-python="&gt;=3.14">{file.name}</a>' for file in files)
+    (server.folder / "late/index.html").write_text("".join(links))
+    monkeypatch.setenv("ENVBUILD_MIRROR", f"pypi={server.url}")
+    fetcher, request = Workspace(project.folder).fetcher(), ResolverRequest({"user": ["late"]})
+    with pytest.raises(MetadataNeeded, match=r"late 2\.0"):
+        compile_pins(fetcher, Platform("3.14.0", "amd64", "2.36"), request, project.folder)
 
 
 @pytest.mark.heavy
