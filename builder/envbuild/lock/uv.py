@@ -174,7 +174,7 @@ def compile_pins(
         raise _refusal(result.stderr, platform, fetcher.plan)
     by_address = {without_login(address): name for name, address in addresses.items()}
     own_index = {canonicalize_name(name): [index.name] for index in limited for name in index.packages}
-    pins = []
+    pins: dict[str, ResolvedPackage] = {}
     for name, extras, version, url, via, index in _PIN.findall(result.stdout):
         found_in = by_address.get(without_login(index).rstrip("/"), "pypi")
         likeliest = [*own_index.get(canonicalize_name(name), ()), *flat, found_in, *addresses]
@@ -182,8 +182,11 @@ def compile_pins(
         is_installed = name in stubs and (version == marked[name] or unquote(url) == unquote(stubs[name].as_uri()))
         version = request.present[name] if version and is_installed else version
         users = tuple(via.split(", "))
-        pins.append(ResolvedPackage(canonicalize_name(name), version, url, users, sources, bool(extras), is_installed))
-    return pins
+        pin = ResolvedPackage(canonicalize_name(name), version, url, users, sources, bool(extras), is_installed)
+        if same := pins.get(pin.name):  # uv may give an extra a line of its own
+            pin = pin._replace(needed_by=same.needed_by + users, has_extras=same.has_extras or pin.has_extras)
+        pins[pin.name] = pin
+    return list(pins.values())
 
 
 def _settings(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, str]) -> dict[str, Any]:
