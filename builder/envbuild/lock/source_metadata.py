@@ -1,114 +1,190 @@
-"""Resolving where a package has no wheel: its setup.py runs here, under the image's Python, with its build's needs."""
+"""What a package with no wheel requires: read from its files where they say so, and else asked in a sandbox."""
 
 import dataclasses
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import tomli_w
+import msgspec
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
-from envbuild.catalog.needs import load_needs
+from envbuild.catalog.contribution import SourceBuild
+from envbuild.catalog.needs import is_within, load_needs
 from envbuild.catalog.versions import line_of
-from envbuild.errors import InputError, Unavailable, suggestion
+from envbuild.errors import InputError, suggestion
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.lock.programs import install_program
-from envbuild.lock.source_files import SourceFiles, is_framework_module, read_archive, read_folder
-from envbuild.lock.uv import BuildFailure, ResolvedPackage, ResolverRequest, compile_pins
+from envbuild.files import digest_of
+from envbuild.lock.sandbox import Sandbox
+from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
+from envbuild.lock.uv import (
+    BuildFailure,
+    MetadataNeeded,
+    ResolvedPackage,
+    ResolverRequest,
+    build_failure,
+    compile_pins,
+    index_order,
+)
 from envbuild.lock.wheels import Chooser, Platform
-from envbuild.progress import warn
+from envbuild.plan.pins import Entry
+from envbuild.progress import activity, warn
+
+# Earlier ones lack the backend that builds a project with only a setup.py.
+SETUPTOOLS_WITH_BACKEND = "setuptools>=40.8"
+_MAX_ROUNDS = 8  # of adding build requirements
+# An image's build may have these, and the sandbox has not.
+_LACKS_PROGRAM_OR_NETWORK = re.compile(
+    r"No such file or directory: '[\w+-]+'|(executable|command|: [\w+-]+:) not found"
+    r"|name resolution|Network is unreachable|Name or service not known"
+)
+
+
+class _Answer(msgspec.Struct):
+    metadata: CoreMetadata
+    undeclared_tools: list[str] = []  # that setup.py was seen to import
+    warning: str = ""
 
 
 class SourceMetadata:
-    def __init__(self, fetcher: Fetcher, platform: Platform, build_requires: Mapping[str, Sequence[str]]) -> None:
-        self.fetcher, self.platform = fetcher, platform
-        self.build_requires = {name: list(texts) for name, texts in build_requires.items() if texts}
-        self.recorded: dict[tuple[str, str], list[str]] = {}
-        self.later_days: dict[str, str] = {}
-        self.version = line_of(platform.python)
-        # Until some package has to be run, the image's Python is not fetched.
-        self.python = sys.executable if self.version == "{}.{}".format(*sys.version_info) else ""
+    """`builds` are the recipe's settings for packages that come from an index, by name."""
 
-    def compile(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
+    def __init__(self, fetcher: Fetcher, sandbox: Sandbox, builds: Mapping[str, SourceBuild]) -> None:
+        self.fetcher, self.sandbox, self.platform, self.builds = fetcher, sandbox, sandbox.target, builds
+        self.as_of = fetcher.plan.recipe.as_of if fetcher.plan else ""
+        expect = fetcher.plan.expect if fetcher.plan else None
+        self.framework = {expect.framework: expect.framework_version} if expect else {}
+        self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
+        self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
+        self.later_days: dict[str, str] = {}
+
+    def compile(
+        self, request: ResolverRequest, scratch: Path, platform: Platform | None = None
+    ) -> list[ResolvedPackage]:
+        """Resolve, and supply the metadata of each source release at which the resolver stops."""
         while True:
-            fuller = dataclasses.replace(
-                request,
-                python=self.python,
-                build_requires=self.build_requires,
-                recorded=self.recorded,
-                later_days=self.later_days,
-            )
+            fuller = dataclasses.replace(request, metadata=self.known, later_days=self.later_days)
             try:
-                return compile_pins(self.fetcher, self.platform, fuller, scratch)
-            except BuildFailure as failure:
-                if not self.python:
-                    self.python = self._interpreter()
-                elif not self._learn(failure):
+                return compile_pins(self.fetcher, platform or self.platform, fuller, scratch)
+            except MetadataNeeded as needed:
+                if (release := (needed.name, needed.version)) in self.known:
                     raise
+                entry, source = self._download(*release)
+                build = self.builds.get(needed.name, SourceBuild())
+                self.known[release] = self.read(source, self.fetcher.store.path(entry.sha256), entry, build)
             except InputError as error:
                 if not self._move_day(error.fix):
                     raise
 
     def _move_day(self, said: str) -> bool:
         """Projects delete their old files. Then the earliest that is left is the nearest to what there was."""
-        as_of = self.fetcher.plan.recipe.as_of if self.fetcher.plan else ""
         found = re.search(r"no versions of ([\w.-]+)", said)
-        if not (as_of and found) or found[1] in self.later_days:
+        if not (self.as_of and found) or found[1] in self.later_days:
             return False
         day = Chooser(self.fetcher, self.platform).first_day(found[1])
-        if day > as_of:
+        if day > self.as_of:
             self.later_days[found[1]] = day
-        return day > as_of
+        return day > self.as_of
 
-    def _interpreter(self) -> str:
-        try:
-            prefix = install_program(self.fetcher, f"python{self.version}", [f"python {self.version}.*"])
-        except Unavailable as error:
-            warn(f"source packages are asked with this machine's Python, not with {self.version}: {error.what}")
-            return sys.executable
-        return str(prefix / "bin" / "python")
-
-    def _files_of(self, name: str, version: str, also: str = "") -> SourceFiles:
-        indexes = [index.name for index in self.fetcher.plan.indexes] if self.fetcher.plan else []
-        entry = Chooser(self.fetcher, self.platform).choose(name, version, [*indexes, "pypi"], True, ())
+    def _download(self, name: str, version: str, also: str = "") -> tuple[Entry, SourceFiles]:
+        entry = Chooser(self.fetcher, self.platform).choose(name, version, index_order(self.fetcher, name), True, ())
         self.fetcher.fetch([entry])
-        return read_archive(self.fetcher.store.path(entry.sha256), entry, also)
+        return entry, read_archive(self.fetcher.store.path(entry.sha256), entry, also)
 
     def take_requirements(self, name: str, version: str, file: str) -> None:
         """From that file of its source archive, whatever its wheels say."""
-        source = self._files_of(name, version, file)
+        _, source = self._download(name, version, file)
         if file not in source.texts:
             lists = [each for each in source.names if "requirements" in each and each.endswith(".txt")]
             raise InputError(f"{source.title} has no {file}", f"correct `requires_from`: {suggestion(file, lists)}")
-        self.recorded[name, version] = source.requirements_in(file)
+        self.known[name, version] = CoreMetadata(name, version, source.requirements_in(file))
 
-    def _learn(self, failure: BuildFailure) -> bool:
-        missing = re.search(r"No module named '?(\w+)", failure.said)
-        if not (missing and failure.name):
-            return False
-        release = failure.name, failure.version
-        if is_framework_module(missing[1]) and failure.version and release not in self.recorded:
-            # The framework is gigabytes, and may be for another machine.
-            self.recorded[release] = self._files_of(*release).recorded_requirements
-            return True
-        tool, known = load_needs().build_imports.get(missing[1]), self.build_requires.setdefault(failure.name, [])
-        if not tool or tool in known:
-            return False
-        known.append(tool)
-        return True
+    def read(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> CoreMetadata:
+        """The metadata of the archive that `entry` pins. What a sandbox has told is kept in the store."""
+        if static := source.static_metadata:
+            return static
+        # The framework is gigabytes, and may be for another machine.
+        if source.imports_framework and source.records_requirements:
+            return source.recorded_metadata(entry.name)
+
+        def ask(path: Path) -> None:
+            with activity(f"Reading what {_title(entry)} requires, in a container"):
+                path.write_bytes(msgspec.json.encode(self._ask(source, archive, entry, build)))
+
+        base = self.sandbox.base[0].content if self.sandbox.base else ""
+        context = line_of(self.platform.python), base, self.as_of, self.framework
+        key = digest_of(["metadata", entry.sha256, entry.subdir, build, context])
+        answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_Answer)
+        self.undeclared_tools[canonicalize_name(answer.metadata.name)] = answer.undeclared_tools
+        if answer.warning:
+            warn(answer.warning)
+        return answer.metadata
+
+    def _ask(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> _Answer:
+        # Some packages declare their dependencies by these; the image's search paths mean nothing here.
+        env = {name: value for name, value in build.env.items() if not name.endswith("PATH")}
+        wanted = [*source.declared_tools, *source.undeclared_tools, *build.build_requires]
+        undeclared: list[str] = []
+        frameworks = list(filter(is_framework_module, source.imports)) if source.imports_framework else []
+        for _ in range(_MAX_ROUNDS):
+            tools = self._tools([*wanted, *undeclared], entry)
+            stand_ins = {name: self.framework.get(name, "") for name in frameworks}
+            result = self.sandbox.run_hook(source, archive, entry, tools, env, stand_ins)
+            missing = "".join(re.findall(r"No module named '?(\w+)", result.log)[-1:])
+            tool = load_needs().build_imports.get(missing)
+            if more := [text for text in result.build_requires if text not in wanted and not _is_met(text, tools)]:
+                wanted += more
+            elif metadata := parse_metadata(result.metadata):
+                return _Answer(metadata, undeclared)
+            elif tool and tool not in undeclared:
+                undeclared.append(tool)
+            elif is_framework_module(missing) and source.records_requirements:
+                return _Answer(source.recorded_metadata(entry.name), undeclared)
+            elif is_framework_module(missing) and missing not in frameworks:
+                frameworks.append(missing)
+            else:
+                break
+        lacks_part_of_image = _LACKS_PROGRAM_OR_NETWORK.search(result.log)
+        # Failing a record, the requirements.txt of a plain setup.py project is the best that there is.
+        may_guess = (source.imports_framework or (frameworks and source.is_sdist)) and "project" not in source.pyproject
+        if may_guess or (lacks_part_of_image and source.records_requirements):
+            warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
+            return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
+        note = "it ran in a container with no network or compiler; a `[project]` table is read without running it"
+        log = f"{result.log}\n{note}" if lacks_part_of_image else result.log
+        raise build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
+
+    def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
+        """Wheels for the sandbox."""
+        platform = self.sandbox.platform
+        constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
+        request = ResolverRequest({"build": by_name(requirements, user)}, constraints, options=["--only-binary=:all:"])
+        with self.fetcher.store.scratch() as scratch:
+            try:
+                pins = self.compile(request, scratch, platform)
+            except InputError as error:
+                raise BuildFailure(error.what, f"Failed to build `{_title(user)}`\n{error.fix}") from None
+        chooser = Chooser(self.fetcher, platform)
+        return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
 
 
-def prepare_tree(root: Path, name: str, build_requires: Sequence[str]) -> None:
-    """Complete the pyproject.toml of a scratch copy. uv takes settings only for packages that it knows by name."""
-    source = read_folder(root)
-    content = dict(source.pyproject)
-    if source.imports_framework and "project" not in content:
-        name = str(source.setup.get("name") or name)
-        version = str(source.setup.get("version") or "0")
-        content["project"] = {"name": name, "version": version, "dependencies": source.recorded_requirements}
-    elif more := [*source.undeclared_tools, *build_requires]:
-        content["build-system"] = content.get("build-system", {}) | {"requires": [*source.declared_tools, *more]}
-    else:
-        return
-    (root / "pyproject.toml").unlink(missing_ok=True)  # it may be a link
-    (root / "pyproject.toml").write_text(tomli_w.dumps(content), encoding="utf-8")
+def _title(entry: Entry) -> str:
+    return f"{entry.name}=={entry.version}" if entry.version else entry.name
+
+
+def by_name(requirements: Sequence[str], user: Entry) -> Sequence[str]:
+    """Refuse a package's build requirement that the resolver would take for an option, an address or a path."""
+    for text in requirements:
+        if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
+            what = f"{_title(user)} needs `{text}` to build, which names no package of an index"
+            raise InputError(what, "use another release, or a wheel of it")
+    return requirements
+
+
+def _is_met(text: str, tools: Sequence[Entry]) -> bool:
+    try:
+        wanted = Requirement(text)
+    except InvalidRequirement:
+        return False
+    name = canonicalize_name(wanted.name)
+    return any(tool.name == name and is_within(tool.version, wanted.specifier) for tool in tools)
