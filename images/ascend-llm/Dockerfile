@@ -84,7 +84,7 @@ RUN --mount=type=bind,source=inputs/arm64/apt,target=/mnt/inputs \
 RUN --mount=type=bind,source=inputs/arm64/stack,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 2364146774f964e9 \
+    : inputs 202aae1c019eff0c \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.5.1 attrs==26.1.0 \
       certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3 cloudpickle==3.1.3 decorator==5.3.2 \
       idna==3.22 ml-dtypes==0.7.0 mpmath==1.3.0 numpy==2.4.6 pathlib2==2.3.7.post1 protobuf==3.20.3 psutil==7.2.2 \
@@ -126,14 +126,14 @@ COPY ["inputs/arm64/mount-points/", "/etc/"]
 RUN --mount=type=bind,source=inputs/arm64/framework-torch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 3b8f7244f0fce5b0 \
+    : inputs 23a4dc98b29bff9f \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python torch==2.10.0
 
 # The framework
 RUN --mount=type=bind,source=inputs/arm64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 6ca66c140ef34d70 \
+    : inputs e6d86fe9ae6affa9 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 \
       markupsafe==3.0.4 networkx==3.6.1 torch-npu==2.10.0 typing-extensions==4.16.0
 
@@ -153,7 +153,7 @@ RUN --mount=type=bind,source=inputs/arm64/tools/login,target=/mnt/tools \
 RUN --mount=type=bind,source=inputs/arm64/packages,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 8a25104d2f7ee40e \
+    : inputs e43c16f9ae46fca7 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python accelerate==1.16.0 annotated-doc==0.0.7 \
       annotated-types==0.8.0 anyio==4.16.0 click==8.5.1 einops==0.8.2 h11==0.16.0 hf-xet==1.8.2 hjson==3.1.0 \
       httpcore2==2.18.2 httpx2==2.18.2 huggingface-hub==2.8.0 kernels==0.19.3 markdown-it-py==4.4.0 mdurl==0.1.2 \
@@ -168,7 +168,7 @@ RUN --mount=type=bind,source=inputs/arm64/source-deepspeed,target=/mnt/inputs \
     export TORCH_DEVICE_BACKEND_AUTOLOAD=0; \
     export DS_ACCELERATOR=cpu; \
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${ASCEND_OPP_PATH}/../aarch64-linux/devlib:${ASCEND_OPP_PATH}/../acllib/lib64/stub"; \
-    : inputs 668f31acec8d6d9f \
+    : inputs 43d70602d2db60e4 \
  && sh /mnt/tools/install-source.sh /opt/python/bin/python isolated deepspeed-0.20.4.tar.gz . packaging==26.3 \
       setuptools==80.10.2 wheel==0.48.0
 
@@ -194,4 +194,4 @@ LABEL org.opencontainers.image.title="ascend-llm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: b4e122b28f1b9e6f
+# envbuild checksum: 0fe9a6c4e1b47308

@@ -84,7 +84,7 @@ RUN --mount=type=bind,source=inputs/arm64/apt,target=/mnt/inputs \
 RUN --mount=type=bind,source=inputs/arm64/stack,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs b007fe6746629605 \
+    : inputs 35d08471a47ea0f1 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.5.1 attrs==26.1.0 \
       certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3 cloudpickle==3.1.3 decorator==5.3.2 \
       idna==3.22 ml-dtypes==0.5.4 mpmath==1.3.0 numpy==1.26.4 pathlib2==2.3.7.post1 protobuf==3.20.3 psutil==7.2.2 \
@@ -126,14 +126,14 @@ COPY ["inputs/arm64/mount-points/", "/etc/"]
 RUN --mount=type=bind,source=inputs/arm64/framework-mindspore,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs f73ad05ff1c5d8fb \
+    : inputs a76ca92e33119ccf \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python mindspore==2.7.2
 
 # The framework
 RUN --mount=type=bind,source=inputs/arm64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 72633a80c2fffc16 \
+    : inputs eb894686dc05127d \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python asttokens==3.0.2 astunparse==1.6.3 dill==0.4.1 \
       pillow==13.0.0 safetensors==0.8.0
 
@@ -171,4 +171,4 @@ LABEL org.opencontainers.image.title="ascend-mindspore" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 4c43a3970c86ab91
+# envbuild checksum: 6427c0f502fb1c1c

@@ -84,7 +84,7 @@ RUN --mount=type=bind,source=inputs/arm64/apt,target=/mnt/inputs \
 RUN --mount=type=bind,source=inputs/arm64/stack,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs b007fe6746629605 \
+    : inputs 35d08471a47ea0f1 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.5.1 attrs==26.1.0 \
       certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3 cloudpickle==3.1.3 decorator==5.3.2 \
       idna==3.22 ml-dtypes==0.5.4 mpmath==1.3.0 numpy==1.26.4 pathlib2==2.3.7.post1 protobuf==3.20.3 psutil==7.2.2 \
@@ -126,14 +126,14 @@ COPY ["inputs/arm64/mount-points/", "/etc/"]
 RUN --mount=type=bind,source=inputs/arm64/framework-torch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 1492dd43a92308f1 \
+    : inputs ca0d9e048b239ca6 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python torch==2.7.1
 
 # The framework
 RUN --mount=type=bind,source=inputs/arm64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 32856109ed7c3826 \
+    : inputs 0e65754ebd69c807 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 \
       markupsafe==3.0.4 networkx==3.6.1 torch-npu==2.7.1.post2 typing-extensions==4.16.0
 
@@ -171,4 +171,4 @@ LABEL org.opencontainers.image.title="ascend-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 5782d3a440ab8962
+# envbuild checksum: f89f46dbcf8937db

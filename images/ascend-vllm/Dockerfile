@@ -84,7 +84,7 @@ RUN --mount=type=bind,source=inputs/arm64/apt,target=/mnt/inputs \
 RUN --mount=type=bind,source=inputs/arm64/stack,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 649d0d439b60f058 \
+    : inputs a24362c175d49169 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.5.1 attrs==26.1.0 \
       certifi==2026.10.19.post1 cffi==2.1.1 charset-normalizer==3.5.3 cloudpickle==3.1.3 decorator==5.3.2 \
       idna==3.22 ml-dtypes==0.5.4 mpmath==1.3.0 numpy==1.26.4 pathlib2==2.3.7.post1 protobuf==7.37.1 psutil==7.2.2 \
@@ -136,14 +136,14 @@ COPY ["inputs/arm64/mount-points/", "/etc/"]
 RUN --mount=type=bind,source=inputs/arm64/framework-torch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs a3f9803215d38ee1 \
+    : inputs 2c5d7e4c1cfcdf4e \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python torch==2.9.0
 
 # The framework
 RUN --mount=type=bind,source=inputs/arm64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs e2d452a3f84555e5 \
+    : inputs 6dfb6759ad049895 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 \
       markupsafe==3.0.4 networkx==3.6.1 torch-npu==2.9.0 typing-extensions==4.16.0
 
@@ -164,21 +164,21 @@ RUN --mount=type=bind,source=inputs/arm64/tools/login,target=/mnt/tools \
 RUN --mount=type=bind,source=inputs/arm64/packages-llvmlite,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 3505235886847a57 \
+    : inputs f41a6006b35e6206 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python llvmlite==0.50.0
 
 # triton-ascend 3.2.0
 RUN --mount=type=bind,source=inputs/arm64/packages-triton-ascend,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 865e628a9083bb0b \
+    : inputs fbc8ade4f92a267a \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python triton-ascend==3.2.0
 
 # Your Python packages
 RUN --mount=type=bind,source=inputs/arm64/packages,target=/mnt/inputs \
     --mount=type=bind,source=inputs/arm64/tools/pip,target=/mnt/tools \
     --mount=type=bind,source=inputs/arm64/native,target=/mnt/native \
-    : inputs 0d79d96d482c9b78 \
+    : inputs cbf7802ec2754548 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python agent-detector==2.0.0 aiofiles==25.1.0 \
       aiohappyeyeballs==2.7.1 aiohttp==3.14.5 aiosignal==1.4.0 annotated-doc==0.0.7 annotated-types==0.8.0 \
       anthropic==2.25.0 anyio==4.16.0 apache-tvm-ffi==0.1.16 astor==0.8.1 blake3==1.0.12 blinker==1.9.0 \
@@ -219,7 +219,7 @@ RUN --mount=type=bind,source=inputs/arm64/source-arctic-inference,target=/mnt/in
     export TORCH_DEVICE_BACKEND_AUTOLOAD=0; \
     export DS_ACCELERATOR=cpu; \
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${ASCEND_OPP_PATH}/../aarch64-linux/devlib:${ASCEND_OPP_PATH}/../acllib/lib64/stub"; \
-    : inputs 708f6cd9149284a2 \
+    : inputs 1591d9fd0a5b2be2 \
  && sh /mnt/tools/install-source.sh /opt/python/bin/python isolated arctic_inference-0.1.1.tar.gz . cmake==4.5.2 \
       filelock==4.7.0 fsspec==2026.9.0 grpcio==1.86.1 grpcio-tools==1.71.2 jinja2==3.1.6 markupsafe==3.0.4 \
       mpmath==1.3.0 nanobind==2.9.2 networkx==3.6.1 ninja==1.13.2 packaging==26.3 protobuf==5.29.5 \
@@ -232,7 +232,7 @@ RUN --mount=type=bind,source=inputs/arm64/source-vllm,target=/mnt/inputs \
     export TORCH_DEVICE_BACKEND_AUTOLOAD=0; \
     export DS_ACCELERATOR=cpu; \
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${ASCEND_OPP_PATH}/../aarch64-linux/devlib:${ASCEND_OPP_PATH}/../acllib/lib64/stub"; \
-    : inputs d32a3cdd1d3863ad \
+    : inputs f8a012fd897287f4 \
  && env VLLM_TARGET_DEVICE=empty sh /mnt/tools/install-source.sh /opt/python/bin/python isolated \
       vllm-0.18.0.tar.gz . cmake==4.5.2 filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 markupsafe==3.0.4 \
       mpmath==1.3.0 networkx==3.6.1 ninja==1.13.2 packaging==26.3 setuptools==80.10.2 setuptools-scm==10.3.4 \
@@ -259,4 +259,4 @@ LABEL org.opencontainers.image.title="ascend-vllm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: e239e3064197f6d9
+# envbuild checksum: 51583b99740a2a28

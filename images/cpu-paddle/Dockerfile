@@ -67,13 +67,13 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # paddlepaddle 3.2.2
 RUN --mount=type=bind,source=inputs/amd64/framework-paddlepaddle,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs c7f80a57e92092bc \
+    : inputs 4ff99abbb140c145 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python paddlepaddle==3.2.2
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 27c551aac4b148ef \
+    : inputs 41de9ed794100a6f \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python anyio==4.16.0 certifi==2026.10.19.post1 h11==0.16.0 \
       httpcore==1.0.9 httpx==0.29.0 idna==3.22 networkx==3.6.1 numpy==2.4.6 opt-einsum==3.3.0 pillow==13.0.0 \
       protobuf==7.37.1 safetensors==0.8.0 typing-extensions==4.16.0
@@ -109,4 +109,4 @@ LABEL org.opencontainers.image.title="cpu-paddle" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 51f9acd71d54348d
+# envbuild checksum: ae58ed2a9eae5aa7

@@ -59,13 +59,13 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # tensorflow 1.15.5
 RUN --mount=type=bind,source=inputs/amd64/framework-tensorflow,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs b9499a6a6be56e64 \
+    : inputs 6b25b31c6cc2dff4 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python tensorflow==1.15.5
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 6af45a59f5fe0b84 \
+    : inputs b9fa7454c70fc40c \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.1.0 astor==0.8.1 google-pasta==0.2.0 \
       grpcio==1.62.3 h5py==2.10.0 importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.2 \
       markdown==3.4.4 markupsafe==2.1.5 numpy==1.18.5 opt-einsum==3.3.0 protobuf==3.20.3 six==1.17.0 \
@@ -105,4 +105,4 @@ LABEL org.opencontainers.image.title="cpu-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: e2db20b8019189d4
+# envbuild checksum: b3aea7e3e219438d

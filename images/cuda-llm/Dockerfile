@@ -77,13 +77,13 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # nvidia-nvvm 13.0.88
 RUN --mount=type=bind,source=inputs/amd64/stack-nvidia-nvvm,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 64cd9cd6fc7fec9d \
+    : inputs 88d999f16734e209 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nvvm==13.0.88
 
 # Python packages that the stack needs
 RUN --mount=type=bind,source=inputs/amd64/stack,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 736364f2561d87e0 \
+    : inputs 5afcacf068963a2f \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python ninja==1.13.2 nvidia-cuda-cccl==13.0.85 \
       nvidia-cuda-crt==13.0.88 nvidia-cuda-nvcc==13.0.88 nvidia-cuda-runtime==13.0.96
 
@@ -96,85 +96,85 @@ ENV NVIDIA_VISIBLE_DEVICES="all" \
 # nvidia-cublas 13.1.1.3
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cublas,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 75d1b916f0cd1780 \
+    : inputs 202b79c9fff2f3ce \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cublas==13.1.1.3
 
 # nvidia-cuda-nvrtc 13.0.88
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cuda-nvrtc,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 88845a3305d0114f \
+    : inputs 1359dae0e236ee01 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cuda-nvrtc==13.0.88
 
 # nvidia-cudnn-cu13 9.24.0.43
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cudnn-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs be61ae50153ded23 \
+    : inputs fd06c36415fb1171 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cudnn-cu13==9.24.0.43
 
 # nvidia-cufft 12.0.0.61
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cufft,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 219d5fe2b597c0f0 \
+    : inputs 9c848c0a80f17775 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cufft==12.0.0.61
 
 # nvidia-curand 10.4.0.35
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-curand,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 158412a18f3164da \
+    : inputs aa50aae70f0a2b4a \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-curand==10.4.0.35
 
 # nvidia-cusolver 12.0.4.66
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusolver,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs f330e9111ec4de19 \
+    : inputs c25b90698f7b1a3a \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusolver==12.0.4.66
 
 # nvidia-cusparse 12.6.3.3
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusparse,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 37d25979e0721188 \
+    : inputs 0e3ccbb5456991df \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusparse==12.6.3.3
 
 # nvidia-cusparselt-cu13 0.8.1
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusparselt-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 3f0363eb42f24222 \
+    : inputs c6b3995bb08188d5 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusparselt-cu13==0.8.1
 
 # nvidia-nccl-cu13 2.30.7
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nccl-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs a12476f700d802a3 \
+    : inputs 0230740c6a87850f \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nccl-cu13==2.30.7
 
 # nvidia-nvjitlink 13.5.79
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nvjitlink,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 9afb8ecdc01f5ee1 \
+    : inputs 830ab1265a690cb3 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nvjitlink==13.5.79
 
 # nvidia-nvshmem-cu13 3.4.5
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nvshmem-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 06fc1d3e0d1f5968 \
+    : inputs bbfaec474b26cc81 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nvshmem-cu13==3.4.5
 
 # torch 2.14.1
 RUN --mount=type=bind,source=inputs/amd64/framework-torch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 29cf47fcb10a34fa \
+    : inputs 06595ca6c6e3ec91 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python torch==2.14.1
 
 # triton 3.8.0
 RUN --mount=type=bind,source=inputs/amd64/framework-triton,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 37867cd00d432461 \
+    : inputs 84cb472d4bf586de \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python triton==3.8.0
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 4424f5ffcb9fb0e0 \
+    : inputs 70ccc258f2b48ded \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python cuda-bindings==13.5.1 cuda-pathfinder==1.10.2 \
       cuda-toolkit==13.0.3.0 filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 markupsafe==3.0.4 mpmath==1.3.0 \
       networkx==3.6.1 numpy==2.4.6 nvidia-cuda-cupti==13.0.85 nvidia-cufile==1.15.1.6 nvidia-nvtx==13.0.85 \
@@ -200,7 +200,7 @@ RUN --mount=type=bind,source=inputs/amd64/tools/login,target=/mnt/tools \
 # Your Python packages
 RUN --mount=type=bind,source=inputs/amd64/packages,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 4cf58fc37811ab9f \
+    : inputs 432fee9a3b3f7921 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python accelerate==1.16.0 annotated-doc==0.0.7 \
       annotated-types==0.8.0 anyio==4.16.0 click==8.5.1 einops==0.8.2 h11==0.16.0 hf-xet==1.8.2 hjson==3.1.0 \
       httpcore2==2.18.2 httpx2==2.18.2 huggingface-hub==2.8.0 idna==3.22 kernels==0.19.3 markdown-it-py==4.4.0 \
@@ -214,7 +214,7 @@ RUN --mount=type=bind,source=inputs/amd64/source-deepspeed,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
     export TORCH_CUDA_ARCH_LIST='7.5;8.0;8.6;8.9;9.0;10.0;12.0'; \
     export FORCE_CUDA=1; \
-    : inputs a3857e02daa70fcd \
+    : inputs 4be4603304e0618c \
  && sh /mnt/tools/install-source.sh /opt/python/bin/python isolated deepspeed-0.20.4.tar.gz . packaging==26.3 \
       setuptools==84.0.0 wheel==0.48.0
 
@@ -239,4 +239,4 @@ LABEL org.opencontainers.image.title="cuda-llm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 25e6f5202ddf77b2
+# envbuild checksum: a316276536fb0538

@@ -63,67 +63,67 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # nvidia-cublas-cu12 12.9.3.13
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cublas-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs c8bf1788a7e82183 \
+    : inputs 9d43443ac19ad963 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cublas-cu12==12.9.3.13
 
 # nvidia-cuda-nvcc-cu12 12.9.86
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cuda-nvcc-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs ee7a4da013eea6f2 \
+    : inputs 7a4792dd25822e2e \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cuda-nvcc-cu12==12.9.86
 
 # nvidia-cuda-nvrtc-cu12 12.9.86
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cuda-nvrtc-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 8b5638ecf3b0d78c \
+    : inputs ed05b7c13ec59dad \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cuda-nvrtc-cu12==12.9.86
 
 # nvidia-cudnn-cu12 9.29.0.40
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cudnn-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 82cde7e21f8c7152 \
+    : inputs efb59fc3ecc0b727 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cudnn-cu12==9.29.0.40
 
 # nvidia-cufft-cu12 11.4.1.4
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cufft-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 525da7bb5d4368e9 \
+    : inputs 925fea8ad7fed60d \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cufft-cu12==11.4.1.4
 
 # nvidia-curand-cu12 10.3.10.19
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-curand-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs a857fe45493a082a \
+    : inputs 15a616d49fccf801 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-curand-cu12==10.3.10.19
 
 # nvidia-cusolver-cu12 11.7.5.82
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusolver-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs c422163498cd3204 \
+    : inputs 597dd5835e420989 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusolver-cu12==11.7.5.82
 
 # nvidia-cusparse-cu12 12.5.10.65
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusparse-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 84e92b575df66a00 \
+    : inputs 600688fda02ce0a8 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusparse-cu12==12.5.10.65
 
 # nvidia-nccl-cu12 2.32.7
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nccl-cu12,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 9a6030aaf6d46ba7 \
+    : inputs 347dde18a03597b4 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nccl-cu12==2.32.7
 
 # tensorflow 2.21.0
 RUN --mount=type=bind,source=inputs/amd64/framework-tensorflow,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 7b29e00664457dd3 \
+    : inputs 36b7964ac099db07 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python tensorflow==2.21.0
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 19dfdc378efa94f4 \
+    : inputs eba77b51fd028e05 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.5.1 astunparse==1.6.3 \
       certifi==2026.10.19.post1 charset-normalizer==3.5.3 flatbuffers==26.12.11 gast==0.7.0 google-pasta==0.2.0 \
       grpcio==1.86.1 h5py==3.14.0 idna==3.22 keras==3.16.0 libclang==18.1.1 markdown-it-py==4.4.0 mdurl==0.1.2 \
@@ -169,4 +169,4 @@ LABEL org.opencontainers.image.title="cuda-tf2" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: cd1a15a52be1f7ee
+# envbuild checksum: ed4979a042895c9b

@@ -81,85 +81,85 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # nvidia-cublas 13.1.1.3
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cublas,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 75d1b916f0cd1780 \
+    : inputs 202b79c9fff2f3ce \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cublas==13.1.1.3
 
 # nvidia-cuda-nvrtc 13.0.88
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cuda-nvrtc,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 88845a3305d0114f \
+    : inputs 1359dae0e236ee01 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cuda-nvrtc==13.0.88
 
 # nvidia-cudnn-cu13 9.24.0.43
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cudnn-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs be61ae50153ded23 \
+    : inputs fd06c36415fb1171 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cudnn-cu13==9.24.0.43
 
 # nvidia-cufft 12.0.0.61
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cufft,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 219d5fe2b597c0f0 \
+    : inputs 9c848c0a80f17775 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cufft==12.0.0.61
 
 # nvidia-curand 10.4.0.35
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-curand,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 158412a18f3164da \
+    : inputs aa50aae70f0a2b4a \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-curand==10.4.0.35
 
 # nvidia-cusolver 12.0.4.66
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusolver,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs f330e9111ec4de19 \
+    : inputs c25b90698f7b1a3a \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusolver==12.0.4.66
 
 # nvidia-cusparse 12.6.3.3
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusparse,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 37d25979e0721188 \
+    : inputs 0e3ccbb5456991df \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusparse==12.6.3.3
 
 # nvidia-cusparselt-cu13 0.8.1
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-cusparselt-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 3f0363eb42f24222 \
+    : inputs c6b3995bb08188d5 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-cusparselt-cu13==0.8.1
 
 # nvidia-nccl-cu13 2.30.7
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nccl-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs a12476f700d802a3 \
+    : inputs 0230740c6a87850f \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nccl-cu13==2.30.7
 
 # nvidia-nvjitlink 13.5.79
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nvjitlink,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 9afb8ecdc01f5ee1 \
+    : inputs 830ab1265a690cb3 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nvjitlink==13.5.79
 
 # nvidia-nvshmem-cu13 3.4.5
 RUN --mount=type=bind,source=inputs/amd64/framework-nvidia-nvshmem-cu13,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 06fc1d3e0d1f5968 \
+    : inputs bbfaec474b26cc81 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python nvidia-nvshmem-cu13==3.4.5
 
 # torch 2.14.1
 RUN --mount=type=bind,source=inputs/amd64/framework-torch,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 29cf47fcb10a34fa \
+    : inputs 06595ca6c6e3ec91 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python torch==2.14.1
 
 # triton 3.8.0
 RUN --mount=type=bind,source=inputs/amd64/framework-triton,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 37867cd00d432461 \
+    : inputs 84cb472d4bf586de \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python triton==3.8.0
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 5c57068a9e2b685b \
+    : inputs 10f038fcecf096e0 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python cuda-bindings==13.5.1 cuda-pathfinder==1.10.2 \
       cuda-toolkit==13.0.3.0 filelock==4.7.0 fsspec==2026.9.0 jinja2==3.1.6 markupsafe==3.0.4 mpmath==1.3.0 \
       networkx==3.6.1 numpy==2.4.6 nvidia-cuda-cupti==13.0.85 nvidia-cuda-runtime==13.0.96 nvidia-cufile==1.15.1.6 \
@@ -197,4 +197,4 @@ LABEL org.opencontainers.image.title="cuda-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 8de351ef44df3624
+# envbuild checksum: e13a53c9a3194e6c

@@ -49,13 +49,13 @@ COPY ["inputs/amd64/mount-points/", "/etc/"]
 # tensorflow-rocm 1.15.3
 RUN --mount=type=bind,source=inputs/amd64/framework-tensorflow-rocm,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs 62f46c0ce46ef9e1 \
+    : inputs 15e2b42763be3fa3 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python tensorflow-rocm==1.15.3
 
 # The framework
 RUN --mount=type=bind,source=inputs/amd64/framework,target=/mnt/inputs \
     --mount=type=bind,source=inputs/amd64/tools/pip,target=/mnt/tools \
-    : inputs de0d74266894acf5 \
+    : inputs ffaac7a08ed709e1 \
  && sh /mnt/tools/install-wheels.sh /opt/python/bin/python absl-py==2.1.0 astor==0.8.1 google-pasta==0.2.0 \
       grpcio==1.62.3 h5py==2.10.0 importlib-metadata==6.7.0 keras-applications==1.0.8 keras-preprocessing==1.1.2 \
       markdown==3.4.4 markupsafe==2.1.5 numpy==1.19.5 opt-einsum==3.3.0 protobuf==3.20.3 six==1.17.0 \
@@ -95,4 +95,4 @@ LABEL org.opencontainers.image.title="rocm-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 5897d9faf3fc419e
+# envbuild checksum: 5a6327b9873eded3

@@ -89,6 +89,7 @@ def test_tensorflow_that_ignores_the_card_fails_where_one_is_present(docker_proj
     assert "driver 23.0.0" in found["driver"]["detail"]
 
 
+@pytest.mark.heavy
 def test_envbuild_smoke_passes_as_a_modelarts_job_with_a_card(docker_project, server, cann_files):
     """The platform's RANK_TABLE_FILE is a folder, and it sets no RANK_ID. The card is a pretence of the stand-in's."""
     project = docker_project

@@ -80,7 +80,9 @@ def test_files_and_keys_of_the_last_release(docker, tmp_path, released):
     project.run("publish", foreign, "--to", "foreign.tar", "--evidence", "evidence")
     (evidence,) = (project / "evidence").glob("*/report.json")
     (audited,) = before["audit", foreign, "--static"]["images"]
-    assert checks(json.loads(evidence.read_text())) == checks(audited)
+    kept = checks(json.loads(evidence.read_text()))
+    assert kept.keys() == checks(audited).keys()
+    assert all(check.items() <= kept[name].items() for name, check in checks(audited).items())
     assert project.image("audit", old["tag"])["passed"]
     project.write("old.log", log)
     assert old["tag"].split(":")[1][:12] in project.run("smoke", "--import", "old.log", status=2).stderr

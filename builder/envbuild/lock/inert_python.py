@@ -24,7 +24,9 @@ _GUARD = (
 
 def inert_python(store: Store) -> Path:
     prefix = store.folder(RESOLVER_CACHE) / f"python-{digest_of([sys.executable, sys.version, _GUARD])[:12]}"
-    paths = sysconfig.get_paths("venv", vars={"base": str(prefix), "platbase": str(prefix)})
+    paths = sysconfig.get_paths(
+        "nt" if os.name == "nt" else "posix_prefix", vars={"base": str(prefix), "platbase": str(prefix)}
+    )
     guard = Path(paths["purelib"], "envbuild-guard.pth")
     with store.exclusively(prefix.name):
         if not guard.is_file():

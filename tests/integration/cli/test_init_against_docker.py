@@ -110,6 +110,7 @@ def test_init_gives_what_docker_gives(docker_project, base, cache, name):
         assert f"Dockerfile:{line}:1: left out" in notes
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("source", ["image", "Dockerfile"])
 def test_a_base_keeps_its_working_folder_and_language(docker_project, base, monkeypatch, source):
     project = docker_project

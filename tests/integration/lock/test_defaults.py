@@ -20,6 +20,7 @@ def test_as_of_limits_pypi_and_conda_forge(project):
     assert versions(project, "conda")["setuptools"] == "67.4.0"
 
 
+@pytest.mark.heavy
 def test_a_source_package_of_an_old_day_gets_tools_that_can_build_it(docker_project):
     project = docker_project
     project.recipe("r", "python: 3.6\nas_of: 2018-10-31\npip: [termcolor, setuptools==39.1.0]", start="")
