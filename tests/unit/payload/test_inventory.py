@@ -18,3 +18,9 @@ def test_a_version_is_the_same_however_it_is_spelt(monkeypatch, held, locked, st
     monkeypatch.setattr(inventory, "installed_distributions", lambda: {"one": [held]})
     expect = {"distributions": {"one": locked}, "conda": {}, "debs": {}, "python_version": ""}
     assert inventory.versions_check(expect)["status"] == status
+
+
+@pytest.mark.parametrize(("found", "status"), [("2.4.1+cpu", "pass"), ("2.7.1", "fail"), ("2.41", "fail")])
+def test_the_imported_framework_must_be_of_the_release_asked_for(found, status):
+    result = inventory.framework_version_check({"framework": "torch", "framework_version": "2.4"}, found)
+    assert (result["status"], found in result["detail"]) == (status, True)
