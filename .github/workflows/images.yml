@@ -144,7 +144,7 @@ jobs:
           COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: |
           printenv TOKEN | docker login "$GHCR" --username "$OWNER" --password-stdin
-          envbuild publish --to "$GHCR/$OWNER" --require "$REQUIRE" --no-floating --evidence evidence
+          envbuild publish --to "$GHCR/$OWNER" --require "$REQUIRE" --no-floating --if-taken keep --evidence evidence
       - name: Publish to SWR
         if: env.HAS_SWR == 'true'
         env:
@@ -154,7 +154,7 @@ jobs:
           COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: |
           printenv SWR_PASSWORD | docker login "${SWR%%/*}" --username "$SWR_USERNAME" --password-stdin
-          envbuild publish --to "$SWR" --require "$REQUIRE" --no-floating --evidence evidence
+          envbuild publish --to "$SWR" --require "$REQUIRE" --no-floating --if-taken keep --evidence evidence
       - name: Leave no login on a self-hosted runner
         if: always()
         run: |

@@ -10,10 +10,10 @@ from envbuild.errors import InputError
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Naming
 from envbuild.publish.exporting import file_format
-from envbuild.publish.publication import PublishOptions
+from envbuild.publish.publication import IfTaken, PublishOptions
 from envbuild.publish.publisher import Published
 
-_WORDS = {"present": "already there", "planned": "would be published"}
+_WORDS = {"present": "already there", "kept": "holds an earlier build, which stays", "planned": "would be published"}
 
 
 def command(
@@ -39,6 +39,9 @@ def command(
     join: Annotated[
         bool, typer.Option("--join", help="Push no image: join the architectures that other machines published.")
     ] = False,
+    if_taken: Annotated[
+        IfTaken, typer.Option(help="What to do if its tag holds another build of the same inputs.")
+    ] = "refuse",
     sign_key: Annotated[
         str, typer.Option(metavar="KEY", envvar="ENVBUILD_SIGN_KEY", help="Sign with this cosign key.")
     ] = "",
@@ -65,6 +68,7 @@ def command(
         evidence=evidence,
         insecure=insecure,
         dry_run=dry_run,
+        if_taken=if_taken,
     )
     workspace = Workspace(engine=engine)
     batch = publish(workspace, names or (), to=to, everything=everything, arch=arch, twin=twin, options=how)

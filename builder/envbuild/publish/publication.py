@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from envbuild.errors import InputError
 from envbuild.plan.assemble import architectures, read_recipe
@@ -12,6 +13,8 @@ from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Selection, Workspace
 from envbuild.publish.candidate import Candidate, Naming, candidate_of_image, candidate_of_unit, name_of, version_of
 from envbuild.publish.names import image_tag
+
+IfTaken = Literal["refuse", "keep", "replace"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class PublishOptions:
     evidence: Path | None = None  # unset: .envbuild/evidence/
     insecure: bool = False
     dry_run: bool = False
+    if_taken: IfTaken = "refuse"  # where the image's tag holds another build of the same inputs
 
 
 @dataclass(frozen=True)

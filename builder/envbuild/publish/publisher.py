@@ -27,7 +27,7 @@ class Published(Data, omit_defaults=False):
     tag: str  # the whole reference
     id: str = ""  # empty for a manifest list, and for an image that another machine published
     arch: str  # several, with commas, for a manifest list
-    status: str  # pushed, present, joined, written; in a dry run, planned
+    status: str  # pushed, present, kept, joined, written; in a dry run, planned
     digest: str = ""  # of the manifest, or of the file
     level: str = ""
     floating: tuple[str, ...] = ()  # the references that now lead here
@@ -118,8 +118,13 @@ class Publisher:
             manifest = None
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)
-        elif manifest:
-            warn(f"{row.tag} holds another build of the same inputs ({manifest.digest}), which this one replaces")
+        elif manifest and options.if_taken == "keep":
+            return self._keep(row, manifest)
+        elif manifest and options.if_taken != "replace":
+            raise Failed(
+                f"{row.tag} holds another build of the same inputs ({manifest.digest}), which jobs may be using",
+                "publish this one with another `--version`; or choose `--if-taken keep` or `--if-taken replace`",
+            )
         if options.dry_run:
             return row
         folder = _evidence(self.workspace, candidate, options)
@@ -129,6 +134,12 @@ class Publisher:
         self.members[image.arch] = manifest
         attached = attach_evidence(repository, manifest.digest, folder)
         return replace(row, evidence=shown(folder), attached=attached, signed=self._sign(manifest))
+
+    def _keep(self, row: Published, manifest: Manifest) -> Published:
+        """The ID, level and evidence of this machine's build say nothing of that one."""
+        self.members[row.arch] = manifest
+        signed = not self.options.dry_run and self._sign(manifest)
+        return replace(row, status="kept", id="", level="", digest=manifest.digest, signed=signed)
 
     def _join(self, rows: Sequence[Published]) -> Published:
         tag = list_tag(self.publication.version, (row.tag.rpartition(":")[2] for row in rows))

@@ -38,5 +38,5 @@ def _records(workspace: Workspace) -> dict[str, str]:
 
 def record_published(workspace: Workspace, publication: Publication, rows: Sequence[Published]) -> None:
     places = {row.id: f"{row.tag}@{row.digest}" for row in rows}
-    added = {candidate.local_tag: places[candidate.image.id] for candidate in publication.candidates}
+    added = {one.local_tag: places[one.image.id] for one in publication.candidates if one.image.id in places}
     write_if_changed(workspace.private(_RECORD), json.dumps(_records(workspace) | added))

@@ -213,6 +213,31 @@ def test_a_failed_image_and_a_twin_under_the_real_name_are_refused(user, registr
     assert set(registry.tags("tiny-cpu-twin")) == {"dev", f"1.2-{image_id(user.engine, twin)[7:19]}-amd64"}
 
 
+def test_a_published_tag_gets_other_bytes_only_when_asked(user, registry, proxy):
+    user.recipe("again", f"python: base\nbase: {{image: '{tiny_image(user)}'}}", start="")
+    user.run("lock", "again")
+    tag = BuildUnit(Workspace(user.folder), user / "recipes/again.yaml", "amd64").locked_plan.tag
+    publish = ("publish", "again", "--to", proxy.host)
+    vouch_for(user.engine, tiny_image(user, tag))
+    first = user.image(*publish)
+    before = registry.tags("again")
+    vouch_for(user.engine, tiny_image(user, tag))
+    proxy.writes.clear()
+
+    for options in ([], ["--dry-run"]):
+        said = user.run(*publish, *options, status=1).stderr
+        assert first["digest"] in said and "--if-taken replace" in said
+    assert proxy.writes == []
+
+    kept = user.image(*publish, "--if-taken", "keep", "--floating", "v1")
+    assert (kept["status"], kept["id"], kept["attached"]) == ("kept", "", False)
+    assert registry.tags("again") == before | {"v1": first["digest"]}
+
+    second = user.image(*publish, "--if-taken", "replace")
+    assert (second["tag"], second["id"]) == (first["tag"], image_id(user.engine, tag))
+    assert registry.tags("again")["latest"] == second["digest"] != first["digest"]
+
+
 def test_architectures_from_several_machines_join_in_one_list(user, tmp_path, registry, proxy):
     proxy.intercept = refuse_oci
     bases = {arch: tiny_image(user, arch=arch) for arch in ("amd64", "arm64")}
