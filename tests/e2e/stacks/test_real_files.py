@@ -16,7 +16,7 @@ def test_from_base_installs_nothing_and_checks_what_is_there(project, torch_imag
     recipe = f"base: {{image: '{torch_image}'}}\nframework: {{name: torch, version: VERSION, from: base}}\n"
     project.recipe("r", recipe.replace("VERSION", "2.7"), start="")
     project.run("build", "r")
-    assert [name for name, section in project.lock("r").items() if section["entries"]] == ["base"]
+    assert [name for name, entries in project.lock("r").items() if entries] == ["base"]
     assert reaches(project, "cpu")["framework"]["detail"].startswith("torch 2.7.1")
     project.recipe("r", recipe.replace("VERSION", "2.4"), start="")
     assert "the base holds torch 2.7.1, not 2.4" in project.run("build", "r", status=2).stderr

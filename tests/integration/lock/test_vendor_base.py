@@ -112,6 +112,7 @@ def test_a_vendors_own_torch_keeps_its_adapter_and_gets_no_foreign_companion(doc
         project, base, f"pip: [./{wanted}, '--find-links {project / 'empty'}']\nframework: {{name: torch, from: base}}"
     )
     (project / "empty").mkdir()
+    project.env["ENVBUILD_ONLY_SOURCES"] = os.environ["ENVBUILD_ONLY_SOURCES"] + ",index-1"
     assert "no published torchvision" in project.run("lock", "r", status=2).stderr
 
     recipe(project, base, "framework: {name: torch, version: 2.7, from: base}\npip: [six]")
