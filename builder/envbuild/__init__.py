@@ -1,3 +1,3 @@
 """Pinned, proven container images for AI accelerators. The Python API is `envbuild.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

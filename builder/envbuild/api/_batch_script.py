@@ -3,6 +3,7 @@ from envbuild.catalog.stacks import load_stack
 from envbuild.checks.batch_script import smoke_script
 from envbuild.checks.context import SmokeOptions
 from envbuild.errors import InputError
+from envbuild.project.built import present_tag
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
@@ -24,6 +25,6 @@ def batch_script(
     if others:
         raise InputError(f"a script is for one recipe, not {1 + len(others)}", "name one")
     unit = BuildUnit(workspace, *first)
-    reference = image or (unit.locked_plan and published_as(workspace, unit.locked_plan.tag).by_digest) or ""
+    reference = image or published_as(workspace, present_tag(unit)).by_digest
     stack = load_stack(unit.plan.expect.stack, workspace.project)
     return smoke_script(unit.plan, stack, reference, unit.arguments, resource, options)

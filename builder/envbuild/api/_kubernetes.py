@@ -7,6 +7,8 @@ from envbuild.checks.context import SmokeOptions
 from envbuild.checks.kubernetes import smoke_job, usual_resource
 from envbuild.errors import InputError
 from envbuild.files import digest_of
+from envbuild.project.build_records import inputs_in
+from envbuild.project.built import present_tag
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
@@ -32,14 +34,14 @@ def kubernetes_jobs(
     for selection in selections:
         with batch.attempt(selection[0].stem):
             unit = BuildUnit(workspace, *selection)
-            plan, locked = unit.plan, unit.locked_plan
-            if not (reference := image or (locked and published_as(workspace, locked.tag).by_digest)):
-                name = locked.tag if locked else plan.image_name
+            plan, tag = unit.plan, present_tag(unit)
+            if not (reference := image or published_as(workspace, tag).by_digest):
+                name = tag or plan.image_name
                 raise InputError(
                     f"{name} has not been published from here, so a cluster cannot pull it",
                     f"run `envbuild publish {unit.arguments} --to REGISTRY/ORG`, or say where it is with --image",
                 )
             wanted = resource or usual_resource(load_stack(plan.expect.stack, workspace.project), plan.expect.chip)
-            inputs = locked.inputs if locked else digest_of(reference)[:12]
+            inputs = inputs_in(tag) or digest_of(reference)[:12]
             batch.results.append(smoke_job(plan, inputs, reference, wanted, options))
     return batch

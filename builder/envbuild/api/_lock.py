@@ -6,6 +6,7 @@ from envbuild.errors import InputError, shown, suggestion
 from envbuild.lock.changes import Change
 from envbuild.lock.resolve import Update
 from envbuild.plan.assemble import architectures, read_recipe
+from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.locking import incomplete, update_lock
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import select
@@ -30,10 +31,12 @@ def lock(
     arch: str = "",
     twin: bool = False,
     update: Sequence[str] | None = None,
+    trust_pins: bool = False,
 ) -> Batch[Locked]:
     """Pin what is not pinned yet, for every architecture, and render again.
 
     `update` names pins to give up; an empty list gives up all. What cannot be resolved stays absent: see `errors`.
+    `trust_pins` takes a lock that does not record the recipe's addresses as made from those.
     """
     selections = select(workspace, recipes, everything, "render", arch, twin)
     batch: Batch[Locked] = Batch(len(selections))
@@ -55,7 +58,7 @@ def lock(
     how = Update(everything=update is not None and not update, names=update or ())
     for before in units:
         with batch.attempt(before.plan.name):
-            unit, changes, failures = update_lock(before, how)
+            unit, changes, failures = update_lock(with_recorded_lock(before, True) if trust_pins else before, how)
             unit.render()
             where, unlocked = shown(unit.lock_path), tuple(unit.unlocked)
             batch.results.append(

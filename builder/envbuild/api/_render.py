@@ -5,6 +5,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import shown
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.progress import warn
+from envbuild.project.lock_file import notice_additions
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.render.rendering import present_text
@@ -36,6 +37,7 @@ def render(
             for warning in dict.fromkeys(warning for unit in units for warning in unit.plan.warnings):
                 warn(warning)
             for unit in units:
+                notice_additions(unit)
                 changed = present_text(unit.dockerfile) != unit.text if check else unit.render(force)
                 where = shown(unit.dockerfile)
                 batch.results.append(

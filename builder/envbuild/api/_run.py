@@ -195,5 +195,5 @@ def _image(workspace: Workspace, name: RecipeName, options: RunOptions) -> tuple
     found = recipe_or_image(workspace, name)
     if isinstance(found, Image):
         return str(name), found
-    locked, image = require_built(BuildUnit(workspace, found, options.arch, options.twin))
-    return locked.tag, image
+    built = require_built(BuildUnit(workspace, found, options.arch, options.twin))
+    return built.tag, built.image

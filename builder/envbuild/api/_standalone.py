@@ -13,7 +13,7 @@ from envbuild.fetch.upkeep import bytes_in
 from envbuild.files import digest_of, file_sha256, remove, write_if_changed
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.os_packages import learn_addresses
-from envbuild.progress import warn
+from envbuild.progress import say, warn
 from envbuild.project.download import complete_lock, download
 from envbuild.project.readiness import lacks_consent
 from envbuild.project.runs import as_a_run
@@ -58,6 +58,7 @@ def standalone(
         pin = locked.sections["base"].entries[0]
         if not pin.version:
             warn(f"{pin.name} is in no registry, so the other machine needs it too, under that name")
+            say("That name may lead to any image there, so `smoke --import` will not take the result's logs")
         if "apt" in locked.sections and locked.sections["apt"].entries:
             image = pinned_image(workspace.engine(), workspace.fetcher(), pin, plan.arch)
             learn_addresses(

@@ -16,16 +16,18 @@ from envbuild.fetch.store import Store, require_space
 from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
-from envbuild.plan.labels import INPUTS_VARIABLE
+from envbuild.plan.labels import INPUTS_VARIABLE, SECRETS_ARGUMENT
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.order import check_layer_count
 from envbuild.plan.steps import RunStep
 from envbuild.progress import activity, say, warn
+from envbuild.project.build_records import secrets_digest
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
-from envbuild.render.context import OWN_DOCKERFILE, fill_context
+from envbuild.render.context import fill_context
 from envbuild.render.dockerfile import UNPATCHED_STAGE
 from envbuild.render.instructions import inputs_folder, mounts_of
+from envbuild.render.rendering import OWN_DOCKERFILE
 from envbuild.render.tools.find_secrets import spellings
 from envbuild.secrets import remember
 
@@ -56,6 +58,8 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
     """Fill the build context, and keep other processes out of it meanwhile."""
     workspace, plan = unit.workspace, locked.plan
     arguments = {INPUTS_VARIABLE: locked.inputs}
+    if plan.secrets:
+        arguments[SECRETS_ARGUMENT] = secrets_digest(unit)
     if plan.base.image and not options.builder.name:
         arguments["BASE"] = _local_base(workspace, locked)
     settling = Settling(workspace.private(unique_name()), workspace.store.folder("images"))

@@ -5,8 +5,12 @@ from typing import NamedTuple
 from envbuild.build.model import BuildOptions, Built, built_as
 from envbuild.engines.model import Image
 from envbuild.plan.locked import LockedPlan
-from envbuild.progress import warn
+from envbuild.progress import say, warn
+from envbuild.project.build_records import record_build, record_of, records_of, secrets_digest, sources_of
+from envbuild.project.built import find_built, what_changed
+from envbuild.project.lock_file import notice_additions, with_recorded_lock
 from envbuild.project.unit import BuildUnit
+from envbuild.project.vendor_files import check_vendor_files
 
 
 class Prepared(NamedTuple):
@@ -20,10 +24,10 @@ def prepare(unit: BuildUnit, options: BuildOptions) -> Prepared:
     for warning in unit.plan.warnings:
         warn(warning)
     unit.render()  # so that an edited Dockerfile stops the work before it starts
-    # With a network, pins that may have come from other addresses are checked first.
-    must_check = unit.unverified and not unit.workspace.offline
-    may_exist = not (options.no_cache or options.verify)
-    if may_exist and not must_check and (ready := _if_built(unit)):
+    unit = unit if options.locked else with_recorded_lock(unit)
+    may_exist, was_locked = not (options.no_cache or options.verify), not unit.unlocked
+    if may_exist and (ready := _if_built(unit)):
+        notice_additions(unit)
         return ready
     from envbuild.build.preflight import preflight
     from envbuild.project.download import download
@@ -31,24 +35,45 @@ def prepare(unit: BuildUnit, options: BuildOptions) -> Prepared:
     preflight(unit, options.accept_licenses)
     unit, locked = download(unit, options.locked)
     unit.render()
-    ready = _if_built(unit) if may_exist and must_check else None
+    ready = _if_built(unit) if may_exist and not was_locked else None
     return ready or Prepared(unit, locked)
 
 
 def _if_built(unit: BuildUnit) -> Prepared | None:
+    """The tag must lead to the image that was recorded, and that must have had the present secrets."""
     locked = unit.locked_plan
     image = unit.workspace.image_at_hand(locked.tag) if locked else None
-    return Prepared(unit, locked, image) if locked and image else None
+    record = record_of(unit, image, locked.tag) if locked and image else None
+    if not (locked and image and record) or secrets_digest(unit) not in ("", record.secrets):
+        return None
+    check_vendor_files(unit)
+    record_build(unit, image.id, locked.tag, record.envbuild, record.secrets)  # the recipe may be spelt otherwise now
+    return Prepared(unit, locked, image)
 
 
 def finish(prepared: Prepared, options: BuildOptions) -> Built:
     """The engine's share."""
     unit, locked, existing = prepared
     if existing:
+        if locked.plan.network:
+            say(f"The commands of {locked.plan.name} were not run again; `--no-cache` repeats their downloads")
         return built_as(locked, existing, up_to_date=True)
     from envbuild.build.engine_build import build_image
     from envbuild.build.reproducibility import build_twice
 
-    if options.verify:
-        return build_twice(unit, locked, options)
-    return built_as(locked, build_image(unit, locked, options))
+    if not (options.no_cache or options.verify):
+        _say_why(unit)
+    built = (
+        build_twice(unit, locked, options) if options.verify else built_as(locked, build_image(unit, locked, options))
+    )
+    record_build(unit, built.id, locked.tag, secrets=secrets_digest(unit))
+    return built
+
+
+def _say_why(unit: BuildUnit) -> None:
+    last = next(records_of(unit), None)
+    if reasons := what_changed(unit):
+        say("\n  ".join([f"{unit.plan.image_name} ({unit.plan.arch}) needs a new build", *reasons]))
+    # Only then can there be one, and looking for it would slow each edit.
+    if (not last or last.sources == sources_of(unit)) and (built := find_built(unit)) and built.is_earlier:
+        say(f"{built.tag} stays, with its results; `envbuild publish {built.tag}` publishes that one")

@@ -51,8 +51,6 @@ def _locked(unit: BuildUnit, file: FileInput) -> Entry | None:
 def _at_hand(unit: BuildUnit, fetcher: Fetcher, file: FileInput) -> bool:
     locked = _locked(unit, file)
     local = fetcher.local_copy(as_locked(file, locked))
-    if locked and local and locked.size not in (0, local.stat().st_size):
-        warn(f"{shown(local)} is not the file that the lock pins; to use it, run `envbuild lock --update {file.name}`")
     if locked and (local or fetcher.store.path(locked.sha256).exists()):
         return True
     return bool(fetcher.local_copy(file) or (not locked and file.zip and fetcher.local_copy(zip_of(file))))

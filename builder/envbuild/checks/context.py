@@ -51,12 +51,13 @@ class CheckContext:
     expect: Expectation
     options: SmokeOptions
     own: SmokeSpec = SmokeSpec()  # noqa: RUF009 (the recipe's own checks; immutable)
-    has_payload: bool = True  # false for an image that envbuild did not build
+    against_recipe: bool = True  # false for an audit
+    has_payload: bool = True  # false unless this very release built the image
     base: Callable[[], Image] | None = None  # gets the image that a recipe's was built on
 
     @cached_property
     def files(self) -> ImageFiles:
-        may_run = self.has_payload and not self.options.static and self.engine.can_run(self.image.arch)
+        may_run = self.against_recipe and not self.options.static and self.engine.can_run(self.image.arch)
         return ImageFiles(self.engine, self.store, self.image, self.expect.python if may_run else "")
 
     @cached_property
@@ -91,7 +92,7 @@ class CheckContext:
     def inputs(self) -> dict[str, str]:
         """What results depend on besides the image. A recipe's image has its stack and target for good."""
         taken_for = {"stack": self.expect.stack, "target": self.expect.target}
-        return (own_inputs(self.own, self.store) if self.has_payload else taken_for) | {"gpu": self.options.gpu}
+        return (own_inputs(self.own, self.store) if self.against_recipe else taken_for) | {"gpu": self.options.gpu}
 
 
 def import_options(own: SmokeSpec) -> list[str]:

@@ -10,6 +10,7 @@ from envbuild.checks.registry import CHECKS, check_kind
 from envbuild.checks.report import Check, Report, Timing
 from envbuild.checks.waivers import with_waivers
 from envbuild.datafiles import Data
+from envbuild.errors import InputError, shown
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, write_if_changed
 from envbuild.recipe.model import Waiver
@@ -98,12 +99,45 @@ def load_report(store: Store, image_id: str) -> Report | None:
 
 
 def load_results(store: Store, image_id: str) -> ImageResults:
-    try:
-        return msgspec.json.decode(_path(store, "results", image_id).read_bytes(), type=ImageResults)
-    except (OSError, msgspec.DecodeError):
-        # A store may hold a report alone. It does not say what its inputs were, so it holds for any.
+    path = _path(store, "results", image_id)
+    if not path.exists():
         report = load_report(store, image_id)
-        if not report:
-            return ImageResults()
-        on_cards = any(check.id == "train-device" and check.status != "skip" for check in report.checks)
-        return ImageResults().with_run(report, {}, Standing(against_recipe=bool(report.recipe), on_cards=on_cards))
+        return _from_report_alone(report) if report else ImageResults()
+    try:
+        found = msgspec.json.decode(path.read_bytes(), type=ImageResults)
+    except msgspec.DecodeError as error:
+        fix = "restore it; or remove it and the image, and build and check that again, since it may have held a failure"
+        raise InputError(f"{shown(path)} is damaged: {error}", fix) from None
+    if found.format > 1:
+        return found
+    # Format 1 knew no `smoke.request`.
+    results = (
+        replace(one, inputs=one.inputs | {"request": ""}) if one.check.id == "service" else one for one in found.results
+    )
+    return ImageResults(results=tuple(results), last_inputs=found.last_inputs, timings=found.timings)
+
+
+def _from_report_alone(report: Report) -> ImageResults:
+    """envbuild 0.1.0 did not note which script and tests it ran. So a failure holds for any, and a pass for none."""
+    on_cards = any(check.id == "train-device" and check.status != "skip" for check in report.checks)
+    found = ImageResults().with_run(report, {}, Standing(against_recipe=bool(report.recipe), on_cards=on_cards))
+    results = (
+        replace(one, inputs={one.check.id: "unknown"})
+        if one.check.id in ("script", "tests") and one.check.status != "fail"
+        else one
+        for one in found.results
+    )
+    return replace(found, results=tuple(results))
+
+
+def move_failures(store: Store, image_id: str, script_before: str, script_now: str) -> None:
+    """Let the failures of a script hold under another digest of it."""
+
+    def moved(result: Result) -> Result:
+        is_meant = result.check.status == "fail" and result.inputs.get("script") == script_before
+        return replace(result, inputs=result.inputs | {"script": script_now}) if is_meant else result
+
+    with store.exclusively(digest_of(["results", image_id])):
+        found = load_results(store, image_id)
+        if (results := tuple(map(moved, found.results))) != found.results:
+            write_if_changed(_path(store, "results", image_id), msgspec.json.encode(replace(found, results=results)))

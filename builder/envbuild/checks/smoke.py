@@ -122,5 +122,5 @@ def _conclude(
         timings=inside.timings,
         unproven=unproven_line(checks, bool(expect.device_files), expect.twin),
     )
-    record_run(context.store, report, inputs, Standing(against_recipe=context.has_payload, on_cards=on_cards))
+    record_run(context.store, report, inputs, Standing(against_recipe=context.against_recipe, on_cards=on_cards))
     return report

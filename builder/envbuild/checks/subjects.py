@@ -13,6 +13,7 @@ from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.stacks.model import Flavour
 from envbuild.catalog.targets import target_names, with_target
 from envbuild.checks.context import CheckContext, SmokeOptions
+from envbuild.checks.earlier_results import carry_over_failures
 from envbuild.checks.static.versions import match_of
 from envbuild.checks.waivers import validate_waivers
 from envbuild.image.files import ImageFiles
@@ -28,9 +29,13 @@ from envbuild.project.workspace import Workspace
 from envbuild.render.metadata import expectation
 
 
-def context_of_unit(unit: BuildUnit, options: SmokeOptions) -> CheckContext:
+def context_of_unit(unit: BuildUnit, options: SmokeOptions, inputs: str = "") -> CheckContext:
+    """`inputs` chooses among the images that several releases built."""
     validate_waivers(unit.plan.smoke.waive, unit.file.path)
-    workspace, (locked, image) = unit.workspace, require_built(unit)
+    workspace, built = unit.workspace, require_built(unit, inputs)
+    locked, image, tag = built
+    if built.is_earlier:
+        carry_over_failures(workspace.store, image.id, locked.plan.smoke)
     plan, engine, expect = locked.plan, workspace.engine(), expectation(locked.plan, locked.sections)
     base = partial(pinned_image, engine, workspace.fetcher(), locked.sections["base"].entries[0], plan.arch)
     return CheckContext(
@@ -38,10 +43,11 @@ def context_of_unit(unit: BuildUnit, options: SmokeOptions) -> CheckContext:
         workspace.store,
         workspace.project,
         image,
-        locked.tag,
+        tag,
         expect,
         options,
         plan.smoke,
+        has_payload=not built.is_earlier,
         base=base if plan.base.image else None,
     )
 
@@ -62,7 +68,9 @@ def context_of_image(
         twin=labels.twin,
     )
     expect = replace(expect, service=expect.service and expect.service.on_exposed_port(image.ports))
-    return CheckContext(engine, store, workspace.project, image, reference, expect, options, has_payload=False)
+    return CheckContext(
+        engine, store, workspace.project, image, reference, expect, options, against_recipe=False, has_payload=False
+    )
 
 
 def _recognised(inventory: ImageInventory, project: Path) -> Expectation:

@@ -16,6 +16,9 @@ def command(
     update: Annotated[
         bool, typer.Option("--update", help="Move the packages named after it, or all, to their newest.")
     ] = False,
+    trust_pins: Annotated[
+        bool, typer.Option("--trust-pins", help="Keep a lock of envbuild 0.1.0 without asking the recipe's addresses.")
+    ] = False,
     everything: options.All = False,
     arch: options.Arch = "",
     twin: options.Twin = False,
@@ -35,7 +38,10 @@ def command(
         recipes, packages = recipes[:count], recipes[count:]
     workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
     conclude(
-        lock(workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages), "locks", as_json, _show
+        lock(workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages, trust_pins=trust_pins),
+        "locks",
+        as_json,
+        _show,
     )
 
 

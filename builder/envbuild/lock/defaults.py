@@ -48,13 +48,12 @@ class Defaults:
         plan, resolution = self._search(plan)
         if framework := _framework_to_adopt(plan, resolution):
             say(f"Taking {framework} as the framework, since PyPI's build of it is for other cards")
-            plan, resolution = self._search(self.make(Choices(framework=framework)))
+            plan, resolution = self._search(self.make(Choices(framework=framework, debian=plan.choices.debian)))
         if "pip" in resolution.sections:
             self._resolver(plan).follow_pip(resolution.sections)
             plan = self.make(
                 replace(plan.choices, apt=build_packages(self.make(replace(plan.choices, apt=())), resolution.sections))
             )
-        plan = self._simplest(plan)
         sections, failures = self._resolver(plan).resolve()
         return plan, Resolution(sections, failures | resolution.failures)
 
@@ -145,9 +144,9 @@ class Defaults:
     def _by_python(self, current: Plan, survey: WheelSurvey) -> list[Plan]:
         """Those with the most wheels first, after one that is locked already."""
         base_stack = current.choices.stack_version if current.recipe.stack.origin else ""
-        plain = Choices(framework=current.choices.framework, stack_version=base_stack)
-        if not current.framework_is_open:  # there is no search for another release, so the locked one stays
-            plain = replace(current.choices, python="", build="", companions=(), apt=())
+        plain = replace(current.choices, python="", build="", companions=(), apt=())
+        if current.framework_is_open:  # otherwise there is no search for another release, so the locked one stays
+            plain = replace(plain, framework_version="", stack_version=base_stack)
         if current.recipe.python or current.real_versions:
             return [self.make(plain)]
         wanted = {
@@ -229,20 +228,6 @@ class Defaults:
                     if isinstance(error, BuildFailure):
                         self.unbuildable = self.unbuildable or error
                 return None
-
-    def _simplest(self, plan: Plan) -> Plan:
-        """Without the choices that change nothing, so that most locks record none."""
-        for field, nothing in (
-            ("build", ""),
-            ("companions", ()),
-            ("stack_version", ""),
-            ("framework_version", ""),
-            ("python", ""),
-        ):
-            plainer = self.make(replace(plan.choices, **{field: nothing}))
-            if replace(plainer, choices=plan.choices) == plan:
-                plan = plainer
-        return plan
 
 
 def _distribution(plan: Plan) -> str:

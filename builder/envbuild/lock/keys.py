@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from envbuild import __version__
 from envbuild.catalog.contribution import FileInput, Package
 from envbuild.files import digest_of
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import NATIVE, Entry, Section, Sections, file_section
+from envbuild.plan.pins import CHOICES, NATIVE, Entry, Section, Sections, file_section, in_order
 from envbuild.secrets import identity_of, without_login
+
+PACKAGE_SECTIONS = ("apt", "conda", "pip")
 
 
 def section_names(plan: Plan) -> Iterator[str]:
@@ -39,15 +42,10 @@ def prerequisites(plan: Plan, name: str) -> list[str]:
 
 def inputs_hash(plan: Plan, name: str, resolved: Sections) -> str | None:
     """None while a section that it depends on is not resolved."""
-    return _hash(plan, name, resolved, _declared(plan, name))
+    return hash_with(plan, name, resolved, _declared(plan, name))
 
 
-def hash_without_addresses(plan: Plan, name: str, resolved: Sections) -> str | None:
-    """As envbuild 0.1.0 wrote it. It is `inputs_hash` wherever the recipe declares no address."""
-    return _hash(plan, name, resolved, [])
-
-
-def _hash(plan: Plan, name: str, resolved: Sections, declared: list[object]) -> str | None:
+def hash_with(plan: Plan, name: str, resolved: Sections, declared: list[object]) -> str | None:
     needed = prerequisites(plan, name)
     if not all(each in resolved for each in needed):
         return None
@@ -113,20 +111,55 @@ def _unnamed(plan: Plan, package: Package) -> Package:
 
 
 def fresh_sections(plan: Plan, sections: Sections) -> Sections:
-    """Those that answer the Plan. One whose hash lacks the addresses is taken on trust, under its whole hash."""
+    """Those that were resolved from just what the Plan asks."""
     resolved: dict[str, Section] = {}
-    for name in (name for name in section_names(plan) if name in sections):
-        wanted = inputs_hash(plan, name, resolved)
-        if wanted and (sections[name].inputs == wanted or is_unverified(plan, name, sections, resolved)):
-            resolved[name] = replace(sections[name], inputs=wanted)
+    for name in section_names(plan):
+        if name in sections and sections[name].inputs == inputs_hash(plan, name, resolved):
+            resolved[name] = sections[name]
     return resolved
 
 
-def is_unverified(plan: Plan, name: str, sections: Sections, resolved: Sections) -> bool:
-    """Its hash lacks the addresses that the recipe declares, so its pins may have come from others."""
-    if name not in sections or not _declared(plan, name):
-        return False
-    return sections[name].inputs == hash_without_addresses(plan, name, resolved)
+def usable_sections(plan: Plan, lock: Sections) -> Sections:
+    """The fresh ones, and those that only another release of envbuild has outdated, under today's hashes."""
+    if not is_sealed(plan, lock):
+        return fresh_sections(plan, lock)
+    usable: dict[str, Section] = {}
+    for name in section_names(plan):
+        section = lock.get(name, Section(inputs="", entries=()) if name in ("apt", "pip") else None)
+        wanted = inputs_hash(plan, name, usable)
+        if section and wanted and (section.inputs == wanted or name in PACKAGE_SECTIONS):
+            usable[name] = replace(section, inputs=wanted)
+    return usable
+
+
+def with_choices(plan: Plan, sections: Sections, is_whole: bool, release: str = __version__) -> Sections:
+    """The sections as a lock file holds them."""
+    seal = _seal(plan, sections) if is_whole else ""
+    record = Section(
+        inputs=plan.question,
+        entries=(),
+        choices=plan.all_choices,
+        envbuild=release,
+        software=plan.software_hash,
+        seal=seal,
+    )
+    return {**sections, CHOICES: record}
+
+
+def is_sealed(plan: Plan, lock: Sections) -> bool:
+    """Whether the lock was whole, and neither it nor the user's own request has changed since."""
+    return CHOICES in lock and lock[CHOICES].seal == _seal(plan, lock)
+
+
+def _seal(plan: Plan, lock: Sections) -> str:
+    pins = {name: (section.inputs, in_order(section.entries)) for name, section in lock.items() if name != CHOICES}
+    return digest_of([plan.request_hash, pins])[:16]
+
+
+def must_read_base(plan: Plan, lock: Sections) -> bool:
+    """Whether the releases that the recipe takes from its base were read for another `stack:` or `framework:`."""
+    from_base = any(part and part.origin for part in (plan.recipe.stack, plan.recipe.framework))
+    return from_base and CHOICES in lock and lock[CHOICES].software not in ("", plan.software_hash)
 
 
 def missing_sections(plan: Plan, resolved: Sections) -> list[str]:

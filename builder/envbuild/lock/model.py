@@ -4,12 +4,14 @@ import json
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
+from envbuild.lock.keys import PACKAGE_SECTIONS
 from envbuild.plan.pins import CHOICES, Section, Sections, in_order
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 20_000_000
 
 
@@ -41,7 +43,7 @@ def read_lock(path: Path) -> Lock:
             raise InputError(f"{shown(path)} has format {found}, from a later envbuild", "upgrade envbuild")
         lock = msgspec.json.decode(data, type=Lock)
         for name, section in (item for sections in lock.platforms.values() for item in sections.items()):
-            if not section.entries and name not in ("apt", "conda", "pip", CHOICES):  # the base may hold it all
+            if not section.entries and name not in (*PACKAGE_SECTIONS, CHOICES):  # the base may hold it all
                 raise msgspec.DecodeError(f"`{name}` is empty")
         return lock
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -56,8 +58,8 @@ def lock_text(lock: Lock) -> str:
 
     def section_text(name: str, section: Section) -> str:
         entries = [json.dumps(msgspec.to_builtins(entry, enc_hook=str)) for entry in in_order(section.entries)]
-        head = {"inputs": section.inputs} | ({"choices": section.choices} if section.choices else {})
-        fields = json.dumps(msgspec.to_builtins(head, enc_hook=str)).removesuffix("}")
+        head = msgspec.to_builtins(replace(section, entries=()), enc_hook=str)
+        fields = json.dumps({key: value for key, value in head.items() if key != "entries"}).removesuffix("}")
         return block(f'{json.dumps(name)}: {fields}, "entries": [', entries, "]}")
 
     platforms = [

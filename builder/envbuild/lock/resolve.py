@@ -13,10 +13,9 @@ from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher, zip_of
-from envbuild.fetch.http import NotFound
 from envbuild.lock import apt, base_image, conda
 from envbuild.lock.installed import BasePython, InstalledPackages, read_base_python
-from envbuild.lock.keys import inputs_hash, is_unverified, section_names
+from envbuild.lock.keys import inputs_hash, section_names
 from envbuild.lock.local_files import has_changed
 from envbuild.lock.located import Snapshots
 from envbuild.lock.native import resolve_native
@@ -108,11 +107,6 @@ class Resolver:
             try:
                 self.resolved[name] = Section(inputs=inputs, entries=in_order(self._answer(name, inputs, keep, fresh)))
             except (Unavailable, InputError) as error:
-                unreachable = isinstance(error, Unavailable) and not (same or fresh or isinstance(error, NotFound))
-                if unreachable and is_unverified(self.plan, name, earlier, self.resolved):
-                    warn(f"the pins of `{name}` could not be checked against the recipe's addresses: {error.what}")
-                    self.resolved[name] = earlier[name]
-                    continue
                 if name == NATIVE:
                     warn(f"an x86 machine will install under emulation, which is slower: {error.what}")
                 else:

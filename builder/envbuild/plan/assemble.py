@@ -21,11 +21,13 @@ from envbuild.catalog.frameworks import find_framework, with_framework
 from envbuild.catalog.stacks.model import Flavour, Stack
 from envbuild.catalog.targets import load_target, target_names, with_target
 from envbuild.catalog.targets.model import Target
+from envbuild.catalog.versions import starts_with
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
 from envbuild.files import digest_of
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.inputs import Inputs
 from envbuild.plan.model import PackageLayer, Plan
+from envbuild.plan.own_request import own_digests, request_hash, software_hash
 from envbuild.plan.pins import Choices
 from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
@@ -33,7 +35,7 @@ from envbuild.plan.target import checked_target, ports_of, service_of, target_st
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
-from envbuild.recipe.model import AptSource, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
+from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
 GLIBC = {
@@ -73,7 +75,8 @@ class Settled(NamedTuple):
     """What a plan takes from locks."""
 
     choices: Choices = Choices()
-    question: str = ""  # what the choices answered; empty if they are for the recipe as it is
+    question: str = ""  # what the choices answered; these two are empty if they are for the recipe as it is
+    software_hash: str = ""
     real_versions: Mapping[str, str] = MappingProxyType({})
 
 
@@ -103,11 +106,16 @@ def make_plan(
                     return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=fewer))
         return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=Choices()))
 
+    if settled.software_hash not in ("", software_hash(file.for_arch(arch))):
+        return with_choices(Choices(debian=settled.choices.debian))
     plan = with_choices(settled.choices)
     if settled.question in ("", plan.question):
         return plan
-    # The recipe has changed. Versions stay, as pins do; what came for some package's sake is asked about again.
-    return with_choices(replace(settled.choices, framework="", companions=(), apt=()))
+    # The packages have changed. Versions stay, as pins do; what came for some package's sake is asked about again.
+    kept = replace(settled.choices, framework="", companions=(), apt=())
+    if not starts_with(plan.expect.framework_version, kept.framework_version):  # a new pin has moved it
+        kept = replace(kept, framework_version="", stack_version="")
+    return with_choices(kept)
 
 
 def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip: str = "") -> Expectation:
@@ -145,7 +153,13 @@ class _Assembly:
 
     def plan(self, real_arch: str, settled: Settled) -> Plan:
         recipe, inputs = self.recipe, self.inputs
-        base, base_os = self._base()
+        # A default has no place in the file.
+        debian = (
+            ""
+            if recipe.base.image or isinstance(recipe.base.debian, Text)
+            else settled.choices.debian or recipe.base.debian
+        )
+        base, base_os = self._base(replace(recipe.base, debian=debian or recipe.base.debian))
         target = checked_target(recipe, self.add_problem)
         self._check_day()
         software = Software(recipe, self.file.path, self.project, self.arch, real_arch, self.twin)
@@ -186,6 +200,7 @@ class _Assembly:
         conda, packages = self._packages(match, software, framework, asked)
         by_conda, texts = set(map(conda_name, framework.conda)), [package.requirement for package in asked]
         virtual = "" if self.twin else match.stack.conda_virtual
+        own = own_digests(self.file, self.arch, inputs.requirements.files, self.project)
         return Plan(
             name=self.file.name,
             arch=self.arch,
@@ -241,7 +256,11 @@ class _Assembly:
             secrets=tuple(dict.fromkeys(recipe.secrets)),
             warnings=tuple(map(str, [*software.warnings, *inputs.warnings, *self._reserved_variables(target)])),
             choices=software.choices,
+            all_choices=replace(software.all_choices(match), debian=debian),
             question=digest_of([asked, recipe.conda, recipe.overrides, recipe.stack.name, recipe.as_of])[:16],
+            software_hash=software_hash(recipe),
+            request_hash=request_hash(own, recipe, asked, settled.real_versions),
+            own_digests=own,
             framework_is_open=software.is_open(match) and not settled.real_versions,
             framework_pins=framework.constraints,
             conda_virtual={virtual: match.release.version} if virtual and match.release else {},
@@ -308,8 +327,7 @@ class _Assembly:
 
         return replace(source, url=filled(source.url), key=filled(source.key))
 
-    def _base(self) -> tuple[Base, str]:
-        wanted = self.recipe.base
+    def _base(self, wanted: BaseSpec) -> tuple[Base, str]:
         if wanted.image:
             name = wanted.image.rpartition("/")[2].partition("@")[0].removesuffix("-slim")
             return Base(image=wanted.image, glibc=GLIBC.get(name, "")), name if name in GLIBC else ""

@@ -7,6 +7,7 @@ from envbuild.plan.model import Plan
 
 LABEL_PREFIX = "dev.envbuild."
 INPUTS_VARIABLE = "ENVBUILD_INPUTS"
+SECRETS_ARGUMENT = "ENVBUILD_SECRETS"  # a salted hash of their values, so that no engine reuses a step that had others
 
 
 class Labels(NamedTuple):

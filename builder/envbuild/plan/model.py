@@ -80,7 +80,11 @@ class Plan(Data):
     secrets: tuple[str, ...]
     warnings: tuple[str, ...]
     choices: Choices  # those that have taken effect
-    question: str  # a hash of the part of the recipe that choices answer
+    all_choices: Choices  # with the defaults that were taken, so that they stay when the tables grow
+    question: str  # a hash of the packages that are asked for, on which some choices depend
+    software_hash: str  # of what the recipe says of its stack, framework, Python and day, on which they all depend
+    own_digests: dict[str, str]  # see `own_request.own_digests`
+    request_hash: str  # of all that the user's own files ask of the lock, without anything that envbuild adds
     framework_is_open: bool  # `lock` may take an earlier release, or another patch release
     framework_pins: tuple[str, ...]  # those of `constraints` that hold for this release alone
     conda_virtual: dict[str, str]  # virtual packages that the job's machine will have

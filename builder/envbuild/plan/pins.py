@@ -35,12 +35,14 @@ class Entry(Data):
 
 
 class Choices(Data):
-    """What `lock` has settled where the recipe is silent, if it is not the plain default."""
+    """What is taken where the recipe is silent. An empty field is left to the tables' default."""
 
+    debian: _Word = ""
     python: _Word = ""
     framework: _Word = ""  # one that only other packages ask for
     framework_version: _Word = ""
-    stack_version: _Word = ""  # one that was the default when the lock was made
+    stack_version: _Word = ""
+    chip: _Word = ""
     build: _Word = ""
     companions: tuple[_Word, ...] = ()  # those that conda brings with the framework
     apt: tuple[_Word, ...] = ()  # for source builds
@@ -49,7 +51,11 @@ class Choices(Data):
 class Section(Data):
     inputs: str  # a hash of what it was resolved from
     entries: tuple[Entry, ...]
-    choices: Choices | None = None  # in the section CHOICES, which has no entries
+    # The rest is for the section CHOICES, which has no entries.
+    choices: Choices | None = None
+    envbuild: _Word = ""  # the release that wrote this platform's sections; empty in format 1
+    software: _Word = ""  # `Plan.software_hash`, for which the choices hold
+    seal: _Word = ""  # a hash of the user's own request and the whole lock that answered it; empty if it is not whole
 
 
 Sections = Mapping[str, Section]  # base, apt (all OS packages, RPMs too), conda, tools, native, pip, `file:NAME`

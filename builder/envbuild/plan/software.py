@@ -51,6 +51,7 @@ class Software:
             stack_version=choices.stack_version
             if starts_with(choices.stack_version, self.recipe.stack.version)
             else "",
+            chip="" if self.recipe.stack.chip else choices.chip,
         )
         matcher, match = self._attempt(base_os)
         self.problems += matcher.problems
@@ -72,7 +73,9 @@ class Software:
         recipe, choices = self.recipe, self.choices
         framework = recipe.framework or (FrameworkSpec(name=choices.framework) if choices.framework else None)
         python = PythonSpec(version=choices.python) if choices.python else recipe.python
-        stack = replace(recipe.stack, version=choices.stack_version or recipe.stack.version)
+        stack = replace(
+            recipe.stack, version=choices.stack_version or recipe.stack.version, chip=choices.chip or recipe.stack.chip
+        )
 
         def with_version(version: str) -> tuple[Matcher, Match | None]:
             asked = framework
@@ -96,6 +99,19 @@ class Software:
         ):
             return with_version(pinned)
         return matcher, match
+
+    def all_choices(self, match: Match) -> Choices:
+        """The choices, with the tables' defaults. Those say nothing of what a base holds."""
+        stack, framework, choices = self.recipe.stack, self.recipe.framework, self.choices
+        if match.release and not stack.origin and match.release.version != stack.version:
+            choices = replace(choices, stack_version=choices.stack_version or match.release.version)
+        if not (framework and (framework.origin or framework.version == match.framework_version)):
+            choices = replace(choices, framework_version=choices.framework_version or match.framework_version)
+        if self.builds and choices.build not in (build.name for build in self.builds):
+            choices = replace(choices, build=self.builds[0].name)
+        return replace(
+            choices, python="" if self.recipe.python else match.python, chip="" if stack.chip else match.chip
+        )
 
     def is_open(self, match: Match) -> bool:
         """A vendor's adapter is for one release, which the tables name."""

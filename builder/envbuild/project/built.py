@@ -1,36 +1,115 @@
-"""Finding the image that was built from a unit as it is now."""
+"""Finding the image that was built from a unit's recipe, lock and files, by this or an earlier release."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from envbuild import __version__
 from envbuild.engines.model import Image
 from envbuild.errors import InputError
 from envbuild.image_names import repository_for
 from envbuild.plan.locked import LockedPlan
+from envbuild.progress import say
+from envbuild.project.build_records import (
+    described,
+    differing,
+    inputs_in,
+    record_build,
+    record_of,
+    records_of,
+    sources_of,
+)
 from envbuild.project.unit import BuildUnit
+from envbuild.text import abbreviate
 
 
 class BuiltImage(NamedTuple):
-    locked: LockedPlan
+    locked: LockedPlan  # as this release would build it
     image: Image
+    tag: str
+
+    @property
+    def inputs(self) -> str:
+        return inputs_in(self.tag)
+
+    @property
+    def is_earlier(self) -> bool:
+        return self.tag != self.locked.tag
 
 
-def find_built(unit: BuildUnit) -> BuiltImage | None:
+def find_built(unit: BuildUnit, inputs: str = "") -> BuiltImage | None:
+    """The latest, or the one with that input hash."""
+    return next(images_of(unit, inputs), None)
+
+
+def images_of(unit: BuildUnit, inputs: str = "") -> Iterator[BuiltImage]:
+    """This release's, and then earlier ones'. A tag counts only while it leads to the ID that was recorded."""
     locked = unit.locked_plan
-    engine = locked and unit.workspace.engine_at_hand()
-    if locked and engine and (image := engine.image(locked.tag)):
-        return BuiltImage(locked, image)
-    return None
+    engine = unit.workspace.engine_at_hand() if locked else None
+    if not locked or not engine:
+        return
+    image = engine.image(locked.tag) if inputs in ("", locked.inputs) else None
+    if image and record_of(unit, image, locked.tag):
+        yield BuiltImage(locked, image, locked.tag)
+    sources = sources_of(unit)
+    for record in records_of(unit):
+        is_wanted = record.sources == sources and record.tag != locked.tag and inputs in ("", record.inputs)
+        if is_wanted and (image := engine.image(record.tag)) and image.id == record.id:
+            yield BuiltImage(locked, image, record.tag)
+    for tag, image, changes in _unrecorded(unit, inputs):
+        if changes == []:
+            record_build(unit, image.id, tag, release="")
+            yield BuiltImage(locked, image, tag)
 
 
-def require_built(unit: BuildUnit) -> BuiltImage:
-    if built := find_built(unit):
-        return built
+def _unrecorded(unit: BuildUnit, inputs: str = "") -> Iterator[tuple[str, Image, list[str] | None]]:
+    """The images under tags that no record names, each with `unrecorded.changes_since`."""
+    from envbuild.project.unrecorded import changes_since
+
     plan, engine = unit.plan, unit.workspace.engine_at_hand()
+    known = {record.tag for record in records_of(unit)}
+    for name in engine.tags_of(plan.repository) if engine else ():
+        tag = f"{plan.repository}:{name}"
+        is_wanted = name == f"{inputs or inputs_in(tag)}-{plan.arch}" and tag not in known
+        if engine and is_wanted and (image := engine.image(tag)):
+            yield tag, image, changes_since(unit, engine, image, tag)
+
+
+def what_changed(unit: BuildUnit) -> list[str]:
+    """Since the last build of that name, for a unit that has no image by this release. Empty if there was none."""
+    locked, engine = unit.locked_plan, unit.workspace.engine_at_hand()
+    if locked and engine and (image := engine.image(locked.tag)):
+        if record_of(unit, image, locked.tag):
+            return ["a secret has changed"]  # nothing else keeps `build` from taking it
+        return [f"{locked.tag} is not the image that envbuild recorded under that tag"]
+    outdated = [f"the lock is out of date ({abbreviate(unit.unlocked)})"] if unit.unlocked else []
+    upgraded = [f"envbuild has changed, and is now {__version__}"]
+    if record := next(records_of(unit), None):
+        if locked and record.tag == locked.tag:
+            return []  # it was removed
+        return described(unit, differing(record.sources, sources_of(unit))) or outdated or upgraded
+    found = [changes for _, _, changes in _unrecorded(unit) if changes is not None]
+    return (min(found, key=len) or outdated or upgraded) if found else []
+
+
+def require_built(unit: BuildUnit, inputs: str = "") -> BuiltImage:
+    if not (built := find_built(unit, inputs)):
+        raise not_built(unit)
+    if built.is_earlier:
+        say(f"Using {built.tag}, which an earlier envbuild built from the same recipe, lock and files")
+    return built
+
+
+def not_built(unit: BuildUnit) -> InputError:
+    plan, engine, fix = unit.plan, unit.workspace.engine_at_hand(), f"run `envbuild build {unit.arguments}`"
     if engine and any(tag.endswith(f"-{plan.arch}") for tag in engine.tags_of(plan.repository)):
-        what = f"the image of {plan.image_name} is older than its recipe"
-    elif engine and not plan.twin and engine.tags_of(repository_for(f"{plan.name}-cpu-twin")):
+        return InputError(f"{plan.image_name} ({plan.arch}) needs a new build", "\n".join([*what_changed(unit), fix]))
+    if engine and not plan.twin and engine.tags_of(repository_for(f"{plan.name}-cpu-twin")):
         fix = f"add --cpu-twin to use that, or run `envbuild build {unit.arguments}`"
-        raise InputError(f"only the CPU twin of {plan.name} has been built", fix)
-    else:
-        what = f"{plan.image_name} has not been built"
-    raise InputError(f"{what} ({plan.arch})", f"run `envbuild build {unit.arguments}`")
+        return InputError(f"only the CPU twin of {plan.name} has been built", fix)
+    return InputError(f"{plan.image_name} has not been built ({plan.arch})", fix)
+
+
+def present_tag(unit: BuildUnit) -> str:
+    """Of the image that is built, or else of the one that would be. Empty while the lock is incomplete."""
+    built = find_built(unit)
+    return built.tag if built else unit.locked_plan.tag if unit.locked_plan else ""

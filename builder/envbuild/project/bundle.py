@@ -46,7 +46,7 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
         files[f"locks/{unit.plan.name}.lock"] = scratch / "lock"
         write_if_changed(
             scratch / "lock",
-            lock_text(Lock(platforms={unit.plan.platform: {**unit.sections, **unit.recorded_choices}})),
+            lock_text(Lock(platforms={unit.plan.platform: unit.lock})),
         )
         if unit.plan.base.image:
             pin, engine = unit.sections["base"].entries[0], workspace.engine()

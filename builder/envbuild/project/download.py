@@ -5,12 +5,15 @@ from collections.abc import Collection
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.base_image import pinned_image
+from envbuild.lock.migration import lacks_addresses
 from envbuild.lock.os_packages import learn_addresses
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import FOLDER, NATIVE, entries_of
 from envbuild.progress import say, warn
 from envbuild.project.in_use import note_lock
+from envbuild.project.lock_file import notice_additions, with_recorded_lock
 from envbuild.project.unit import BuildUnit
+from envbuild.project.vendor_files import check_vendor_files
 from envbuild.project.workspace import Workspace
 from envbuild.render.native import native_entries
 
@@ -25,6 +28,7 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
             unit = _relock(unit, vanished) if vanished else unit
             unit = complete_lock(unit, keep_lock)
             assert unit.locked_plan
+            check_vendor_files(unit)
             _download_inputs(unit.workspace, unit.locked_plan)
             return unit, unit.locked_plan
         except Vanished as gone:
@@ -36,15 +40,19 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
 
 
 def complete_lock(unit: BuildUnit, keep_lock: bool) -> BuildUnit:
+    unit = unit if keep_lock else with_recorded_lock(unit)
     fetcher = unit.workspace.fetcher(unit.plan)
     superseded = [name for name, section in unit.sections.items() if any(map(fetcher.is_superseded, section.entries))]
     outdated = [*unit.unlocked, *superseded] or _outdated_by_project(unit, keep_lock)
+    if not outdated:
+        notice_additions(unit)
+        return unit
     if not keep_lock:
-        return _relock(unit, ()) if outdated or unit.unverified else unit
-    if outdated := outdated or _refuted(unit):
-        command = f"envbuild lock {unit.arguments}"
-        raise InputError(f"{shown(unit.lock_path)} lacks or has outdated: {', '.join(outdated)}", f"run `{command}`")
-    return unit
+        return _relock(unit, ())
+    if checked := _with_checked_addresses(unit):
+        return checked
+    command = f"envbuild lock {unit.arguments}"
+    raise InputError(f"{shown(unit.lock_path)} is out of date ({', '.join(outdated)})", f"run `{command}`")
 
 
 def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
@@ -64,16 +72,18 @@ def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
     return ["pip"]
 
 
-def _refuted(unit: BuildUnit) -> list[str]:
-    """The unverified sections whose pins the recipe's addresses do not give."""
-    if not unit.unverified:
-        return []
+def _with_checked_addresses(unit: BuildUnit) -> BuildUnit | None:
+    """For a lock that does not record the recipe's addresses: the unit, if they give the very same pins."""
+    if not lacks_addresses(unit.plan, unit.saved_sections(unit.file.path)):
+        return None
     from envbuild.lock.resolve import Update
-    from envbuild.project.locking import update_lock
+    from envbuild.project.locking import incomplete, update_lock
 
+    checked, changes, failures = update_lock(unit, Update(), write=False)
+    if failures:
+        raise incomplete(checked, failures)
     say(f"{shown(unit.lock_path)} does not record the recipe's addresses; `envbuild lock {unit.arguments}` adds them")
-    checked = update_lock(unit, Update(), write=False).unit
-    return [name for name in unit.unverified if checked.sections.get(name) != unit.sections[name]]
+    return None if changes else checked
 
 
 def _relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:

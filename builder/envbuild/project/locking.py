@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Vanished
-from envbuild.files import digest_of, write_if_changed
 from envbuild.lock.changes import Change, changes_between
 from envbuild.lock.conflicts import companion_warnings, conflict_warnings
 from envbuild.lock.defaults import Defaults
-from envbuild.lock.keys import section_names
-from envbuild.lock.model import Lock, lock_text, read_lock
+from envbuild.lock.keys import missing_sections, section_names, with_choices
+from envbuild.lock.migration import is_format_1, lacks_addresses
+from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
 from envbuild.lock.resolve import Locking, Resolver, Update
 from envbuild.plan.model import Plan
@@ -18,6 +18,7 @@ from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
 from envbuild.project.in_use import note_lock
+from envbuild.project.lock_file import exclusive_lock, imported_lock, save_lock
 from envbuild.project.unit import BuildUnit
 from envbuild.project.vendor_base import base_to_fit
 
@@ -32,13 +33,13 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
     """Write every entry that can be resolved."""
     workspace, plan = unit.workspace, unit.plan
     note_lock(workspace.store, unit.lock_path)
-    with workspace.store.exclusively(digest_of(["lock", unit.lock_path])):
-        before = unit.saved_sections(unit.file.path)
-        starting_pins = [*_imported(unit), *(unit.saved_sections(parent) for parent in unit.file.chain[1:])]
+    with exclusive_lock(unit):
+        before = unit.in_current_format(unit.saved_sections(unit.file.path))
+        starting_pins = [imported_lock(unit), *(unit.saved_sections(parent) for parent in unit.file.chain[1:])]
         if update.everything:
             plan = unit.plan_with(Choices())
-        elif not before and (start := next(filter(None, starting_pins), None)) and CHOICES in start:
-            plan = unit.plan_for(start)
+        elif not before and (start := next(filter(None, starting_pins), None)):
+            plan = unit.plan_for(unit.in_current_format(start))
         # A twin that has no real lock of its own to follow starts from that of what it extends.
         real = [unit.saved_sections(each, arch) for each in unit.file.chain for arch in unit.real_architectures]
         locking = Locking(
@@ -61,21 +62,23 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
         plan, (sections, failed) = Defaults(make, workspace.fetcher, locking).settle(plan)
         if base:
             base.check(plan, sections, failed)
-        failures, locked = list(failed.values()), unit.with_lock(sections, plan)
+        failures = list(failed.values())
         # What could not be resolved again stays as it was, so that its pins are there for the next attempt.
-        after = {name: before[name] for name in section_names(plan) if name in before} | dict(sections)
-        if before and failed.keys() & {"conda", "pip"} and plan.choices != unit.plan.choices:
-            after, locked = dict(before), unit
-        else:
-            after |= locked.recorded_choices
-        if write and after != before:
-            platforms = read_lock(unit.lock_path).platforms | {plan.platform: after}
-            write_if_changed(unit.lock_path, lock_text(Lock(platforms=platforms)))
+        pins = {name: before[name] for name in section_names(plan) if name in before} | dict(sections)
+        after = with_choices(plan, pins, is_whole=not missing_sections(plan, sections))
+        locked = unit.with_lock({**sections, CHOICES: after[CHOICES]}, plan)
+        moves_choices = failed.keys() & {"conda", "pip"} and plan.all_choices != unit.plan.all_choices
+        if before and (moves_choices or (failed and unit.behind)):
+            after, locked = before, unit
+        if write and not (
+            failed and is_format_1(unit.saved_sections(unit.file.path)) and not changes_between(before, after)
+        ):
+            save_lock(unit, after)
     if write and not failures:
         conflicts = (*companion_warnings(plan, sections), *conflict_warnings(sections, workspace.store))
         for message in (*need_warnings(plan, sections), *conflicts):
             warn(message)
-        if plan.twin and after != before:
+        if plan.twin and changes_between(before, after):
             say(twin_account(locked))
     return LockUpdate(locked, changes_between(before, after, locking.in_base), failures)
 
@@ -107,16 +110,13 @@ def incomplete(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
         return gone
     missing = ", ".join(unit.unlocked) or "an update"
     kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
-    return kind(
-        f"the lock of {unit.plan.image_name} ({unit.plan.arch}) lacks {missing}",
-        "\n".join(dict.fromkeys(map(str, failures))),
-    )
-
-
-def _imported(unit: BuildUnit) -> list[Sections]:
-    """What `cache import` brought."""
-    lock = read_lock(unit.workspace.store.root / "locks" / f"{unit.plan.name}.lock")
-    return [lock.platforms.get(unit.plan.platform, {})]
+    reasons = list(dict.fromkeys(map(str, failures)))
+    if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
+        reasons.append(
+            "the lock does not record which addresses its pins came from; if the recipe's have not changed since, "
+            f"run `envbuild lock {unit.arguments} --trust-pins`"
+        )
+    return kind(f"the lock of {unit.plan.image_name} ({unit.plan.arch}) lacks {missing}", "\n".join(reasons))
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:

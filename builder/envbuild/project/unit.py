@@ -1,5 +1,6 @@
 """One recipe for one platform in one project: its Plan, its lock, and where its files go."""
 
+import shutil
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -9,21 +10,29 @@ from msgspec.structs import replace
 
 from envbuild.errors import RecipeError, shown
 from envbuild.fetch.snapshots import take_snapshot
-from envbuild.lock.earlier_defaults import as_first_locked
-from envbuild.lock.keys import fresh_sections, is_unverified, missing_sections
+from envbuild.lock.keys import (
+    fresh_sections,
+    is_sealed,
+    missing_sections,
+    must_read_base,
+    usable_sections,
+    with_choices,
+)
 from envbuild.lock.local_files import has_changed
+from envbuild.lock.migration import is_format_1, migrated
 from envbuild.lock.model import read_lock
 from envbuild.plan.assemble import Settled, architectures, make_plan, platform_arch, read_recipe
 from envbuild.plan.locked import LockedPlan, Snapshot
 from envbuild.plan.model import Plan, platform_key
 from envbuild.plan.order import check_layer_count, steps_of
-from envbuild.plan.pins import CHOICES, Choices, Section, Sections, python_versions
+from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.project.exclusions import Exclusions
 from envbuild.project.workspace import Workspace
 from envbuild.quoting import shell_words
 from envbuild.recipe.find import shipped_folder
 from envbuild.recipe.load import RecipeFile
-from envbuild.render.rendering import rendered_text, write_rendering
+from envbuild.render.instructions import inputs_folder
+from envbuild.render.rendering import OWN_DOCKERFILE, rendered_text, write_rendering
 
 
 class BuildUnit:
@@ -36,6 +45,7 @@ class BuildUnit:
         arch: str = "",
         twin: bool = False,
         plan: Plan | None = None,
+        lock: Sections | None = None,
     ) -> None:
         self.workspace = workspace
         self.file = recipe if isinstance(recipe, RecipeFile) else read_recipe(recipe, workspace.project)
@@ -45,7 +55,8 @@ class BuildUnit:
         # Those whose lock a twin may follow, the likeliest first.
         self.real_architectures = list(dict.fromkeys([real_arch, *architectures(self.file)])) if self.twin else []
         self.platform = platform_key(self.arch, self.twin)
-        self.plan = plan or self.plan_for(self._lock)
+        self.lock = self.in_current_format(self.saved_sections(self.file.path) if lock is None else lock)
+        self.plan = plan or self.plan_for(self.lock)
         if self.plan.twin:  # it depends on the host, so it is no part of the committed rendering
             self.context = workspace.project / ".envbuild" / "twins" / self.plan.name
         else:
@@ -65,34 +76,39 @@ class BuildUnit:
         in_project = self.workspace.project / "recipes" / f"{recipe.stem}.lock"
         return in_project if recipe.parent == shipped_folder().resolve() else recipe.with_suffix(".lock")
 
-    def plan_for(self, lock: Sections) -> Plan:
-        """With the choices that a lock records, or that its pins show."""
-        recorded = lock.get(CHOICES)
-        plan = (
-            self.plan_with(recorded.choices, recorded.inputs)
-            if recorded and recorded.choices
-            else self.plan_with(Choices())
-        )
-        return as_first_locked(plan, lock, self.workspace.project, self.plan_with)
+    def in_current_format(self, lock: Sections, trust_addresses: bool = False) -> Sections:
+        return migrated(lock, self.workspace.project, self.plan_with, trust_addresses) if is_format_1(lock) else lock
 
-    def plan_with(self, choices: Choices, question: str = "") -> Plan:
+    def plan_for(self, lock: Sections) -> Plan:
+        """With the choices that a lock records."""
+        if not (recorded := lock.get(CHOICES)):
+            return self.plan_with(Choices())
+        choices = recorded.choices or Choices()
+        plan = self.plan_with(choices, "", recorded.software)
+        if plan.question == recorded.inputs or is_sealed(plan, lock):
+            return plan
+        return self.plan_with(choices, recorded.inputs, recorded.software)
+
+    def plan_with(self, choices: Choices, question: str = "", software_hash: str = "") -> Plan:
         """A twin follows the real image wherever that is locked."""
         real = self.real_sections
         if "pip" in real or "conda" in real:
             settled = (real[CHOICES].choices if CHOICES in real else None) or Choices()
             choices = replace(settled, build=choices.build, companions=choices.companions, apt=choices.apt)
         versions = {name: version for name, version in python_versions(real).items() if version}
-        return make_plan(self.file, self.workspace.project, self.arch, self.twin, Settled(choices, question, versions))
+        return make_plan(
+            self.file, self.workspace.project, self.arch, self.twin, Settled(choices, question, software_hash, versions)
+        )
 
     @cached_property
     def real_sections(self) -> Sections:
         """For a twin: the real image's lock, as far as it answers the recipe."""
         for arch in self.real_architectures:
-            if lock := self.saved_sections(self.file.path, arch):
+            if self.saved_sections(self.file.path, arch):
                 with suppress(RecipeError):  # the twin's own plan says what is wrong, if it matters there
                     real = BuildUnit(self.workspace, self.file, arch)
                     if "pip" in real.sections:
-                        return {**{name: lock[name] for name in real.sections}, **real.recorded_choices}
+                        return with_choices(real.plan, real.sections, is_whole=False)
         return {}
 
     def saved_sections(self, recipe: Path, platform: str = "") -> Sections:
@@ -103,40 +119,28 @@ class BuildUnit:
         return {}
 
     @cached_property
-    def _lock(self) -> Sections:
-        return self.saved_sections(self.file.path)
-
-    @cached_property
     def sections(self) -> Sections:
         """The part of the lock that answers the recipe, and its local files, as they are now."""
-        fresh = fresh_sections(self.plan, self._lock)
+        fresh = usable_sections(self.plan, self.lock)
         changed = [name for name in fresh if any(has_changed(self.plan, name, each) for each in fresh[name].entries)]
         return fresh_sections(self.plan, {name: fresh[name] for name in fresh if name not in changed})
 
     @property
-    def unverified(self) -> list[str]:
-        """The sections that an earlier envbuild locked with no regard to the recipe's addresses."""
-        return [name for name in self.sections if is_unverified(self.plan, name, self._lock, self.sections)]
+    def behind(self) -> list[str]:
+        """The sections that this envbuild would resolve from another request than the release that wrote them."""
+        saved = {name: section.inputs for name, section in self.lock.items()}
+        return [name for name, section in self.sections.items() if saved.get(name) != section.inputs]
 
-    def with_lock(self, sections: Sections, plan: Plan | None = None) -> "BuildUnit":
-        """The Plan stays, whatever has been edited since it was read, unless locking has made choices."""
-        unit = BuildUnit(self.workspace, self.file, plan=plan or self.plan)
-        unit._lock = sections
-        return unit
-
-    @property
-    def recorded_choices(self) -> Sections:
-        """The section that goes with `sections` into a lock file. Most recipes need none."""
-        plan = self.plan
-        return (
-            {CHOICES: Section(inputs=plan.question, entries=(), choices=plan.choices)}
-            if plan.choices != Choices()
-            else {}
-        )
+    def with_lock(self, lock: Sections, plan: Plan | None = None) -> "BuildUnit":
+        """The recipe stays as it was read. Unless it is given, the Plan is made with that lock's choices."""
+        return BuildUnit(self.workspace, self.file, self.arch, self.twin, plan, lock)
 
     @property
     def unlocked(self) -> list[str]:
-        return missing_sections(self.plan, self.sections)
+        return [
+            *missing_sections(self.plan, self.sections),
+            *([CHOICES] if must_read_base(self.plan, self.lock) else []),
+        ]
 
     @cached_property
     def text(self) -> str:
@@ -146,7 +150,24 @@ class BuildUnit:
     def render(self, force: bool = False) -> bool:
         if self.plan.twin:
             self.workspace.private()
+        self.keep_earlier_dockerfile()
         return write_rendering(self.dockerfile, self.text, force or self.plan.twin)
+
+    @property
+    def built_dockerfiles(self) -> tuple[Path, Path]:
+        """The copy that the last build took, and the rendering."""
+        return self.context / inputs_folder(self.plan) / OWN_DOCKERFILE, self.dockerfile
+
+    @property
+    def earlier_dockerfile(self) -> Path:
+        return self.workspace.project / ".envbuild" / "earlier" / f"{self.plan.image_name}-{self.arch}.Dockerfile"
+
+    def keep_earlier_dockerfile(self) -> None:
+        """That of a release with lock format 1. It shows whether that release's image has the same files."""
+        source = next(filter(Path.is_file, self.built_dockerfiles), None)
+        if source and not self.earlier_dockerfile.exists() and is_format_1(self.saved_sections(self.file.path)):
+            self.workspace.private("earlier").mkdir(exist_ok=True)
+            shutil.copy2(source, self.earlier_dockerfile)
 
     @cached_property
     def snapshots(self) -> dict[str, Snapshot]:

@@ -15,7 +15,7 @@ from envbuild.image.inventory import ImageInventory
 from envbuild.image.pairing import stack_mismatches
 from envbuild.lock.companions import companion_choices, no_companions
 from envbuild.lock.conda import Unsolvable
-from envbuild.lock.keys import fresh_sections, missing_sections
+from envbuild.lock.keys import fresh_sections, missing_sections, must_read_base
 from envbuild.lock.resolve import Locking, Resolver
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, Sections, python_versions
@@ -97,9 +97,8 @@ class VendorBase:
 def base_to_fit(workspace: Workspace, plan: Plan, locking: Locking) -> VendorBase | None:
     """None if the recipe takes nothing from a base image, or if its lock has decided all that depends on that."""
     missing = missing_sections(plan, fresh_sections(plan, locking.own))
-    is_decided = (
-        not locking.update.everything and not locking.update.names and {"base", "conda", "pip"}.isdisjoint(missing)
-    )
+    is_asked_again = locking.update.everything or locking.update.names or must_read_base(plan, locking.own)
+    is_decided = not is_asked_again and {"base", "conda", "pip"}.isdisjoint(missing)
     if is_decided or not plan.base.image or (plan.python_version and not plan.recipe.stack.origin):
         return None
     resolver = Resolver(plan, workspace.fetcher(plan), locking)

@@ -1,17 +1,19 @@
 """An image that may be published: it passed, and is what its name says."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from envbuild.checks.context import own_inputs
+from envbuild.checks.earlier_results import carry_over_failures
 from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.registry import own_proofs, usual_level
 from envbuild.checks.report import Report
 from envbuild.engines.model import Image
-from envbuild.errors import InputError
+from envbuild.errors import Failed, InputError
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.plan.labels import INPUTS_VARIABLE, read_labels
-from envbuild.project.built import find_built, require_built
+from envbuild.project.built import BuiltImage, find_built, images_of, require_built, what_changed
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.publish.names import checked_name, image_tag, readable_version
@@ -61,12 +63,25 @@ def version_of(unit: BuildUnit, naming: Naming) -> str:
     )
 
 
-def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str]) -> Candidate:
-    plan, workspace = unit.plan, unit.workspace
-    name, (locked, image) = name_of(plan.repository, plan.twin, naming), require_built(unit)
-    request = _recipe_request(unit, locked.tag, require)
-    report = passing_report(workspace.store, image.id, request)
-    return Candidate(plan.name, locked.tag, image, report, name, version_of(unit, naming), locked.inputs)
+def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str], inputs: str = "") -> Candidate:
+    """`inputs` chooses among the images that several releases built."""
+    plan = unit.plan
+    name, built = name_of(plan.repository, plan.twin, naming), require_built(unit, inputs)
+    try:
+        report = _report_of(unit, built, built.tag, require)
+    except Failed as refusal:
+        for other in (other for other in images_of(unit) if other.tag != built.tag):
+            with suppress(Failed):
+                level = _report_of(unit, other, other.tag, require).level
+                refusal.fix += f"\nor run `envbuild publish {other.tag}`: that build of the recipe has level {level}"
+        raise
+    return Candidate(plan.name, built.tag, built.image, report, name, version_of(unit, naming), built.inputs)
+
+
+def _report_of(unit: BuildUnit, built: BuiltImage, name: str, require: Sequence[str]) -> Report:
+    if built.is_earlier:
+        carry_over_failures(unit.workspace.store, built.image.id, unit.plan.smoke)
+    return passing_report(unit.workspace.store, built.image.id, _recipe_request(unit, name, require))
 
 
 def _recipe_request(unit: BuildUnit, name: str, require: Sequence[str]) -> GateRequest:
@@ -100,14 +115,17 @@ def candidate_of_image(
         if has_own_tag:
             raise
         unit = None  # a patched or pulled image does not need its recipe
-    if unit and has_own_tag and (not unit.locked_plan or unit.locked_plan.inputs != inputs):
-        raise InputError(f"{reference} is older than its recipe", f"run `envbuild build {unit.arguments}`")
-    request = GateRequest(reference, f"envbuild audit {shell_words(reference)}", require or ["static"])
-    if unit and (built := find_built(unit)) and built.image.id == image.id:
+    built = find_built(unit, inputs) if unit and inputs else None
+    if unit and built and built.image.id == image.id:
         if has_own_tag:
-            return candidate_of_unit(unit, naming, require)
-        request = _recipe_request(unit, reference, require)  # another name opens no other gate
-    report = passing_report(workspace.store, image.id, request)
+            return candidate_of_unit(unit, naming, require, built.inputs)
+        report = _report_of(unit, built, reference, require)  # another name opens no other gate
+    elif unit and has_own_tag:
+        lines = [*([] if find_built(unit) else what_changed(unit)), f"run `envbuild build {unit.arguments}`"]
+        raise InputError(f"{reference} is not the image of its recipe as that is now", "\n".join(lines))
+    else:
+        request = GateRequest(reference, f"envbuild audit {shell_words(reference)}", require or ["static"])
+        report = passing_report(workspace.store, image.id, request)
     version = naming.version or readable_version([own_tag if own_tag != "latest" else ""])
     short_id = image.id.removeprefix("sha256:")[:12]
     return Candidate(report.recipe or name, reference, image, report, name, version, short_id)

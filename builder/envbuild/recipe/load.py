@@ -5,7 +5,7 @@ from pathlib import Path
 from envbuild.arch import MACHINES, canonical_arch
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
 from envbuild.recipe.convert import Converter, expand_shorthand
-from envbuild.recipe.find import find_recipe
+from envbuild.recipe.find import find_recipe, shipped_folder
 from envbuild.recipe.merge import IsAlias, merge
 from envbuild.recipe.model import Recipe
 from envbuild.recipe.nodes import Map, YamlNode, new_map, read_tree
@@ -34,6 +34,17 @@ class RecipeFile:
 
     def for_arch(self, arch: str) -> Recipe:
         return self._by_arch.get(arch, self.common)
+
+    def own_values(self, arch: str) -> dict[str, list[YamlNode]]:
+        """What the user's own files say, by key, leaving out the shipped recipes that they extend."""
+        values: dict[str, list[YamlNode]] = {}
+        for path, (keys, only) in zip(reversed(self.chain), self._layers, strict=True):
+            if path.parent == shipped_folder().resolve():
+                values["extends"] = [Text(path.stem, Position(path))]
+                continue
+            for key, value in (*keys.items(), *only.get(arch, {}).items()):
+                values.setdefault(str(key), []).append(value)
+        return values
 
     def _read(self, path: Path, project: Path) -> None:
         self.chain.append(path)

@@ -23,10 +23,10 @@ from envbuild.plan.steps import AddMountPoints, CopyFiles, RunStep
 from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
 from envbuild.render.instructions import inputs_folder
 from envbuild.render.native import native_entries, write_native
+from envbuild.render.rendering import OWN_DOCKERFILE
 from envbuild.render.tools.vendor_zip import UnexpectedZip, extract_installer
 
 REPLACE_FOLDER = "replace"
-OWN_DOCKERFILE = "Dockerfile"  # the copy that is built, which no `render` touches meanwhile
 _STAMPS = ".stamps.json"
 
 

@@ -83,11 +83,9 @@ def expectation(plan: Plan, sections: Sections) -> Expectation:
 
 
 def metadata_files(plan: Plan, sections: Sections) -> dict[str, bytes]:
-    recipe = msgspec.to_builtins(plan.recipe, enc_hook=str)
     expect = expectation(plan, sections)
     # `smoke:` stays out, so that changing it builds nothing again.
     files = payload_files(replace(expect, imports=replace(expect.imports, modules=(), exempt=())))
-    recipe.pop("smoke", None)
     for path in filter(Path.is_file, walk(Path(plan.redirects)) if plan.redirects else ()):
         files[f"{REDIRECTS}/{path.relative_to(plan.redirects).as_posix()}"] = path.read_bytes()
     if load_target(plan.expect.target).shared_home:
@@ -95,13 +93,14 @@ def metadata_files(plan: Plan, sections: Sections) -> dict[str, bytes]:
     if plan.base.debian:
         files["bin/envbuild-apt-sources"] = (_PACKAGE / "render" / "tools" / "apt-sources.sh").read_bytes()
     return files | {
-        "recipe.json": _json(_without_places(recipe)),
+        "recipe.json": _json(recorded_recipe(msgspec.to_builtins(plan.recipe, enc_hook=str))),
         "recipe.lock": lock_text(Lock(platforms={plan.platform: dict(sections)})).encode(),
     }
 
 
-def _without_places(recipe: dict[str, Any]) -> Any:
-    """The addresses of downloads may hold credentials. The lock's hashes stand for them."""
+def recorded_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Without `smoke:`, and the addresses of downloads, which may hold credentials. The lock stands for those."""
+    recipe.pop("smoke", None)
     recipe["pip"] = [entry for entry in recipe.get("pip", ()) if not (isinstance(entry, str) and _names_index(entry))]
     for key in ("indexes", "apt_sources", "dnf_sources"):
         recipe[key] = [{name: value for name, value in entry.items() if name != "url"} for entry in recipe.get(key, ())]

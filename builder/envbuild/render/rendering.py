@@ -11,6 +11,7 @@ from envbuild.plan.pins import Sections
 from envbuild.render.dockerfile import dockerfile
 
 _SEAL = re.compile(r"\n# envbuild checksum: ([0-9a-f]+)\n*\Z")
+OWN_DOCKERFILE = "Dockerfile"  # the copy that is built, which no `render` touches meanwhile
 STANDALONE_PARTS = ("Dockerfile", "download", "inputs")
 STANDALONE_RECORD = ".envbuild-standalone"  # beside them: their digest, as they were written
 

@@ -20,9 +20,10 @@ from envbuild.plan.pins import NATIVE, Entry, entries_of, is_zipped, mounted_nam
 from envbuild.plan.steps import CopyFiles, RunStep
 from envbuild.recipe.requirement_line import file_name
 from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
-from envbuild.render.context import OWN_DOCKERFILE, fill_context
+from envbuild.render.context import fill_context
 from envbuild.render.dockerfile import Standalone, dockerfile
 from envbuild.render.instructions import inputs_folder
+from envbuild.render.rendering import OWN_DOCKERFILE
 from envbuild.secrets import holds_secret, may_have_token_in_path
 
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")

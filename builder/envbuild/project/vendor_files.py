@@ -1,0 +1,39 @@
+"""The user's own copies of a vendor's files, against the lock."""
+
+from pathlib import Path
+
+from envbuild.errors import InputError, shown
+from envbuild.fetch.store import Store
+from envbuild.files import digest_of, file_sha256
+from envbuild.plan.pins import entries_of, file_section
+from envbuild.project.unit import BuildUnit
+
+
+def check_vendor_files(unit: BuildUnit) -> None:
+    """Refuse a copy that is not the pinned file, since the store's would be built in its place."""
+    files = [file for file in unit.plan.files if file.where_to_get]
+    if not files:
+        return
+    from envbuild.fetch.fetcher import as_locked
+
+    fetcher = unit.workspace.fetcher(unit.plan)
+    for file in files:
+        for pin in entries_of(unit.sections, file_section(file.name)):
+            local = fetcher.local_copy(as_locked(file, pin))
+            if local and (found := _remembered_sha256(unit.workspace.store, local)) != pin.sha256:
+                raise InputError(
+                    f"{shown(local)} is not the pinned file: its sha256 is {found}, not {pin.sha256}",
+                    "if it was cut short, get it again or remove it; "
+                    f"to use it, run `envbuild lock {unit.arguments} --update {file.name}`",
+                )
+
+
+def _remembered_sha256(store: Store, path: Path) -> str:
+    """An installer has gigabytes, so it is read again only when it has been written to."""
+    status = path.stat()
+    key = digest_of(["sha256", ascii(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+
+    def write(note: Path) -> None:
+        note.write_text(file_sha256(path))
+
+    return store.derived(key, write).read_text()
