@@ -1,7 +1,8 @@
-"""What the last release wrote opens and works, and every JSON key that it printed is still printed."""
+"""What earlier releases built and stored works, and every JSON key that the last one printed is still printed."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -10,27 +11,38 @@ import pytest
 from standins.packages import wheel
 from support.project import REPOSITORY, Project, checks
 from support.registry import tiny_image
+from support.sources import on_small
 
-RELEASED = "de20b59"
-RECIPE = """
-    python: 3.11
-    target: modelarts
-    pip: [six]
-    files: [{from: word.txt, to: /opt/}]
+COMMITS = {"0.1.0": "de20b59", "0.2.0": "1337ebb"}
+OWN = """
+    env: {B: b, A: a}
+    files: [{from: word.txt, to: /opt/}, {from: code, to: /opt/code}]
     smoke: {script: own.py}
 """
 
 
-@pytest.fixture
-def released(tmp_path):
+def released(tmp_path, release):
     """The variables with which the released code runs in place of today's."""
-    folder = tmp_path / "released"
+    folder, commit = tmp_path / "released", COMMITS[release]
     folder.mkdir()
-    archive = subprocess.run(["git", "-C", REPOSITORY, "archive", RELEASED, "builder", "recipes"], capture_output=True)
+    archive = subprocess.run(["git", "-C", REPOSITORY, "archive", commit, "builder", "recipes"], capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this clone lacks the commit {RELEASED}; `git fetch --unshallow` brings it")
+        pytest.skip(f"this clone lacks the commit {commit}; `git fetch --unshallow` brings it")
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return {"PYTHONPATH": str(folder / "builder")}
+    return {"PYTHONPATH": str(folder / "builder"), "PYTHONDONTWRITEBYTECODE": ""}
+
+
+def write_files(project):
+    project.write("recipes/word.txt", "carried")
+    project.write("recipes/code/sub/a.txt", str(project.folder))
+    project.write("recipes/own.py", "assert open('/opt/word.txt').read() == 'carried'")
+
+
+def own_store(project, folder, cache=None):
+    """With the tests' downloads, if their cache is given."""
+    project.env["ENVBUILD_CACHE"] = str(folder)
+    if cache and (cache / "blobs").is_dir():
+        subprocess.run(["cp", "-rl", cache / "blobs", folder.mkdir() or folder], capture_output=True)
 
 
 def keys(value, path=""):
@@ -39,12 +51,91 @@ def keys(value, path=""):
     return {path, *(key for inner in value for key in keys(inner, path))} if isinstance(value, list) else {path}
 
 
-def test_files_and_keys_of_the_last_release(docker, tmp_path, released):
-    project = Project(tmp_path / "project", docker)
-    project.env["ENVBUILD_CACHE"] = str(tmp_path / "store")
-    project.write("recipes/word.txt", "carried")
-    project.write("recipes/own.py", "import six\nassert open('/opt/word.txt').read() == 'carried'")
-    project.write("recipes/old.yaml", RECIPE)
+@pytest.mark.parametrize("release", COMMITS)
+def test_an_earlier_releases_image_is_used_with_its_results(docker_project, small_image, tmp_path, release):
+    use_an_earlier_image(docker_project, small_image, released(tmp_path, release))
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("engine", ["containerd", "podman"], indirect=True)
+def test_an_earlier_image_on_the_other_engines(engine_project, small_image, tmp_path):
+    use_an_earlier_image(engine_project, small_image, released(tmp_path, "0.2.0"))
+
+
+def use_an_earlier_image(project, small_image, earlier):
+    engine, name = project.engine, f"old{os.urandom(4).hex()}"
+    write_files(project)
+    plain = engine.build("localhost/plain:1", project / "plain", f"FROM {small_image(engine)}\nRUN rm -r /opt/envbuild")
+    recipe = project.recipe(name, OWN, start=f"base: {{image: '{plain}'}}\npython: base\n")
+    tag = project.image("build", name, env=earlier)["tag"]
+    # No card is here, so the real log gets a made-up result of one.
+    card = json.dumps({"id": "train-device", "status": "pass", "detail": "written by a test"})
+    log = re.sub(r'\{[^{}]*"id": ?"train-device"[^{}]*\}', card, engine.run(tag, "envbuild-smoke"))
+    project.write("card.log", log)
+    assert project.image("smoke", "--import", "card.log", env=earlier)["level"] == "device"
+    project.run("render", name)
+
+    def refusal(path, edit):
+        text = path.read_text()
+        path.write_text(text + edit)
+        said = project.run("smoke", status=2).stderr
+        path.write_text(text)
+        return said
+
+    # Before the first use and after it, when there is a record.
+    for file_said in (
+        "one of its files has changed (word.txt, code)",
+        "these files have changed: recipes/code/sub/a.txt",
+    ):
+        assert "the recipe has changed (labels)" in refusal(recipe, "labels: {a: b}")
+        assert file_said in refusal(project / "recipes/code/sub/a.txt", "edited")
+        report = project.image("smoke")
+        assert (report["tag"], checks(report)["script"]["status"]) == (tag, "pass")
+    assert project.run("run", name, "cat", "/opt/word.txt").stdout.strip() == "carried"
+    on_a_card = "--to", "old.tar", "--dry-run", "--require", "device"
+    assert tag.split(":")[1] in project.run("publish", *on_a_card).stdout
+
+    said = project.run("build", name).stderr
+    assert "envbuild has changed" in said and f"{tag} stays, with its results" in said
+    assert project.image("smoke")["tag"] != tag
+    assert f"or run `envbuild publish {tag}`" in project.run("publish", *on_a_card, status=1).stderr
+    assert project.image("smoke", "--import", "card.log")["tag"] == tag
+    assert tag.split(":")[1] in project.run("publish", tag, *on_a_card).stdout
+
+
+def test_an_earlier_image_that_was_changed_under_its_tag_is_not_taken(docker_project, small_image, tmp_path):
+    project, engine, name = docker_project, docker_project.engine, f"old{os.urandom(4).hex()}"
+    on_small(project, small_image, name, "")
+    tag = project.image("build", name, env=released(tmp_path, "0.2.0"))["tag"]
+    container = engine("create", "--pull=never", tag).stdout.strip()
+    engine("commit", container, tag)
+    engine("rm", container)
+    assert "needs a new build" in project.run("smoke", status=2).stderr
+
+
+@pytest.mark.parametrize("release", COMMITS)
+def test_an_earlier_releases_store_and_bundle_build_with_no_network(docker_project, cache, tmp_path, release):
+    project, earlier = docker_project, released(tmp_path, release)
+    own_store(project, tmp_path / "store", cache)
+    write_files(project)
+    shutil.copy(REPOSITORY / "tests/released" / release / "old.yaml", project / "recipes")
+    lock = project.write("recipes/old.lock", (REPOSITORY / "tests/released" / release / "old.lock").read_bytes())
+    project.run("cache", "export", "old", "old.bundle", env=earlier)
+    written = lock.read_bytes()
+    tag = project.image("build", "old", "--locked", "--offline")["tag"]
+    assert lock.read_bytes() == written
+
+    elsewhere = Project(tmp_path / "elsewhere", project.engine)
+    own_store(elsewhere, tmp_path / "empty")
+    shutil.copytree(project / "recipes", elsewhere / "recipes", ignore=shutil.ignore_patterns("*.lock"))
+    elsewhere.run("cache", "import", project / "old.bundle")
+    assert elsewhere.image("build", "old", "--offline")["tag"] == tag
+
+
+def test_the_json_keys_of_the_last_release(docker_project, small_image, tmp_path):
+    project, earlier = docker_project, released(tmp_path, "0.2.0")
+    write_files(project)
+    on_small(project, small_image, "old", OWN + "    target: modelarts\n    pip: [six]")
     project.write("job.log", "ModuleNotFoundError: No module named 'absent'\n")
     foreign = tiny_image(project)
     commands = [
@@ -70,41 +161,13 @@ def test_files_and_keys_of_the_last_release(docker, tmp_path, released):
     def printed(env):
         return {tuple(words): project.json(*words, status=status, env=env) for status, *words in commands}
 
-    before = printed(released)
-    (old,) = before["build", "old"]["images"]
-    project.run("cache", "export", "old", "old.bundle", env=released)
-    log = docker.run(old["tag"], "envbuild-smoke")
-    lock = (project / "recipes/old.lock").read_bytes()
-
-    # Its report still opens the gate, whole, and its images can still be checked.
-    project.run("publish", foreign, "--to", "foreign.tar", "--evidence", "evidence")
-    (evidence,) = (project / "evidence").glob("*/report.json")
-    (audited,) = before["audit", foreign, "--static"]["images"]
-    kept = checks(json.loads(evidence.read_text()))
-    assert kept.keys() == checks(audited).keys()
-    assert all(check.items() <= kept[name].items() for name, check in checks(audited).items())
-    assert project.image("audit", old["tag"])["passed"]
-    project.write("old.log", log)
-    assert old["tag"].split(":")[1][:12] in project.run("smoke", "--import", "old.log", status=2).stderr
-
-    # Its recipe, lock, rendering and store build with no network.
-    project.run("build", "old", "--locked", "--offline")
-    assert (project / "recipes/old.lock").read_bytes() == lock
+    before = printed(earlier)
     (project / "recipes/old.lock").unlink()  # so that `lock` has changes to tell of
     after = printed({})
-    assert checks(after["smoke",]["images"][0])["script"]["status"] == "pass"
     assert {command: lost for command in before if (lost := keys(before[command]) - keys(after[command]))} == {}
 
-    # So does its bundle, with nothing else.
-    elsewhere = Project(tmp_path / "elsewhere", docker)
-    elsewhere.env["ENVBUILD_CACHE"] = str(tmp_path / "empty")
-    shutil.copytree(project / "recipes", elsewhere / "recipes", ignore=shutil.ignore_patterns("*.lock"))
-    elsewhere.run("cache", "import", project / "old.bundle")
-    elsewhere.run("fetch", "old", "--offline")
-    assert elsewhere.image("build", "old", "--offline")["tag"] == after["build", "old"]["images"][0]["tag"]
 
-
-def test_a_released_lock_with_addresses_keeps_its_pins_where_the_bytes_match(project, server, released):
+def test_a_released_lock_with_addresses_keeps_its_pins_where_the_bytes_match(project, server, tmp_path):
     for index in ("cpu", "cu126"):
         wheel(server.folder / index / "frame", "frame", f"1.0+{index}")
     server.intercept = lambda request: "/get" in request.path and request.reply(200, request.path.encode())
@@ -116,20 +179,26 @@ def test_a_released_lock_with_addresses_keeps_its_pins_where_the_bytes_match(pro
         project.recipe("r", f"pip: ['--extra-index-url {server.url}/{index}', frame]\nfiles: [{download}]")
 
     declare("cpu", 1)
-    project.run("fetch", "r", env=released)
+    project.run("fetch", "r", env=released(tmp_path, "0.1.0"))
     old, pins = path.read_bytes(), project.lock("r")
     wheel(server.folder / "cpu/frame", "frame", "2.0+cpu")
 
-    assert "could not be checked" in project.run("fetch", "r", "--offline").stderr
+    for options in (["--offline"], ["--offline", "--locked"]):
+        assert "`envbuild lock r --arch amd64 --trust-pins`" in project.run("fetch", "r", *options, status=3).stderr
     assert "does not record the recipe's addresses" in project.run("fetch", "r", "--locked").stderr
     assert path.read_bytes() == old
     project.run("fetch", "r")
-    assert path.read_bytes() != old and project.lock("r") == pins
+    assert path.read_bytes() != old and project.lock("r") == pins | {"choices": {}}
     assert "addresses" not in project.run("fetch", "r", "--locked", "--offline").stderr
 
     path.write_bytes(old)
+    project.run("lock", "r", "--trust-pins", env={"ENVBUILD_ONLY_SOURCES": "git"})
+    project.run("fetch", "r", "--locked", "--offline")
+    assert project.lock("r") == pins | {"choices": {}}
+
+    path.write_bytes(old)
     declare("cu126", 2)
-    assert "outdated: file:get, pip" in project.run("fetch", "r", "--locked", status=2).stderr
+    assert "out of date (file:get, pip)" in project.run("fetch", "r", "--locked", status=2).stderr
     project.run("fetch", "r")
     assert project.lock("r")["pip"]["frame"]["version"] == "1.0+cu126"
     assert (project / "images/r/inputs/amd64/files-1/get").read_text() == "/get?rev=2"

@@ -75,8 +75,7 @@ class Settled(NamedTuple):
     """What a plan takes from locks."""
 
     choices: Choices = Choices()
-    question: str = ""  # what the choices answered; these two are empty if they are for the recipe as it is
-    software_hash: str = ""
+    question: str = ""  # what the choices answered; empty if they are for the recipe as it is
     real_versions: Mapping[str, str] = MappingProxyType({})
 
 
@@ -106,8 +105,6 @@ def make_plan(
                     return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=fewer))
         return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=Choices()))
 
-    if settled.software_hash not in ("", software_hash(file.for_arch(arch))):
-        return with_choices(Choices(debian=settled.choices.debian))
     plan = with_choices(settled.choices)
     if settled.question in ("", plan.question):
         return plan

@@ -19,8 +19,12 @@ from envbuild.plan.framework import builds_of, conda_spec, flavour_of, framework
 from envbuild.plan.pins import Choices
 from envbuild.plan.twin import twin_of_stack
 from envbuild.plan.user_pins import Necessity, applies, by_name, conda_pins, conflicts, user_pins
-from envbuild.recipe.model import FrameworkSpec, PythonSpec, Recipe
+from envbuild.recipe.model import FrameworkSpec, PythonSpec, Recipe, StackSpec
 from envbuild.recipe.text import Text, position_of
+
+
+def _narrows(chosen: str, said: StackSpec | FrameworkSpec) -> bool:
+    return chosen != said.version and starts_with(chosen, said.version)
 
 
 class Software:
@@ -42,15 +46,13 @@ class Software:
     def match(self, base_os: str, choices: Choices) -> Match | None:
         """A choice counts only where the recipe is silent."""
         wanted = self.recipe.framework
-        is_within = starts_with(choices.framework_version, wanted.version) if wanted else choices.framework
+        is_within = _narrows(choices.framework_version, wanted) if wanted else choices.framework
         self.choices = replace(
             choices,
             python="" if self.recipe.python or (wanted and wanted.origin) else choices.python,
             framework="" if wanted else choices.framework,
             framework_version=choices.framework_version if is_within else "",
-            stack_version=choices.stack_version
-            if starts_with(choices.stack_version, self.recipe.stack.version)
-            else "",
+            stack_version=choices.stack_version if _narrows(choices.stack_version, self.recipe.stack) else "",
             chip="" if self.recipe.stack.chip else choices.chip,
         )
         matcher, match = self._attempt(base_os)
@@ -103,9 +105,9 @@ class Software:
     def all_choices(self, match: Match) -> Choices:
         """The choices, with the tables' defaults. Those say nothing of what a base holds."""
         stack, framework, choices = self.recipe.stack, self.recipe.framework, self.choices
-        if match.release and not stack.origin and match.release.version != stack.version:
+        if match.release and not stack.origin:
             choices = replace(choices, stack_version=choices.stack_version or match.release.version)
-        if not (framework and (framework.origin or framework.version == match.framework_version)):
+        if not (framework and framework.origin):
             choices = replace(choices, framework_version=choices.framework_version or match.framework_version)
         if self.builds and choices.build not in (build.name for build in self.builds):
             choices = replace(choices, build=self.builds[0].name)

@@ -1,7 +1,7 @@
 """Writing a unit's part of its lock file, where nothing has to be resolved."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
@@ -54,7 +54,7 @@ def with_recorded_lock(unit: BuildUnit, trust_addresses: bool = False) -> BuildU
     lock = ready.lock if ready.behind else with_choices(ready.plan, ready.sections, is_whole=True)
     if _is_saved(unit, lock):
         return ready
-    with exclusive_lock(unit):
+    with suppress(OSError), exclusive_lock(unit):  # the project may be read-only, and no pin is lost
         if unit.saved_sections(unit.file.path) == saved:  # or else another run has written it meanwhile
             save_lock(unit, lock)
     return unit.with_lock(lock, ready.plan)

@@ -32,7 +32,7 @@ from envbuild.quoting import shell_words
 from envbuild.recipe.find import shipped_folder
 from envbuild.recipe.load import RecipeFile
 from envbuild.render.instructions import inputs_folder
-from envbuild.render.rendering import OWN_DOCKERFILE, rendered_text, write_rendering
+from envbuild.render.rendering import OWN_DOCKERFILE, present_text, rendered_text, write_rendering
 
 
 class BuildUnit:
@@ -84,21 +84,22 @@ class BuildUnit:
         if not (recorded := lock.get(CHOICES)):
             return self.plan_with(Choices())
         choices = recorded.choices or Choices()
-        plan = self.plan_with(choices, "", recorded.software)
+        plan = self.plan_with(choices)
+        # Where the recipe has only become looser or more exact, the lock still answers it, and the choices stay.
+        if plan.software_hash != recorded.software and lock.keys() - fresh_sections(plan, lock).keys() != {CHOICES}:
+            return self.plan_with(Choices(debian=choices.debian))
         if plan.question == recorded.inputs or is_sealed(plan, lock):
             return plan
-        return self.plan_with(choices, recorded.inputs, recorded.software)
+        return self.plan_with(choices, recorded.inputs)
 
-    def plan_with(self, choices: Choices, question: str = "", software_hash: str = "") -> Plan:
+    def plan_with(self, choices: Choices, question: str = "") -> Plan:
         """A twin follows the real image wherever that is locked."""
         real = self.real_sections
         if "pip" in real or "conda" in real:
             settled = (real[CHOICES].choices if CHOICES in real else None) or Choices()
             choices = replace(settled, build=choices.build, companions=choices.companions, apt=choices.apt)
         versions = {name: version for name, version in python_versions(real).items() if version}
-        return make_plan(
-            self.file, self.workspace.project, self.arch, self.twin, Settled(choices, question, software_hash, versions)
-        )
+        return make_plan(self.file, self.workspace.project, self.arch, self.twin, Settled(choices, question, versions))
 
     @cached_property
     def real_sections(self) -> Sections:
@@ -150,7 +151,8 @@ class BuildUnit:
     def render(self, force: bool = False) -> bool:
         if self.plan.twin:
             self.workspace.private()
-        self.keep_earlier_dockerfile()
+        if present_text(self.dockerfile) != self.text:
+            self.keep_earlier_dockerfile()
         return write_rendering(self.dockerfile, self.text, force or self.plan.twin)
 
     @property

@@ -155,7 +155,7 @@ def test_a_changed_file_is_rebuilt_and_smoke_refuses_the_old_image(engine_projec
     project.write("recipes/note", "one")
     first = project.image("build", "changing")
     project.write("recipes/note", "two")
-    assert "is older than its recipe" in project.run("smoke", status=2).stderr
+    assert "needs a new build" in project.run("smoke", status=2).stderr
     second = project.image("build", "changing")
     assert first["tag"] != second["tag"]
     assert project.engine.run(second["tag"], "cat", "/opt/note") == "two"

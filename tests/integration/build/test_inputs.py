@@ -106,7 +106,7 @@ def test_an_edit_a_render_and_a_prune_during_a_build_do_not_reach_it(docker_proj
         project.write("images/r/inputs/amd64/files-1/file", "by hand")
         started.unlink()
         assert "was changed during the build" in build.communicate()[1]
-    assert "older than its recipe" in project.run("smoke", status=2).stderr
+    assert "these files have changed" in project.run("smoke", status=2).stderr
 
 
 def test_a_read_only_project_that_is_up_to_date_builds(docker_project, small_image):
@@ -149,7 +149,10 @@ def test_a_secret_reaches_its_step_and_leaves_no_trace(engine_project, small_ima
     seen = [log, engine("history", "--no-trunc", tag).stdout, engine("inspect", tag).stdout]
     assert "t0ken" not in "".join(seen)
     assert engine.run(tag, "sh", "-c", "grep -rl t0ken /opt/envbuild /run /etc /tmp /root; true") == ""
-    assert project.image("build", "r", env={"TOKEN": "another-token"})["up_to_date"]
+    same = project.run("build", "r")
+    assert "up to date" in same.stdout and "`--no-cache` repeats their downloads" in same.stderr
+    assert "a secret has changed" in project.run("build", "r", env={"TOKEN": "another-token"}).stderr
+    assert [headers["T"] for _, headers in server.requests] == [TOKEN, "another-token"]
 
     on_small(project, small_image, "r", yaml.safe_dump(keys | {"run": 'echo "login $TOKEN" > /root/.netrc'}))
     said = project.run("build", "r", status=1).stderr

@@ -59,7 +59,7 @@ def test_adding_keeps_pins_and_update_moves_only_what_it_must(project, index):
     for name in ("two", "needed"):
         index(name, "2.0")
     project.recipe("r", "pip: [one, two, needed, three]")
-    assert "lacks or has outdated: pip" in project.run("fetch", "r", "--locked", status=2).stderr
+    assert "is out of date (pip)" in project.run("fetch", "r", "--locked", status=2).stderr
     project.run("lock", "r")
     assert set(versions(project).values()) == {"1.0"}
 

@@ -168,3 +168,12 @@ def test_an_adapter_that_does_not_suit_the_bases_stack_is_refused(docker_project
     recipe(project, cann_base, text + "smoke: {waive: [{check: compatibility, subject: torch-npu, reason: patched}]}")
     project.run("lock", "r")
     assert '"stack_version": "8.0.0"' in (project / "recipes/r.lock").read_text()
+
+
+def test_another_version_of_what_the_base_holds_is_refused_though_no_pin_moves(docker_project, with_torch):
+    project, base = docker_project, with_torch("2.4.1+cu121")
+    recipe(project, base, "framework: {name: torch, from: base}")
+    project.run("lock", "r")
+    recipe(project, base, "framework: {name: torch, version: 2.7, from: base}")
+    assert "is out of date (choices)" in project.run("build", "r", "--locked", status=2).stderr
+    assert "the base holds torch 2.4.1, not 2.7" in project.run("build", "r", status=2).stderr

@@ -91,7 +91,7 @@ def test_what_passed_is_pushed_pulled_back_and_passes_again(engine, tmp_path, re
 
     project.recipe("trip", "target: modelarts\n")
     for name in ("trip", built["tag"]):
-        assert "older than its recipe" in project.run("publish", name, "--to", to, status=2).stderr
+        assert "the recipe has changed" in project.run("publish", name, "--to", to, status=2).stderr
 
 
 def test_evidence_is_attached_once_and_nothing_is_sent_twice(user, registry, proxy):

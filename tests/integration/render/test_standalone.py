@@ -5,8 +5,12 @@ import os
 import pytest
 
 from standins.packages import wheel
-from support.project import checks
+from support import registry as registries
+from support.project import Project, checks
+from support.registry import logged_in
 from support.sources import on_small
+
+registry = registries.registry
 
 
 def plain_build(project, downloader, *options, **how):
@@ -40,6 +44,28 @@ def test_the_pinned_files_are_downloaded_and_a_wrong_byte_fails(engine_project, 
     failed = plain_build(project, small, f"--build-arg=MIRRORS=own={server.url}/second", check=False)
     assert failed.returncode
     assert f"{served.name} is not the pinned file" in failed.stderr
+
+
+def test_only_the_pinned_base_gives_the_input_hash(docker, small_image, tmp_path, registry):
+    project = Project(tmp_path / "project", logged_in(docker, tmp_path / "login", registry.host))
+    engine, small, pushed = project.engine, small_image(docker), f"{registry.host}/team/base:1"
+    project.env["ENVBUILD_ONLY_SOURCES"] = f"{os.environ['ENVBUILD_ONLY_SOURCES']},{registry.host}"
+    engine.build(pushed, tmp_path / "base", f"FROM {small}\nRUN echo {tmp_path} > /mark")
+    on_small(project, small_image, "local", "")
+    engine("push", pushed)
+    project.recipe("pulled", start=f"base: {{image: '{pushed}'}}\npython: base\n")
+
+    def imported(name, *options, status):
+        plain_build(project, small, *options)
+        project.write("job.log", engine.run("localhost/standalone:1", "envbuild-smoke"))
+        return project.run("smoke", name, "--import", "job.log", status=status).stderr
+
+    project.run("build", "local", "pulled")
+    assert "will not take" in project.run("render", "local", "--standalone", "context").stderr
+    assert "inputs another-base-" in imported("local", status=2)
+    project.run("render", "pulled", "--standalone", "context")
+    imported("pulled", status=0)
+    assert "inputs another-base-" in imported("pulled", f"--build-arg=BASE={small}", status=2)
 
 
 @pytest.mark.parametrize("address", ["http://me:${WORD}@HOST", "http://HOST/t/hunter22"])

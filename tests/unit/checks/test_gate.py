@@ -14,7 +14,7 @@ from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.registry import CHECKS
 from envbuild.checks.report import Check, Report, level_of
 from envbuild.checks.results import Standing, record_run
-from envbuild.errors import Failed
+from envbuild.errors import Failed, InputError
 from envbuild.fetch.store import Store
 from support.project import REPOSITORY
 
@@ -118,16 +118,26 @@ def test_absent_is_not_passed(store):
             gate(store, required)
 
 
-def test_a_store_with_a_report_alone_keeps_its_failure_and_its_pass(store):
+def test_a_report_alone_keeps_its_failures_and_the_passes_that_need_no_script(store):
     saved = store.folder("reports") / f"{'1' * 64}.json"
     saved.write_bytes(msgspec.json.encode(report_of(SMOKE)))
-    assert gate(store).level == "cpu"
+    assert gate_without_recipe(store).level == "cpu"
+    with pytest.raises(Failed, match="no pass for the recipe's present script"):
+        gate(store)
     saved.write_bytes(msgspec.json.encode(report_of(SMOKE | {"script": "fail"})))
     audit(store)
     with pytest.raises(Failed, match=r"earlier check \(script\)"):
         gate(store)
     smoke(store)
     assert gate(store).passed
+
+
+def test_damaged_results_do_not_forget_a_failure(store):
+    smoke(store, SMOKE | {"train-device": "fail"}, on_cards=True)
+    smoke(store)
+    (store.root / "results" / f"{'1' * 64}.json").write_text('{"format": 2, "res')
+    with pytest.raises(InputError, match="is damaged"):
+        gate(store)
 
 
 class Gate(RuleBasedStateMachine):

@@ -19,6 +19,7 @@ from envbuild.lock.resolve import Update
 from envbuild.plan.assemble import read_recipe
 from envbuild.project.locking import update_lock
 from envbuild.project.unit import BuildUnit
+from envbuild.project.vendor_files import check_vendor_files
 from envbuild.project.workspace import Workspace
 from envbuild.render.context import _mounted
 from support.project import REPOSITORY
@@ -95,6 +96,19 @@ def test_a_zip_of_another_shape_is_shown_and_kept_and_the_way_round_works(huawei
     assert f"in the vendor folder as {RUN}" in error.value.fix
     project.write(f"vendor/{RUN}", INSTALLER)
     assert huawei.installer() == INSTALLER
+
+
+def test_a_copy_that_is_not_the_pinned_file_is_refused_until_the_pin_is_moved(huawei, project):
+    huawei.publish(NESTED)
+    project.write(f"vendor/{RUN}", INSTALLER)
+    check_vendor_files(huawei.locked())
+    mended = INSTALLER.replace(b"installed", b"INSTALLED")  # of the same size
+    project.write(f"vendor/{RUN}", mended)
+    with pytest.raises(InputError, match="is not the pinned file") as error:
+        check_vendor_files(huawei.locked())
+    assert f"--update {RUN}" in error.value.fix
+    check_vendor_files(update_lock(huawei.locked(), Update(names=[RUN])).unit)
+    assert huawei.installer() == mended
 
 
 def test_a_zip_with_another_hash_is_kept_unused_and_a_corrected_table_moves_the_pin(huawei):

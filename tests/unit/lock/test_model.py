@@ -16,7 +16,7 @@ from support.project import REPOSITORY
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
-        (lambda text: text.replace('"format": 1', '"format": 2'), "from a later envbuild"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "from a later envbuild"),
         (lambda text: text.replace('"base"', '<<<<<<< ours\n"base"'), "merge markers"),
         (lambda text: text.replace('"file": "apt_', '"file": "../apt_'), "is damaged"),
     ],
