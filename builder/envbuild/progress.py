@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _guard = threading.RLock()
 _display: "Progress | None" = None
-_last_said = time.monotonic()
+_last_said = 0.0
 _under_way: list[str] = []  # titles
 _how_far: dict[str, str] = {}  # by title
 _hushed = threading.Event()
@@ -54,7 +54,8 @@ def wrapped(text: str, stream: TextIO) -> str:
 
 def keep_talking(interval: float = MAX_SILENCE) -> None:
     """From now on, say that work goes on whenever nothing has been shown for that long."""
-    started = time.monotonic()
+    global _last_said
+    started = _last_said = time.monotonic()
 
     def watch() -> None:
         global _last_said

@@ -3,11 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
+
+from support.forks import PROGRAM, can_fork, run_forked
 
 REPOSITORY = Path(__file__).parents[2]
 # Debian and Python 3.11 at cpu-torch's pins, so that the small images of all tests share those layers.
@@ -29,7 +30,7 @@ class Project:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.engine = engine
         self.env = dict(engine.env) if engine else {}
-        self.program = [sys.executable, "-m", "envbuild"]
+        self.program = list(PROGRAM)
 
     def __fspath__(self):
         return str(self.folder)
@@ -56,13 +57,18 @@ class Project:
 
     def run(self, *arguments, status=0, env=None, input=None, **options):
         """Run envbuild, and insist on its exit status and on no traceback."""
-        with self.start(*arguments, env=env, stdin=subprocess.PIPE, **options) as process:
-            stdout, stderr = process.communicate(input)
+        env = os.environ | self.env | (env or {})
+        if not options and can_fork(self.program, env):
+            ran = run_forked(list(map(str, arguments)), self.folder, env, input)
+        else:
+            with self.start(*arguments, env=env, stdin=subprocess.PIPE, **options) as process:
+                outputs = process.communicate(input)
+            ran = subprocess.CompletedProcess(process.args, process.returncode, *outputs)
         assert "Traceback (most recent call last):\n" not in "".join(
-            line for line in stderr.splitlines(keepends=True) if not line.startswith((" ", "["))
-        ), stderr[-1200:]
-        assert process.returncode == status, f"exit status {process.returncode}\n{stdout}\n{stderr}"
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+            line for line in ran.stderr.splitlines(keepends=True) if not line.startswith((" ", "["))
+        ), ran.stderr[-1200:]
+        assert ran.returncode == status, f"exit status {ran.returncode}\n{ran.stdout}\n{ran.stderr}"
+        return ran
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
