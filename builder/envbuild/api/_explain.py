@@ -27,8 +27,8 @@ def explain(
     for block in blocks_of(log):
         reader.add_block(block)
     if not image:
-        return reader.conclude()
+        return reader.conclude(has_failed=False)
     # Only now, since a log alone needs no engine and none of the audit's code.
     from envbuild.checks.log_evidence import weighed_against
 
-    return weighed_against(image, reader.conclude(), reader.rules, workspace)
+    return weighed_against(image, reader.conclude(has_failed=False), reader.rules, workspace)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from envbuild.explain.decoding import BLOCK, decoded, without_colours
 from envbuild.explain.findings import Explanation, FatalLine, Finding
-from envbuild.explain.folding import Hit, excerpt, false_successes, fold
+from envbuild.explain.folding import FAILURES, Hit, excerpt, false_successes, fold
 from envbuild.explain.rules import Rule, Wording, load_rules
 from envbuild.explain.search import TextSearch
 from envbuild.explain.steps import StepTimes
@@ -62,26 +62,29 @@ class Reader:
         self.tail.add_block(block, self.lines + 1)
         self.lines += block.count(b"\n")
 
-    def conclude(self) -> Explanation:
+    def conclude(self, has_failed: bool = True) -> Explanation:
+        """Unless the caller knows that the program failed, a failure is reported only if the log shows one."""
         self._flush()
         hits = [self._by_meaning(hit) for hit in self.hits.values() if self._stands(hit)]
         is_explained = any(hit.rule.kind in ("cause", "error", "symptom", "general") for hit in hits)
         suspects = [] if is_explained else self.tail.suspects(self._is_known)
+        has_failed |= any(hit.rule.kind in FAILURES for hit in hits)
+        if not has_failed and not any(suspect.is_error and suspect.is_telling for suspect in suspects):
+            suspects = [suspect for suspect in suspects if suspect.is_error]
         # An echo that suggests a cause, such as a kill, is better evidence than a general rule.
         has_lead = any(hit.rule.kind == "echo" and hit.rule.likely for hit in hits)
         if not has_lead and (general := self._general_hit([each for each in suspects if each.is_telling])):
             hits.append(general)
             suspects = [each for each in suspects if each.line != general.line]
         findings = fold(hits)
-        if not findings and not suspects:
-            findings = self._last_warnings()
-        if not findings and not suspects:
+        last_warnings = [] if findings or suspects else self._last_warnings()
+        if not (last_warnings or suspects or any(hit.rule.kind in FAILURES for hit in hits)):
             suspects = self.tail.closing_complaint(self._is_known)
             if general := self._general_hit(suspects):
-                findings, suspects = [replace(general.finding(), severity="warning")], []
+                last_warnings, suspects = [replace(general.finding(), severity="warning")], []
         buffered = [finding for timer in self.timers if (finding := timer.buffering())]
         return Explanation(
-            findings=(*findings, *buffered),
+            findings=(*last_warnings, *findings, *buffered),
             steps=tuple(steps for timer in self.timers for steps in timer.summary()),
             notes=tuple(false_successes(hits, findings)),
             lines=self.lines,

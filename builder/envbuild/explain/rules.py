@@ -6,8 +6,6 @@ from pathlib import Path
 from string import Formatter
 from typing import Literal
 
-from msgspec.structs import force_setattr
-
 from envbuild.datafiles import Data, load_table, read_yaml, typed
 from envbuild.errors import InputError, shown
 
@@ -18,9 +16,9 @@ _FAMILIES = ("libraries", "builds", "network", "resources", "files", "processes"
 # symptom: an error that is also folded into a cause that follows it closely.
 # echo: says only that something failed; it is folded into any other failure.
 # warning: the job goes on, but not as meant. false-success: looks like success, and is printed either way.
-# harmless: looks like a failure, and is none. `comfort` is another word for `false-success`.
+# harmless: looks like a failure, and is none.
 # general: a kind of fault in any words. It has no `text`, and is tried on fatal lines that no other rule explains.
-Kind = Literal["cause", "error", "symptom", "echo", "warning", "harmless", "false-success", "comfort", "general"]
+Kind = Literal["cause", "error", "symptom", "echo", "warning", "harmless", "false-success", "general"]
 INSTALLABLE = ("library", "program")  # with such a subject, a fix may hold {install}
 
 
@@ -45,10 +43,6 @@ class Rule(Data):
     otherwise: str = ""  # the cause that remains if an image passes those checks
     otherwise_fix: str = ""
     if_absent: str = ""  # the fix if an image does not hold the subject at all
-
-    def __post_init__(self) -> None:
-        if self.kind == "comfort":
-            force_setattr(self, "kind", "false-success")
 
 
 class TimingRule(Data):

@@ -26,9 +26,10 @@ _ERROR = re.compile(
     r"\bERROR?\b|(?:^|: |\[)E\d* \S"
     r"|\b[Ee]rror(?::(?! *\d+(?:\.\d|[,%]|\s*$))|\])|^(?:[a-z_]+\.)+[A-Z][a-z]\w+: |^\w+Error\s*$"
 )
+# Healthy programs use these words too, so they never show that a job failed.
 _TROUBLE = re.compile(
-    r"\b[Ee]rror (?:code|in|while)\b|[a-z]Error[A-Z_(]"
-    r"|(?i:(?<!\b0 )\bfail(?:s|ed|ure)?\b(?!\W{1,3}0\b)"
+    r"(?:\b[Ee]rror (?:code|in|while)\b|[a-z]Error[A-Z_(]"
+    r"|(?i:(?<!\b0 )\bfail(?:s|ed|ure)?\b"
     r"|\b(?:cannot|can't|could not|couldn't|unable to|timed out|denied)\b"
     r"|\bnot (?:found|supported|available)\b|\bwill terminate\b|\bno such file"
     r"|\b(?:not (?:installed|compatible|enough|permitted|exist|support)|unsupported|incompatible|insufficient)\b"
@@ -36,6 +37,7 @@ _TROUBLE = re.compile(
     r"|\b(?:invalid|illegal|killed|core dumped|access fault|no space left|please (?:install|upgrade))\b|\[errno \d"
     r"|\b(?:exit(?:ed with)?|return) ?(?:code|status)\W+[1-9])"
     r"|失败|报错|错误[:：]|无法|找不到|未找到|未安装|不存在|不支持|不匹配|不兼容|[存间限]不[足够]|超时(?!时间)|被占用|没有那个"
+    r")(?!(?:\W{1,3}| \w+s ?[:=] ?)0(?![\w.]))"  # not in a count of zero
 )
 # The program says that it can do without.
 _GOES_ON = re.compile(
@@ -56,6 +58,11 @@ class Suspect(NamedTuple):
     line: int
     text: str
     is_telling: bool = True  # enough to infer a cause from
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it was raised or logged as an error, and does not only hold words of trouble."""
+        return _is_bad(self.text)
 
 
 def is_warning(text: str) -> bool:
@@ -118,11 +125,14 @@ class Tail:
         return list(reversed(found.values()))
 
     def closing_complaint(self, is_known: Callable[[str], bool]) -> list[Suspect]:
-        """The very last line, if it is a warning that something failed. Some programs log their errors so."""
+        """The last line that no rule knows, if it holds words of trouble. Some programs end so, with no error."""
+        unknown = (Suspect(*line) for line in islice(self._backwards(), LAST_LINES) if not is_known(line[1]))
         return [
-            Suspect(number, line)
-            for number, line in islice(self._backwards(), 1)
-            if is_warning(line) and _TROUBLE.search(line) and not _GOES_ON.search(line) and not is_known(line)
+            last
+            for last in islice(unknown, 1)
+            if last.line > self.last_progress()
+            and (_says(_TROUBLE, last.text) or (is_warning(last.text) and _TROUBLE.search(last.text)))
+            and not _GOES_ON.search(last.text)
         ]
 
     def _backwards(self) -> Iterator[tuple[int, str]]:

@@ -334,6 +334,39 @@ def test_a_general_rule_needs_a_line_that_looks_fatal():
         assert ids(log) == [], log
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Using fp16, since bf16 is not supported on this card",
+        "Out of memory retries: 0",
+        "Checked 500 files, 0 invalid",
+        "Could not find a cache, so it was made anew",
+        "该显卡不支持 bf16，改用 fp16",
+    ],
+)
+def test_words_of_trouble_alone_make_no_failure(line):
+    result = explained(f"{PROGRESS}{line}\nTraining finished\n")
+    assert (result.findings, result.fatal_lines) == ((), ())
+    assert all(each.severity == "warning" for each in explained(PROGRESS + line).findings)
+
+
+def test_a_count_of_zero_is_no_trouble():
+    result = explained(PROGRESS + "Out of memory retries: 0")
+    assert (result.findings, result.fatal_lines) == ((), ())
+
+
+def test_words_of_trouble_explain_a_failure_that_is_known_otherwise():
+    log = "cat: labels.txt: No such file or directory\n"
+    for findings, severity in [
+        (explained(log).findings, "warning"),
+        (explained(log + "Training completed.\n").findings, "warning"),
+        (explained(log + "[ERROR] giving up\n").findings, "failure"),
+        (explained(log + "Aborted (core dumped)\n").findings, "failure"),
+        (findings_in([log, "cleaning up"]), "failure"),
+    ]:
+        assert [(each.id, each.severity) for each in findings] == [("general-not-found", severity)]
+
+
 def test_a_general_rule_gives_way_to_better_evidence():
     timeout = "RuntimeError: timed out waiting for rank 1\n"
     assert ids(timeout + "No HIP GPUs are available\n") == ["rocm-no-gpu"]
