@@ -8,7 +8,9 @@ import msgspec
 import yaml
 from typing_extensions import dataclass_transform
 
-from envbuild.errors import InputError, shown
+from envbuild.errors import InputError, Position, Problem, shown
+from envbuild.lookalikes import lookalikes, swallowed_spaces, syntax_problems
+from envbuild.text import encoding_of
 
 T = TypeVar("T")
 MAX_BYTES = 1_000_000
@@ -31,12 +33,35 @@ class Data(msgspec.Struct, metaclass=_KeywordsOnly, frozen=True, forbid_unknown_
 
 
 def read_yaml(path: Path) -> Any:
+    """Parse a table. The caller must not change it, since a shipped one is parsed only once."""
+    return _read_shipped(path) if path.is_relative_to(_PACKAGE) else _read_typed_by_hand(path)
+
+
+@cache
+def _read_shipped(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), Loader=_Loader) or {}
+
+
+def _read_typed_by_hand(path: Path) -> Any:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{shown(path)} is larger than {MAX_BYTES:,} bytes", "is this the right file?")
+    data = path.read_bytes()
     try:
-        return yaml.load(path.read_bytes(), Loader=_Loader) or {}
+        text = data.decode(encoding_of(data))
+        table = yaml.load(text, Loader=_Loader) or {}
+    except UnicodeDecodeError:
+        problems = [Problem(Position(path), "is not UTF-8, UTF-16 or GBK text", "save it as UTF-8")]
     except yaml.YAMLError as error:
-        raise InputError(f"{shown(path)} is not valid YAML", str(error)) from None
+        problems = syntax_problems(path, text, error)
+    else:
+        events = yaml.parse(text, Loader=_Loader)
+        problems = swallowed_spaces(path, events) if isinstance(table, dict) else lookalikes(path, text)
+        if not problems:
+            return table
+    raise InputError(
+        "\n".join(f"{problem.where}: {problem.what}" for problem in problems),
+        "\n".join(dict.fromkeys(problem.fix for problem in problems)),
+    )
 
 
 def typed(raw: Any, kind: type[T], path: Path) -> T:
@@ -55,7 +80,7 @@ def load_table(path: Path, kind: type[T], *additions: Path | None) -> T:
 
 
 def _merged_table(paths: tuple[Path, ...], kind: Any) -> Any:
-    raw = read_yaml(paths[0])
+    raw = dict(read_yaml(paths[0]))
     for addition in paths[1:]:
         for key, value in typed(read_yaml(addition), dict, addition).items():
             before = raw.get(key)

@@ -3,7 +3,6 @@
 import ast
 import configparser
 import os
-import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.lookalikes import toml_lookalike
 from envbuild.recipe.text import read_text
 
 DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -22,6 +22,7 @@ MAX_KEY_PARTS = 1_000  # the TOML parser's memory grows with the square of their
 
 class Declaration(NamedTuple):
     file: Path
+    text: str
     name: str = ""
     requires: tuple[str, ...] | None = None  # None if only running the project's build would tell
     python: str = ""  # a version specifier
@@ -59,23 +60,12 @@ def read_declaration(path: Path) -> Declaration | None:
     except RecursionError:
         problem = Problem(Position(path), "is nested too deeply", "is this the right file?")
     except msgspec.DecodeError as error:
-        problem = _pasted_text(path, text) or Problem(Position(path), f"cannot be read: {error}", "correct it")
+        problem = toml_lookalike(path, text) or Problem(Position(path), f"cannot be read: {error}", "correct it")
     except configparser.Error as error:  # its message quotes the line, which may hold a password
         line = getattr(error, "lineno", 0) or getattr(error, "errors", [(0, "")])[0][0]
         what = "cannot be read: expected `[section]` or `key = value`"
-        problem = _pasted_text(path, text) or Problem(Position(path, line), what, "correct it")
+        problem = toml_lookalike(path, text) or Problem(Position(path, line), what, "correct it")
     raise RecipeError([problem])
-
-
-def _pasted_text(path: Path, text: str) -> Problem | None:
-    """The first mark of text from a web page, outside comments and strings."""
-    pattern = r'''(?s)""".*?"""|"[^"\n]*"|'[^'\n]*'|#[^\n]*|(```|[\u00a0\u3000])'''
-    if not (found := next((match for match in re.finditer(pattern, text) if match[1]), None)):
-        return None
-    where = Position(path, text.count("\n", 0, found.start()) + 1, found.start() - text.rfind("\n", 0, found.start()))
-    if found[1] == "```":
-        return Problem(where, "a Markdown fence", "remove this line")
-    return Problem(where, "a non-breaking or full-width space", "type a plain space")
 
 
 def _pyproject(path: Path, text: str) -> Declaration | None:
@@ -87,9 +77,9 @@ def _pyproject(path: Path, text: str) -> Declaration | None:
         requires = None if "dependencies" in project.dynamic else tuple(project.dependencies)
         extras = (*project.optional_dependencies, *content.dependency_groups)
         python, has_commands = project.requires_python, bool(project.scripts)
-        return Declaration(path, project.name, requires, python, extras, has_commands, content.tool)
+        return Declaration(path, text, project.name, requires, python, extras, has_commands, content.tool)
     poetry = msgspec.convert(content.tool.get("poetry", {}), dict[str, Any])
-    return Declaration(path, str(poetry.get("name", "")), tools=content.tool) if poetry else None
+    return Declaration(path, text, str(poetry.get("name", "")), tools=content.tool) if poetry else None
 
 
 def _setup_cfg(path: Path, text: str) -> Declaration | None:
@@ -100,19 +90,20 @@ def _setup_cfg(path: Path, text: str) -> Declaration | None:
     lines = parser.get("options", "install_requires", fallback="file:")
     requires = None if lines.startswith("file:") else tuple(filter(None, lines.splitlines()))
     python = parser.get("options", "python_requires", fallback="")
-    return Declaration(path, name, requires, python, has_commands=parser.has_section("options.entry_points"))
+    return Declaration(path, text, name, requires, python, has_commands=parser.has_section("options.entry_points"))
 
 
 def _setup_py(path: Path, text: str) -> Declaration:
     given = setup_arguments(text)
     if given is None:
-        return Declaration(path)
+        return Declaration(path, text)
     is_elsewhere = "**" in given or "pbr" in given or _setup_cfg_has_requirements(path.with_name("setup.cfg"))
     requires, extras = given.get("install_requires", None if is_elsewhere else []), given.get("extras_require")
     if requires and not _requirements_are_fixed(text):
         requires = None
     return Declaration(
         path,
+        text,
         name=str(given.get("name") or ""),
         requires=tuple(map(str, requires)) if isinstance(requires, list | tuple) else None,
         python=str(given.get("python_requires") or ""),

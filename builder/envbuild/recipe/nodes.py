@@ -1,12 +1,12 @@
 """YAML to a tree in which every scalar is the text that was typed, with its position."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.lookalikes import lookalikes, syntax_problems
 from envbuild.recipe.text import Text, read_text
 
 MAX_DEPTH = 20
@@ -45,36 +45,11 @@ def read_tree(path: Path, problems: list[Problem]) -> Map:
     try:
         tree = _Builder(path, problems).document(yaml.parse(text, Loader=_Loader))
     except yaml.YAMLError as error:
-        raise RecipeError(lookalikes(path, text) or [_syntax_problem(path, error)]) from None
+        raise RecipeError(syntax_problems(path, text, error)) from None
     if not isinstance(tree, Map):
         fallback = Problem(Position(path, 1, 1), "expected `key: value` lines", "`envbuild init NAME` writes a start")
         raise RecipeError(lookalikes(path, text) or [fallback])
     return tree
-
-
-def _syntax_problem(path: Path, error: yaml.YAMLError) -> Problem:
-    mark = getattr(error, "problem_mark", None)
-    where = Position(path, mark.line + 1, mark.column + 1) if mark else Position(path)
-    what = getattr(error, "problem", None) or str(error).splitlines()[0]
-    return Problem(where, f"not valid YAML: {what}", "check the indentation, and quote values that hold : # [ { or *")
-
-
-_LOOKALIKES = (
-    (re.compile(r"^(```)"), "a Markdown fence", "remove this line"),
-    (re.compile(r"^ *(\t)"), "a tab is used for indentation", "YAML indents with spaces only"),
-    (re.compile(r"^[\s-]*[\w.-]+\s*(：)"), "a full-width colon `：`", "type `:` and a space instead"),
-    (re.compile(r"^[ -]*(?:[\w.-]+:)?([\u00a0\u3000])"), "a non-breaking or full-width space", "type a plain space"),
-    (re.compile(r"^\s*[a-z_]+(:)[^\s/]"), "no space after the colon", "write `key: value`"),
-)
-
-
-def lookalikes(path: Path, text: str) -> list[Problem]:
-    return [
-        Problem(Position(path, number, match.start(1) + 1), what, fix)
-        for number, line in enumerate(text.split("\n"), 1)
-        for pattern, what, fix in _LOOKALIKES
-        if (match := pattern.match(line))
-    ]
 
 
 class _Builder:

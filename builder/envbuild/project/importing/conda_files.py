@@ -11,9 +11,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of, load_package_names
 from envbuild.errors import Position, Problem, RecipeError
-from envbuild.project.importing.draft import Draft
+from envbuild.lookalikes import lookalikes
+from envbuild.project.importing.draft import NO_KEY, SECRET, Draft
 from envbuild.project.importing.hiding import is_secret
-from envbuild.recipe.nodes import Items, Map, YamlNode, lookalikes, read_tree
+from envbuild.recipe.nodes import Items, Map, YamlNode, read_tree
 from envbuild.recipe.requirements import logical_lines
 from envbuild.recipe.text import Text, position_of, read_text
 from envbuild.text import abbreviate
@@ -67,7 +68,7 @@ def read_environment(draft: Draft, tree: Map) -> None:
         if isinstance(channel, Text) and channel not in _OWN_CHANNELS:
             draft.note(channel.where, f"left out the channel `{channel}`: packages come from conda-forge and PyPI")
     for key in (key for key in tree if key not in _KEYS):
-        draft.leave_out(position_of(key, tree.where), key, "a recipe has no use for it, or another key")
+        draft.leave_out(position_of(key, tree.where), key, NO_KEY)
     lines = read_text(tree.where.file).split("\n")
     entries = list(_entries(draft, dependencies, "conda", lines))
     _read_packages(draft, tree.where.file, [text for installer, text in entries if installer == "conda"])
@@ -79,7 +80,7 @@ def read_environment(draft: Draft, tree: Map) -> None:
         if not isinstance(value, Text):
             draft.leave_out(position_of(name, tree.where), name, "its value is not text")
         elif is_secret(name, value):
-            draft.leave_out(value.where, name, "it may hold a secret; set it when the job starts")
+            draft.leave_out(value.where, name, SECRET)
         else:
             draft.keys.setdefault("env", {})[str(name)] = value.replace("$", "$$")
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.project.importing.base import contents_in_name
 from envbuild.project.importing.copies import Copies, in_folder
-from envbuild.project.importing.draft import Draft, FromLine
+from envbuild.project.importing.draft import NO_KEY, NOT_KNOWN, SECRET, Draft, FromLine
 from envbuild.project.importing.hiding import is_secret
 from envbuild.project.importing.instructions import Instruction, read_instructions
 from envbuild.project.importing.run_commands import RunReader
@@ -16,9 +16,6 @@ from envbuild.project.importing.shell import UNKNOWN, Command, Expander, referen
 
 _PLAIN_BASES = re.compile(r"scratch|ubuntu|debian|buildpack-deps|python|\w*conda3?|miniforge3|mambaforge|micromamba")
 _OWN_VARIABLES = re.compile(r"DEBIAN_FRONTEND|PATH|LD_LIBRARY_PATH|PIP_\w+|CONDA_\w+|\w*_(?i:proxy)")
-_NO_KEY = "a recipe has no use for it, or another key"
-_SECRET = "it may hold a secret; set it when the job starts"
-_NOT_KNOWN = "only a build could tell its value"
 
 
 def is_dockerfile(path: Path) -> bool:
@@ -64,7 +61,7 @@ class DockerfileReader:
         readers |= {"LABEL": self._label, "SHELL": self._shell}
         self.expand.where = where = instruction.where
         if instruction.name in ("VOLUME", "STOPSIGNAL", "MAINTAINER", "ONBUILD"):
-            self.draft.leave_out(where, instruction.name, _NO_KEY)
+            self.draft.leave_out(where, instruction.name, NO_KEY)
         elif instruction.name not in readers:
             self.draft.note(where, "left out this line: it starts with no instruction")
         else:
@@ -121,11 +118,11 @@ class DockerfileReader:
     def _user(self, instruction: Instruction) -> None:
         self.user = self.expand.value(instruction.value)
         if UNKNOWN in self.user:
-            self._leave_out(instruction, self.user, _NOT_KNOWN)
+            self._leave_out(instruction, self.user, NOT_KNOWN)
         elif self.base:
             self.base.user = self.user
         else:
-            self._leave_out(instruction, self.user, _NO_KEY)
+            self._leave_out(instruction, self.user, NO_KEY)
 
     def _shell(self, instruction: Instruction) -> None:
         self.shell = instruction.array or self.shell
@@ -157,11 +154,11 @@ class DockerfileReader:
             names = re.findall(rf"{UNKNOWN}\{{([^}}]*)\}}", value)
             if self._is_secret(name, value) or self.secrets.intersection(names):
                 self.secrets.add(name)
-                self._leave_out(instruction, name, _SECRET)
+                self._leave_out(instruction, name, SECRET)
             elif _OWN_VARIABLES.fullmatch(name):
                 self._leave_out(instruction, name, "it belongs to that base image or that build")
             elif not (re.fullmatch(r"[A-Za-z_]\w*", name, re.A) and all(map(self._is_of_base, names))):
-                self._leave_out(instruction, name, _NOT_KNOWN)
+                self._leave_out(instruction, name, NOT_KNOWN)
             else:
                 self.carried_env[name] = value
                 is_guarded = f"{name}:+" in instruction.value
@@ -194,7 +191,7 @@ class DockerfileReader:
             if self._is_secret(name, value):
                 self._leave_out(instruction, name, "it may hold a secret")
             elif UNKNOWN in value:
-                self._leave_out(instruction, name, _NOT_KNOWN)
+                self._leave_out(instruction, name, NOT_KNOWN)
             elif not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/-]*", name):
                 self._leave_out(instruction, name, "a recipe's labels cannot have that name")
             else:
@@ -214,7 +211,7 @@ class DockerfileReader:
             self.workdir = in_folder(self._folder_for(instruction, path), path)
         if UNKNOWN in str(self.workdir):
             self.draft.keys.pop("workdir", None)
-            self._leave_out(instruction, path, _NOT_KNOWN)
+            self._leave_out(instruction, path, NOT_KNOWN)
         else:
             self.draft.keys["workdir"] = str(self.workdir)
 
@@ -230,14 +227,14 @@ class DockerfileReader:
         test = shlex.join(instruction._replace(value=test).array or ()) or test
         self.draft.keys.pop("healthcheck", None)
         if self._is_secret("", test):
-            self._leave_out(instruction, "", _SECRET)
+            self._leave_out(instruction, "", SECRET)
         elif test:
             self.draft.keys["healthcheck"] = {"test": test}
             for name, values in instruction.flags.items():
                 if name in ("interval", "timeout", "start-period", "retries") and values[-1].isalnum():
                     self.draft.keys["healthcheck"][name.replace("-", "_")] = values[-1]
                 else:
-                    self._leave_out(instruction, f"--{name}={values[-1]}", _NO_KEY)
+                    self._leave_out(instruction, f"--{name}={values[-1]}", NO_KEY)
         elif self.base:
             self._leave_out(instruction, "NONE", "a recipe cannot remove its base's")
 
@@ -247,7 +244,7 @@ class DockerfileReader:
         destination = "".join(words[-1:])
         folder = self._folder_for(instruction, destination.replace(UNKNOWN, "/"))
         if UNKNOWN in "".join([*words, str(folder / destination)]):
-            self._leave_out(instruction, " ".join(words), _NOT_KNOWN)
+            self._leave_out(instruction, " ".join(words), NOT_KNOWN)
         else:
             self.copies.add(instruction, words, folder)
 
@@ -259,7 +256,7 @@ class DockerfileReader:
             keys.pop("cmd", None)
         if self._is_secret("", " ".join(words)):
             keys.pop(instruction.name.lower(), None)
-            self._leave_out(instruction, "", _SECRET)
+            self._leave_out(instruction, "", SECRET)
         else:
             keys[instruction.name.lower()] = words
 

@@ -20,7 +20,7 @@ from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.plan.user_pins import applies
 from envbuild.project.importing.hiding import has_token_in_path, hidden, is_secret
-from envbuild.project.importing.package_sources import lines_of, package_sources
+from envbuild.project.importing.package_sources import PackageSources, package_sources
 from envbuild.recipe.declaration import Declaration, declaration_in
 from envbuild.recipe.requirement_line import INDEX_OPTIONS, Wanted, split_options
 from envbuild.recipe.requirements import Requirements, logical_lines
@@ -28,6 +28,10 @@ from envbuild.recipe.text import Text, local_path
 
 OLDEST_PYTHON = [3, 6]
 MAX_ENTRIES = 10_000  # packages and files
+# Why something was left out.
+NO_KEY = "a recipe has no use for it, or another key"
+SECRET = "it may hold a secret; set it when the job starts"
+NOT_KNOWN = "only a build could tell its value"
 
 
 @dataclass
@@ -326,32 +330,39 @@ class Draft:
             typed = "-e " * editable + os.path.relpath(folder, where.file.parent)
             self.note(where, f"left out `{typed}`: it has no pyproject.toml or setup.py")
             return
-        if unknown := self._take_declaration(declared)[1]:
+        self.declared_project(declared, where, editable, extras)
+
+    def declared_project(
+        self, declared: Declaration, where: Position, editable: bool = False, extras: Iterable[str] = ()
+    ) -> None:
+        """Add a project whose declaration has been read."""
+        folder = declared.file.parent
+        sources, unknown = self._take_declaration(declared)
+        if unknown:
             why = f"{min(unknown)} would be sought on PyPI; name its source under `pip:`, and then the project"
             self.note(where, f"left out the project in {folder.name}: {why}")
             return
         self.named |= {canonicalize_name(declared.name)} if declared.name else set()
         extra = f"[{','.join(extras)}]" if extras else ""
         self.add("pip", f"{'-e ' * editable}{self.relative(folder)}{extra}")
-        for text in lines_of(declared):
-            if requirement := Requirements([]).parse(text):
+        for text, requirement in sources.requirements:
+            if requirement:
                 self._offer(_PipLine(requirement, text.where, "", False))
 
     def dependencies(self, declared: Declaration) -> None:
         """Add what a project needs, without the project."""
-        located, unknown = self._take_declaration(declared)
-        for text in lines_of(declared):
-            requirement = Requirements([]).parse(text)
-            if not requirement or canonicalize_name(requirement.name) not in located | unknown:
+        sources, unknown = self._take_declaration(declared)
+        for text, requirement in sources.requirements:
+            if not requirement or canonicalize_name(requirement.name) not in sources.lines.keys() | unknown:
                 self.pip_line(text)
 
-    def _take_declaration(self, declared: Declaration) -> tuple[set[str], set[str]]:
-        """Take its Pythons, indexes and sources. Returns the packages that have a line now, and those left out."""
+    def _take_declaration(self, declared: Declaration) -> tuple[PackageSources, set[str]]:
+        """Take its Pythons, indexes and sources. Returns the sources, and the packages that were left out."""
         self._check_room(Position(declared.file), len(declared.requires or ()))
         sources = package_sources(declared)
         unknown = {name for name in sources.unknown if not (framework_providing(name) or find_framework(name))}
         if declared.file in self.read:  # projects may be each other's sources
-            return set(sources.lines), unknown
+            return sources, unknown
         self.read.append(declared.file)
         with suppress(InvalidSpecifier):
             self.python_range &= SpecifierSet(declared.python)
@@ -365,13 +376,13 @@ class Draft:
         for line in sources.lines.values():
             self.pip_line(line)
         for setting in sources.others:
-            self.leave_out(setting.where, setting, "a recipe has no use for it, or another key")
+            self.leave_out(setting.where, setting, NO_KEY)
         for name, where in sources.unknown.items():
             if name in unknown:
                 self.leave_out(where, name, "its source is not understood; name it under `pip:`")
             else:
                 self.note(where, f"left out the source of {name}: `stack:` and `framework:` choose one")
-        return set(sources.lines), unknown
+        return sources, unknown
 
     def implied_framework(self) -> str:
         """The one that the named packages need."""

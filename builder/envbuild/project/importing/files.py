@@ -11,7 +11,7 @@ from envbuild.project.importing.conda_files import environment_in, is_package_li
 from envbuild.project.importing.dockerfile import DockerfileReader, is_dockerfile
 from envbuild.project.importing.draft import Draft
 from envbuild.project.importing.imports import imported_modules
-from envbuild.recipe.declaration import DECLARING_FILES, declaration_in, read_declaration
+from envbuild.recipe.declaration import DECLARING_FILES, Declaration, declaration_in, read_declaration
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.requirement_line import INDEX_OPTIONS
 from envbuild.recipe.text import Text, read_text
@@ -34,16 +34,18 @@ def read_file(draft: Draft, path: Path) -> None:
         context = own[0].parent if own else path.parent
         DockerfileReader(draft, path, context).read()
     elif path.name in DECLARING_FILES or path.suffix.lower() == ".toml":
-        _read_declaration(draft, path)
+        if not (declared := read_declaration(path)):
+            fix = "name the project's folder, or its requirements"
+            raise InputError(f"{shown(path)} declares no Python project", fix)
+        _take_dependencies(draft, declared)
     elif is_package_list(path):
         read_package_list(draft, path)
     else:
         draft.requirements_file(path)
 
 
-def _read_declaration(draft: Draft, path: Path) -> None:
-    if not (declared := read_declaration(path)):
-        raise InputError(f"{shown(path)} declares no Python project", "name the project's folder, or its requirements")
+def _take_dependencies(draft: Draft, declared: Declaration) -> None:
+    path = declared.file
     if declared.requires is None:
         draft.note(path, "only the project's build can say what it needs, so the project installs itself")
         draft.project(path.parent, Position(path))
@@ -63,13 +65,13 @@ def read_folder(draft: Draft, folder: Path) -> None:
     if environments:
         read_file(draft, environments[0])
     elif declared and is_package and declared.requires != ():
-        draft.project(folder, Position(declared.file))
+        draft.declared_project(declared, Position(declared.file))
         if declared.requires is None:  # most such projects read it from there
             _take_signs(draft, requirements)
     elif requirements or others:
         read_file(draft, [*requirements, *others][0])
         if declared and declared.requires and declared.file not in draft.read:
-            read_file(draft, declared.file)
+            _take_dependencies(draft, declared)
     listed = [declared.file] if declared and declared.requires != () else []
     listed += [*environments, *requirements, *others, *sorted(folder.glob("requirements*/*.txt"))]
     listed += [*sorted(folder.glob("requirements?*.txt")), *sorted(folder.glob("Dockerfile?*"))]

@@ -1,16 +1,16 @@
 """Where a pyproject.toml tells uv, Poetry or PDM to get packages. Without that, a private name is sought on PyPI."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.recipe.declaration import Declaration
 from envbuild.recipe.requirements import Requirements
-from envbuild.recipe.text import Text, read_text
+from envbuild.recipe.text import Text
 
 _UV_SETTINGS = ("override-dependencies", "constraint-dependencies", "find-links", "exclude-newer", "prerelease", "pip")
 
@@ -52,16 +52,11 @@ class _Tools(msgspec.Struct):
 
 @dataclass
 class PackageSources:
+    requirements: list[tuple[Text, Requirement | None]]  # as typed, and parsed if it is valid
     indexes: list[tuple[Text, list[str]]] = field(default_factory=list)  # each with the packages that name it
     lines: dict[str, Text] = field(default_factory=dict)  # for a requirements file, by package
     unknown: dict[str, Position] = field(default_factory=dict)  # packages whose source is not understood
     others: list[Text] = field(default_factory=list)  # settings that change what is installed
-
-
-def lines_of(declared: Declaration) -> Iterator[Text]:
-    """Its requirements, each with its place in the file."""
-    content = read_text(declared.file)
-    return (_located(text, declared.file, content) for text in declared.requires or ())
 
 
 def _located(text: str, path: Path, content: str) -> Text:
@@ -71,7 +66,9 @@ def _located(text: str, path: Path, content: str) -> Text:
 
 
 def package_sources(declared: Declaration) -> PackageSources:
-    path, content, found = declared.file, read_text(declared.file), PackageSources()
+    path, content = declared.file, declared.text
+    lines = (_located(text, path, content) for text in declared.requires or ())
+    found = PackageSources([(line, Requirements([]).parse(line)) for line in lines])
     try:
         tools = msgspec.convert(dict(declared.tools), _Tools)
     except msgspec.ValidationError as error:
@@ -79,11 +76,7 @@ def package_sources(declared: Declaration) -> PackageSources:
     uv, indexed = tools.uv, {}
     indexes = [*uv.index, *tools.poetry.source, *tools.pdm.source]
     indexes += [_Index(url=url) for url in (uv.index_url, *uv.extra_index_url)]
-    needed = {
-        canonicalize_name(requirement.name): requirement
-        for text in lines_of(declared)
-        if (requirement := Requirements([]).parse(text))
-    }
+    needed = {canonicalize_name(parsed.name): parsed for _, parsed in found.requirements if parsed}
     for typed, source in uv.sources.items():
         name = canonicalize_name(typed)
         if name not in needed and declared.requires is not None:

@@ -11,7 +11,7 @@ from envbuild.catalog.stacks import wheels_of_others
 from envbuild.errors import Position
 from envbuild.project.importing.conda_files import environment_in, read_conda_specs, read_environment
 from envbuild.project.importing.copies import Copies, in_folder
-from envbuild.project.importing.draft import Draft, FromLine
+from envbuild.project.importing.draft import NOT_KNOWN, Draft, FromLine
 from envbuild.project.importing.hiding import hidden_words
 from envbuild.project.importing.shell import UNKNOWN, Command
 from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, INDEX_OPTIONS, PIP_OPTIONS, OptionTable
@@ -247,7 +247,7 @@ class RunReader:
                     return f"{option} {word}".strip()
             if option in INDEX_OPTIONS:
                 return f"{option} {self.draft.index_variable(word, self.where)}"
-            self._leave_out([option, word], "only a build could tell its value")
+            self._leave_out([option, word], NOT_KNOWN)
             return ""
         path, bracket, extras = word.partition("[")
         is_path = option in ("--requirement", "--constraint", "--editable", "--find-links") or (
