@@ -1,6 +1,5 @@
 """Tar files that repeat byte for byte, and unpacking within limits."""
 
-import gzip
 import io
 import lzma
 import os
@@ -80,13 +79,23 @@ def unpack(archive: Path, destination: Path, name: str) -> None:
     budget = _Budget(name, archive.stat().st_size)
     destination.mkdir(parents=True, exist_ok=True)
     try:
-        (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, budget)
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+        with refusing_damage(name):
+            (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, budget)
+    except (FileExistsError, NotADirectoryError, IsADirectoryError):
+        raise InputError(f"{name} holds a file and a folder of one name", "pack it again") from None
+
+
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
+    """Turn whatever a damaged zip or tar file raises, under any compression, into an error that names the file."""
+    try:
+        yield
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # the system's; gzip's and bzip2's have no number
+            raise
         raise InputError(
             f"{name} cannot be unpacked: {error}", "it must be a whole zip or tar file whose paths stay inside it"
         ) from None
-    except (FileExistsError, NotADirectoryError, IsADirectoryError):
-        raise InputError(f"{name} holds a file and a folder of one name", "pack it again") from None
 
 
 def _untar(archive: Path, destination: Path, budget: "_Budget") -> None:

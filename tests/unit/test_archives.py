@@ -1,14 +1,18 @@
 """`unpack` gives what `unzip` and `tar` give, or refuses."""
 
 import os
+import random
 import shutil
 import subprocess
+import tarfile
 import zipfile
 
 import pytest
 
 from envbuild.archives import unpack
 from envbuild.errors import InputError
+from envbuild.lock.source_files import read_archive
+from envbuild.plan.pins import Entry
 from support.project import Project
 
 needs_zip = pytest.mark.skipif(not (shutil.which("zip") and shutil.which("unzip")), reason="Info-ZIP is not installed")
@@ -83,6 +87,20 @@ def test_what_cannot_be_unpacked_whole_is_refused(tree, command, message):
     subprocess.run(command, shell=True, cwd=tree, check=True)
     with pytest.raises(InputError, match=message):
         unpacked(next(tree.parent.glob("a.*")))
+
+
+@pytest.mark.parametrize("compression", ["xz", "bz2"])
+def test_damage_inside_a_compressed_tar_is_named(tree, compression):
+    (tree / "setup.py").write_text(random.Random(0).randbytes(150_000).hex())
+    archive = tree.parent / f"a.tar.{compression}"
+    with tarfile.open(archive, f"w:{compression}", **({"compresslevel": 1} if compression == "bz2" else {})) as tar:
+        tar.add(tree, "a-1")
+    data = archive.read_bytes()
+    archive.write_bytes(data[:-9000] + b"\xff" * 5000 + data[-4000:])
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read_archive(archive, Entry(name="a", version="1", source="pypi", file=archive.name, sha256=""))
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        unpacked(archive)
 
 
 def test_deflate64_is_refused_by_name(tmp_path):

@@ -17,7 +17,7 @@ from envbuild.progress import warn
 
 def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[Check]:
     """The static checks, with each such fault as a warning that says so. The base is read only if one may be."""
-    if not context.base:
+    if not context.base or not any(check.findings for check in checks):
         return list(checks)
     used = _used_distributions(context)
 

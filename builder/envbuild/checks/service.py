@@ -68,10 +68,9 @@ def lack_in(seen: Sighting, service: Service) -> _Lack | None:
         if port not in seen.ports:
             return _Lack(f"nothing listens on port {port}", f"listen on 0.0.0.0:{port}, or give it more --timeout")
     if service.health_path and seen.status != HTTPStatus.OK:
-        if seen.status in _STILL_LOADING:
-            return _health_lack(seen, service)
-        if service.needs_health_path:
-            return _health_lack(seen, service)._replace(seconds=0)
+        lack = _health_lack(seen, service)
+        if lack.seconds or service.needs_health_path:
+            return lack
     if seen.health_fault:
         fix = "correct `healthcheck:`, and see that the image has the program that it runs"
         return _Lack(f"its health check {seen.health_fault}", fix, PATIENCE_SECONDS if others else float("inf"))
@@ -82,7 +81,7 @@ def _health_lack(seen: Sighting, service: Service) -> _Lack:
     path = service.health_path
     cause = f"GET {path} gives status {seen.status}" if seen.status else f"GET {path} gets no HTTP answer"
     fix = f"answer GET {path} with status 200 once the model is loaded, or set `service: {{health_path: PATH}}`"
-    return _Lack(cause if seen.status in _STILL_LOADING else f"it has no health check: {cause}", fix)
+    return _Lack(cause, fix) if seen.status in _STILL_LOADING else _Lack(f"it has no health check: {cause}", fix, 0)
 
 
 def check_service(context: CheckContext, cards: Cards) -> Check:

@@ -13,14 +13,14 @@ IN_USE_SECONDS = 24 * 3600  # younger work in progress may be another process's
 _HASH = "[0-9a-f]{64}"
 _OWN_NAMES = {
     "blobs": _HASH,
-    "derived": f"{_HASH}-{_HASH}",
+    "derived": f".+-{_HASH}",
     "bases": rf"{_HASH}\.tar",
     "indexes": rf"{_HASH}(\.etag)?",
     "images": rf"{_HASH}[\w.-]*",
     "partial": _HASH,
     "rejected": _HASH,
     "snapshots": _HASH,
-    "sound": f"{_HASH}(-{_HASH})?",
+    "sound": f"(.+-)?{_HASH}",
     "scratch": r"envbuild-\w{8}",
 }
 

@@ -1,11 +1,9 @@
 """What the files of a source package say about building it. Nothing of the package is run."""
 
 import ast
-import gzip
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from email import message_from_bytes, message_from_string
@@ -19,6 +17,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from envbuild.archives import refusing_damage
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
@@ -257,7 +256,7 @@ def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
 
     title = entry.name if entry.source == FOLDER else entry.file
     names, texts = [], {}
-    try:
+    with refusing_damage(title):
         if tarfile.is_tarfile(path):
             with tarfile.open(path) as tar:
                 for member in tar:
@@ -271,6 +270,4 @@ def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
                     names.append(name := own_name(zip_member))
                     if is_wanted(name):
                         texts[name] = read(zipped.open(zip_member), name)
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{title} cannot be unpacked: {error}", "it must be a whole zip or tar file") from None
     return SourceFiles(title, list(filter(None, names)), texts, is_sdist)
