@@ -1,5 +1,6 @@
 """Shared fixtures. To keep downloads and layers between runs, set ENVBUILD_TEST_CACHE and ENVBUILD_TEST_DOCKER_HOST."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -12,6 +13,8 @@ from envbuild.project.workspace import Workspace
 from support.engines import Engine, arm64_emulation, current_docker, docker_at, docker_daemon, remove_with_mounts
 from support.project import Project
 from support.server import serve
+
+gc.set_threshold(50_000)
 
 # A job started in the background ignores Ctrl-C, and so would every envbuild that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -31,6 +34,11 @@ def pytest_collection_modifyitems(items):
         return 3 if "unit" in item.path.parts else 2 if "torch_image" in needs else 1
 
     items.sort(key=place)
+
+
+def pytest_collection_finish():
+    """What has been loaded by now stays to the end, so the collector need not search it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -21,8 +21,8 @@ from pathlib import Path
 
 PROGRAM = (sys.executable, "-m", "envbuild")
 # The interpreter, the loader or a library reads these only once, as it starts.
-_READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
-_LOADED_LATE = ("chardet", "rich.progress")
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ", "TERMINAL_WIDTH", "FORCE_COLOR", "PY_COLORS", "GITHUB_ACTIONS")
+_LOADED_LATE = ("chardet", "rich.progress", "envbuild.cli.help", "envbuild.engines.docker.engine")
 _FIRST_ENV = dict(os.environ)
 
 
@@ -86,12 +86,12 @@ def _server():
 def _preload():
     """Import every command, and read the shipped tables, which no variable or project changes."""
     from envbuild.catalog.frameworks import framework_names, load_framework
-    from envbuild.catalog.stacks import load_stack, stack_names
+    from envbuild.catalog.stacks import load_stack, stack_modules, stack_names
     from envbuild.cli import application
     from envbuild.explain import Reader
 
     application([])
-    for module in _LOADED_LATE:
+    for module in (*_LOADED_LATE, *stack_modules("steps")):
         import_module(module)
     for name in stack_names():
         load_stack(name)

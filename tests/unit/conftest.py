@@ -6,8 +6,11 @@ from support.project import Project
 
 
 @pytest.fixture(autouse=True)
-def no_public_sources(monkeypatch):
+def no_public_sources_or_engine(monkeypatch, scratch):
     monkeypatch.setenv("ENVBUILD_ONLY_SOURCES", "file,git")
+    # `init` looks for a base image in any engine at hand. This one is never at hand, since this store lacks it.
+    monkeypatch.setenv("ENVBUILD_ENGINE", "embedded")
+    monkeypatch.setenv("ENVBUILD_CACHE", str(scratch / "unit-cache"))
 
 
 @pytest.fixture(scope="session")

@@ -54,14 +54,13 @@ def test_a_new_message_with_no_translation_fails(tmp_path):
     ],
 )
 def test_the_variable_wins_over_the_locale(project, env, is_chinese):
-    assert (
-        bool(CHINESE.search(project.run("--help", env=env | {"LANGUAGE": "", "PYTHONUTF8": "1"}).stdout)) == is_chinese
-    )
+    shown = project.run("schema", "--help", env=env | {"LANGUAGE": "", "PYTHONUTF8": "1"}).stdout
+    assert bool(CHINESE.search(shown)) == is_chinese
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_is_whole_and_has_no_english_sentence(project, command):
-    shown = project.run(command, "--help", env=ZH | {"COLUMNS": "80"}).stdout
+    shown = project.run(*command.split(), "--help", env=ZH | {"COLUMNS": "80"}).stdout
     assert CHINESE.search(shown)
     assert "…" not in shown.replace("STACK,…", "")
     assert not re.findall(r" (?:the|this|of|for|with|is) ", shown)

@@ -3,14 +3,15 @@
 import ast
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
-import yaml
 
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.targets import target_names
 from envbuild.catalog.targets.job import load_job_layout
+from envbuild.datafiles import read_yaml
 from support.project import REPOSITORY
 
 PACKAGE = REPOSITORY / "builder/envbuild"
@@ -34,9 +35,11 @@ def catalog_words():
         yield from load_job_layout(name).variables
 
 
+WORDS = re.compile(rf"(?i)(?<![a-z0-9])(?:{'|'.join(map(re.escape, catalog_words()))}|{PRODUCTS})(?![a-z])")
+
+
 def named_in(text):
-    words = "|".join(map(re.escape, catalog_words()))
-    return set(re.findall(rf"(?i)(?<![a-z0-9])(?:{words}|{PRODUCTS})(?![a-z])", text))
+    return set(WORDS.findall(" ".join(set(text.split()))))
 
 
 def is_core(path):
@@ -50,7 +53,7 @@ def own_text(path):
     """A general rule cites where its message was seen, and quotes that log."""
     if path.name != "rules.yaml":
         return path.read_text()
-    return str([rule | {"source": "", "example": ""} for rule in yaml.safe_load(path.read_text())["rules"]])
+    return str([rule | {"source": "", "example": ""} for rule in read_yaml(path)["rules"]])
 
 
 def test_the_core_names_no_vendor_framework_or_target():
@@ -66,8 +69,14 @@ def test_a_leak_would_be_seen(leak):
     assert named_in(leak)
 
 
+@cache
+def nodes_of(path):
+    kinds = ast.ClassDef | ast.Constant | ast.ImportFrom
+    return [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, kinds)]
+
+
 def nodes(paths, kind):
-    return [(path, node) for path in paths for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, kind)]
+    return [(path, node) for path in paths for node in nodes_of(path) if isinstance(node, kind)]
 
 
 def test_no_two_public_classes_share_a_name():

@@ -25,6 +25,7 @@ runpy.run_module("envbuild", run_name="__main__")
 @pytest.mark.parametrize(("platform", "advice"), [("win32", "WSL 2"), ("darwin", "install docker")])
 def test_what_needs_no_engine_works_and_the_rest_says_what_it_needs(project, platform, advice):
     project.program, project.env["PATH"] = [sys.executable, "-c", PRETEND, platform], str(project / "empty")
+    project.env["ENVBUILD_ENGINE"] = ""
     project.run("init", "mine", "--from", "cpu-torch")
     assert "written" in project.run("render", "mine").stdout
     assert "properties" in project.json("schema")
