@@ -11,8 +11,6 @@ from envbuild.project.affected import WORKFLOW
 from envbuild.project.workspace import Workspace
 from envbuild.secrets import holds_secret
 
-__all__ = ["Matrix", "ci_matrix", "init_ci"]
-
 
 class Workflow(Data, omit_defaults=False):
     path: str

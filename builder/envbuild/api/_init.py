@@ -16,7 +16,7 @@ class Started(Data, omit_defaults=False):
     notes: tuple[str, ...]  # what could not be carried over, and what this machine lacks for it
 
 
-def init(workspace: Workspace, name: str, source: RecipeName | Sequence[RecipeName] = "") -> Started:
+def init(workspace: Workspace, name: str, sources: Sequence[RecipeName] = ()) -> Started:
     """Write `recipes/NAME.yaml`: blank, or from one or more recipes, dependency files, folders and images."""
     folder = workspace.project / "recipes"
     stem = Path(name).stem if name.lower().endswith(SUFFIXES) else name
@@ -24,7 +24,6 @@ def init(workspace: Workspace, name: str, source: RecipeName | Sequence[RecipeNa
         raise InputError(f"`{name}` cannot name a recipe", "use a plain name such as my-model; it goes in recipes/")
     if stem in recipes_in(folder):
         raise InputError(f"{shown(recipes_in(folder)[stem])} already exists", "choose another name, or edit that file")
-    sources = [source] if isinstance(source, str | Path) else source
     notes = write_recipe(workspace, folder / f"{stem}.yaml", list(filter(None, sources)))
     if not read_recipe(folder / f"{stem}.yaml", workspace.project).common.base.image:
         notes += _debian_notes(workspace)

@@ -6,8 +6,6 @@ from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.find import recipes_in, shipped_folder
 
-__all__ = ["Listed", "list_recipes"]
-
 
 def list_recipes(workspace: Workspace, *, since: str = "", shipped: bool = True) -> Batch[Listed]:
     """The project's recipes, then the shipped ones: a row for each architecture.

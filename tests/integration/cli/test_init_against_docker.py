@@ -116,6 +116,6 @@ def test_a_base_keeps_its_working_folder_and_language(docker_project, base, monk
     project = docker_project
     opened(project, monkeypatch)
     project.write("Dockerfile", f"FROM {base}\n")
-    api.init(api.Workspace(project.folder), "r", base if source == "image" else source)
+    api.init(api.Workspace(project.folder), "r", [base if source == "image" else source])
     recipe = yaml.safe_load((project / "recipes/r.yaml").read_text())
     assert (recipe["workdir"], recipe["env"]) == ("/srv/app", {"LANG": "zh_CN.GB18030"})

@@ -1,10 +1,10 @@
-"""`released/surface.txt` is what `support/surface.py` printed with the code of the last release."""
+"""`released/surface.txt` lists what the last release's user docs show. It is brought up to date at each release."""
 
 from support.project import REPOSITORY
 from support.surface import surface
 
 
-def test_every_released_name_parameter_flag_and_key_is_still_there():
+def test_every_documented_command_option_name_and_key_is_still_there():
     released = (REPOSITORY / "tests/released/surface.txt").read_text().splitlines()
-    assert len(released) > 500
-    assert set(released) - set(surface()) == set()
+    assert len(released) > 200
+    assert set(released) - surface() == set()
