@@ -1,6 +1,6 @@
 """`python -m envbuild` as a fork of a process that has imported it, since importing takes most of a command's time.
 
-A fork is a process of its own, with the caller's variables, folder and umask, and it ends as any Python does. But all
+A fork is a process of its own, with the caller's variables, folder and umask, and it runs its exit handlers. But all
 forks share one hash seed and find every module imported; a test of either needs `Project.start`.
 """
 
@@ -117,7 +117,16 @@ def _serve(requests):
         _write(status, str(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])))
 
 
+def _end_at_once(statuses):
+    """Once threads and exit handlers are done, Python frees every module, which takes a fork as long as its work."""
+    for status in statuses:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+
+
 def _main():
+    atexit.register(_end_at_once, statuses := [])  # before the libraries' own, so that it runs after them
     _preload()
     with socket.socket(fileno=int(sys.argv[1])) as requests:
         (arguments, cwd, env, umask), streams = _serve(requests)
@@ -129,7 +138,11 @@ def _main():
     os.environ.clear()
     os.environ.update(env)
     sys.path[0], sys.argv[1:] = cwd, arguments
-    runpy.run_module("envbuild", run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module("envbuild", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        statuses += [end.code] if isinstance(end.code, int) else []
+        raise
 
 
 if __name__ == "__main__":
