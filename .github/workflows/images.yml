@@ -145,6 +145,7 @@ jobs:
         run: |
           printenv TOKEN | docker login "$GHCR" --username "$OWNER" --password-stdin
           envbuild publish --to "$GHCR/$OWNER" --require "$REQUIRE" --no-floating --if-taken keep --evidence evidence
+      # It may refuse attachments, and then has no report to hold against --require. The steps above have checked that.
       - name: Publish to SWR
         if: env.HAS_SWR == 'true'
         env:
@@ -154,7 +155,7 @@ jobs:
           COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: |
           printenv SWR_PASSWORD | docker login "${SWR%%/*}" --username "$SWR_USERNAME" --password-stdin
-          envbuild publish --to "$SWR" --require "$REQUIRE" --no-floating --if-taken keep --evidence evidence
+          envbuild publish --to "$SWR" --no-floating --if-taken keep --evidence evidence
       - name: Leave no login on a self-hosted runner
         if: always()
         run: |
@@ -180,6 +181,7 @@ jobs:
       packages: write
     env:
       RECIPE: ${{ matrix.recipe }}
+      REQUIRE: ${{ fromJSON(needs.plan.outputs.matrix).levels[matrix.recipe] }}
       FLOATING: ${{ github.ref_type == 'tag' && github.ref_name || 'latest' }}
       HAS_SWR: ${{ vars.SWR_DESTINATION != '' && secrets.SWR_PASSWORD != '' }}
       ENVBUILD_SIGN_KEY: ${{ secrets.COSIGN_KEY != '' && 'env://COSIGN_KEY' || '' }}
@@ -197,7 +199,7 @@ jobs:
           COSIGN_PASSWORD: ${{ secrets.COSIGN_PASSWORD }}
         run: |
           printenv TOKEN | docker login "$GHCR" --username "$OWNER" --password-stdin
-          envbuild publish "$RECIPE" --join --to "$GHCR/$OWNER" --floating "$FLOATING"
+          envbuild publish "$RECIPE" --join --to "$GHCR/$OWNER" --require "$REQUIRE" --floating "$FLOATING"
       - name: Join the architectures in SWR
         if: env.HAS_SWR == 'true'
         env:

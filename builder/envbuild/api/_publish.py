@@ -64,8 +64,6 @@ def _check_options(workspace: Workspace, options: PublishOptions, count: int, is
         raise InputError(f"{'a file' if is_file else '--name'} is for one image, not {count}", "name one recipe")
     if is_file and (options.join or options.sign_key):
         raise InputError("--join and --sign-key need a registry", "`cosign sign-blob` signs a file")
-    if options.join and options.require:
-        raise InputError("--join cannot check a level", "give --require where each architecture is published")
     if options.sign_key:
         check_key(workspace, options.sign_key)
 

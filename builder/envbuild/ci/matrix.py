@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from envbuild.catalog.stacks import find_stack
 from envbuild.checks.formats import markdown_text
-from envbuild.checks.registry import usual_level
+from envbuild.checks.registry import LEVELS, usual_level
 from envbuild.datafiles import Data
 from envbuild.project.listing import Listed
 
@@ -29,6 +29,7 @@ class NotBuilt(Data):
 class Matrix(Data, omit_defaults=False):
     include: tuple[MatrixEntry, ...]
     recipes: tuple[str, ...]  # those with an entry
+    levels: dict[str, str]  # by recipe: what each of its architectures must reach
     not_built: tuple[NotBuilt, ...]
 
 
@@ -53,6 +54,7 @@ def matrix_of(rows: Sequence[Listed], device_stacks: Collection[str]) -> Matrix:
     return Matrix(
         include=tuple(entries),
         recipes=tuple(dict.fromkeys(entry.recipe for entry in entries)),
+        levels={entry.recipe: entry.require for entry in sorted(entries, key=lambda e: -LEVELS.index(e.require))},
         not_built=tuple(
             NotBuilt(recipe=row.recipe, arch=row.arch, reason=row.obstacle) for row in rows if row.obstacle
         ),

@@ -2,16 +2,24 @@
 
 from pathlib import Path
 
+import msgspec
+
 from envbuild.checks.formats import FORMATS, write_report
+from envbuild.checks.registry import LEVELS
+from envbuild.checks.report import Report
 from envbuild.errors import EnvbuildError
 from envbuild.files import write_if_changed
 from envbuild.image.files import ImageFiles
 from envbuild.progress import activity, warn
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Candidate
-from envbuild.publish.registry import Repository
+from envbuild.publish.registry import Manifest, Repository
 
 SBOM_FILE, SBOM_TYPE = "sbom.cdx.json", "application/vnd.cyclonedx+json"
+REPORT_TYPE = FORMATS[0].media_type
+LARGEST_REPORT = 50_000_000  # bytes
+# A change of format gives an image another ID than its report names. The attachment then records the earlier one.
+_CONVERTED_FROM = "dev.envbuild.converted-from"
 
 
 def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path) -> Path:
@@ -25,13 +33,31 @@ def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path) -> 
     return folder
 
 
-def attach_evidence(repository: Repository, digest: str, folder: Path) -> bool:
+def attach_evidence(repository: Repository, manifest: Manifest, image_id: str, folder: Path) -> bool:
     """False if the registry refuses, in whatever words: the image has just been read back with the same login."""
+    origin = {} if image_id in manifest.image_ids else {_CONVERTED_FROM: image_id}
     try:
-        repository.attach(digest, [(folder / SBOM_FILE, SBOM_TYPE)])
-        repository.attach(digest, [(folder / form.file, form.media_type) for form in FORMATS])
+        repository.attach(manifest.digest, [(folder / SBOM_FILE, SBOM_TYPE)], {})
+        repository.attach(manifest.digest, [(folder / form.file, form.media_type) for form in FORMATS], origin)
     except EnvbuildError as refusal:
         said = refusal.fix.partition("\n")[0]
         warn(f"{repository.host} refused the attachments, so the evidence is only on this machine: {said}")
         return False
     return True
+
+
+def attached_reports(repository: Repository, manifest: Manifest) -> list[Report | None]:
+    """One for each time that it was published with other results. None for one that is damaged, or another image's."""
+    return [_report(repository, each, manifest) for each in repository.attachments(manifest.digest, REPORT_TYPE)]
+
+
+def _report(repository: Repository, attachment: Manifest, subject: Manifest) -> Report | None:
+    layer = next((each for each in attachment.content.get("layers", ()) if each["mediaType"] == REPORT_TYPE), None)
+    if not layer or layer["size"] > LARGEST_REPORT:
+        return None
+    try:
+        report = msgspec.json.decode(repository.blob(layer["digest"]), type=Report)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    earlier_id = attachment.content.get("annotations", {}).get(_CONVERTED_FROM)
+    return report if report.id in (*subject.image_ids, earlier_id) and report.level in LEVELS else None

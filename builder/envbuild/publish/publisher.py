@@ -10,6 +10,7 @@ from envbuild.errors import Failed, shown
 from envbuild.files import file_sha256
 from envbuild.progress import activity, say, warn
 from envbuild.project.workspace import Workspace
+from envbuild.publish.adoption import Unproven, check_image, proven_level
 from envbuild.publish.candidate import Candidate
 from envbuild.publish.evidence import attach_evidence, write_evidence
 from envbuild.publish.exporting import export
@@ -79,15 +80,12 @@ class Publisher:
 
     def run(self) -> list[Published]:
         rows = [self._push(candidate) for candidate in self.publication.candidates]
-        others = [row for other in self.publication.elsewhere if (row := self._find(other))]
-        rows += others
+        rows += [row for other in self.publication.elsewhere if (row := self._find(other))]
         if not rows:
             raise Failed(f"{self.repository.address} holds no image of this recipe as it is now", "publish one first")
         arches = {row.arch for row in rows}
         if len(rows) > 1:
             rows.append(self._join(rows))
-        elif others and not self.options.dry_run:  # whatever a floating tag leads to is signed
-            rows = [replace(others[0], signed=self._sign(self.members[others[0].arch]))]
         moving = [tag for tag in self.options.floating if self._loses_nothing(tag, arches)]
         for tag in () if self.options.dry_run else moving:
             self.repository.put(manifest_list(self.members) if len(arches) > 1 else self.members[rows[0].arch], tag)
@@ -95,11 +93,14 @@ class Publisher:
 
     def _find(self, other: RemoteArch) -> Published | None:
         if other.tag and (manifest := self.repository.manifest(other.tag)):
-            self.members[other.arch] = manifest
-            reference = self.repository.reference(other.tag)
-            return Published(
-                recipe=self.publication.recipe, tag=reference, arch=other.arch, status="present", digest=manifest.digest
-            )
+            try:
+                return self._adopt(other.tag, manifest, other.arch, "present")
+            except Unproven as error:
+                if self.options.join:
+                    raise
+                # Its own machine may be about to attach the report.
+                warn(f"{error.what}; it is not joined")
+                return None
         what = f"{self.repository.address} holds no {other.arch} image of this recipe as it is now"
         if other.needed:
             raise Failed(f"{what}, so no tag was moved", f"build, smoke and publish it with --arch {other.arch}")
@@ -119,7 +120,7 @@ class Publisher:
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)
         elif manifest and options.if_taken == "keep":
-            return self._keep(row, manifest)
+            return self._adopt(candidate.tag, manifest, image.arch, "kept")
         elif manifest and options.if_taken != "replace":
             raise Failed(
                 f"{row.tag} holds another build of the same inputs ({manifest.digest}), which jobs may be using",
@@ -132,14 +133,16 @@ class Publisher:
             manifest = upload(self.workspace.engine(), repository, image, candidate.tag, self.docker_only)
             row = replace(row, status="pushed", digest=manifest.digest)
         self.members[image.arch] = manifest
-        attached = attach_evidence(repository, manifest.digest, folder)
+        attached = attach_evidence(repository, manifest, image.id, folder)
         return replace(row, evidence=shown(folder), attached=attached, signed=self._sign(manifest))
 
-    def _keep(self, row: Published, manifest: Manifest) -> Published:
-        """The ID, level and evidence of this machine's build say nothing of that one."""
-        self.members[row.arch] = manifest
-        signed = not self.options.dry_run and self._sign(manifest)
-        return replace(row, status="kept", id="", level="", digest=manifest.digest, signed=signed)
+    def _adopt(self, tag: str, manifest: Manifest, arch: str, status: str) -> Published:
+        """Take a published image as its architecture's. What this machine has built or checked says nothing of it."""
+        check_image(self.repository, tag, manifest, arch, self.docker_only)
+        level = proven_level(self.repository, tag, manifest, self.options.require)
+        self.members[arch] = manifest
+        row = Published(recipe=self.publication.recipe, tag=self.repository.reference(tag), arch=arch, status=status)
+        return replace(row, digest=manifest.digest, level=level, signed=self._sign(manifest))
 
     def _join(self, rows: Sequence[Published]) -> Published:
         tag = list_tag(self.publication.version, (row.tag.rpartition(":")[2] for row in rows))
@@ -154,9 +157,10 @@ class Publisher:
         return replace(row, status="joined", digest=joined.digest, signed=self._sign(joined))
 
     def _sign(self, manifest: Manifest) -> bool:
-        if self.options.sign_key:
-            sign(self.repository, manifest.digest, self.options.sign_key, self.docker_only)
-        return bool(self.options.sign_key)
+        if self.options.dry_run or not self.options.sign_key:
+            return False
+        sign(self.repository, manifest.digest, self.options.sign_key, self.docker_only)
+        return True
 
     def _loses_nothing(self, tag: str, arches: set[str]) -> bool:
         """A floating tag waits rather than leave the users of one of the recipe's architectures with no image."""

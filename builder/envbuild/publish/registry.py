@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from envbuild.engines.model import DOCKER_MANIFEST
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
 from envbuild.project.workspace import Workspace
-from envbuild.publish.faults import fault, with_retries
+from envbuild.publish.faults import TransientError, fault, with_retries
 from envbuild.publish.names import Destination
 from envbuild.publish.programs import run_program
 
@@ -36,6 +36,11 @@ class Manifest(NamedTuple):
     def content(self) -> dict[str, Any]:
         content: dict[str, Any] = json.loads(self.data)
         return content
+
+    @property
+    def image_ids(self) -> tuple[str, str]:
+        """Its image's ID is one of these, depending on the engine's image store."""
+        return self.digest, self.content.get("config", {}).get("digest", "")
 
     @property
     def media_type(self) -> str:
@@ -87,11 +92,25 @@ class Repository:
         return Manifest(data) if data else None
 
     def config(self, manifest: Manifest) -> dict[str, Any]:
-        reference = self.reference(manifest.content["config"]["digest"])
-        config: dict[str, Any] = json.loads(
-            self._oras(f"{reference} could not be read", ["blob", "fetch", "--output=-", reference])
-        )
+        config: dict[str, Any] = json.loads(self.blob(manifest.content["config"]["digest"]))
         return config
+
+    def blob(self, digest: str) -> bytes:
+        reference = self.reference(digest)
+        return self._oras(f"{reference} could not be read", ["blob", "fetch", "--output=-", reference])
+
+    def attachments(self, digest: str, kind: str) -> list[Manifest]:
+        """Those of one media type. There are none in a registry that refuses to list them, in whatever words."""
+        reference = self.reference(digest)
+        discover = ["discover", "--format=json", f"--artifact-type={kind}", reference]
+        try:
+            found = json.loads(self._oras(f"the attachments of {reference} could not be listed", discover))
+        except TransientError:
+            raise
+        except EnvbuildError:
+            return []
+        listed = found.get("referrers") or found.get("manifests") or ()  # oras 1.3 renamed it
+        return [manifest for each in listed if (manifest := self.manifest(each["digest"]))]
 
     def architectures(self, manifest: Manifest) -> set[str]:
         if "config" in manifest.content:
@@ -109,11 +128,12 @@ class Repository:
         if self.manifest(tag) != manifest:
             raise Failed(f"{self.reference(tag)} does not read back as it was written", "is something else pushing it?")
 
-    def attach(self, digest: str, files: Sequence[tuple[Path, str]]) -> None:
+    def attach(self, digest: str, files: Sequence[tuple[Path, str]], annotations: Mapping[str, str]) -> None:
         """Files of one folder, with their media types. The first gives the attachment its own."""
         # With a fixed date, the same evidence makes the same attachment and not a second one.
         date = f"org.opencontainers.image.created={datetime.fromtimestamp(EPOCH, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
         arguments = ["attach", f"--artifact-type={files[0][1]}", f"--annotation={date}", self.reference(digest)]
+        arguments += [f"--annotation={name}={value}" for name, value in annotations.items()]
         arguments += [f"{path.name}:{kind}" for path, kind in files]
         self._oras(f"{files[0][0].name} could not be attached", arguments, files[0][0].parent)
 

@@ -16,7 +16,7 @@ from envbuild.text import counted
 def is_that_image(repository: Repository, manifest: Manifest, image: Image, docker_only: bool) -> bool:
     if docker_only and manifest.media_type != DOCKER_MANIFEST:
         return False
-    if image.id in (manifest.digest, manifest.content.get("config", {}).get("digest")):
+    if image.id in manifest.image_ids:
         return True
     if "config" not in manifest.content:
         return False

@@ -13,6 +13,7 @@ from cyclonedx.validation.json import JsonStrictValidator
 from envbuild.files import file_sha256
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
+from envbuild.publish.evidence import REPORT_TYPE
 from envbuild.publish.registry import DOCKER_LIST, DOCKER_MANIFEST
 from support import registry as registries
 from support.engines import on_every_engine
@@ -29,6 +30,19 @@ def user(tmp_path, docker, proxy):
 
 def passed_tiny(project, **report):
     return vouch_for(project.engine, tiny_image(project), **report)
+
+
+def built_as(project, tag, arch="amd64", inputs="", **report):
+    """A tiny image that passed, with the tag and the input hash that a recipe's build has."""
+    variable = f"ENV ENVBUILD_INPUTS={inputs or tag.partition(':')[2].partition('-')[0]}"
+    return vouch_for(project.engine, tiny_image(project, tag, arch, variable), arch, **report)
+
+
+def tiny_recipe(project, name):
+    """Returns the tag of its image."""
+    project.recipe(name, f"python: base\nbase: {{image: '{tiny_image(project)}'}}", start="")
+    project.run("lock", name)
+    return BuildUnit(Workspace(project.folder), project / f"recipes/{name}.yaml", "amd64").locked_plan.tag
 
 
 def attachments(registry, name, digest):
@@ -214,14 +228,12 @@ def test_a_failed_image_and_a_twin_under_the_real_name_are_refused(user, registr
 
 
 def test_a_published_tag_gets_other_bytes_only_when_asked(user, registry, proxy):
-    user.recipe("again", f"python: base\nbase: {{image: '{tiny_image(user)}'}}", start="")
-    user.run("lock", "again")
-    tag = BuildUnit(Workspace(user.folder), user / "recipes/again.yaml", "amd64").locked_plan.tag
+    tag = tiny_recipe(user, "again")
     publish = ("publish", "again", "--to", proxy.host)
-    vouch_for(user.engine, tiny_image(user, tag))
+    built_as(user, tag)
     first = user.image(*publish)
     before = registry.tags("again")
-    vouch_for(user.engine, tiny_image(user, tag))
+    built_as(user, tag)
     proxy.writes.clear()
 
     for options in ([], ["--dry-run"]):
@@ -229,13 +241,49 @@ def test_a_published_tag_gets_other_bytes_only_when_asked(user, registry, proxy)
         assert first["digest"] in said and "--if-taken replace" in said
     assert proxy.writes == []
 
-    kept = user.image(*publish, "--if-taken", "keep", "--floating", "v1")
-    assert (kept["status"], kept["id"], kept["attached"]) == ("kept", "", False)
+    kept = user.image(*publish, "--if-taken", "keep", "--floating", "v1", "--require", "static")
+    assert (kept["status"], kept["id"], kept["attached"], kept["level"]) == ("kept", "", False, "static")
     assert registry.tags("again") == before | {"v1": first["digest"]}
 
     second = user.image(*publish, "--if-taken", "replace")
     assert (second["tag"], second["id"]) == (first["tag"], image_id(user.engine, tag))
     assert registry.tags("again")["latest"] == second["digest"] != first["digest"]
+
+
+def test_a_published_image_is_adopted_only_if_it_is_what_its_tag_and_its_report_say(user, registry, proxy):
+    tag, publish = tiny_recipe(user, "taken"), ("publish", "taken", "--to", proxy.host)
+    built_as(user, tag)
+    first = user.image(*publish, "--no-floating")
+    report = json.loads((user / first["evidence"] / "report.json").read_text())
+
+    def refusal(*options):
+        return user.run(*publish, *options, status=1).stderr
+
+    def push_by_hand(arch="amd64", inputs=""):
+        user.engine("tag", built_as(user, tag, arch, inputs), first["tag"])
+        user.engine("push", first["tag"])
+        user.engine("rmi", first["tag"])
+
+    def attach(**changes):
+        user.write("report.json", json.dumps(report | changes))
+        command = [program("oras"), "attach", "--plain-http", f"--artifact-type={REPORT_TYPE}", first["tag"]]
+        env = os.environ | user.env
+        subprocess.run([*command, f"report.json:{REPORT_TYPE}"], cwd=user.folder, env=env, check=True)
+
+    assert "reached level static, and does not meet --require cpu" in refusal("--join", "--require", "cpu")
+    push_by_hand(arch="arm64")
+    assert "is not an image for amd64" in refusal("--join")
+    push_by_hand(inputs="0123456789ab")
+    assert "was not built from the inputs" in refusal("--join")
+    push_by_hand()
+    pushed = image_id(user.engine, tag)
+    built_as(user, tag)
+    assert "has no attached report" in refusal("--if-taken", "keep", "--require", "static")
+    attach()
+    assert "another image's" in refusal("--if-taken", "keep")
+    attach(id=pushed, passed=False)
+    assert "failed its checks" in refusal("--join")
+    assert "latest" not in registry.tags("taken")
 
 
 def test_architectures_from_several_machines_join_in_one_list(user, tmp_path, registry, proxy):
@@ -250,7 +298,7 @@ def test_architectures_from_several_machines_join_in_one_list(user, tmp_path, re
         tags = {
             arch: BuildUnit(Workspace(user.folder), user / "recipes/both.yaml", arch).locked_plan.tag for arch in bases
         }
-        return {arch: vouch_for(user.engine, tiny_image(user, tag, arch), arch) for arch, tag in tags.items()}
+        return {arch: built_as(user, tag, arch) for arch, tag in tags.items()}
 
     def publish(*arguments, **options):
         return user.run("publish", "both", "--to", proxy.host, *arguments, **options)
@@ -268,7 +316,8 @@ def test_architectures_from_several_machines_join_in_one_list(user, tmp_path, re
     second = {arch: image_id(user.engine, tag) for arch, tag in release("second").items()}
     assert "stays where it is until arm64" in publish("--arch", "amd64").stderr
     assert "no tag was moved" in publish("--join", status=1).stderr
-    publish("--arch", "arm64", "--no-floating")
+    assert "it is not joined" in publish("--arch", "arm64", "--no-floating", "--require", "static").stderr
+    assert "has no attached report" in publish("--join", "--require", "static", status=1).stderr
     assert latest() == first
     no_daemon = {"DOCKER_HOST": f"unix://{tmp_path}/nothing"}
     joined = json.loads(publish("--join", "--json", env=no_daemon).stdout)["images"][-1]
@@ -291,6 +340,15 @@ def test_an_oci_image_reaches_a_registry_that_refuses_oci(podman, tmp_path, regi
     project.run("publish", vouch_for(project.engine, "was-oci:1", target="modelarts"), "--to", proxy.host)
 
     assert registry.manifest("was-oci", "latest")["mediaType"] == DOCKER_MANIFEST
+
+
+def test_the_report_of_an_image_whose_format_was_changed_is_known_as_its_own(containerd, tmp_path, registry):
+    project = logged_in(containerd, tmp_path, registry.host)
+    built_as(project, tiny_recipe(project, "converted"))
+    pushed = project.image("publish", "converted", "--to", registry.host)
+    assert pushed["id"] not in (pushed["digest"], registry.manifest("converted", "latest")["config"]["digest"])
+    joined = project.image("publish", "converted", "--to", registry.host, "--join", "--require", "static")
+    assert joined["level"] == "static"
 
 
 def test_a_signature_verifies_and_a_failed_one_moves_no_tag(user, registry, proxy, server, monkeypatch):

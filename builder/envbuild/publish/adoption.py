@@ -1,0 +1,55 @@
+"""What must hold of an image that is published already, before it is joined, signed or given a floating tag."""
+
+from collections.abc import Sequence
+
+from envbuild.checks.registry import LEVELS
+from envbuild.checks.report import unmet_requirements
+from envbuild.engines.model import DOCKER_MANIFEST
+from envbuild.errors import Failed
+from envbuild.plan.labels import INPUTS_VARIABLE
+from envbuild.publish.evidence import attached_reports
+from envbuild.publish.names import inputs_in
+from envbuild.publish.registry import Manifest, Repository
+
+_REPLACE = "publish an image that passed in its place, with `--if-taken replace`"
+
+
+class Unproven(Failed):
+    """It is the right image, and nothing shows that it meets `--require`."""
+
+
+def check_image(repository: Repository, tag: str, manifest: Manifest, arch: str, docker_only: bool) -> None:
+    """Refuse an image that is not what its tag says."""
+    reference, inputs = repository.reference(tag), inputs_in(tag)
+    config = repository.config(manifest) if "config" in manifest.content else {}
+    if config.get("architecture") != arch:
+        raise Failed(f"{reference} is not an image for {arch}", _REPLACE)
+    variables = dict(entry.partition("=")[::2] for entry in (config.get("config") or {}).get("Env") or ())
+    # The tag of an image that no recipe made holds the start of its ID.
+    is_named_by_id = any(each.startswith(f"sha256:{inputs}") for each in manifest.image_ids)
+    if variables.get(INPUTS_VARIABLE) != inputs and not is_named_by_id:
+        raise Failed(f"{reference} was not built from the inputs that its tag names", _REPLACE)
+    if docker_only and manifest.media_type != DOCKER_MANIFEST:
+        raise Failed(f"{reference} has an OCI manifest, and its target's registry takes only Docker's", _REPLACE)
+
+
+def proven_level(repository: Repository, tag: str, manifest: Manifest, require: Sequence[str]) -> str:
+    """By its attached reports; empty if it has none. Refuses an image that they do not vouch for."""
+    reference, attached = repository.reference(tag), attached_reports(repository, manifest)
+    reports = [report for report in attached if report]
+    if attached and not reports:
+        raise Failed(f"the report that is attached to {reference} is damaged, or another image's", _REPLACE)
+    if not all(report.passed for report in reports):
+        raise Failed(f"{reference} failed its checks, by the report that is attached to it", _REPLACE)
+    if require and not reports:
+        raise Unproven(
+            f"{reference} has no attached report, so nothing shows that it meets --require {', '.join(require)}",
+            f"{_REPLACE}\nwhere the registry refuses attachments, give --require to `smoke` and leave it out here",
+        )
+    level = max((report.level for report in reports), key=LEVELS.index, default="")
+    if reports and all(unmet_requirements(require, report.level, report.checks) for report in reports):
+        raise Unproven(
+            f"{reference} reached level {level}, and does not meet --require {', '.join(require)}",
+            f"{_REPLACE}, or ask for less",
+        )
+    return level
