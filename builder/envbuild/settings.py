@@ -18,6 +18,8 @@ class Settings(Data):
     headers: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)  # by host
     only_sources: tuple[str, ...] = ()  # if set, no other source is contacted unless it has a mirror
     accept_licenses: tuple[str, ...] = ()
+    allow_unverified_debian: bool = False  # take package lists that neither a signature nor HTTPS vouches for
+    allow_no_security_updates: bool = False  # lock OS packages from a mirror that has no security archive
     images_folder: str = ""  # where Dockerfiles are rendered, from the project's folder
     same_image_id: bool = True  # with containerd's image store, each new layer is then read once more
     timeout: float = 60  # seconds without a byte

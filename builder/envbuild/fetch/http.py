@@ -121,6 +121,18 @@ class Http:
         self._retrying(url, refresh)
         return path
 
+    def authentic(self, url: str) -> Path:
+        """A small file as its host has it now: over HTTPS at every hop, and whatever `trusted_hosts` says."""
+        if url.startswith("file:"):
+            return _local_file(url)
+        url = urlsplit(url)._replace(scheme="https").geturl()
+        response = self._retrying(url, lambda: self._request("GET", url, {}, stream=False, always_verify=True))
+        if not all(hop.url.startswith("https:") for hop in (*response.history, response)):
+            raise Unavailable(secrets.redact(f"{url} leads to plain HTTP"), "use another mirror")
+        path = self.store.folder("indexes") / hashlib.sha256(response.content).hexdigest()
+        write_if_changed(path, response.content)
+        return path
+
     def download(
         self,
         url: str,
@@ -185,7 +197,9 @@ class Http:
             os.replace(scratch / "plain", file)
         return file_sha256(file)
 
-    def _request(self, method: str, url: str, headers: Mapping[str, str], stream: bool = True) -> requests.Response:
+    def _request(
+        self, method: str, url: str, headers: Mapping[str, str], stream: bool = True, always_verify: bool = False
+    ) -> requests.Response:
         parts = urlsplit(url)
         secrets.remember(parts.password or parts.username or "")
         if not hasattr(self._local, "session"):
@@ -195,7 +209,7 @@ class Http:
             name: expand_host_variables(text)
             for name, text in self.settings.headers.get(parts.hostname or "", {}).items()
         }
-        trusted = bool({parts.hostname, parts.netloc.rpartition("@")[2]} & self.trusted_hosts)
+        trusted = not always_verify and bool({parts.hostname, parts.netloc.rpartition("@")[2]} & self.trusted_hosts)
         if trusted:
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         response: requests.Response = self._local.session.request(

@@ -72,6 +72,7 @@ def resolve_apt(
 ) -> list[Entry]:
     archives = [Archive(source.name, source.suite, source.components) for source, _ in extra]
     catalogue = Catalogue(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
+    catalogue.require_security_updates()
     files: dict[str, Content] = {"status": system.status.encode(), "base.gpg": system.keys, "lists/partial/.keep": b""}
     files |= {f"{source.name}.key.gpg": binary_key(key) for source, key in extra}
     for listing in catalogue.listings:
@@ -133,7 +134,7 @@ def _resolver_image(fetcher: Fetcher, engine: Engine) -> Image:
     tag = f"envbuild-apt:{RESOLVER_SUITE}-{engine.arch}"
     if image := engine.image(tag):
         return image
-    entries = resolve_seed(fetcher, RESOLVER_SUITE, engine.arch, (), False)
+    entries = resolver_seed(fetcher, engine.arch)
     fetcher.fetch(entries)
     with fetcher.store.scratch() as context:
         link_or_copy(seed_archive(fetcher.store, entries), context / "seed.tar")
@@ -142,7 +143,11 @@ def _resolver_image(fetcher: Fetcher, engine: Engine) -> Image:
 
 
 def resolve_seed(fetcher: Fetcher, suite: str, arch: str, keep: Collection[Entry], fresh: bool) -> list[Entry]:
-    catalogue = Catalogue(fetcher, own_archives("debian", suite, arch), arch, fresh)
-    for listing in catalogue.listings:
-        listing.verify_on_host()
+    catalogue = Catalogue(fetcher, own_archives("debian", suite, arch), arch, fresh, verify=True)
+    catalogue.require_security_updates()
     return KeptDebs(fetcher, catalogue, keep).laid_over(catalogue, catalogue.seed())
+
+
+def resolver_seed(fetcher: Fetcher, arch: str) -> list[Entry]:
+    """For envbuild's own containers, which have no network and enter no lock, so they can do without updates."""
+    return Catalogue(fetcher, own_archives("debian", RESOLVER_SUITE, arch), arch, False, verify=True).seed()

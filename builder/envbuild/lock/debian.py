@@ -5,9 +5,9 @@ import lzma
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from envbuild.fetch.sources import NoAddress
 from envbuild.files import file_sha256
 from envbuild.plan.pins import Entry
 from envbuild.progress import warn
+from envbuild.secrets import redact
+from envbuild.settings import user_settings_file
 
 HOST_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 # Beside the essential packages. Naming mawk and usr-is-merged settles the only choices among their dependencies.
@@ -36,6 +38,10 @@ class Archive(NamedTuple):
     @property
     def flat(self) -> bool:
         return self.suite.endswith("/")
+
+    @property
+    def is_security(self) -> bool:
+        return self.suite.endswith("-security")
 
     @property
     def folder(self) -> str:
@@ -54,18 +60,22 @@ def own_archives(distribution: str, suite: str, arch: str) -> list[Archive]:
 
 
 class Listing:
-    """One archive's signed release file and package lists, as downloaded."""
+    """One archive's release file and package lists, as downloaded.
 
-    def __init__(self, fetcher: Fetcher, archive: Archive, arch: str, fresh: bool) -> None:
+    With `verify` the release file is checked here, as when no apt exists yet to do that.
+    """
+
+    def __init__(self, fetcher: Fetcher, archive: Archive, arch: str, fresh: bool, verify: bool) -> None:
         self.archive = archive
         self.address = f"{fetcher.address(archive.source)}/{archive.folder}".removesuffix("/.")
-        self.files: dict[str, Path] = {}
-        try:
-            self.files["InRelease"] = fetcher.http.index(f"{self.address}/InRelease", fresh)
-        except NotFound:
-            self.files["Release"] = fetcher.http.index(f"{self.address}/Release", fresh)
-            with suppress(NotFound):
-                self.files["Release.gpg"] = fetcher.http.index(f"{self.address}/Release.gpg", fresh)
+        download = partial(fetcher.http.index, fresh=fresh)
+        if verify and shutil.which("gpgv") and HOST_KEYRING.is_file():
+            self.files = self._release_files(download)
+            self._check_signature()
+        elif verify and not fetcher.sources.settings.allow_unverified_debian:
+            self.files = self._release_over_https(fetcher, download)
+        else:
+            self.files = self._release_files(download)
         release = Release(next(iter(self.files.values())).read_bytes())
         hashes = {line["name"]: line["sha256"] for line in release.get("SHA256", ())}
         for folder in [""] if archive.flat else [f"{part}/binary-{arch}/" for part in archive.components]:
@@ -90,33 +100,67 @@ class Listing:
                 with opener(path, "rt", encoding="utf-8", errors="replace") as stream:
                     yield from filter(str.strip, stream.read().split("\n\n"))
 
-    def verify_on_host(self) -> None:
-        """No apt exists yet to check the lists that a system is bootstrapped from."""
-        if not (shutil.which("gpgv") and HOST_KEYRING.is_file()):
-            if self.address.startswith("http:"):
-                warn(f"{self.address} is plain HTTP and this host has no Debian keyring, so its list is unverified")
-            return
-        signed = [str(self.files[name]) for name in ("InRelease", "Release.gpg", "Release") if name in self.files]
-        command = ["gpgv", "--status-fd=1", "--keyring", str(HOST_KEYRING), *signed]
-        if "VALIDSIG" not in subprocess.run(command, capture_output=True, errors="replace").stdout:
+    def _release_files(self, download: Callable[[str], Path]) -> dict[str, Path]:
+        try:
+            return {"InRelease": download(f"{self.address}/InRelease")}
+        except NotFound:
+            files = {"Release": download(f"{self.address}/Release")}
+            with suppress(NotFound):
+                files["Release.gpg"] = download(f"{self.address}/Release.gpg")
+            return files
+
+    def _release_over_https(self, fetcher: Fetcher, download: Callable[[str], Path]) -> dict[str, Path]:
+        """It holds the hashes of the lists, which may then come by any way."""
+        try:
+            return self._release_files(fetcher.http.authentic)
+        except Unavailable as error:
+            self._release_files(download)  # a mirror that is out of reach, or lacks the suite, is reported as such
+            raise Unavailable(
+                redact(f"{self.address} cannot be verified: this host lacks gpgv or Debian's keys, and {error.what}"),
+                f"name a mirror that has HTTPS (ENVBUILD_MIRROR={self.archive.source}=URL), "
+                "or install gpgv and debian-archive-keyring\n"
+                f"if you trust the network, write `allow_unverified_debian: true` in {user_settings_file()}",
+            ) from None
+
+    def _check_signature(self) -> None:
+        signed = [self.files[name] for name in ("InRelease", "Release.gpg", "Release") if name in self.files]
+        command = ["gpgv", "--status-fd=1", "--keyring", str(HOST_KEYRING), *map(str, signed)]
+        is_signed = "[GNUPG:] VALIDSIG" in subprocess.run(command, capture_output=True, errors="replace").stdout
+        # gpgv passes over text in front of a signed message, and that text is what would be parsed.
+        before, *messages = signed[0].read_bytes().split(b"-----BEGIN PGP SIGNED MESSAGE-----")
+        if not is_signed or (len(signed) == 1 and (before or len(messages) != 1)):
             fix = "use another mirror, or update this host's debian-archive-keyring"
-            raise Unavailable(f"{self.address} is not signed by Debian", fix)
+            raise Unavailable(redact(f"{self.address} is not signed by Debian"), fix)
 
 
 class Catalogue:
     """The packages of several archives. Only the paragraphs that are asked for get parsed."""
 
-    def __init__(self, fetcher: Fetcher, archives: Iterable[Archive], arch: str, fresh: bool) -> None:
+    def __init__(
+        self, fetcher: Fetcher, archives: Iterable[Archive], arch: str, fresh: bool, verify: bool = False
+    ) -> None:
         self.listings: list[Listing] = []
+        self.settings = fetcher.sources.settings
+        self.absent: dict[Archive, str] = {}  # with the reason
         for archive in archives:
             try:
-                self.listings.append(Listing(fetcher, archive, arch, fresh))
+                self.listings.append(Listing(fetcher, archive, arch, fresh, verify))
             except (NotFound, NoAddress) as error:
                 if not archive.optional:
                     raise
-                if archive.suite.endswith("-security"):
-                    fix = f"name a mirror that has them: ENVBUILD_MIRROR={archive.source}=URL"
-                    warn(f"the lock gets no security updates, since {error.what}; {fix}")
+                self.absent[archive] = error.what
+
+    def require_security_updates(self) -> None:
+        """For packages that go into a lock."""
+        for archive in (archive for archive in self.absent if archive.is_security):
+            reason = self.absent[archive]
+            fix = f"name a mirror that has them: ENVBUILD_MIRROR={archive.source}=URL"
+            if not self.settings.allow_no_security_updates:
+                raise Unavailable(
+                    f"the lock would get no security updates, since {reason}",
+                    f"{fix}\nto do without, write `allow_no_security_updates: true` in {user_settings_file()}",
+                )
+            warn(f"the lock gets no security updates, since {reason}; {fix}")
 
     @cached_property
     def _texts(self) -> dict[str, list[tuple[str, str]]]:

@@ -16,7 +16,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import extract_program, seed_archive
 from envbuild.files import link_or_copy
 from envbuild.lock import conda
-from envbuild.lock.apt import RESOLVER_SUITE, resolve_seed
+from envbuild.lock.apt import RESOLVER_SUITE, resolver_seed
 from envbuild.lock.source_files import SourceFiles
 from envbuild.lock.wheels import Chooser, Platform
 from envbuild.plan.pins import Entry
@@ -105,7 +105,7 @@ class Sandbox:
         tag = f"envbuild-python:{line}-{RESOLVER_SUITE}-{engine.arch}"
         if image := engine.image(tag):
             return image
-        seed = resolve_seed(fetcher, RESOLVER_SUITE, engine.arch, (), False)
+        seed = resolver_seed(fetcher, engine.arch)
         records = conda.solve(fetcher, [f"python {line}.*", "micromamba >=2,<3"], engine.arch, _GLIBC)
         packages = {record.name.normalized: conda.entry_of(record) for record in records}
         fetcher.fetch([*seed, *packages.values()])

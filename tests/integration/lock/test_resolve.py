@@ -238,6 +238,8 @@ def test_apt_itself_judges_the_pins_that_are_kept(docker_project, server):
 
     project.recipe("r", "apt: [bc]")
     mirror = {"ENVBUILD_MIRROR": f"debian-security={server.url}/absent"}
+    assert "allow_no_security_updates: true" in project.run("lock", "r", env=mirror, status=3).stderr
+    project.write("envbuild.yaml", "allow_no_security_updates: true")
     assert "the lock gets no security updates" in project.run("lock", "r", env=mirror).stderr
 
 
