@@ -20,7 +20,7 @@ from envbuild.fetch.store import Store, require_space
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, Sections, is_zipped
-from envbuild.progress import activity, size_text, warn
+from envbuild.progress import activity, size_text
 from envbuild.recipe.requirement_line import file_name
 from envbuild.secrets import redact
 from envbuild.text import counted
@@ -77,8 +77,6 @@ class Fetcher:
             pages = (offered(self.http, self.address(source), False, name, bool) for name in ("pip", *projects[:20]))
             files = next(filter(None, pages), [])
             self._dated[source] = not files or any(file.upload_time for file in files)
-            if not self._dated[source]:
-                warn(f"the index `{source}` gives no dates, so `as_of:` does not limit what comes from it")
         return self._dated[source]
 
     def fetch_sections(self, sections: Sections) -> None:

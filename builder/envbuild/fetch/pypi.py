@@ -2,10 +2,19 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pypi_simple import ACCEPT_JSON_PREFERRED, DistributionPackage, ProjectPage, UnsupportedContentTypeError
+import msgspec
+from pypi_simple import (
+    ACCEPT_JSON_PREFERRED,
+    DistributionPackage,
+    ProjectPage,
+    RepositoryPage,
+    UnsupportedContentTypeError,
+)
 from requests import Response
 
 from envbuild.errors import Unavailable
@@ -46,10 +55,21 @@ def offered(
 def _on_page(response: Response, project: str, wanted: Callable[[str], bool]) -> list[DistributionPackage]:
     with _parsing:
         if "json" not in response.headers.get("Content-Type", ""):
-            return [file for file in ProjectPage.from_response(response, project).packages if wanted(file.filename)]
+            files = [file for file in ProjectPage.from_response(response, project).packages if wanted(file.filename)]
+            if files and b"data-upload-time" in response.content:
+                _add_dates(files, response)
+            return files
         page = response.json()
         page["files"] = [file for file in page["files"] if wanted(file["filename"])]
         return ProjectPage.from_json_data(page, response.url).packages
+
+
+def _add_dates(files: list[DistributionPackage], response: Response) -> None:
+    """uv reads this attribute of a link, and pypi_simple does not."""
+    times = {link.text: link.attrs.get("data-upload-time") for link in RepositoryPage.from_html(response.content).links}
+    for file in files:
+        with suppress(msgspec.ValidationError):
+            file.upload_time = msgspec.convert(times.get(file.filename), datetime)
 
 
 def _in_folder(folder: Path, url: str, project: str) -> list[DistributionPackage]:

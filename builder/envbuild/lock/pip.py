@@ -15,6 +15,7 @@ from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS, Fetcher
 from envbuild.lock.base_packages import BasePackages
+from envbuild.lock.dates import check_dates, fixed_by, fixed_by_framework
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
@@ -101,7 +102,10 @@ class PipResolver:
         layers = _layers(pins, plan.layers)
         if by_address := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
             raise asked_by_address(by_address[0])
-        entries = [*self.located.entries(pins), *self._from_indexes(pins)]
+        found = self._from_indexes(pins)
+        fixed = fixed_by(request, found) | fixed_by_framework(plan, pins, found)
+        check_dates(plan, self.chooser, found, fixed, self.metadata.later_days)
+        entries = [*self.located.entries(pins), *found]
         entries = [replace(entry, layer=layers[entry.name]) for entry in entries]
         self._check_hashes(entries)
         return self._with_build_tools(entries, refresh)
@@ -246,7 +250,10 @@ class PipResolver:
             options=["--only-binary=:all:", *refresh],
         )
         with self.fetcher.store.scratch() as scratch:
-            return self._entries(self.metadata.compile(request, scratch), archive.name)
+            tools = self._entries(self.metadata.compile(request, scratch), archive.name)
+        fixed = fixed_by(request, tools) | {tool.name for tool in tools if tool.version == versions.get(tool.name)}
+        check_dates(self.plan, self.chooser, tools, fixed, self.metadata.later_days)
+        return tools
 
 
 def _versions(pins: list[ResolvedPackage]) -> dict[str, str]:

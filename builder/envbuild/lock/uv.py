@@ -5,7 +5,7 @@ import re
 import subprocess
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -31,6 +31,7 @@ from envbuild.secrets import redact, without_login
 _PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==([^`]+)|\s+@)")
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
+_NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
 
 
@@ -170,6 +171,9 @@ def compile_pins(
     result = subprocess.run(
         command, cwd=scratch, env={k: v for k, v in env.items() if v}, capture_output=True, errors="replace"
     )
+    # An index may date only some projects. uv passes over the others, and might take PyPI's of the same name.
+    if undated := set(map(canonicalize_name, _NO_DATE.findall(result.stderr))) - set(request.undated):
+        return compile_pins(fetcher, platform, replace(request, undated=[*request.undated, *undated]), scratch)
     if result.returncode:
         raise _refusal(result.stderr, platform, fetcher.plan)
     by_address = {without_login(address): name for name, address in addresses.items()}
@@ -205,14 +209,18 @@ def _settings(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, 
     if as_of := fetcher.plan and fetcher.plan.recipe.as_of:
         settings["exclude-newer"] = _end_of(as_of)
         settings["exclude-newer-package"] = {
-            **dict.fromkeys(("setuptools", "wheel"), _end_of(max(as_of, _FIRST_BUILD_TOOLS))),
-            **{name: _end_of(day) for name, day in request.later_days.items()},
+            **{name: _end_of(day) for name, day in own_days(as_of, request.later_days).items()},
             **dict.fromkeys(request.undated, False),
         }
         names = [re.split(r"[^\w.-]", text)[0] for texts in request.groups.values() for text in texts]
         for name in (name for name in listed if not fetcher.has_dates(name, names)):
-            listed[name]["exclude-newer"] = False  # or uv would take every file for too new
+            listed[name]["exclude-newer"] = False  # or uv would take every file for too new; see lock/dates.py
     return settings
+
+
+def own_days(as_of: str, later_days: Mapping[str, str]) -> dict[str, str]:
+    """The distributions that may be later than `as_of`, each with its last day."""
+    return {**dict.fromkeys(("setuptools", "wheel"), max(as_of, _FIRST_BUILD_TOOLS)), **later_days}
 
 
 def _end_of(day: str) -> str:

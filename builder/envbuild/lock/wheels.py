@@ -70,6 +70,16 @@ class Chooser:
         days = [file.upload_time.date().isoformat() for file in files if file.upload_time and not file.is_yanked]
         return min(days, default="")
 
+    def release_day(self, entry: Entry) -> str:
+        """When its source first had a file of that release that will install. Empty if it does not say."""
+
+        def fits(file_name: str) -> bool:
+            return self._rank(file_name, entry.name, entry.version) is not None
+
+        fetcher = self.fetcher
+        files = offered(fetcher.http, fetcher.address(entry.source), fetcher.is_flat(entry.source), entry.name, fits)
+        return min((file.upload_time.date().isoformat() for file in files if file.upload_time), default="")
+
     def _rank(self, file_name: str, name: str, version: str) -> int | None:
         """Lower is better; None if it is another release, or will not install."""
         try:

@@ -36,11 +36,50 @@ def test_conda_takes_the_version_that_a_pip_package_needs(project):
     assert "idna" not in versions(project)
 
 
-def test_an_index_with_no_dates_is_used_whole_and_said_to_be(project, index):
-    index("one", "2.0")
-    project.recipe("r", "as_of: 2023-03-01\npip: [one]")
-    assert "gives no dates" in project.run("lock", "r").stderr
-    assert versions(project) == {"one": "2.0"}
+def dated(path, day):
+    """List a file on its project's page, with the day of its upload."""
+    with (path.parent / "index.html").open("a") as page:
+        page.write(f'<a href="{path.name}" data-upload-time="{day}T12:00:00Z">{path.name}</a>')
+
+
+def test_with_as_of_an_index_with_no_dates_gives_only_exact_versions(project, index):
+    index("one", "2.0", requires=["two", "near"])
+    index("two", "3.0")
+    wheel(project / "recipes/wheels", "near", "1.0")
+    project.env["ENVBUILD_ONLY_SOURCES"] = "conda-forge,index-1"
+    project.recipe("r", "as_of: 2023-03-01\npip: [--find-links wheels, one==2.0]")
+    said = project.run("lock", "r", status=3).stderr
+    assert "were out by 2023-03-01: two 3.0\n" in said and "ENVBUILD_MIRROR=pypi=URL" in said
+    project.recipe("r", "as_of: 2023-03-01\npip: [--find-links wheels, one==2.0, two==3.0]")
+    project.run("lock", "r")
+    assert versions(project) == {"one": "2.0", "two": "3.0", "near": "1.0"}
+
+
+def test_as_of_holds_on_an_index_that_dates_only_some_projects_and_on_a_page_of_links(project, index, server):
+    for version, day in (("1.0", "2020-01-01"), ("2.0", "2024-01-01")):
+        dated(index("one", version), day)
+    dated(index("private", "1.0"), "2020-01-01")
+    dated(wheel(server.folder / "own/pip", "pip", "1.0"), "2020-01-01")
+    wheel(server.folder / "own/private", "private", "1.0")
+    project.env["ENVBUILD_ONLY_SOURCES"] = "conda-forge,index-1"
+    project.recipe("r", f"as_of: 2023-03-01\nindexes: ['{server.url}/own']\npip: [one, private==1.0]")
+    project.run("lock", "r")
+    assert versions(project) == {"one": "1.0", "private": "1.0"}
+    assert project.lock("r")["pip"]["private"]["source"] == "index-1"
+
+    project.recipe("r", f"as_of: 2023-03-01\npip: [--find-links {server.url}/one, one>1]")
+    assert "were out by 2023-03-01: one 2.0" in project.run("lock", "r", status=3).stderr
+
+
+def test_as_of_needs_no_dates_for_what_the_tables_take_from_a_vendors_index(project, server):
+    wheel(server.folder / "torch", "torch", "1.12.1+cu113", requires=["six==0.1"])
+    wheel(server.folder / "torchvision", "torchvision", "0.13.1+cu113", requires=["torch==1.12.1+cu113"])
+    wheel(server.folder / "six", "six", "0.1")
+    project.env["ENVBUILD_MIRROR"] = f"pytorch-cu113={server.url}"
+    start = "python: 3.10\nstack: {name: cuda, version: 11.3}\nframework: {name: torch, version: 1.12.1}\n"
+    project.recipe("r", "as_of: 2022-10-01\npip: [torchvision]", start=start)
+    project.run("lock", "r")
+    assert versions(project)["torchvision"] == "0.13.1+cu113" and versions(project)["six"] == "0.1"
 
 
 def test_python_defaults_to_one_that_has_the_wheels(project):
