@@ -73,10 +73,10 @@ def _in_order(plan: Plan, sections: Sections) -> Iterator[Step]:
     elif (plan.apt or plan.dnf) and (entries := sections["apt"].entries):  # the base may hold them all
         yield (InstallRpms if is_rpm(entries[0]) else InstallDebs)(name="apt", title="OS packages", inputs=entries)
     yield from _packages(plan, sections, STACK)
-    yield from (_shell(step, sections) for step in plan.stack_steps if step.after == STACK and step.commands)
+    yield from (_shell(plan, step, sections) for step in plan.stack_steps if step.after == STACK and step.commands)
     yield SetVariables(variables=plan.stack_env)
     yield from _packages(plan, sections, FRAMEWORK)
-    yield from (_shell(step, sections) for step in plan.stack_steps if step.after == FRAMEWORK and step.commands)
+    yield from (_shell(plan, step, sections) for step in plan.stack_steps if step.after == FRAMEWORK and step.commands)
     yield AddRunUser(
         name="accounts",
         title="The run user, and the folders that a job writes to",
@@ -101,7 +101,7 @@ def _in_order(plan: Plan, sections: Sections) -> Iterator[Step]:
             yield from _packages(plan, sections, step.name)
             yield from _folders(plan, sections, step.name)
         else:
-            yield _shell(step, sections, imports_framework=True)
+            yield _shell(plan, step, sections, imports_framework=True)
 
 
 def last_variables(plan: Plan) -> tuple[Variable, ...]:
@@ -123,12 +123,13 @@ def _owner(plan: Plan, copy: Copy) -> str:
     return plan.account.spec if any(map(PurePosixPath(copy.to).is_relative_to, own_folders)) else ""
 
 
-def _shell(step: ShellStep, sections: Sections, imports_framework: bool = False) -> RunShell:
+def _shell(plan: Plan, step: ShellStep, sections: Sections, imports_framework: bool = False) -> RunShell:
     return RunShell(
         name=step.name,
         title=step.title,
         commands=step.commands,
         secrets=step.secrets,
+        searched=tuple(name for name in step.secrets if name not in plan.recipe.not_secret),
         inputs=tuple(entry for name in step.files for entry in entries_of(sections, file_section(name))),
         unlocked=tuple(name for name in step.files if file_section(name) not in sections),
         imports_framework=imports_framework,

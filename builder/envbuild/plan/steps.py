@@ -55,6 +55,7 @@ class BuildFromSource(RunStep):
 class RunShell(RunStep):
     commands: tuple[str, ...]
     secrets: tuple[str, ...] = ()  # variables of the host that it gets
+    searched: tuple[str, ...] = ()  # those of them that it must not leave behind
 
 
 class AddRunUser(RunStep):

@@ -110,7 +110,8 @@ def commands_of(step: RunStep, python: str) -> list[Command]:
         case WriteLoginProfile():
             return [("sh", f"{TOOLS}/login-profile.sh", step.path, *step.variables)]
         case RunShell() if step.secrets:
-            return [("sh", f"{TOOLS}/with-secrets.sh", python, " ".join(step.secrets), "\n".join(step.commands))]
+            names = " ".join(step.secrets), " ".join(step.searched)
+            return [("sh", f"{TOOLS}/with-secrets.sh", python, *names, "\n".join(step.commands))]
         case RunShell():
             return list(step.commands)
     raise TypeError(f"no command is known for {type(step).__name__}")
