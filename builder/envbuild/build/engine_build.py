@@ -11,23 +11,25 @@ from envbuild.build.model import BuildOptions
 from envbuild.catalog.versions import line_of
 from envbuild.engines.model import BuildRequest, Image, Settling
 from envbuild.engines.protocol import unique_name
-from envbuild.errors import Failed, shown
+from envbuild.errors import Failed, InputError, shown
 from envbuild.fetch.store import Store, require_space
 from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.plan.locked import LockedPlan
+from envbuild.plan.model import Plan
 from envbuild.plan.order import check_layer_count
 from envbuild.plan.steps import RunStep
-from envbuild.progress import activity, say, warn
+from envbuild.progress import activity, say
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
+from envbuild.recipe.users import is_root, recipe_user
 from envbuild.render.context import OWN_DOCKERFILE, fill_context
 from envbuild.render.dockerfile import UNPATCHED_STAGE
 from envbuild.render.instructions import inputs_folder, mounts_of
-from envbuild.render.tools.find_secrets import spellings
-from envbuild.secrets import remember
+from envbuild.render.tools.find_secrets import SHORTEST, is_too_short, spellings
+from envbuild.secrets import remember, shown_value
 
 UNPACKED_RATIO = 3  # an image is about this many times the size of its downloads
 
@@ -56,8 +58,10 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
     """Fill the build context, and keep other processes out of it meanwhile."""
     workspace, plan = unit.workspace, locked.plan
     arguments = {INPUTS_VARIABLE: locked.inputs}
+    check_secrets(plan)
+    check_base(workspace, locked)
     if plan.base.image and not options.builder.name:
-        arguments["BASE"] = _local_base(workspace, locked)
+        arguments["BASE"] = local_name(locked.sections["base"].entries[0], plan.arch)
     settling = Settling(workspace.private(unique_name()), workspace.store.folder("images"))
     request = BuildRequest(
         unit.context,
@@ -106,15 +110,35 @@ def _alias(unit: BuildUnit) -> Iterator[Path | None]:
         remove(folder)
 
 
-def _local_base(workspace: Workspace, locked: LockedPlan) -> str:
-    plan, pin = locked.plan, locked.sections["base"].entries[0]
+def check_base(workspace: Workspace, locked: LockedPlan) -> None:
+    """Refuse a base image on which the build would not give what the recipe says. It is pulled if need be."""
+    plan = locked.plan
+    if not plan.base.image:
+        return
+    pin = locked.sections["base"].entries[0]
     base = pinned_image(workspace.engine(), workspace.fetcher(), pin, plan.arch)
     check_layer_count(plan, locked.steps, len(base.layers))
-    if not plan.account and base.user.partition(":")[0] not in ("", "0", "root"):
-        warn(f"{pin.name} runs as {base.user}, and this image will run as root; to keep it, set `user: {base.user}`")
     if base.on_build:
-        warn(f"{pin.name} has ONBUILD steps, which run first and are not pinned: {'; '.join(base.on_build)}")
-    return local_name(pin, plan.arch)
+        steps = shown_value("ONBUILD", "; ".join(base.on_build))
+        raise InputError(
+            f"the base {pin.name} has ONBUILD steps, which no lock can pin: {steps}",
+            f"run them once: build a Dockerfile of the one line `FROM {pin.name}`, and name that image under `base:`",
+        )
+    if not (plan.account or is_root(base.user)):
+        raise InputError(
+            f"the base {pin.name} runs as {base.user}, and {plan.name} does not say who its image runs as",
+            f"add `user: {recipe_user(base.user)}` to the recipe to keep that, or `user: root`",
+        )
+
+
+def check_secrets(plan: Plan) -> None:
+    """Refuse a value that the search of each layer could not find."""
+    for name in plan.secrets:
+        if name not in plan.recipe.not_secret and is_too_short(os.environ.get(name, "")):
+            raise InputError(
+                f"the secret {name} is too short to be kept out of the image",
+                f"use {SHORTEST} characters or more; if it is no secret (a user name), add `not_secret: [{name}]`",
+            )
 
 
 def _build_unchanged(workspace: Workspace, locked: LockedPlan, request: BuildRequest) -> Image:

@@ -22,7 +22,7 @@ from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
-from envbuild.project.importing.base import contents_in_name, guess_contents, read_contents, use_as_base
+from envbuild.project.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
 from envbuild.project.importing.draft import Draft, FromLine
 from envbuild.project.importing.files import is_recipe, read_file, read_folder
 from envbuild.project.importing.history import last_changed
@@ -139,7 +139,9 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
             draft.note(line.where, f"left out the base {line.reference}: {draft.keys['extends']} takes its place")
         else:
             draft.keys["base"] = {"image": line.reference}
-        if line.user:
+        if "base" in draft.keys and not parent.user and parent.target == "generic":
+            keep_user(draft, line.image.user if line.image else "")
+        elif line.user:
             draft.note(line.where, f"left out `USER {line.user}`: set `user:` if the job needs it")
         return
     if not is_named:

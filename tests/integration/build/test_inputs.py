@@ -120,15 +120,35 @@ def test_a_read_only_project_that_is_up_to_date_builds(docker_project, small_ima
     assert "up to date" in ran.stdout and "Read-only file system" in ran.stderr
 
 
-def test_a_bases_user_and_triggers_and_an_empty_code_folder_are_named(docker_project, small_image):
+def test_a_bases_user_and_triggers_are_refused_until_the_recipe_settles_them(docker_project, small_image):
+    project, engine = docker_project, docker_project.engine
+    lines = f"FROM {small_image(engine)}\nUSER nobody:nogroup\nONBUILD ENV TRIGGERED=1"
+    odd = engine.build("localhost/odd-base:1", project / "base", lines)
+    project.recipe("r", f"base: {{image: '{odd}'}}\npython: base\nuser: root", start="")
+    for options in ([], ["--builder", "default"]):
+        said = project.run("build", "r", *options, status=2).stderr
+        assert "ENV TRIGGERED=1" in said and f"`FROM {odd}`" in said
+
+    base = engine.build("localhost/odd-base:2", project / "base", f"FROM {odd}")
+    start = f"base: {{image: '{base}'}}\npython: base\n"
+    project.recipe("r", start=start)
+    assert "add `user: nobody` to the recipe" in project.run("build", "r", status=2).stderr
+    project.recipe("r", "user: root", start=start)
+    assert engine.run(project.image("build", "r")["tag"], "id", "-un").strip() == "root"
+
+    project.write("Dockerfile", f"FROM {base}\nUSER root")
+    for name, source, user in (("kept", base, "nobody"), ("as-root", "Dockerfile", "root")):
+        project.run("init", name, "--from", source)
+        assert yaml.safe_load((project / f"recipes/{name}.yaml").read_text())["user"] == user
+
+
+def test_an_empty_code_folder_is_named(docker_project, small_image):
     project = docker_project
-    lines = f"FROM {small_image(project.engine)}\nUSER nobody\nONBUILD ENV TRIGGERED=1"
-    base = project.engine.build("localhost/odd-base:1", project / "base", lines)
-    project.recipe("r", f"base: {{image: '{base}'}}\npython: base", start="")
-    said = project.run("build", "r").stderr
-    assert "set `user: nobody`" in said and "ONBUILD steps, which run first" in said
     (project / "empty").mkdir()
-    assert "--code empty is empty" in project.run("run", "r", "--code", "empty", "true", status=2).stderr
+    assert (
+        "--code empty is empty"
+        in project.run("run", small_image(project.engine), "--code", "empty", "true", status=2).stderr
+    )
 
 
 TOKEN = "t0ken-$(id)-'quoted'"
@@ -161,11 +181,17 @@ def test_a_secret_is_found_however_it_is_left_behind(docker_project, small_image
     project.env["TOKEN"] = "made/up-t0ken \r"
     encode = "import os, urllib.parse as p; print(p.quote(os.environ['TOKEN'].strip(), safe=''))"
     command = f"""T=$(echo $TOKEN | tr -d ' \\r'); echo $T | tee /trimmed; mkdir -p "/named/$T"; ln -s "$T" /link
-python -Bc "{encode}" | tee /pip.conf; printf "me:$T" | base64 > /auth"""
-    on_small(project, small_image, "r", yaml.safe_dump({"network": True, "secrets": "TOKEN", "run": [command]}))
+python -Bc "{encode}" | tee /pip.conf; printf "me:$T" | base64 > /auth
+seq 9 | cat - /trimmed /etc/passwd | gzip > /packed; touch /user-$LOGIN"""
+    project.env["LOGIN"] = "bob"
+    keys = {"network": True, "secrets": ["TOKEN", "LOGIN"], "run": [command]}
+    on_small(project, small_image, "r", yaml.safe_dump(keys))
+    assert "`not_secret: [LOGIN]`" in project.run("build", "r", status=2).stderr
+    on_small(project, small_image, "r", yaml.safe_dump(keys | {"not_secret": ["LOGIN"]}))
+    project.env["LOGIN"] = "builder"
     said = project.run("build", "r", status=1).stderr
     places = said.rpartition("remove it from: ")[2].partition("\n")[0].split()
-    assert set(places) == {"/trimmed", "/named/***", "/link", "/pip.conf", "/auth"}
+    assert set(places) == {"/trimmed", "/named/***", "/link", "/pip.conf", "/auth", "/packed"}
     assert "t0ken" not in said + (project / ".envbuild/logs/r-amd64.log").read_text()
 
 

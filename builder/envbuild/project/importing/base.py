@@ -13,6 +13,7 @@ from envbuild.image.inventory import ImageInventory
 from envbuild.progress import activity
 from envbuild.project.importing.draft import Draft, FromLine, version_in
 from envbuild.project.workspace import Workspace
+from envbuild.recipe.users import is_root, recipe_user
 
 _RPM_SYSTEMS = r"(^|/)(centos|rockylinux|almalinux|fedora|amazonlinux|openeuler|euleros|ubi\d*)([:@]|$)"
 
@@ -146,9 +147,19 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
     draft.base_workdir = contents.workdir
     if contents.lang not in ("", "C.UTF-8"):  # which an image gets if its recipe sets none
         keys.setdefault("env", {}).setdefault("LANG", contents.lang.replace("$", "$$"))
-    user = (draft.from_line and draft.from_line.user) or contents.user
-    if user.partition(":")[0] not in ("", "0", "root"):
-        keys["user"] = user
+    keep_user(draft, contents.user)
+
+
+def keep_user(draft: Draft, of_base: str) -> None:
+    """The Dockerfile's last USER, else the base's. On a base that may have another, even root must be named."""
+    line = draft.from_line
+    user = (line and line.user) or of_base
+    if not is_root(user):
+        draft.keys["user"] = recipe_user(user)
+        if recipe_user(user) != user:
+            draft.notes.append(f"left out the group of `USER {user}`: for another than its own, set `user: UID:GID`")
+    elif user and not (is_root(of_base) and (not line or line.image)):
+        draft.keys["user"] = "root"
 
 
 def _from_base(name: str, version: str, chip: str = "") -> dict[str, str]:

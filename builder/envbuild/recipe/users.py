@@ -1,0 +1,12 @@
+"""Docker's USER, in a recipe's terms."""
+
+import re
+
+
+def is_root(user: str) -> bool:
+    return user.partition(":")[0] in ("", "0", "root")
+
+
+def recipe_user(user: str) -> str:
+    """`user:` takes a group only as UID:GID."""
+    return user if re.fullmatch(r"\d+:\d+", user) else user.partition(":")[0]
