@@ -72,7 +72,9 @@ def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
         root = content.resolve() if isinstance(content, Path) else content
         yield name, root
         if isinstance(root, Path) and root.is_dir():
-            yield from ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
+            below = ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
+            # A link that is a member too is followed, and Podman does not put a folder over a link.
+            yield from (each for each in below if not (each[0] in members and each[1].is_symlink()))
 
 
 def unpack(archive: Path, destination: Path, name: str) -> None:

@@ -21,8 +21,8 @@ from envbuild.secrets import redact
 from envbuild.simulate.boot import boot_command
 from envbuild.simulate.cluster import Cluster
 from envbuild.simulate.node import VISITING_FILES, node
-from envbuild.simulate.transfer import copy_out, exceeds, folder_members, with_data
-from envbuild.text import counted
+from envbuild.simulate.transfer import copy_out, exceeds, folder_members, links_out_of, with_data
+from envbuild.text import abbreviate, counted
 
 TIMED_OUT = 124
 STOP_SECONDS = 20  # longer than the launcher gives its ranks
@@ -104,7 +104,7 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iter
             yield boxes
         finally:  # a checkpoint of a failed or interrupted job is worth keeping
             if job.output:
-                count = sum(copy_out(box, cluster.layout.output, job.output) for box in reversed(boxes))
+                count = copy_out(boxes, cluster.layout.output, job.output)
                 say(f"Output files copied to {shown(job.output)}: {count}")
 
 
@@ -116,6 +116,8 @@ def _code(job: SimulatedJob) -> dict[str, Content]:
     if layout.max_code_files and exceeds(files, layout.max_code_files, layout.max_code_bytes):
         limits = f"{layout.max_code_files} files or {layout.max_code_bytes / 1e9:g} GB"
         warn(f"the platform refuses a code folder of more than {limits}, as {shown(job.code)} is")
+    if links := [shown(link) for link in links_out_of(job.code, files)]:
+        warn(f"the job cannot follow {abbreviate(links)} out of the code folder; if it needs that, put a copy there")
     return files
 
 

@@ -1,8 +1,10 @@
 """Getting code and data into a job, and its output back, with an engine that may not see this machine's folders."""
 
+import filecmp
 import os
 import tarfile
-from collections.abc import Collection, Iterator, Mapping
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -64,32 +66,88 @@ def with_data(
     if should_mount(engine, as_a_job(spec, cluster), data, inside):
         say(f"{shown(data)} is large, so it is mounted read-only instead of copied")
         return replace(spec, read_only={inside: data}), {}
-    return spec, folder_members(data, inside, without)
+    members = folder_members(data, inside, without)
+    return spec, members | _behind_links(members)
 
 
-def copy_out(box: Container, inside: str, destination: Path) -> int:
-    """Unpack a folder of the container as the caller's own files, and count them."""
-    count = 0
-    with box.archive(inside) as stream, suppress(tarfile.ReadError), tarfile.open(fileobj=stream, mode="r|") as tar:
-        for member in tar:
-            count += _extract(tar, member, inside, destination)
-    return count
+def _behind_links(members: Mapping[str, Content], around: Collection[Path] = ()) -> dict[str, Content]:
+    """What the links below those folders lead to, to be put in their place. A link in a circle stays one."""
+    found: dict[str, Content] = {}
+    for name, link in _links_below(members):
+        folders = [*around, link.parent.resolve()]
+        if link.exists() and not any(folder.is_relative_to(link.resolve()) for folder in folders):
+            found |= {name: link} | _behind_links({name: link}, folders)
+    return found
 
 
-def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, inside: str, destination: Path) -> bool:
+def _links_below(members: Mapping[str, Content]) -> Iterator[tuple[str, Path]]:
+    for name, root in members.items():
+        if isinstance(root, Path) and root.is_dir():
+            yield from (
+                (f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root) if path.is_symlink()
+            )
+
+
+def links_out_of(folder: Path, members: Mapping[str, Content]) -> Iterator[Path]:
+    """Those that will lead nowhere in a job. A link at the top is followed."""
+    sent = [folder, *(root.resolve() for root in members.values() if isinstance(root, Path) and root.is_dir())]
+    return (
+        link for _, link in _links_below(members) if not any(map(Path(os.path.realpath(link)).is_relative_to, sent))
+    )
+
+
+def copy_out(boxes: Sequence[Container], inside: str, destination: Path) -> int:
+    """Unpack a folder of each node as the caller's own files, and count those that took their place.
+
+    A file replaces one of an earlier run. What has another node's file, or a folder, in its way stays in a folder
+    of its node's.
+    """
+    placed: set[Path] = set()
+    for index, box in enumerate(boxes):
+        own = Path(tempfile.mkdtemp(prefix=f"node-{index}-", dir=destination))
+        try:
+            with box.archive(inside) as stream, suppress(tarfile.ReadError), tarfile.open(None, "r|", stream) as tar:
+                for member in tar:
+                    _extract(tar, member, inside, own)
+            _move_into(own, destination, placed)
+        finally:
+            with suppress(OSError):
+                own.rmdir()
+        if own.exists():
+            say(f"Files of node {index} whose names are taken are in {shown(own)}")
+    return len(placed)
+
+
+def _move_into(source: Path, destination: Path, placed: set[Path]) -> None:
+    for path in sorted(source.iterdir()):
+        place = destination / path.name
+        with suppress(OSError):  # it stays where it is
+            if path.is_dir() and not path.is_symlink():
+                if not place.is_symlink():  # an earlier run's `latest` must not be written through
+                    place.mkdir(exist_ok=True)
+                    _move_into(path, place, placed)
+                    path.rmdir()
+            elif place not in placed:
+                placed.add(path.replace(place))
+            elif _is_same(path, place):
+                path.unlink()
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    if one.is_symlink() and other.is_symlink():
+        return one.readlink() == other.readlink()
+    return filecmp.cmp(one, other, shallow=False)
+
+
+def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, inside: str, destination: Path) -> None:
     member.name = member.name.lstrip("/").partition("/")[2]
     if not member.name:
-        return False
+        return
     if member.islnk():
         member.linkname = member.linkname.lstrip("/").partition("/")[2]
     elif member.issym() and member.linkname.startswith(f"{inside}/"):  # such as `latest`, by its whole path
         member.linkname = os.path.relpath(member.linkname, os.path.dirname(f"{inside}/{member.name}"))
-    path = destination / member.name
     try:
-        if not member.isdir() and not path.is_dir() and path.parent.resolve().is_relative_to(destination):
-            path.unlink(missing_ok=True)  # of an earlier run; a link must not be written through
         extract_inside(tar, member, destination)
-    except (tarfile.TarError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
-        warn(f"{shown(path)} was not copied back: {error}")
-        return False
-    return not member.isdir()
+    except tarfile.TarError as error:
+        warn(f"{shown(destination.parent / member.name)} was not copied back: {error}")
