@@ -47,6 +47,7 @@ class _Own(Data):
     url: str
     keys: tuple[str, ...]
     signed: bool
+    optional: bool
 
 
 class _Package(Data):
@@ -70,6 +71,7 @@ class RpmRepository(Data):
     source: str
     path: str = "."  # below the source's address
     signed: bool = True
+    optional: bool = False  # its `skip_if_unavailable`
     keys: tuple[str, ...] = ()  # addresses, or `file://` paths in the base
 
 
@@ -103,7 +105,9 @@ class RpmBase:
             root, path = split_at_release(own.url)
             source = system if known.setdefault(system, root) == root else re.sub(r"\W", "-", f"{system}-{own.name}")
             self.fetcher.sources.from_base[source] = root
-            self.repositories.append(RpmRepository(source=source, path=path, signed=own.signed, keys=own.keys))
+            self.repositories.append(
+                RpmRepository(source=source, path=path, signed=own.signed, optional=own.optional, keys=own.keys)
+            )
         return answer.lacking
 
     def resolve(
@@ -120,9 +124,15 @@ class RpmBase:
         for each in (*self.repositories, *(RpmRepository(source=own.name, signed=not own.trusted) for own, _ in extra)):
             try:
                 lists = self._lists(each, fresh)
-            except NotFound:
+            except NotFound as error:
                 if each not in self.repositories:
                     raise
+                if not each.optional:  # it may be the one with the security updates
+                    what = f"the source `{each.source}` has no {each.path}, which {self.reference} uses: {error.what}"
+                    fix = (
+                        f"name a mirror that has it, as in ENVBUILD_MIRROR={each.source}=URL, or disable it in the base"
+                    )
+                    raise Unavailable(what, fix) from None
                 warn(f"the source `{each.source}` has no {each.path}, so that repository is left out")
                 continue
             files |= {f"{_WORK}/{len(repositories)}/{name}": content for name, content in lists.items()}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from envbuild.catalog.os_packages import load_os_packages, rpm_names
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
-from envbuild.errors import InputError, Unavailable
+from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.lock.apt import resolve_apt
 from envbuild.lock.base_image import NoApt, read_system
@@ -39,11 +39,11 @@ def resolve_on_image(
     except NoApt as no_apt:
         try:
             return _with_dnf(plan, RpmBase(engine, fetcher, image, plan.base.image), key, keep, fresh)
-        except (NoDnf, Unavailable) as error:
+        except NoDnf:
             if plan.recipe.apt or plan.apt_sources:
                 raise no_apt from None
-            what = no_apt.what if isinstance(error, NoDnf) else error.what
-            warn(f"{what}, so it must itself hold what Debian calls {listing(plan.apt)}; `envbuild smoke` tries them")
+            names = listing(plan.apt)
+            warn(f"{no_apt.what}, so it must itself hold what Debian calls {names}; `envbuild smoke` tries them")
             return []
     extra = [(source, key(source.key)) for source in plan.apt_sources]
     return resolve_apt(fetcher, engine, system, plan.arch, plan.apt, extra, keep, fresh)

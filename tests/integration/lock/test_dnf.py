@@ -12,8 +12,9 @@ RELEASE = "openEuler-24.03-LTS"
 # As openEuler's own file, with an address that nothing may contact.
 REPOSITORIES = "".join(
     f"[{name}]\nname={name}\nbaseurl=http://repo.example/{RELEASE}/{name}/$basearch/\nenabled=1\ngpgcheck=1\n"
+    f"skip_if_unavailable={int(name == 'EPOL')}\n"
     f"gpgkey=http://repo.example/{RELEASE}/OS/$basearch/RPM-GPG-KEY-openEuler\n"
-    for name in ("OS", "update", "debuginfo")
+    for name in ("OS", "update", "EPOL", "debuginfo")
 )
 POSE = r"""COPY openEuler.repo /etc/yum.repos.d/
 COPY *.rpm /tmp/
@@ -51,6 +52,8 @@ def archive(scratch):
         rpms.rpm(own / "Packages", "unsigned")
         (own / "RPM-GPG-KEY-openEuler").write_bytes(signer.public_key)
     rpms.publish(own)
+    (update := root / RELEASE / "update/x86_64").mkdir(parents=True)
+    rpms.publish(update)
     return root
 
 
@@ -75,7 +78,7 @@ def test_packages_are_locked_kept_installed_and_read_back(project, server, tmp_p
     has(found["versions"], "pass", "all 2 locked packages")
     has(found["os-packages"], "pass", "3 RPM packages")
 
-    update = shutil.copytree(server.folder / "later", server.folder / RELEASE / "update/x86_64")
+    update = shutil.copytree(server.folder / "later", server.folder / RELEASE / "update/x86_64", dirs_exist_ok=True)
     rpms.publish(update)
     on_euler(project, "dnf: [tool, extra]")
     project.run("lock", "r")
@@ -125,4 +128,13 @@ def test_a_stacks_own_needs_come_from_dnf_or_are_warned_of(project):
     assert "no repository has libblas.so.3()(64bit)" in project.run("lock", "r").stderr
     assert set(project.lock("r")["apt"]) == {"gcc", "gcc-c++"}
     (project / "recipes/r.lock").unlink()
-    assert "so it must itself hold" in project.run("lock", "r", env={"ENVBUILD_MIRROR": ""}).stderr
+    assert "lacks apt" in project.run("lock", "r", env={"ENVBUILD_MIRROR": ""}, status=3).stderr
+    project.run("lock", "r")
+    assert set(project.lock("r")["apt"]) == {"gcc", "gcc-c++"}
+
+
+def test_only_a_repository_that_the_base_calls_optional_may_be_missing(project, server):
+    on_euler(project, "dnf: [tool]")
+    assert f"has no {RELEASE}/EPOL" in project.run("lock", "r").stderr
+    shutil.rmtree(server.folder / RELEASE / "update")
+    assert f"has no {RELEASE}/update" in project.run("lock", "r", "--update", status=3).stderr

@@ -28,7 +28,13 @@ def describe(wanted: List[str]) -> Dict[str, Any]:
     base = _base()
     base.read_all_repos()
     repositories = [
-        {"name": each.id, "url": "".join(each.baseurl[:1]), "keys": list(each.gpgkey), "signed": bool(each.gpgcheck)}
+        {
+            "name": each.id,
+            "url": "".join(each.baseurl[:1]),
+            "keys": list(each.gpgkey),
+            "signed": bool(each.gpgcheck),
+            "optional": bool(each.skip_if_unavailable),
+        }
         for each in base.repos.iter_enabled()
     ]
     base.fill_sack(load_available_repos=False)
