@@ -3,6 +3,7 @@
 from envbuild.catalog.contribution import FRAMEWORK, PYTHON_PREFIX, STACK, Contribution, Package, ShellStep, Variable
 from envbuild.catalog.stacks.cuda.nvcc import nvcc
 from envbuild.catalog.stacks.model import StackSelection
+from envbuild.errors import InputError
 from envbuild.quoting import shell_words
 
 ENV = (
@@ -41,6 +42,11 @@ def _libraries(selection: StackSelection) -> Contribution:
 def _from_conda(selection: StackSelection) -> Contribution:
     version, cudnn = selection.release.version, selection.release.settings.get("cudnn")
     if not cudnn or not selection.python.startswith(PYTHON_PREFIX):
+        if not selection.flavour:  # no check would miss them
+            what = f"no index has the libraries of CUDA {version} for this Python"
+            raise InputError(
+                what, "set `base: {image: REF}` to an image that holds them, with `from: base` on the stack"
+            )
         lack = f"no index has the libraries of CUDA {version}; set `base: {{image: REF}}` to an image that holds them"
         return Contribution(env=ENV, warnings=() if selection.base.image else (lack,))
     step = ShellStep(
