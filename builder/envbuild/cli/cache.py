@@ -40,11 +40,13 @@ def size(as_json: options.Json = False) -> None:
 
 @command.command()
 def prune(
-    everything: Annotated[bool, typer.Option("--all", help="Also what this project's locks name.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also what locks name, those of other projects too.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how much.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Remove the downloads that no lock here names. Images and reports stay.
+    """Remove the downloads that no lock names, in any project. Images and reports stay.
 
     Example: envbuild cache prune --dry-run
     """
