@@ -108,7 +108,7 @@ def training_checks(outcome: Outcome, expect: Dict[str, Any], on_device: bool) -
     where = "device" if on_device else "cpu"
     name, facts, inference = "train-" + where, outcome.facts, expect["probe"]["inference"]
     if crash(outcome) or not facts:
-        driver = "" if on_device else missing_driver_library(outcome.tail, expect)
+        driver = "" if on_device else missing_driver_library(final_error(outcome.tail), expect)
         if driver:
             reason = "the framework needs {}, which only a host with the driver supplies".format(driver)
             return [check(name, "skip", reason)]

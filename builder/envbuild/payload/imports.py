@@ -53,6 +53,11 @@ class ImportRun:
                 self.excused[name] = self._excuse(error)
             elif not self._lacks_only_an_extra(wanted, error):
                 self.faults[name] = self._fault(wanted, error, earlier)
+        # Below a namespace no one module need be vital, but some module must import.
+        working = {each.distribution for each in self.imported if not each.command}.union(self.excused)
+        for name, fault in self.faults.items():
+            if name not in working and not (fault.wanted.vital or fault.wanted.command):
+                self.faults[name] = fault._replace(vital=True)
 
     def _together(self, imports: Sequence[Import]) -> Iterator[Tuple[Import, str, List[Import]]]:
         """Each with its error, and what its process had imported by then. After a crash a new process goes on."""

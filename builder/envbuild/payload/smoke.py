@@ -209,7 +209,8 @@ class SmokeRun:
         said = outcome.tail.rpartition("\n")[2]
         if outcome.status == SKIP_STATUS and said.startswith(SKIP_WORD):
             reason = "{}: {}".format(name, said[len(SKIP_WORD) :])
-            self.note(check("script", "skip", reason) if on_device else evidence.needs_card("script", reason))
+            lacks_card = not on_device and (self.for_cards or self.expect["twin"])
+            self.note(evidence.needs_card("script", reason) if lacks_card else check("script", "skip", reason))
         elif crash:
             self.note(check("script", "fail", "{}: {}".format(name, crash)))
         else:

@@ -65,7 +65,7 @@ def test_when_all_evidence_agrees_the_level_is_device():
                 "recipe": "ascend-torch",
                 "on_device": False,
                 "status": 1,
-                "tail": "libascend_hal.so: cannot open shared object file",
+                "tail": "ImportError: libascend_hal.so: cannot open shared object file",
             },
             "train-cpu",
             "skip",

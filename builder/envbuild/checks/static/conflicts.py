@@ -24,7 +24,7 @@ def check_conflicts(context: CheckContext) -> Iterator[Check]:
     yield verdict("conflicts", findings, f"no two of {len(python.distributions)} distributions own one file")
 
 
-def _lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
+def lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
     """By the distribution that lost them, and the one whose files stand there now."""
     owners = defaultdict(list)
     for name, files in python.recorded.items():
@@ -43,7 +43,7 @@ def _lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
 
 def _overwritten(context: CheckContext, python: PythonInstall) -> Iterator[Fault]:
     native = {name: half for half in load_needs().native for name in half.of}
-    for (name, winner), paths in _lost_files(python).items():
+    for (name, winner), paths in lost_files(python).items():
         own, others = python.recorded[name], python.recorded[winner]
         cause = f"{name} has lost {counted(len(paths), 'file')} to {winner}, such as {paths[0]}"
         fix = f"`pip uninstall {name} {winner}`, then install only one of them"

@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envbuild.arch import MACHINES
+from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.frameworks import framework_names, framework_providing, load_framework, release_in_conda
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks import wheels_of_others
@@ -17,6 +18,8 @@ from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import Distribution
+from envbuild.lock.model import read_lock
+from envbuild.plan.pins import pip_installs
 from envbuild.text import matches_any
 
 # The standard library of some Pythons has these, and others need the distribution.
@@ -125,4 +128,14 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         elif from_vendor:
             yield Fault(False, cause, f"only if you use that tool of the vendor's: install '{wanted}'", subject)
         else:
-            yield Fault(fatal, cause, f"install '{wanted}'", subject)
+            fails = fatal or (not extra and _is_built_from_source(context, subject))
+            yield Fault(fails, cause, f"install '{wanted}'", subject)
+
+
+def _is_built_from_source(context: CheckContext, name: str) -> bool:
+    """Then `lock` may have had only a record of its requirements, which the build has now corrected."""
+    path = f"{PAYLOAD_HOME}/recipe.lock"
+    if not (context.has_payload and context.files.real(path)):
+        return False
+    pins = (pin for each in read_lock(context.files.copy_of(path)).platforms.values() for pin in pip_installs(each))
+    return any(pin.name == name and not pin.file.endswith(".whl") for pin in pins)

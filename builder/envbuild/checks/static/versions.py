@@ -12,6 +12,7 @@ from envbuild.catalog.versions import runs_on
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
+from envbuild.checks.static.conflicts import lost_files
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.pairing import stack_mismatches
 from envbuild.recipe.model import FrameworkSpec, StackSpec
@@ -93,7 +94,10 @@ def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
     held = inventory.flavours_of(inventory.framework)
     names = " and ".join(f"{each.name} {each.version}" for each in held)
     wanted = inventory.signature.flavours.get(inventory.framework)
-    if wanted and inventory.seen(wanted.markers) is None:
+    # A distribution whose compiled files another has replaced is there only in name.
+    lost = lost_files(inventory.python) if inventory.python and len(held) > 1 else {}
+    gone = {name for (name, _), paths in lost.items() if any(".so" in path for path in paths)}
+    if wanted and inventory.seen(each for each in wanted.markers if each.distribution not in gone) is None:
         yield Fault(
             True,
             f"{names} cannot use {inventory.stack} cards: that takes {wanted.what}",
