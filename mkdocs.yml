@@ -25,6 +25,7 @@ nav:
       - publishing.md
       - ci.md
       - explain.md
+      - upgrading.md
   - Vendors:
       - vendors/ascend.md
       - vendors/rocm.md

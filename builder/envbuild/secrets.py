@@ -30,6 +30,10 @@ _NAMED_VALUE = re.compile(
     r"""(?<![\w.?&-])(?:(?:--)?(?P<assigned>[\w.-]{1,80})=|--(?P<option>[\w-]{1,80}) +(?!-)"""
     r"""|(?P<header>(?i:authorization)): *\w+ +)["']?(?P<value>[^\s"';&|]+)"""
 )
+_NAMES_CONTENT = re.compile(
+    r"(?:\w+[-_])?(?:id|rev|revision|ref|commit|hash|md5|sha\d*|version|file|name|filename|path)", re.I
+)
+_WEBHOOK = re.compile(r"""://(?=[^\s'"?]{0,200}(?:\b(?:web)?hooks?[./]|/t/))[^\s'"?]+""")
 _known: set[str] = set()
 
 
@@ -94,12 +98,12 @@ def holds_secret(text: str) -> bool:
 def credentials_in(name: str, text: str) -> dict[str, str]:
     """The values that are credentials by their name or their form, each with its name, or else its start.
 
-    `name` is that of the variable or label that holds the text. Addresses are left to `holds_secret`.
+    `name` is that of the variable or label that holds the text. Logins are left to `holds_secret`.
     """
     named = [(name, text)]
     named += [(m["assigned"] or m["option"] or m["header"], m["value"]) for m in _NAMED_VALUE.finditer(text)]
     found = {token: name if token == text else token[:6] for token in _TOKEN_FORM.findall(text)}
-    return found | {value: key for key, value in named if _is_credential(key, value)}
+    return _tokens_in_addresses(text) | found | {value: key for key, value in named if _is_credential(key, value)}
 
 
 def _is_credential(name: str, value: str) -> bool:
@@ -110,10 +114,12 @@ def _is_credential(name: str, value: str) -> bool:
     return bool(is_named or (_CREDENTIAL.search(name) and _RANDOM.fullmatch(value)))
 
 
-def may_hold_secret(name: str, text: str) -> bool:
-    """Also for an address with a random value in its query. Only its owner can tell: a file's ID looks the same."""
-    values = (value for query in _QUERY.findall(text) for _, value in _parameters(query))
-    return bool(credentials_in(name, text)) or any(map(_RANDOM.fullmatch, values))
+def _tokens_in_addresses(text: str) -> dict[str, str]:
+    """Random values in a query, or in a webhook's path. A file's ID looks the same, and only its name tells it."""
+    parameters = (parameter for query in _QUERY.findall(text) for parameter in _parameters(query))
+    found = {value: name or value[:6] for name, value in parameters if not _NAMES_CONTENT.fullmatch(name)}
+    found |= {part: part[:6] for url in _WEBHOOK.findall(text) for part in url.split("/")}
+    return {value: key for value, key in found.items() if _RANDOM.fullmatch(value)}
 
 
 def may_have_token_in_path(url: str) -> bool:

@@ -26,6 +26,7 @@ def test_text_that_the_image_would_keep_is_refused(project, address):
     "command",
     [
         "curl https://me:$TOKEN@host.example/a?token=${TOKEN}",
+        "curl https://host.example/uc?id=1aB3made0upmade0upmade0up https://host.example/resolve/0123456789abcdef01234567/a",
         "git clone ssh://git@host.example/a",
         "echo http://host.example/x?a=1&tokenizer=bpe && make install",
     ],
@@ -47,6 +48,8 @@ def test_what_holds_no_secret_is_kept_whole(project, command):
         ("run: ['PGPASSWORD=%s psql']", "hunter2pass", "PGPASSWORD"),
         ("run: [echo %s > /root/t]", "hf_" + "madeUp" * 6, "hf_mad"),
         ("""run: ['curl -H "Authorization: Bearer %s" x']""", TOKEN, "Authorization"),
+        ("env: {HOOK: 'https://host.example/api?code=%s'}", "made0up" * 4, "code"),
+        ("env: {ALERTS: 'https://host.example/bot/v2/hook/%s'}", "made0up" * 4, "made0u"),
         ("cmd: [serve, --api-key, %s]", "hunter2pass", "api-key"),
     ],
 )
@@ -67,11 +70,6 @@ def test_a_credential_is_refused_until_it_is_said_to_be_none(project, text, valu
 )
 def test_settings_that_only_sound_like_secrets_are_taken(project, text):
     assert plan_of(project, text).warnings == ()
-
-
-def test_a_random_value_in_a_query_gets_a_warning(project):
-    (warning,) = plan_of(project, f"run: ['curl https://host.example/a?t={TOKEN}']").warnings
-    assert "may hold a token" in warning and TOKEN not in warning
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from envbuild.api._batch import RecipeName
+from envbuild.build.engine_build import check_base, complete_context
 from envbuild.build.model import BuildOptions
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, Unavailable, shown
@@ -54,6 +55,7 @@ def standalone(
     unit = complete_lock(unit, keep_lock=False)
     plan, locked = unit.plan, unit.locked_plan
     assert locked
+    check_base(workspace, locked)
     if plan.base.image:
         pin = locked.sections["base"].entries[0]
         if not pin.version:
@@ -106,8 +108,6 @@ def _put_in_place(made: Path, folder: Path) -> None:
 
 def _add_replacements(unit: BuildUnit, context: Path) -> None:
     """Finding and checking the libraries takes a build of the rest, here."""
-    from envbuild.build.engine_build import complete_context
-
     unit, locked = download(unit, keep_lock=True)
     place = inputs_folder(unit.plan) / REPLACE_FOLDER
     with complete_context(unit, locked, BuildOptions()):

@@ -18,7 +18,6 @@ from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
 from envbuild.plan.labels import INPUTS_VARIABLE, SECRETS_ARGUMENT
 from envbuild.plan.locked import LockedPlan
-from envbuild.plan.model import Plan
 from envbuild.plan.order import check_layer_count
 from envbuild.plan.steps import RunStep
 from envbuild.progress import activity, say
@@ -30,7 +29,7 @@ from envbuild.render.context import fill_context
 from envbuild.render.dockerfile import UNPATCHED_STAGE
 from envbuild.render.instructions import inputs_folder, mounts_of
 from envbuild.render.rendering import OWN_DOCKERFILE
-from envbuild.render.tools.find_secrets import SHORTEST, is_too_short, spellings
+from envbuild.render.tools.find_secrets import spellings
 from envbuild.secrets import remember, shown_value
 
 UNPACKED_RATIO = 3  # an image is about this many times the size of its downloads
@@ -60,7 +59,6 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
     """Fill the build context, and keep other processes out of it meanwhile."""
     workspace, plan = unit.workspace, locked.plan
     arguments = {INPUTS_VARIABLE: locked.inputs}
-    check_secrets(plan)
     check_base(workspace, locked)
     if plan.secrets:
         arguments[SECRETS_ARGUMENT] = secrets_digest(unit)
@@ -133,16 +131,6 @@ def check_base(workspace: Workspace, locked: LockedPlan) -> None:
             f"the base {pin.name} runs as {base.user}, and {plan.name} does not say who its image runs as",
             f"add `user: {recipe_user(base.user)}` to the recipe to keep that, or `user: root`",
         )
-
-
-def check_secrets(plan: Plan) -> None:
-    """Refuse a value that the search of each layer could not find."""
-    for name in plan.secrets:
-        if name not in plan.recipe.not_secret and is_too_short(os.environ.get(name, "")):
-            raise InputError(
-                f"the secret {name} is too short to be kept out of the image",
-                f"use {SHORTEST} characters or more; if it is no secret (a user name), add `not_secret: [{name}]`",
-            )
 
 
 def _build_unchanged(workspace: Workspace, locked: LockedPlan, request: BuildRequest) -> Image:

@@ -9,15 +9,18 @@ from envbuild.arch import host_can_run
 from envbuild.catalog.contribution import FileInput, ShellStep
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.fetcher import Fetcher, as_locked, zip_of
+from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, entries_of, file_section, is_zipped
 from envbuild.progress import warn
 from envbuild.project.readiness import lacks_consent
 from envbuild.project.unit import BuildUnit
+from envbuild.render.tools.find_secrets import SHORTEST, is_too_short
 
 
 def preflight(unit: BuildUnit, accepted_licences: Collection[str]) -> None:
     plan, workspace = unit.plan, unit.workspace
     _notice_crlf(unit)
+    _check_secrets(plan)
     obstacles = []
     if unaccepted := lacks_consent(unit, accepted_licences):
         obstacles.append(
@@ -42,6 +45,16 @@ def preflight(unit: BuildUnit, accepted_licences: Collection[str]) -> None:
                 f"`envbuild build {plan.name} --cpu-twin` works now: the same image without the vendor's parts"
             )
         raise Unavailable(f"{plan.image_name} ({plan.arch}) cannot be built yet", "\n".join(obstacles))
+
+
+def _check_secrets(plan: Plan) -> None:
+    """Refuse a value that the search of each layer could not find."""
+    for name in plan.secrets:
+        if name not in plan.recipe.not_secret and os.environ.get(name) and is_too_short(os.environ[name]):
+            raise InputError(
+                f"the secret {name} is too short to be kept out of the image",
+                f"use {SHORTEST} characters or more; if it is no secret (a user name), add `not_secret: [{name}]`",
+            )
 
 
 def _locked(unit: BuildUnit, file: FileInput) -> Entry | None:

@@ -111,8 +111,8 @@ def own_inputs(own: SmokeSpec, store: Store) -> dict[str, str]:
         code = _handed_over(Path(own.code), {Path(own.data), store.root})
         inputs["script"] = digest_of([inputs["script"], [(name, _content(path)) for name, path in code]])
     if own.script and own.data:  # it may be terabytes, so it is not read
-        data = _handed_over(Path(own.data), set()) if os.path.isdir(own.data) else ()
-        inputs["script"] = digest_of([inputs["script"], [(name, os.lstat(path).st_size) for name, path in data]])
+        data = _listing(Path(own.data), ()) if os.path.isdir(own.data) else ()
+        inputs["script"] = digest_of([inputs["script"], list(data)])
     if own.tests:
         tests = Path(own.tests)
         # Tests may write beside themselves, so only their code counts.
@@ -131,6 +131,16 @@ def _handed_over(folder: Path, without: set[Path], prefix: str = "") -> Iterator
             yield from _handed_over(path, without, f"{name}/")
         elif path.is_file() or path.is_symlink():
             yield name, path
+
+
+def _listing(folder: Path, around: tuple[Path, ...]) -> Iterator[tuple[str, int]]:
+    """Names and sizes. Links are followed, as for the job, unless they lead in a circle."""
+    around = (*around, folder.resolve())
+    for name, path in _handed_over(folder, set()):
+        if not path.is_dir():
+            yield name, path.stat().st_size if path.exists() else 0
+        elif not any(outer.is_relative_to(path.resolve()) for outer in (*around, path.parent.resolve())):
+            yield from ((f"{name}/{below}", size) for below, size in _listing(path, around))
 
 
 def _content(path: Path) -> str:

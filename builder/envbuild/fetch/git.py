@@ -39,7 +39,10 @@ def archive_commit(store: Store, url: str, ref: str, as_of: str = "") -> tuple[s
             raise InputError(redact(f"{url} has no branch, tag or commit `{ref}`"), "correct `ref`, or update the lock")
         if as_of and ref in ("HEAD", git("-C", str(tree), "symbolic-ref", "--short", "HEAD").stdout.strip()):
             last = git("-C", str(tree), "rev-list", "-1", "--first-parent", f"--before={as_of}T23:59:59Z", commit)
-            if (then := last.stdout.strip() or commit) != commit:
+            if not (then := last.stdout.strip()):
+                commit = git("-C", str(tree), "rev-list", "--first-parent", commit).stdout.split()[-1]
+                warn(f"{redact(url)} has no commit from before {as_of}, so its first is taken; for another, name it")
+            elif then != commit:
                 warn(f"{redact(url)} is taken as it was on {as_of}, at {then[:12]}; for a later commit, name it")
                 commit = then
         must("-C", str(tree), "checkout", "--quiet", "--detach", commit)

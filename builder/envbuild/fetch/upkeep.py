@@ -33,7 +33,10 @@ def bytes_in(path: Path) -> int:
 
 
 def sizes(store: Store) -> dict[str, int]:
-    folders = (store.root / name for name in (*_OWN_NAMES, RESOLVER_CACHE, "programs", "engine", "reports", "results"))
+    folders = (
+        store.root / name
+        for name in (*_OWN_NAMES, RESOLVER_CACHE, "programs", "engine", "builds", "reports", "results")
+    )
     return {folder.name: bytes_in(folder) for folder in folders if folder.is_dir()}
 
 

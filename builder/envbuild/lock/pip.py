@@ -19,6 +19,7 @@ from envbuild.lock.dates import check_dates, fixed_by, fixed_by_framework
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
+from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
 from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, by_name
@@ -103,6 +104,8 @@ class PipResolver:
         if by_address := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
             raise asked_by_address(by_address[0])
         found = self._from_indexes(pins)
+        check_indexes_were_read(self.fetcher, plan, found)
+        check_extra_indexes(self.fetcher, plan, found)
         fixed = fixed_by(request, found) | fixed_by_framework(plan, pins, found)
         check_dates(plan, self.chooser, found, fixed, self.metadata.later_days)
         entries = [*self.located.entries(pins), *found]

@@ -251,7 +251,7 @@ class _Assembly:
             labels=recipe.labels,
             network=recipe.network,
             secrets=tuple(dict.fromkeys(recipe.secrets)),
-            warnings=tuple(map(str, [*software.warnings, *inputs.warnings, *self._reserved_variables(target)])),
+            warnings=tuple(map(str, [*software.warnings, *self._reserved_variables(target)])),
             choices=software.choices,
             all_choices=replace(software.all_choices(match), debian=debian),
             question=digest_of([asked, recipe.conda, recipe.overrides, recipe.stack.name, recipe.as_of])[:16],

@@ -21,7 +21,7 @@ from envbuild.recipe.model import AptSource, DnfSource, File, Index, PipEntry, P
 from envbuild.recipe.requirement_line import Wanted, file_name
 from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text, local_path, position_of, real_path
-from envbuild.secrets import credentials_in, holds_secret, identity_of, may_hold_secret, without_login
+from envbuild.secrets import credentials_in, holds_secret, identity_of, without_login
 
 MAX_VARIABLE_LENGTH = 131_000  # Linux allows 128 KiB, with the name
 OsSource = TypeVar("OsSource", AptSource, DnfSource)
@@ -31,7 +31,6 @@ class Inputs:
     def __init__(self, start: Position, problems: list[Problem], not_secret: Collection[str] = ()) -> None:
         self.start, self.not_secret = start, not_secret
         self.problems = problems
-        self.warnings: list[Problem] = []
         self.requirements = Requirements(problems)
         self.packages: list[tuple[Package, Position]] = []
         self.files: dict[str, FileInput] = {}
@@ -255,8 +254,6 @@ class Inputs:
         for key in dict.fromkeys(key for key in credentials.values() if key not in self.not_secret):
             what = f"{name} is a password or token" if key == name else f"{name} holds a password or token: {key}"
             self.add_problem(value, what, f"{fix}\nif it is no secret, add `not_secret: [{key}]`")
-        if not credentials and may_hold_secret(name, value):
-            self.warnings.append(Problem(position_of(value, self.start), f"{name} may hold a token", f"if so, {fix}"))
 
 
 def is_named(file: FileInput, name: str) -> bool:

@@ -14,11 +14,11 @@ from envbuild.secrets import identity_of
 
 RECIPE_KEY, FILE = "recipe:", "file:"  # how the digests' names start
 _ADDRESS = re.compile(r"""://[^\s"']+""")
-_NOT_IN_THE_IMAGE = ("arch", "schema", "smoke", "not_secret")
+_NOT_IN_THE_IMAGE = ("schema", "smoke")
 # `files` and the commands of `run` make no request of a resolver.
 _NOT_RESOLVED = (
     *("description", "env", "labels", "user", "workdir", "entrypoint", "cmd", "expose", "healthcheck", "service"),
-    *("network", "secrets", "replace", "files", "run"),
+    *("network", "secrets", "not_secret", "arch", "replace", "files", "run"),
 )
 
 

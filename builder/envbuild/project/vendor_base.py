@@ -19,7 +19,7 @@ from envbuild.lock.keys import fresh_sections, missing_sections, must_read_base
 from envbuild.lock.resolve import Locking, Resolver
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, Sections, python_versions
-from envbuild.progress import activity, warn
+from envbuild.progress import activity
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.text import position_of
 
@@ -60,8 +60,9 @@ class VendorBase:
             if same_release(row.version, found) or starts_with(found, row.version)
         ]
         version = known[-1] if found and known else found
-        if found and not starts_with(version, asked.version) and not starts_with(found, asked.version):
-            warn(str(self._differs(asked.version, f"{self.plan.expect.stack} {found}")))
+        fits = same_release(found, asked.version) or any(starts_with(each, asked.version) for each in (version, found))
+        if found and not fits:
+            raise RecipeError([self._differs(asked.version, f"{self.plan.expect.stack} {found}")])
         return version if re.fullmatch(r"[\w.+-]+", version, re.A) else ""
 
     def _framework_version(self) -> str:

@@ -267,6 +267,7 @@ class Recipe(RecipeSection):
         tuple[VariableName, ...], Doc("Variables of this machine that `run` commands get, and the image does not.")
     ] = ()
     not_secret: Annotated[
-        tuple[Line, ...], Doc("Variables, labels and options whose values only look like credentials.")
+        tuple[Line, ...],
+        Doc("Names whose values only look like credentials, and `secrets` that may stay in the image."),
     ] = ()
     smoke: Annotated[SmokeSpec, Doc("Your own checks, beside the built-in step.")] = SmokeSpec()

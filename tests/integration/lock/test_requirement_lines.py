@@ -61,7 +61,7 @@ def test_as_of_limits_the_default_branch_of_a_packages_repository(project, locke
 
     assert commit("", "2021-01-01") == commit("@main", "2021-01-01") == (old, True)
     assert commit("@main", "2022-01-01") == commit("@fix", "2021-01-01") == (new, False)
-    assert commit("", "2019-01-01") == (new, False)
+    assert commit("", "2019-01-01") == (old, False)
 
 
 def test_no_index_takes_nothing_from_an_index(project, locked):

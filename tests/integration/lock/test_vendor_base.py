@@ -170,6 +170,11 @@ def test_an_adapter_that_does_not_suit_the_bases_stack_is_refused(docker_project
     assert '"stack_version": "8.0.0"' in (project / "recipes/r.lock").read_text()
 
 
+def test_another_release_of_the_bases_stack_is_refused(docker_project, cann_base):
+    recipe(docker_project, cann_base, "stack: {name: ascend, version: 8.5.0, from: base}")
+    assert "the base holds ascend 8.0.0, not 8.5.0" in docker_project.run("lock", "r", status=2).stderr
+
+
 def test_another_version_of_what_the_base_holds_is_refused_though_no_pin_moves(docker_project, with_torch):
     project, base = docker_project, with_torch("2.4.1+cu121")
     recipe(project, base, "framework: {name: torch, from: base}")

@@ -153,7 +153,7 @@ def test_a_tag_counts_only_for_the_image_that_was_built(engine_project, small_im
     edited = engine.build("localhost/edited:1", project / "edited", f"FROM {built['tag']}\nRUN touch /edited")
     for other in (edited, small_image(engine)):
         engine("tag", other, built["tag"])
-        for command in (["smoke"], ["run", "r", "true"], ["publish", built["tag"], "--to", "r.tar"]):
+        for command in (["smoke"], ["run", "r", "true"], ["publish", "r", "--to", "r.tar"]):
             assert "is not the image that envbuild recorded" in project.run(*command, status=2).stderr
         again = project.image("build", "r")
         assert not again["up_to_date"] and "edited" not in engine.run(again["tag"], "ls", "/")

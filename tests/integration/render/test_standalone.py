@@ -6,7 +6,7 @@ import pytest
 
 from standins.packages import wheel
 from support import registry as registries
-from support.project import Project, checks
+from support.project import checks
 from support.registry import logged_in
 from support.sources import on_small
 
@@ -47,7 +47,7 @@ def test_the_pinned_files_are_downloaded_and_a_wrong_byte_fails(engine_project, 
 
 
 def test_only_the_pinned_base_gives_the_input_hash(docker, small_image, tmp_path, registry):
-    project = Project(tmp_path / "project", logged_in(docker, tmp_path / "login", registry.host))
+    project = logged_in(docker, tmp_path, registry.host)
     engine, small, pushed = project.engine, small_image(docker), f"{registry.host}/team/base:1"
     project.env["ENVBUILD_ONLY_SOURCES"] = f"{os.environ['ENVBUILD_ONLY_SOURCES']},{registry.host}"
     engine.build(pushed, tmp_path / "base", f"FROM {small}\nRUN echo {tmp_path} > /mark")

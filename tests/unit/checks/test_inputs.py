@@ -23,6 +23,16 @@ def test_any_file_of_the_code_and_the_datas_listing_count(project, digest, name)
     assert digest() != before
 
 
+def test_data_behind_a_link_counts(project, digest, tmp_path):
+    (tmp_path / "far").mkdir()
+    for link, target in ((project / "data/deep/far", tmp_path / "far"), (tmp_path / "far/back", project / "data")):
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(target)
+    before = digest()
+    (tmp_path / "far/new.bin").write_text("1")
+    assert digest() != before
+
+
 def test_a_file_that_moves_to_another_folder_counts(project, digest):
     project.write("a/labels.txt", "")
     before = digest()

@@ -86,7 +86,7 @@ def _is_asked_for(context: CheckContext, distribution: Distribution) -> bool:
     # envbuild's own installs leave no record of their installer; the recipe says which were asked for.
     if distribution.name in context.expect.distributions and distribution.installer != "conda":
         return is_framework or distribution.name in context.expect.imports.distributions
-    if context.has_payload and distribution.name in context.expect.imports.distributions:
+    if context.against_recipe and distribution.name in context.expect.imports.distributions:
         return distribution.installer in ("pip", "uv")
     # conda and apt keep to their own metadata, which may differ from the wheel's.
     return (distribution.requested or is_framework) and distribution.installer in ("pip", "uv")
@@ -135,7 +135,7 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
 def _is_built_from_source(context: CheckContext, name: str) -> bool:
     """Then `lock` may have had only a record of its requirements, which the build has now corrected."""
     path = f"{PAYLOAD_HOME}/recipe.lock"
-    if not (context.has_payload and context.files.real(path)):
+    if not (context.against_recipe and context.files.real(path)):
         return False
     pins = (pin for each in read_lock(context.files.copy_of(path)).platforms.values() for pin in pip_installs(each))
     return any(pin.name == name and not pin.file.endswith(".whl") for pin in pins)

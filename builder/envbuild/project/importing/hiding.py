@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from envbuild.recipe.text import address_fault
-from envbuild.secrets import holds_secret, may_have_token_in_path, may_hold_secret, names_credential, shown_value
+from envbuild.secrets import credentials_in, holds_secret, may_have_token_in_path, names_credential, shown_value
 
 # An address whose password has a slash in it is malformed, and its login is no less private.
 _ODD_LOGIN = re.compile(r"(?<=://)[^\s/:]*:(?!\d+/)[^\s/@]*/[^\s@]{0,200}@")
@@ -13,7 +13,7 @@ _ODD_LOGIN = re.compile(r"(?<=://)[^\s/:]*:(?!\d+/)[^\s/@]*/[^\s@]{0,200}@")
 def is_secret(name: str, value: str) -> bool:
     """Whether a value may be a credential. Stricter than a recipe's check, since nobody has read this value yet."""
     has_login = holds_secret(value) or bool(_ODD_LOGIN.search(value))
-    return bool(value) and (has_login or names_credential(name) or may_hold_secret(name, value))
+    return bool(value) and (has_login or names_credential(name) or bool(credentials_in(name, value)))
 
 
 def has_token_in_path(url: str) -> bool:
