@@ -16,6 +16,7 @@ from typing import IO
 
 from envbuild.errors import InputError
 from envbuild.files import CHUNK, EPOCH, plain_mode, walk
+from envbuild.messages import msg
 from envbuild.text import encoding_of
 
 MAX_UNPACKED_BYTES = 64 * 10**9
@@ -84,7 +85,7 @@ def unpack(archive: Path, destination: Path, name: str) -> None:
         with refusing_damage(name):
             (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, budget)
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
-        raise InputError(f"{name} holds a file and a folder of one name", "pack it again") from None
+        raise InputError("TODO", msg("{0} holds a file and a folder of one name", name), msg("pack it again")) from None
 
 
 @contextmanager
@@ -96,7 +97,9 @@ def refusing_damage(name: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno:  # the system's; gzip's and bzip2's have no number
             raise
         raise InputError(
-            f"{name} cannot be unpacked: {error}", "it must be a whole zip or tar file whose paths stay inside it"
+            "TODO",
+            msg("{0} cannot be unpacked: {1}", name, error),
+            msg("it must be a whole zip or tar file whose paths stay inside it"),
         ) from None
 
 
@@ -109,7 +112,7 @@ def _untar(archive: Path, destination: Path, budget: "_Budget") -> None:
         assert tar.fileobj
         tar.fileobj.seek(tar.offset)
         if tar.fileobj.read(tarfile.BLOCKSIZE) not in (b"", bytes(tarfile.BLOCKSIZE)):
-            raise tarfile.ReadError("it is cut short or damaged")
+            raise tarfile.ReadError(msg("it is cut short or damaged"))
         while rest := tar.fileobj.read(CHUNK):
             budget.spend(len(rest))
 
@@ -126,7 +129,7 @@ def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: P
         targets.append((path.parent if member.issym() else destination) / member.linkname)
     inside = all(Path(os.path.realpath(target)).is_relative_to(destination.resolve()) for target in targets)
     if member.isdev() or not inside or member.linkname.startswith("/"):
-        raise tarfile.TarError(f"{member.name!r} is a device, or leads outside the destination")
+        raise tarfile.TarError(msg("{0} is a device, or leads outside the destination", f"{member.name!r}"))
     member.name, member.mode = member.name.lstrip("/"), 0o755 if member.isdir() else member.mode & 0o755 | 0o600
     owner = destination.stat()
     member.uid, member.gid, member.uname, member.gname = owner.st_uid, owner.st_gid, "", ""
@@ -140,12 +143,16 @@ def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
             budget.spend(member.file_size)
             if member.flag_bits & _ENCRYPTED or member.compress_type not in _METHODS:
                 how = (
-                    "has a password" if member.flag_bits & _ENCRYPTED else "uses a rare compression, such as Deflate64"
+                    msg("has a password")
+                    if member.flag_bits & _ENCRYPTED
+                    else msg("uses a rare compression, such as Deflate64")
                 )
-                raise InputError(f"{budget.name} {how}", "unpack it yourself and name the folder with `from:`")
+                raise InputError(
+                    "TODO", f"{budget.name} {how}", msg("unpack it yourself and name the folder with `from:`")
+                )
         for member, name in zip(members, _member_names(members), strict=True):
             if ".." in name.split("/"):
-                raise zipfile.BadZipFile(f"{name!r} leads outside the destination")
+                raise zipfile.BadZipFile(msg("{0} leads outside the destination", f"{name!r}"))
             path, mode = destination / name.lstrip("/"), member.external_attr >> 16
             (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
             if stat.S_ISLNK(mode) and member.file_size < _MAX_PATH:
@@ -158,7 +165,7 @@ def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
         path.symlink_to(target)
     for path, target in links.items():
         if target.startswith("/") or not Path(os.path.realpath(path)).is_relative_to(destination.resolve()):
-            raise zipfile.BadZipFile(f"the link {path.name!r} leads outside the destination")
+            raise zipfile.BadZipFile(msg("the link {0} leads outside the destination", f"{path.name!r}"))
 
 
 def _member_names(members: list[zipfile.ZipInfo]) -> Iterator[str]:
@@ -169,9 +176,9 @@ def _member_names(members: list[zipfile.ZipInfo]) -> Iterator[str]:
         try:
             name = raw[member].decode(encoding) if member in raw else member.filename
         except UnicodeError:
-            raise zipfile.BadZipFile("its names are neither UTF-8 nor GBK") from None
+            raise zipfile.BadZipFile(msg("its names are neither UTF-8 nor GBK")) from None
         if "\0" in name:
-            raise zipfile.BadZipFile("a name in it is damaged")
+            raise zipfile.BadZipFile(msg("a name in it is damaged"))
         yield name.replace("\\", "/") if member.create_system != _MADE_ON_UNIX else name
 
 
@@ -186,6 +193,12 @@ class _Budget:
         self.count += 1
         if self.size > self.limit or self.count > MAX_UNPACKED_FILES:
             raise InputError(
-                f"{self.name} unpacks to more than {self.limit:,} bytes or {MAX_UNPACKED_FILES:,} files",
-                "if that is meant, unpack it yourself and name the folder with `from:`",
+                "TODO",
+                msg(
+                    "{0} unpacks to more than {1} bytes or {2} files",
+                    self.name,
+                    f"{self.limit:,}",
+                    f"{MAX_UNPACKED_FILES:,}",
+                ),
+                msg("if that is meant, unpack it yourself and name the folder with `from:`"),
             )

@@ -10,6 +10,7 @@ from typing_extensions import dataclass_transform
 
 from envbuild.errors import InputError, Position, Problem, shown
 from envbuild.lookalikes import lookalikes, swallowed_spaces, syntax_problems
+from envbuild.messages import msg
 from envbuild.text import encoding_of
 
 T = TypeVar("T")
@@ -44,13 +45,15 @@ def _read_shipped(path: Path) -> Any:
 
 def _read_typed_by_hand(path: Path) -> Any:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{shown(path)} is larger than {MAX_BYTES:,} bytes", "is this the right file?")
+        raise InputError(
+            "TODO", msg("{0} is larger than {1} bytes", shown(path), f"{MAX_BYTES:,}"), msg("is this the right file?")
+        )
     data = path.read_bytes()
     try:
         text = data.decode(encoding_of(data))
         table = yaml.load(text, Loader=_Loader) or {}
     except UnicodeDecodeError:
-        problems = [Problem(Position(path), "is not UTF-8, UTF-16 or GBK text", "save it as UTF-8")]
+        problems = [Problem(Position(path), "TODO", msg("is not UTF-8, UTF-16 or GBK text"), msg("save it as UTF-8"))]
     except yaml.YAMLError as error:
         problems = syntax_problems(path, text, error)
     else:
@@ -59,6 +62,7 @@ def _read_typed_by_hand(path: Path) -> Any:
         if not problems:
             return table
     raise InputError(
+        "TODO",
         "\n".join(f"{problem.where}: {problem.what}" for problem in problems),
         "\n".join(dict.fromkeys(problem.fix for problem in problems)),
     )
@@ -68,7 +72,7 @@ def typed(raw: Any, kind: type[T], path: Path) -> T:
     try:
         return msgspec.convert(raw, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"{shown(path)}: {error}", "correct or remove that key") from None
+        raise InputError("TODO", f"{shown(path)}: {error}", msg("correct or remove that key")) from None
 
 
 def load_table(path: Path, kind: type[T], *additions: Path | None) -> T:

@@ -5,17 +5,35 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from envbuild.messages import Line, Message, joined, msg, verbatim
+
 
 class EnvbuildError(Exception):
+    """`code` is stable, and indexes docs/troubleshooting.md. The subject is the first argument of `what`, if not given."""
+
     exit_status = 1
 
-    def __init__(self, what: str, fix: str = "") -> None:
+    def __init__(self, code: str, what: Message, *fixes: Line, subject: str = "") -> None:
         super().__init__(what)
-        self.what = what
-        self.fix = fix
+        self.code, self.what, self.fix = code, what, joined(fixes)
+        self.subject = subject or subject_of(what)
+
+    @property
+    def message(self) -> Message:
+        return joined([self.what, self.fix])
 
     def __str__(self) -> str:
-        return "\n  ".join([self.what, *self.fix.splitlines()])
+        return indented(self.message)
+
+
+def subject_of(what: Message) -> str:
+    """Return its first argument that is not itself a message."""
+    return next((value for value in verbatim(what).arguments.values() if not isinstance(value, Message)), "")
+
+
+def indented(text: str) -> str:
+    """Indent every line but the first."""
+    return "\n  ".join(text.splitlines())
 
 
 class Failed(EnvbuildError):
@@ -35,14 +53,13 @@ class Unavailable(EnvbuildError):
 
 
 def as_unavailable(error: OSError) -> Unavailable:
-    place = f" ({error.filename})" if error.filename else ""
+    path = str(error.filename or "")
+    place = path and f" ({path})"
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return Unavailable(
-            f"the disk is full{place}", "free some space (`envbuild cache prune`), then run the command again"
-        )
-    return Unavailable(
-        f"{error.strerror or error}{place}", "check that path and who may use it; ENVBUILD_CACHE moves the store"
-    )
+        fix = msg("free some space (`envbuild cache prune`), then run the command again")
+        return Unavailable("disk-full", msg("the disk is full{0}", place), fix, subject=path)
+    fix = msg("check that path and who may use it; ENVBUILD_CACHE moves the store")
+    return Unavailable("os-error", verbatim(f"{error.strerror or error}{place}"), fix, subject=path)
 
 
 class Position(NamedTuple):
@@ -55,12 +72,19 @@ class Position(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A mistake at one place in a file."""
+
     where: Position
-    what: str
-    fix: str = ""
+    code: str
+    what: Message
+    fix: Line = ""
+
+    @property
+    def message(self) -> Message:
+        return joined([msg("{0}: {1}", self.where, self.what), self.fix])
 
     def __str__(self) -> str:
-        return "\n  ".join([f"{self.where}: {self.what}", *self.fix.splitlines()])
+        return indented(self.message)
 
 
 class RecipeError(InputError):
@@ -68,7 +92,11 @@ class RecipeError(InputError):
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(set(problems))
-        super().__init__("\n".join(map(str, self.problems)))
+        what = joined(problem.message for problem in self.problems)
+        super().__init__("invalid-recipe", what, subject=shown(self.problems[0].where.file))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
 
 
 def shown(path: Path) -> str:
@@ -76,9 +104,9 @@ def shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def suggestion(typed: str, known: Iterable[str]) -> str:
+def suggestion(typed: str, known: Iterable[str]) -> Message:
     from difflib import get_close_matches
 
     names = list(known)
     close = get_close_matches(typed.lower(), names, n=1)
-    return f"did you mean `{close[0]}`?" if close else f"choose from: {', '.join(names)}"
+    return msg("did you mean `{0}`?", close[0]) if close else msg("choose from: {0}", ", ".join(names))

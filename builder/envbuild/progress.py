@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from envbuild.language import translated
+from envbuild.errors import indented
+from envbuild.messages import Message, msg, translated, verbatim
 from envbuild.secrets import redact
 
 if TYPE_CHECKING:
@@ -25,15 +26,16 @@ MAX_SILENCE = 4.0  # seconds
 _NEARLY = 0.99  # a bar is full only when it goes
 
 
-def say(message: str) -> None:
+def say(message: Message) -> None:
+    """Show a message on stderr, with its later lines indented."""
     global _last_said
-    message = wrapped(translated(redact(message)), sys.stderr)
+    text = wrapped(indented(redact(translated(message))), sys.stderr)
     with _guard:
         _last_said = time.monotonic()
         if _display:
-            _display.console.print(message, markup=False, highlight=False, soft_wrap=True)
+            _display.console.print(text, markup=False, highlight=False, soft_wrap=True)
         else:
-            print(message, file=sys.stderr, flush=True)
+            print(text, file=sys.stderr, flush=True)
 
 
 def wrapped(text: str, stream: TextIO) -> str:
@@ -87,8 +89,8 @@ def note_progress(text: str) -> None:
     _how_far[_under_way[-1] if _under_way else ""] = text
 
 
-def warn(message: str) -> None:
-    say(f"warning: {message}")
+def warn(message: Message) -> None:
+    say(msg("warning: {0}", message))
 
 
 def size_text(size: float) -> str:
@@ -99,11 +101,11 @@ def size_text(size: float) -> str:
 
 
 @contextmanager
-def activity(title: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+def activity(name: Message, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show work under way. Call the yielded function with each amount done."""
-    title = translated(redact(title))
+    title = redact(translated(name))
     if not sys.stderr.isatty():
-        say(f"{title} ...")
+        say(verbatim(f"{title} ..."))
         _under_way.append(title)
         try:
             yield lambda amount: None
@@ -125,7 +127,7 @@ def activity(title: str, total: float | None = None) -> Iterator[Callable[[float
 
     try:
         yield advance
-        say(f"{title} ({time.monotonic() - started:.1f} s)")
+        say(verbatim(f"{title} ({time.monotonic() - started:.1f} s)"))
     finally:
         with _guard:
             display.remove_task(task)

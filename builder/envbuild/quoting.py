@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 import yaml
 
+from envbuild.messages import msg
+
 # `$$`, a reference, or something that only looks like one.
 VARIABLE_SYNTAX = re.compile(r"\$\$|\$\{([A-Za-z_]\w*)\}|\$[A-Za-z_{]\w*", re.A)
 
@@ -18,7 +20,7 @@ def shell_words(*words: str) -> str:
 def dockerfile_escape(text: str) -> str:
     """Text for the inside of a double-quoted ENV or LABEL value. The syntax has no way to hold a line break."""
     if "\n" in text or "\r" in text:
-        raise ValueError("a Dockerfile value cannot hold a line break")
+        raise ValueError(msg("a Dockerfile value cannot hold a line break"))
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$")
 
 

@@ -8,6 +8,7 @@ import msgspec
 
 from envbuild.datafiles import Data, read_yaml, typed
 from envbuild.errors import InputError, suggestion
+from envbuild.messages import msg
 
 
 class Settings(Data):
@@ -55,6 +56,10 @@ def load_settings(project: Path) -> Settings:
     if preset := raw.get("mirror"):
         presets = mirror_presets()
         if preset not in presets:
-            raise InputError(f"unknown mirror preset `{preset}`", f"{suggestion(preset, presets)}, or write SOURCE=URL")
+            raise InputError(
+                "TODO",
+                msg("unknown mirror preset `{0}`", preset),
+                msg("{0}, or write SOURCE=URL", suggestion(preset, presets)),
+            )
         raw["mirrors"] = presets[preset] | raw.get("mirrors", {})
     return typed(raw, Settings, project / "envbuild.yaml")

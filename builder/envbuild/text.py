@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from envbuild.messages import Message, joined, msg
+
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
 
 
-def abbreviate(names: Sequence[str], limit: int = 5) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+def abbreviate(names: Sequence[str], limit: int = 5) -> Message:
+    first = joined(names[:limit], ", ")
+    return msg("{0} and {1} more", first, len(names) - limit) if len(names) > limit else first
 
 
 def listing(names: Iterable[str]) -> str:
@@ -22,10 +25,6 @@ def encoding_of(data: bytes) -> str:
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
     return found["encoding"] or "utf-8"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def matches_any(name: str, globs: Iterable[str]) -> bool:

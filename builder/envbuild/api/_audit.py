@@ -9,6 +9,7 @@ from envbuild.checks.smoke import run_checks
 from envbuild.checks.static.gpu import named_card
 from envbuild.checks.subjects import context_of_image
 from envbuild.errors import InputError, suggestion
+from envbuild.messages import msg
 from envbuild.project.runs import as_a_run
 from envbuild.project.workspace import Workspace
 
@@ -19,7 +20,7 @@ def audit(
 ) -> Report:
     """The checks that need no recipe, on anyone's image. A failed check is no error: see the report's `passed`."""
     if stack and not find_stack(stack):
-        raise InputError(f"unknown stack `{stack}`", suggestion(stack, stack_names()))
+        raise InputError("TODO", msg("unknown stack `{0}`", stack), suggestion(stack, stack_names()))
     require_target(target or "generic")
     if options.gpu:
         named_card(options.gpu)

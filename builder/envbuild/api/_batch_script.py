@@ -3,6 +3,7 @@ from envbuild.catalog.stacks import load_stack
 from envbuild.checks.batch_script import smoke_script
 from envbuild.checks.context import SmokeOptions
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.project.built import present_tag
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit
@@ -23,7 +24,7 @@ def batch_script(
     """A script for `sbatch`, whose log `import_report` reads. With no recipe named: that of the last build."""
     first, *others = select(workspace, [recipe] if recipe else [], False, "build", arch, twin)
     if others:
-        raise InputError(f"a script is for one recipe, not {1 + len(others)}", "name one")
+        raise InputError("TODO", msg("a script is for one recipe, not {0}", 1 + len(others)), msg("name one"))
     unit = BuildUnit(workspace, *first)
     reference = image or published_as(workspace, present_tag(unit)).by_digest
     stack = load_stack(unit.plan.expect.stack, workspace.project)

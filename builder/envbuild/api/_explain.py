@@ -5,6 +5,7 @@ from typing import IO, TYPE_CHECKING
 from envbuild.errors import InputError, shown
 from envbuild.explain import Explanation, Reader
 from envbuild.explain.decoding import blocks_of
+from envbuild.messages import msg
 
 if TYPE_CHECKING:
     from envbuild.project.workspace import Workspace
@@ -20,7 +21,11 @@ def explain(
     if isinstance(log, Path | str):
         path = Path(log)
         if not path.exists() or path.is_dir():
-            raise InputError(f"there is no log file {shown(path)}", "save the job's output to a file, or pipe it in")
+            raise InputError(
+                "TODO",
+                msg("there is no log file {0}", shown(path)),
+                msg("save the job's output to a file, or pipe it in"),
+            )
         with path.open("rb") as stream:
             return explain(stream, rules, image=image, workspace=workspace)
     reader = Reader(rules)

@@ -6,6 +6,7 @@ from envbuild.build.model import BuildOptions
 from envbuild.build.preflight import preflight
 from envbuild.datafiles import Data
 from envbuild.errors import shown
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.download import download
 from envbuild.project.readiness import lacks_consent
@@ -41,7 +42,7 @@ def fetch(
             if unit.plan.replace:  # the image is built as far as the replacement, installers and all
                 preflight(unit, options.accept_licenses)
             elif lacks_consent(unit, options.accept_licenses):
-                say(f"Whoever builds {shown(unit.context)} thereby accepts: {unit.plan.licence}")
+                say(msg("Whoever builds {0} thereby accepts: {1}", shown(unit.context), unit.plan.licence))
             unit, locked = download(unit, options.locked)
             with complete_context(unit, locked, options):
                 folder, file = shown(unit.context), shown(unit.dockerfile)

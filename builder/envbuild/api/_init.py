@@ -4,6 +4,7 @@ from pathlib import Path
 from envbuild.api._batch import RecipeName
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
+from envbuild.messages import msg
 from envbuild.plan.assemble import read_recipe
 from envbuild.project.new_recipe import write_recipe
 from envbuild.project.workspace import Workspace
@@ -21,9 +22,17 @@ def init(workspace: Workspace, name: str, sources: Sequence[RecipeName] = ()) ->
     folder = workspace.project / "recipes"
     stem = Path(name).stem if name.lower().endswith(SUFFIXES) else name
     if not stem or stem.startswith((".", "-")) or "/" in name or "\\" in name:
-        raise InputError(f"`{name}` cannot name a recipe", "use a plain name such as my-model; it goes in recipes/")
+        raise InputError(
+            "TODO",
+            msg("`{0}` cannot name a recipe", name),
+            msg("use a plain name such as my-model; it goes in recipes/"),
+        )
     if stem in recipes_in(folder):
-        raise InputError(f"{shown(recipes_in(folder)[stem])} already exists", "choose another name, or edit that file")
+        raise InputError(
+            "TODO",
+            msg("{0} already exists", shown(recipes_in(folder)[stem])),
+            msg("choose another name, or edit that file"),
+        )
     notes = write_recipe(workspace, folder / f"{stem}.yaml", list(filter(None, sources)))
     if not read_recipe(folder / f"{stem}.yaml", workspace.project).common.base.image:
         notes += _debian_notes(workspace)

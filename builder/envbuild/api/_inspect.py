@@ -8,6 +8,7 @@ from envbuild.errors import InputError, shown
 from envbuild.image.files import ImageFiles
 from envbuild.image.space import Share, by_folder, by_layer, file_sizes, largest
 from envbuild.lock.model import is_lock, read_lock
+from envbuild.messages import msg
 from envbuild.plan.model import platform_key
 from envbuild.progress import activity, warn
 from envbuild.project.built import require_built
@@ -88,7 +89,7 @@ def diff(
 
 
 def _files(workspace: Workspace, image: Image, name: RecipeName) -> ImageFiles:
-    with activity(f"Reading the files of {name}"):
+    with activity(msg("Reading the files of {0}", name)):
         return ImageFiles(workspace.engine(), workspace.store, image)
 
 
@@ -99,14 +100,18 @@ def _contents(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> 
     if not is_lock(found) and found.suffix != ".lock":
         unit = BuildUnit(workspace, found, arch, twin)
         if not unit.sections:
-            raise InputError(f"{unit.plan.image_name} is not locked", f"run `envbuild lock {unit.arguments}`")
+            raise InputError(
+                "TODO", msg("{0} is not locked", unit.plan.image_name), msg("run `envbuild lock {0}`", unit.arguments)
+            )
         if unit.unlocked:
-            warn(f"the lock of {unit.plan.image_name} lacks {', '.join(unit.unlocked)}")
+            warn(msg("the lock of {0} lacks {1}", unit.plan.image_name, ", ".join(unit.unlocked)))
         return lock_contents(unit.sections)
     platforms = read_lock(found).platforms
     fitting = [key for key in platforms if key == platform_key(canonical_arch(arch) or key.partition("-")[0], twin)]
     if len(fitting) != 1:
         raise InputError(
-            f"{shown(found)} holds {', '.join(platforms) or 'nothing'}", "choose with --arch and --cpu-twin"
+            "TODO",
+            msg("{0} holds {1}", shown(found), ", ".join(platforms) or "nothing"),
+            msg("choose with --arch and --cpu-twin"),
         )
     return lock_contents(platforms[fitting[0]])

@@ -7,6 +7,7 @@ from envbuild.checks.context import SmokeOptions
 from envbuild.checks.kubernetes import smoke_job, usual_resource
 from envbuild.errors import InputError
 from envbuild.files import digest_of
+from envbuild.messages import msg
 from envbuild.project.build_records import inputs_in
 from envbuild.project.built import present_tag
 from envbuild.project.selection import select
@@ -29,7 +30,7 @@ def kubernetes_jobs(
     """Jobs whose logs `import_report` reads. Unset, `image` is where it was published, `resource` the stack's."""
     selections = select(workspace, recipes, everything, "build", arch, twin)
     if image and len(selections) > 1:
-        raise InputError(f"--image is for one recipe, not {len(selections)}", "name one")
+        raise InputError("TODO", msg("--image is for one recipe, not {0}", len(selections)), msg("name one"))
     batch: Batch[dict[str, Any]] = Batch(len(selections))
     for selection in selections:
         with batch.attempt(selection[0].stem):
@@ -38,8 +39,11 @@ def kubernetes_jobs(
             if not (reference := image or published_as(workspace, tag).by_digest):
                 name = tag or plan.image_name
                 raise InputError(
-                    f"{name} has not been published from here, so a cluster cannot pull it",
-                    f"run `envbuild publish {unit.arguments} --to REGISTRY/ORG`, or say where it is with --image",
+                    "TODO",
+                    msg("{0} has not been published from here, so a cluster cannot pull it", name),
+                    msg(
+                        "run `envbuild publish {0} --to REGISTRY/ORG`, or say where it is with --image", unit.arguments
+                    ),
                 )
             wanted = resource or usual_resource(load_stack(plan.expect.stack, workspace.project), plan.expect.chip)
             inputs = inputs_in(tag) or digest_of(reference)[:12]

@@ -5,6 +5,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown, suggestion
 from envbuild.lock.changes import Change
 from envbuild.lock.resolve import Update
+from envbuild.messages import msg
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.locking import incomplete, update_lock
@@ -53,7 +54,9 @@ def lock(
     for name in update or ():
         if not any(map(Update(names=[name]).covers, pinned)):
             raise InputError(
-                f"nothing named `{name}` is locked", suggestion(name, sorted({entry.name for entry in pinned}))
+                "TODO",
+                msg("nothing named `{0}` is locked", name),
+                suggestion(name, sorted({entry.name for entry in pinned})),
             )
     how = Update(everything=update is not None and not update, names=update or ())
     for before in units:

@@ -7,6 +7,7 @@ from envbuild.build.patch import patch_image
 from envbuild.catalog.targets import require_target
 from envbuild.errors import InputError
 from envbuild.image_names import is_reference
+from envbuild.messages import msg
 from envbuild.plan.labels import read_labels
 from envbuild.project.runs import as_a_run
 from envbuild.project.workspace import Workspace
@@ -17,7 +18,11 @@ def replacement(text: str, force: bool = False) -> Replacement:
     """From `LIB=FILE`, where LIB is a library's name or its whole path in the image."""
     library, _, source = text.partition("=")
     if not (library and source) or ("/" in library and not library.startswith("/")):
-        raise InputError(f"--replace cannot be `{text}`", "give LIB=FILE, as in libexample.so=fixes/libexample.so")
+        raise InputError(
+            "TODO",
+            msg("--replace cannot be `{0}`", text),
+            msg("give LIB=FILE, as in libexample.so=fixes/libexample.so"),
+        )
     path = library if "/" in library else ""
     return Replacement(
         library=posixpath.basename(library), source=str(Path(source).expanduser()), path=path, force=force
@@ -37,12 +42,22 @@ def patch(
     """Add one layer to any image: replaced or restored libraries, and a target's user. Nothing in it is run."""
     platform = require_target(target or "generic")
     if not (replace or restore or platform.account):
-        raise InputError("there is nothing to change", "give --replace LIB=FILE, --restore LIB, or a --target platform")
+        raise InputError(
+            "TODO",
+            msg("there is nothing to change"),
+            msg("give --replace LIB=FILE, --restore LIB, or a --target platform"),
+        )
     if not is_reference(tag):
-        raise InputError(f"`{tag}` cannot name an image", "give NAME:TAG, with the name in lower case")
+        raise InputError(
+            "TODO", msg("`{0}` cannot name an image", tag), msg("give NAME:TAG, with the name in lower case")
+        )
     for entry in replace:
         if not Path(entry.source).is_file():
-            raise InputError(f"{entry.source} is not a file", f"name the file to put in place of {entry.library}")
+            raise InputError(
+                "TODO",
+                msg("{0} is not a file", entry.source),
+                msg("name the file to put in place of {0}", entry.library),
+            )
     built = patch_image(workspace, image, tag, replace, restore, target.lower() or "generic")
     labels = read_labels(built.labels)
     return Built(recipe=labels.recipe, tag=tag, id=built.id, arch=built.arch, twin=labels.twin)

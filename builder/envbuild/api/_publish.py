@@ -5,6 +5,7 @@ from envbuild.api._batch import Batch, RecipeName
 from envbuild.arch import canonical_arch
 from envbuild.checks.registry import check_requirement_names
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import recipe_or_image, select
 from envbuild.project.workspace import Selection, Workspace
@@ -61,9 +62,13 @@ def _check_options(workspace: Workspace, options: PublishOptions, count: int, is
     if options.naming.version:
         checked_tag(options.naming.version, "--version", MAX_VERSION)
     if count > 1 and (is_file or options.naming.name):
-        raise InputError(f"{'a file' if is_file else '--name'} is for one image, not {count}", "name one recipe")
+        raise InputError(
+            "TODO",
+            msg("{0} is for one image, not {1}", "a file" if is_file else "--name", count),
+            msg("name one recipe"),
+        )
     if is_file and (options.join or options.sign_key):
-        raise InputError("--join and --sign-key need a registry", "`cosign sign-blob` signs a file")
+        raise InputError("TODO", msg("--join and --sign-key need a registry"), msg("`cosign sign-blob` signs a file"))
     if options.sign_key:
         check_key(workspace, options.sign_key)
 
@@ -73,5 +78,5 @@ def _subject(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> S
     if isinstance(found, Path):
         return found, arch, twin
     if arch and canonical_arch(arch) != found.arch:
-        raise InputError(f"{name} is for {found.arch}, not {arch}", "leave out --arch")
+        raise InputError("TODO", msg("{0} is for {1}, not {2}", name, found.arch, arch), msg("leave out --arch"))
     return str(name)

@@ -13,6 +13,7 @@ from envbuild.datafiles import Data
 from envbuild.engines.model import DEFAULT_NETWORK, Image, Port
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.explain import FatalLine, Finding, Reader, Steps
+from envbuild.messages import msg
 from envbuild.plan.labels import read_labels
 from envbuild.progress import say
 from envbuild.project.built import require_built
@@ -101,8 +102,12 @@ def run(
 def shell(workspace: Workspace, recipe: RecipeName, options: RunOptions | None = None) -> int:
     """A shell on this process's own input and output, set up as `run` sets up a job. Returns its exit status."""
     _, job, _ = _prepare(workspace, recipe, (), replace(options or RunOptions(), nodes=1))
-    kept = f"what you put in {job.cluster.layout.output} is copied out" if job.output else "--output keeps files"
-    say(f"This is a copy, which goes when you leave; {kept}")
+    kept = (
+        msg("what you put in {0} is copied out", job.cluster.layout.output)
+        if job.output
+        else msg("--output keeps files")
+    )
+    say(msg("This is a copy, which goes when you leave; {0}", kept))
     with running(workspace, uses_store=False):
         return run_shell(job, terminal=sys.stdin.isatty() and sys.stdout.isatty())
 
@@ -113,7 +118,9 @@ def _for_serving(workspace: Workspace, recipe: RecipeName, options: RunOptions) 
     service = require_target(options.target or read_labels(image.labels).target or "generic").service
     ports = [service.on_exposed_port(image.ports).port] if service else image.ports
     if not (ports and (image.entrypoint or image.cmd)):
-        raise InputError("there is no command to run", "put it after `--`: envbuild run RECIPE -- python train.py")
+        raise InputError(
+            "TODO", msg("there is no command to run"), msg("put it after `--`: envbuild run RECIPE -- python train.py")
+        )
     return options if options.ports or options.network else replace(options, ports=tuple(map(str, ports)))
 
 
@@ -124,15 +131,19 @@ def _prepare(
     cards, ports = _check(options), tuple(map(_port, options.ports))
     network = options.network or (DEFAULT_NETWORK if ports else "")
     if ports and network in ("host", "none"):
-        raise InputError(f"--publish has no effect with --network {network}", "leave one of them out")
+        raise InputError(
+            "TODO", msg("--publish has no effect with --network {0}", network), msg("leave one of them out")
+        )
     code, data = _folder(options.code, "--code"), _folder(options.data, "--data")
     if code and not folder_members(code, "", [path.resolve() for path in (options.data, options.output) if path]):
-        raise InputError(f"--code {shown(code)} is empty", "name the folder that holds your program")
+        raise InputError(
+            "TODO", msg("--code {0} is empty", shown(code)), msg("name the folder that holds your program")
+        )
     tag, image = _image(workspace, recipe, options)
     engine = workspace.engine()
     if not engine.can_run(image.arch):
-        fix = "install qemu-user-static, or build and run it with --cpu-twin"
-        raise Unavailable(f"this machine cannot run {image.arch} programs", fix)
+        fix = msg("install qemu-user-static, or build and run it with --cpu-twin")
+        raise Unavailable("TODO", msg("this machine cannot run {0} programs", image.arch), fix)
     labels = read_labels(image.labels)
     target, stack = options.target.lower() or labels.target or "generic", find_stack(labels.stack) or "cpu"
     require_target(target)
@@ -159,26 +170,32 @@ def _port(typed: str) -> Port:
     """Unless an address is given, only this machine can connect."""
     found = re.fullmatch(r"(?:(?:(\d{1,3}(?:\.\d{1,3}){3}):)?(\d{1,5}):)?(\d{1,5})", typed, re.A)
     if not found or not all(0 < int(number) < 65536 for number in found.groups()[1:] if number):
-        raise InputError(f"--publish cannot be `{typed}`", "write 6006, 8080:6006 or 0.0.0.0:8080:6006")
+        raise InputError(
+            "TODO", msg("--publish cannot be `{0}`", typed), msg("write 6006, 8080:6006 or 0.0.0.0:8080:6006")
+        )
     return Port(found[1] or "127.0.0.1", int(found[2] or found[3]), int(found[3]))
 
 
 def _check(options: RunOptions) -> int:
     """The number of cards on each node."""
     if not 1 <= options.nodes <= MAX_NODES or not 0 <= options.cards <= MAX_CARDS:
-        raise InputError(f"a simulated job has 1 to {MAX_NODES} nodes, each with 1 to {MAX_CARDS} cards")
+        raise InputError(
+            "TODO", msg("a simulated job has 1 to {0} nodes, each with 1 to {1} cards", MAX_NODES, MAX_CARDS)
+        )
     cards = options.cards or len(options.devices) // options.nodes or 1
     if options.devices and len(options.devices) != options.nodes * cards:
-        what = f"--devices names {len(options.devices)} cards, and the job has {options.nodes} x {cards}"
-        raise InputError(what, "name one for each, or leave --devices out")
+        what = msg("--devices names {0} cards, and the job has {1} x {2}", len(options.devices), options.nodes, cards)
+        raise InputError("TODO", what, msg("name one for each, or leave --devices out"))
     if odd := [name for name in options.env if not re.fullmatch(r"[A-Za-z_]\w*", name, re.A)]:
-        raise InputError(f"`{odd[0]}` is no name for a variable", "write --env NAME=VALUE")
+        raise InputError("TODO", msg("`{0}` is no name for a variable", odd[0]), msg("write --env NAME=VALUE"))
     return cards
 
 
 def _folder(path: Path | None, option: str) -> Path | None:
     if path and not path.is_dir():
-        raise InputError(f"{option} {shown(path)} is not a folder", "name the folder that holds the files")
+        raise InputError(
+            "TODO", msg("{0} {1} is not a folder", option, shown(path)), msg("name the folder that holds the files")
+        )
     return path.resolve() if path else None
 
 
@@ -187,7 +204,7 @@ def _output_folder(path: Path | None) -> Path | None:
     if path and not path.exists():
         path.mkdir(parents=True)
     if (folder := _folder(path, "--output")) and not os.access(folder, os.W_OK):
-        raise InputError(f"--output {shown(folder)} cannot be written", "name a folder of your own")
+        raise InputError("TODO", msg("--output {0} cannot be written", shown(folder)), msg("name a folder of your own"))
     return folder
 
 

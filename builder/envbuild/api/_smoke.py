@@ -8,6 +8,7 @@ from envbuild.checks.report import Report
 from envbuild.checks.smoke import import_checks, run_checks
 from envbuild.checks.subjects import context_of_unit
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.project.built import find_built
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import select
@@ -47,10 +48,16 @@ def import_report(
     inside = merged(job_log)
     built = [path for path, _, _ in workspace.recall("build") if path.stem == inside.recipe]
     unit = BuildUnit(workspace, workspace.find(recipe or next(iter(built), inside.recipe)), inside.arch, inside.twin)
-    present = unit.locked_plan.inputs if unit.locked_plan else "an incomplete lock"
+    present = unit.locked_plan.inputs if unit.locked_plan else msg("an incomplete lock")
     if present != inside.inputs and not (inside.inputs and find_built(unit, inside.inputs)):
         raise InputError(
-            f"the log is of an image with inputs {inside.inputs or 'unknown'}, and {unit.plan.name} now has {present}",
-            "run the job again with the present image, or check out the recipe that it was built from",
+            "TODO",
+            msg(
+                "the log is of an image with inputs {0}, and {1} now has {2}",
+                inside.inputs or "unknown",
+                unit.plan.name,
+                present,
+            ),
+            msg("run the job again with the present image, or check out the recipe that it was built from"),
         )
     return import_checks(context_of_unit(unit, options, inside.inputs), job_log)

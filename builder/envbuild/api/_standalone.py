@@ -14,6 +14,7 @@ from envbuild.fetch.upkeep import bytes_in
 from envbuild.files import digest_of, file_sha256, remove, write_if_changed
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.os_packages import learn_addresses
+from envbuild.messages import msg
 from envbuild.progress import say, warn
 from envbuild.project.download import complete_lock, download
 from envbuild.project.readiness import lacks_consent
@@ -46,12 +47,12 @@ def standalone(
 ) -> StandaloneContext:
     """Write a folder that any BuildKit or Podman builds with a network and no envbuild. It locks the recipe first."""
     if folder.is_file() or _digest(folder) not in (digest_of([]), _recorded_digest(folder)):
-        what = f"{shown(folder)} holds files or edits of yours that would be written over"
-        raise InputError(what, f"name a new folder, or remove {', '.join(STANDALONE_PARTS)} there")
+        what = msg("{0} holds files or edits of yours that would be written over", shown(folder))
+        raise InputError("TODO", what, msg("name a new folder, or remove {0} there", ", ".join(STANDALONE_PARTS)))
     unit = BuildUnit(workspace, workspace.find(recipe), arch, twin)
     if lacks_consent(unit, accept_licenses):
-        fix = f"once you have read it, add --accept-license {unit.plan.expect.stack}"
-        raise Unavailable(f"the build would accept a licence: {unit.plan.licence}", fix)
+        fix = msg("once you have read it, add --accept-license {0}", unit.plan.expect.stack)
+        raise Unavailable("TODO", msg("the build would accept a licence: {0}", unit.plan.licence), fix)
     unit = complete_lock(unit, keep_lock=False)
     plan, locked = unit.plan, unit.locked_plan
     assert locked
@@ -59,8 +60,8 @@ def standalone(
     if plan.base.image:
         pin = locked.sections["base"].entries[0]
         if not pin.version:
-            warn(f"{pin.name} is in no registry, so the other machine needs it too, under that name")
-            say("That name may lead to any image there, so `smoke --import` will not take the result's logs")
+            warn(msg("{0} is in no registry, so the other machine needs it too, under that name", pin.name))
+            say(msg("That name may lead to any image there, so `smoke --import` will not take the result's logs"))
         if "apt" in locked.sections and locked.sections["apt"].entries:
             image = pinned_image(workspace.engine(), workspace.fetcher(), pin, plan.arch)
             learn_addresses(
@@ -95,7 +96,7 @@ def _recorded_digest(folder: Path) -> str:
 def _put_in_place(made: Path, folder: Path) -> None:
     """The folder has no Dockerfile until all else is whole, so a part of a context never builds."""
     folder.mkdir(parents=True, exist_ok=True)
-    require_space(folder, bytes_in(made), "the standalone context", "free some, or name a folder elsewhere")
+    require_space(folder, bytes_in(made), msg("the standalone context"), msg("free some, or name a folder elsewhere"))
     with tempfile.TemporaryDirectory(prefix=".envbuild-", dir=folder) as draft:
         # A copy, since the store's own files are linked there.
         shutil.copytree(made, draft, symlinks=True, dirs_exist_ok=True)

@@ -16,6 +16,7 @@ from envbuild.fetch.store import Store, require_space
 from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
+from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE, SECRETS_ARGUMENT
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.order import check_layer_count
@@ -39,8 +40,8 @@ def build_image(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> I
     engine = unit.workspace.engine()
     if engine.local and engine.data_folder and not options.builder.name:
         size = _download_bytes(locked, unit.workspace.store)
-        fix = f"free some, for example with `{engine.name} system prune`"
-        require_space(Path(engine.data_folder), size * UNPACKED_RATIO, f"building {locked.plan.image_name}", fix)
+        fix = msg("free some, for example with `{0} system prune`", engine.name)
+        require_space(Path(engine.data_folder), size * UNPACKED_RATIO, msg("building {0}", locked.plan.image_name), fix)
     with complete_context(unit, locked, options) as request:
         return _build_unchanged(unit.workspace, locked, request)
 
@@ -123,13 +124,18 @@ def check_base(workspace: Workspace, locked: LockedPlan) -> None:
     if base.on_build:
         steps = shown_value("ONBUILD", "; ".join(base.on_build))
         raise InputError(
-            f"the base {pin.name} has ONBUILD steps, which no lock can pin: {steps}",
-            f"run them once: build a Dockerfile of the one line `FROM {pin.name}`, and name that image under `base:`",
+            "TODO",
+            msg("the base {0} has ONBUILD steps, which no lock can pin: {1}", pin.name, steps),
+            msg(
+                "run them once: build a Dockerfile of the one line `FROM {0}`, and name that image under `base:`",
+                pin.name,
+            ),
         )
     if not (plan.account or is_root(base.user)):
         raise InputError(
-            f"the base {pin.name} runs as {base.user}, and {plan.name} does not say who its image runs as",
-            f"add `user: {recipe_user(base.user)}` to the recipe to keep that, or `user: root`",
+            "TODO",
+            msg("the base {0} runs as {1}, and {2} does not say who its image runs as", pin.name, base.user, plan.name),
+            msg("add `user: {0}` to the recipe to keep that, or `user: root`", recipe_user(base.user)),
         )
 
 
@@ -140,7 +146,11 @@ def _build_unchanged(workspace: Workspace, locked: LockedPlan, request: BuildReq
     image = _run_engine(workspace, locked, request)
     if stamps_below(inputs) != before:
         workspace.engine().remove(request.tag)
-        raise Failed(f"{shown(inputs)} was changed during the build, so the image is dropped", "build it again")
+        raise Failed(
+            "TODO",
+            msg("{0} was changed during the build, so the image is dropped", shown(inputs)),
+            msg("build it again"),
+        )
     return image
 
 
@@ -158,7 +168,9 @@ def _run_engine(workspace: Workspace, locked: LockedPlan, request: BuildRequest)
     log_path = workspace.private("logs", f"{plan.image_name}-{plan.arch}.log")
     log_path.parent.mkdir(exist_ok=True)
     with (
-        activity(f"Building {plan.image_name} ({plan.arch}) with {engine.name}", len(ahead) + 1) as advance,
+        activity(
+            msg("Building {0} ({1}) with {2}", plan.image_name, plan.arch, engine.name), len(ahead) + 1
+        ) as advance,
         log_path.open("w", encoding="utf-8", buffering=1) as log,
         ExitStack() as current,
     ):
@@ -176,5 +188,5 @@ def _run_engine(workspace: Workspace, locked: LockedPlan, request: BuildRequest)
             from envbuild.explain import described, findings_in
 
             causes = described(findings_in(log_path.read_text(encoding="utf-8").splitlines()))
-            lines = [error.fix, f"the whole log is in {shown(log_path)}", *causes]
-            raise Failed(error.what, "\n".join(lines)) from None
+            lines = [error.fix, msg("the whole log is in {0}", shown(log_path)), *causes]
+            raise Failed("TODO", error.what, "\n".join(lines)) from None

@@ -14,6 +14,7 @@ from envbuild.image.patch.apply import replace_libraries
 from envbuild.image.patch.layer import PatchLayer
 from envbuild.image.patch.target_user import add_target_user
 from envbuild.image_names import local_base_name
+from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE, LABEL_PREFIX
 from envbuild.progress import activity
 from envbuild.project.workspace import Workspace
@@ -28,9 +29,11 @@ def patch_image(
     base = engine.require_image(reference)
     if base.on_build:
         raise InputError(
-            f"{reference} has ONBUILD steps, which adding a layer would run", "patch an image built from it"
+            "TODO",
+            msg("{0} has ONBUILD steps, which adding a layer would run", reference),
+            msg("patch an image built from it"),
         )
-    with activity(f"Reading the files of {reference}"):
+    with activity(msg("Reading the files of {0}", reference)):
         files = ImageFiles(engine, store, base)
     inventory, layer = ImageInventory(files, base), PatchLayer(files)
     # A server's command may name its files by relative paths.
@@ -51,7 +54,7 @@ def patch_image(
             variables=variables,
         )
         (context / "Dockerfile").write_text(dockerfile, encoding="utf-8")
-        with activity(f"Adding the layer with {engine.name}"):
+        with activity(msg("Adding the layer with {0}", engine.name)):
             request = BuildRequest(context, context / "Dockerfile", tag, base.arch, local_base=True, streamed=True)
             return engine.build(request)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from envbuild.build.model import BuildOptions, Built, built_as
 from envbuild.engines.model import Image
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say, warn
 from envbuild.project.build_records import record_build, record_of, records_of, secrets_digest, sources_of
@@ -56,7 +57,7 @@ def finish(prepared: Prepared, options: BuildOptions) -> Built:
     unit, locked, existing = prepared
     if existing:
         if locked.plan.network:
-            say(f"The commands of {locked.plan.name} were not run again; `--no-cache` repeats their downloads")
+            say(msg("The commands of {0} were not run again; `--no-cache` repeats their downloads", locked.plan.name))
         return built_as(locked, existing, up_to_date=True)
     from envbuild.build.engine_build import build_image
     from envbuild.build.reproducibility import build_twice
@@ -73,7 +74,7 @@ def finish(prepared: Prepared, options: BuildOptions) -> Built:
 def _say_why(unit: BuildUnit) -> None:
     last = next(records_of(unit), None)
     if reasons := what_changed(unit):
-        say("\n  ".join([f"{unit.plan.image_name} ({unit.plan.arch}) needs a new build", *reasons]))
+        say("\n  ".join([msg("{0} ({1}) needs a new build", unit.plan.image_name, unit.plan.arch), *reasons]))
     # Only then can there be one, and looking for it would slow each edit.
     if (not last or last.sources == sources_of(unit)) and (built := find_built(unit)) and built.is_earlier:
-        say(f"{built.tag} stays, with its results; `envbuild publish {built.tag}` publishes that one")
+        say(msg("{0} stays, with its results; `envbuild publish {0}` publishes that one", built.tag))

@@ -9,6 +9,7 @@ from envbuild.arch import host_can_run
 from envbuild.catalog.contribution import FileInput, ShellStep
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.fetcher import Fetcher, as_locked, zip_of
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, entries_of, file_section, is_zipped
 from envbuild.progress import warn
@@ -24,27 +25,37 @@ def preflight(unit: BuildUnit, accepted_licences: Collection[str]) -> None:
     obstacles = []
     if unaccepted := lacks_consent(unit, accepted_licences):
         obstacles.append(
-            f"the licence is not accepted: {plan.licence}\n"
-            f"  once you have read it, add --accept-license {plan.expect.stack}"
+            msg(
+                "the licence is not accepted: {0}\n  once you have read it, add --accept-license {1}",
+                plan.licence,
+                plan.expect.stack,
+            )
         )
     fetcher = workspace.fetcher(plan)
     for file in (file for file in plan.files if file.where_to_get and not _at_hand(unit, fetcher, file)):
         # Without consent, the vendor is not contacted at all.
-        if reason := "it is not here yet" if unaccepted else _why_not_downloadable(unit, fetcher, file):
+        if reason := msg("it is not here yet") if unaccepted else _why_not_downloadable(unit, fetcher, file):
             obstacles.append(f"{file.name}: {reason}\n  " + fetcher.how_to_supply(file).replace("\n", "\n  "))
     engine = workspace.engine_at_hand()
     if not (engine.can_run(plan.arch) if engine else host_can_run(plan.arch)):
         obstacles.append(
-            f"this machine cannot run {plan.arch} programs\n"
-            f"  install qemu-user-static (registered with binfmt_misc), or build on an {plan.arch} machine"
+            msg(
+                "this machine cannot run {0} programs\n  install qemu-user-static (registered with binfmt_misc), or "
+                "build on an {0} machine",
+                plan.arch,
+            )
         )
-    obstacles += [f"the secret {name} is not set\n  export it" for name in plan.secrets if not os.environ.get(name)]
+    obstacles += [
+        msg("the secret {0} is not set\n  export it", name) for name in plan.secrets if not os.environ.get(name)
+    ]
     if obstacles:
         if not plan.twin:
             obstacles.append(
-                f"`envbuild build {plan.name} --cpu-twin` works now: the same image without the vendor's parts"
+                msg("`envbuild build {0} --cpu-twin` works now: the same image without the vendor's parts", plan.name)
             )
-        raise Unavailable(f"{plan.image_name} ({plan.arch}) cannot be built yet", "\n".join(obstacles))
+        raise Unavailable(
+            "TODO", msg("{0} ({1}) cannot be built yet", plan.image_name, plan.arch), "\n".join(obstacles)
+        )
 
 
 def _check_secrets(plan: Plan) -> None:
@@ -52,8 +63,13 @@ def _check_secrets(plan: Plan) -> None:
     for name in plan.secrets:
         if name not in plan.recipe.not_secret and os.environ.get(name) and is_too_short(os.environ[name]):
             raise InputError(
-                f"the secret {name} is too short to be kept out of the image",
-                f"use {SHORTEST} characters or more; if it is no secret (a user name), add `not_secret: [{name}]`",
+                "TODO",
+                msg("the secret {0} is too short to be kept out of the image", name),
+                msg(
+                    "use {0} characters or more; if it is no secret (a user name), add `not_secret: [{1}]`",
+                    SHORTEST,
+                    name,
+                ),
             )
 
 
@@ -75,10 +91,10 @@ def _why_not_downloadable(unit: BuildUnit, fetcher: Fetcher, file: FileInput) ->
         if file.zip and (not locked or is_zipped(locked)) and not fetcher.has_only_unzipped(file):
             file = zip_of(file)
         if not (url := fetcher.file_url(file)):
-            return "it is missing, and has no public address"
+            return msg("it is missing, and has no public address")
         fetcher.http.size(url, file.headers)
     except Unavailable as error:
-        return f"it is missing, and {error.what}"
+        return msg("it is missing, and {0}", error.what)
     return ""
 
 
@@ -93,8 +109,8 @@ def _notice_crlf(unit: BuildUnit) -> None:
     commands = [command for step in unit.plan.user_steps if isinstance(step, ShellStep) for command in step.commands]
     words = set(re.split(r"[\s/;&|'\"]+", " ".join([*commands, *(plan.entrypoint or ()), *(plan.command or ())])))
     for path, first in _crlf_scripts(unit):
-        what = f"{shown(path)}:1: this script has CRLF line ends, so Linux cannot start it"
-        fix = "save it with LF line ends (`dos2unix`, or `* text eol=lf` in .gitattributes)"
+        what = msg("{0}:1: this script has CRLF line ends, so Linux cannot start it", shown(path))
+        fix = msg("save it with LF line ends (`dos2unix`, or `* text eol=lf` in .gitattributes)")
         if path.name in words and b"python" not in first:
-            raise InputError(what, fix)
+            raise InputError("TODO", what, fix)
         warn(f"{what}; {fix}")

@@ -12,6 +12,7 @@ from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.patch.apply import replace_libraries
 from envbuild.image.patch.layer import PatchLayer
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import activity
 from envbuild.project.workspace import Workspace
@@ -27,7 +28,7 @@ def write_replace_layer(
     image = _unpatched(workspace, locked, build_stage, fresh)
     taken = [(entry, locked.snapshots[entry.source]) for entry in plan.replace]
     wanted = [(entry, stored_file(store, snapshot.files[0], snapshot)) for entry, snapshot in taken]
-    with activity("Checking the replacements"):
+    with activity(msg("Checking the replacements")):
         files = ImageFiles(workspace.engine(), store, image, locked.plan.python)
         layer = PatchLayer(files)
         replace_libraries(files, ImageInventory(files, image, python=plan.expect.python), layer, wanted)

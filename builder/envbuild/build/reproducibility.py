@@ -11,6 +11,7 @@ from envbuild.build.model import BuildOptions, Built, built_as
 from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Engine
 from envbuild.files import CHUNK
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.project.unit import BuildUnit
 
@@ -56,7 +57,7 @@ def differing_files(first: Listing, second: Listing) -> list[str]:
     found = []
     for path in sorted(first.keys() | second.keys()):
         if path not in first or path not in second:
-            found.append(f"{path} (only in one)")
+            found.append(msg("{0} (only in one)", path))
         elif aspects := [
             name for name, one, other in zip(_ASPECTS, first[path], second[path], strict=True) if one != other
         ]:
@@ -68,4 +69,8 @@ def _hidden_difference(first: Image, second: Image) -> str:
     number = next(
         (n for n, (one, other) in enumerate(zip(first.layers, second.layers, strict=False), 1) if one != other), 0
     )
-    return f"layer {number} (a file that a later step removes or rewrites)" if number else "the image's settings"
+    return (
+        msg("layer {0} (a file that a later step removes or rewrites)", number)
+        if number
+        else msg("the image's settings")
+    )

@@ -27,6 +27,7 @@ from envbuild.catalog.versions import (
     version_numbers,
 )
 from envbuild.errors import Position, Problem, suggestion
+from envbuild.messages import msg
 from envbuild.recipe.model import FrameworkSpec, PythonSpec, StackSpec
 from envbuild.recipe.text import position_of
 from envbuild.text import listing
@@ -98,11 +99,11 @@ class Matcher:
         self.warnings: list[Problem] = []
 
     def add_problem(self, at: object, what: str, fix: str) -> None:
-        self.problems.append(Problem(position_of(at, self.start), what, fix))
+        self.problems.append(Problem(position_of(at, self.start), "TODO", what, fix))
 
     def warn(self, at: object, what: str) -> None:
-        fix = "it may work: `envbuild smoke` tries the image"
-        self.warnings.append(Problem(position_of(at, self.start), what, fix))
+        fix = msg("it may work: `envbuild smoke` tries the image")
+        self.warnings.append(Problem(position_of(at, self.start), "TODO", what, fix))
 
     def match(self, arch: str, base_os: str, twin: bool) -> Match | None:
         """A twin takes the versions of the real thing, whose architecture is `arch`."""
@@ -110,14 +111,20 @@ class Matcher:
         name = find_stack(wanted.name)
         framework_name = find_framework(asked.name) if asked else ""
         if name is None:
-            self.add_problem(wanted.name, f"unknown stack `{wanted.name}`", suggestion(wanted.name, stack_names()))
+            self.add_problem(
+                wanted.name, msg("unknown stack `{0}`", wanted.name), suggestion(wanted.name, stack_names())
+            )
         if asked and framework_name is None:
-            self.add_problem(asked.name, f"unknown framework `{asked.name}`", suggestion(asked.name, framework_names()))
+            self.add_problem(
+                asked.name, msg("unknown framework `{0}`", asked.name), suggestion(asked.name, framework_names())
+            )
         if name is None or framework_name is None:
             return None
         stack = load_stack(name, self.project)
         if arch not in stack.arch:
-            self.add_problem(wanted.name, f"{name} has no build for {arch}", f"set `arch: [{listing(stack.arch)}]`")
+            self.add_problem(
+                wanted.name, msg("{0} has no build for {1}", name, arch), msg("set `arch: [{0}]`", listing(stack.arch))
+            )
             return None
         framework = load_framework(framework_name, self.project) if framework_name else None
         chip = stack.chip_aliases.get(wanted.chip.lower(), wanted.chip.lower())
@@ -133,11 +140,17 @@ class Matcher:
             chip = self._chip(name, stack, release, pair, chip)
             bundled = pair and stack.flavours[pair.flavour or pair.framework].bundled
             if release.os and base_os and base_os not in release.os and not (bundled or twin):
-                what = f"{name} {release.version} is made for {listing(release.os)}, and is untried on {base_os}"
+                what = msg(
+                    "{0} {1} is made for {2}, and is untried on {3}",
+                    name,
+                    release.version,
+                    listing(release.os),
+                    base_os,
+                )
                 self.warn(wanted.name, what)
         if asked and row and not release and not asked.origin and arch not in row.cpu_arch:
-            what = f"{framework_name} {version} has no CPU build for {arch}"
-            self.add_problem(asked.version or asked.name, what, f"set `arch: [{listing(row.cpu_arch)}]`")
+            what = msg("{0} {1} has no CPU build for {2}", framework_name, version, arch)
+            self.add_problem(asked.version or asked.name, what, msg("set `arch: [{0}]`", listing(row.cpu_arch)))
         match = Match(name, stack, release, chip, framework_name, framework, version, row, pair, "")
         return match._replace(python=self._python(match))
 
@@ -145,7 +158,7 @@ class Matcher:
         version = self.request.stack.version
         if known := [row for row in stack.releases if same_release(row.version, version)]:
             return known[-1]
-        self.warn(version, f"nothing is known of {name} {version}")
+        self.warn(version, msg("nothing is known of {0} {1}", name, version))
         like = _nearest(stack.releases, version)
         # Vendors write a release candidate as its neighbours do; file names depend on it.
         spelt = re.sub(r"rc(?=\d)", "rc" if "rc" in like.version else "RC", version.lower())
@@ -160,12 +173,18 @@ class Matcher:
         pairs = [pair for pair in stack.pairs if pair.framework == framework]
         if broken := next((pair for pair in pairs if (pair.flavour or framework) not in stack.flavours), None):
             self.add_problem(
-                at, f"compat/{name}.yaml names the unknown flavour `{broken.flavour}`", listing(stack.flavours)
+                at,
+                msg("compat/{0}.yaml names the unknown flavour `{1}`", name, broken.flavour),
+                listing(stack.flavours),
             )
             return None
         if not (pairs := [pair for pair in pairs if not pair.arch or arch in pair.arch]):
             others = listing(pair.framework for pair in stack.pairs if not pair.arch or arch in pair.arch)
-            self.add_problem(asked.name, f"{framework} has no build for {name} on {arch}", f"there it has: {others}")
+            self.add_problem(
+                asked.name,
+                msg("{0} has no build for {1} on {2}", framework, name, arch),
+                msg("there it has: {0}", others),
+            )
             return None
         of_version = [pair for pair in pairs if starts_with(pair.version, asked.version)]
         of_release = [pair for pair in pairs if not release or release.version in pair.stack]
@@ -187,10 +206,19 @@ class Matcher:
         if not asked.origin and (clashes or too_old):
             stack_words = f"{name} {release.version}" if release else name
             fits = of_release or pairs
-            ways = [f"{stack_words if of_release else name} goes with {framework} {listing(p.version for p in fits)}"]
+            ways = [
+                msg(
+                    "{0} goes with {1} {2}",
+                    stack_words if of_release else name,
+                    framework,
+                    listing(p.version for p in fits),
+                )
+            ]
             if line:
-                ways.append(f"{framework} {like.version} goes with {name} {releases_of(line)}")
-            self.add_problem(at, f"{framework} {asked.version} does not work with {stack_words}", "; ".join(ways))
+                ways.append(msg("{0} {1} goes with {2} {3}", framework, like.version, name, releases_of(line)))
+            self.add_problem(
+                at, msg("{0} {1} does not work with {2}", framework, asked.version, stack_words), "; ".join(ways)
+            )
             return None
         version = like.version if of_version else asked.version
         # Wheels that hold the stack hold the same one in each patch release.
@@ -198,7 +226,12 @@ class Matcher:
         if patched:
             like = patched[-1]
         else:
-            self.warn(at, f"{framework} {version} is untried with {name} {release.version if release else ''}".strip())
+            self.warn(
+                at,
+                msg(
+                    "{0} {1} is untried with {2} {3}", framework, version, name, release.version if release else ""
+                ).strip(),
+            )
         if of_version and not patched:
             return like
         adapter = like.adapter.replace(like.version, version).partition(".post")[0]
@@ -234,7 +267,7 @@ class Matcher:
         ]
         if not rows:
             if not (pair or asked.origin):
-                self.warn(asked.version, f"nothing is known of {name} {version}")
+                self.warn(asked.version, msg("nothing is known of {0} {1}", name, version))
             return version, None
         python = self.request.python.version.replace("base", "") if self.request.python else ""
         if "." in version:
@@ -245,8 +278,8 @@ class Matcher:
                 key=lambda row: (runs_on(row.python, python), self._is_wanted(framework, row, row.version)),
             )
         if self.request.as_of and row.released > self.request.as_of and not (asked.origin or self.request.is_chosen):
-            what = f"{name} {row.version} came out on {row.released}, after this day"
-            self.add_problem(self.request.as_of, what, f"remove `as_of:`, or choose an earlier {name}")
+            what = msg("{0} {1} came out on {2}, after this day", name, row.version, row.released)
+            self.add_problem(self.request.as_of, what, msg("remove `as_of:`, or choose an earlier {0}", name))
         return (version if "." in version or asked.origin else row.version), row
 
     def _chip(self, name: str, stack: Stack, release: Release, pair: CompatRow | None, chip: str) -> str:
@@ -258,17 +291,17 @@ class Matcher:
         at = self.request.stack.chip
         if not (having := [row.version for row in stack.releases if chip in row.chips]):
             known = (chip for row in stack.releases for chip in row.chips)
-            self.warn(at, f"nothing is known of the chip `{chip}` (known: {listing(known)})")
+            self.warn(at, msg("nothing is known of the chip `{0}` (known: {1})", chip, listing(known)))
         elif chips and chip not in chips:
-            fix = f"it supports {listing(chips)}; for {chip}, choose {name} {listing(having)}"
-            self.add_problem(at, f"{name} {release.version} does not support the chip {chip}", fix)
+            fix = msg("it supports {0}; for {1}, choose {2} {3}", listing(chips), chip, name, listing(having))
+            self.add_problem(at, msg("{0} {1} does not support the chip {2}", name, release.version, chip), fix)
         return chip
 
     def _python(self, match: Match) -> str:
         framework = f"{match.framework_name} {match.framework_version}"
         limits = {
             framework: match.framework_release and match.framework_release.python,
-            f"{framework} for {match.stack_name}": match.pair and match.pair.python,
+            msg("{0} for {1}", framework, match.stack_name): match.pair and match.pair.python,
             f"{match.stack_name} {match.release and match.release.version}": match.release and match.release.python,
         }
         working = [python for python in PYTHONS if all(runs_on(limit or "", python) for limit in limits.values())]
@@ -283,17 +316,17 @@ class Matcher:
         for subject, limit in limits.items():
             if limit and not runs_on(limit, asked.version):
                 own = [python for python in PYTHONS if runs_on(limit, python)] or [limit]
-                fix = f"it runs on Python {own[0]}" + (f" to {own[-1]}" if len(own) > 1 else "")
+                fix = msg("it runs on Python {0}", own[0]) + (msg(" to {0}", own[-1]) if len(own) > 1 else "")
                 if working:
                     nearest = min(
                         working, key=lambda python: abs(version_numbers(python)[1] - version_numbers(asked.version)[1])
                     )
-                    fix += f"; set `python: {nearest}`"
+                    fix += msg("; set `python: {0}`", nearest)
                 rows = match.framework.releases if match.framework and subject == framework else ()
                 if others := [row.version for row in rows if runs_on(row.python, asked.version)]:
-                    fix += f", or choose {match.framework_name} {others[0]}" + (
-                        f" to {others[-1]}" if others[1:] else ""
+                    fix += msg(", or choose {0} {1}", match.framework_name, others[0]) + (
+                        msg(" to {0}", others[-1]) if others[1:] else ""
                     )
-                self.add_problem(asked.version, f"{subject} has no build for Python {asked.version}", fix)
+                self.add_problem(asked.version, msg("{0} has no build for Python {1}", subject, asked.version), fix)
                 break
         return asked.version

@@ -16,6 +16,7 @@ from packaging.version import InvalidVersion, Version
 from envbuild.catalog.expectation import ImportList
 from envbuild.catalog.os_packages import install_advice
 from envbuild.datafiles import Data, load_table
+from envbuild.messages import msg
 
 INSTALLERS = ("pip", "setuptools", "wheel")  # they come with every Python, and replace their own copies cleanly
 
@@ -46,7 +47,7 @@ class RunTimeNeed(PackageFact):
 
     def advice(self, missing_files: Sequence[str], uses_rpm: bool = False) -> str:
         fix = self.fix or (install_advice(missing_files, uses_rpm) if missing_files else f"install '{self.requires}'")
-        return f"{fix}; or use {self.instead} instead" if self.instead else fix
+        return msg("{0}; or use {1} instead", fix, self.instead) if self.instead else fix
 
 
 class NativeHalf(PackageFact):

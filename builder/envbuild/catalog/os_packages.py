@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from envbuild.datafiles import Data, load_table
+from envbuild.messages import msg
 from envbuild.quoting import shell_words
 
 
@@ -46,12 +47,16 @@ def install_advice(file_names: Iterable[str], uses_rpm: bool = False) -> str:
     """A fix to paste, as far as the packages are known."""
     if uses_rpm:
         wanted = list(map(rpm_providing, file_names))
-        return f"`dnf install {shell_words(*wanted)}` (in a recipe, `dnf: [{', '.join(wanted)}]`)" if wanted else ""
+        return (
+            msg("`dnf install {0}` (in a recipe, `dnf: [{1}]`)", shell_words(*wanted), ", ".join(wanted))
+            if wanted
+            else ""
+        )
     found = {name: package_holding(name) for name in file_names}
     packages = list(dict.fromkeys(filter(None, found.values())))
     advice = []
     if packages:
-        advice.append(f"`apt-get install {' '.join(packages)}` (in a recipe, `apt: [{', '.join(packages)}]`)")
+        advice.append(msg("`apt-get install {0}` (in a recipe, `apt: [{1}]`)", " ".join(packages), ", ".join(packages)))
     if unknown := [name for name, package in found.items() if not package]:
-        advice.append(f"install the package that holds {', '.join(unknown)} (`apt-file search` names it)")
+        advice.append(msg("install the package that holds {0} (`apt-file search` names it)", ", ".join(unknown)))
     return "; ".join(advice)

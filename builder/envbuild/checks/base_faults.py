@@ -12,6 +12,7 @@ from envbuild.checks.report import Check, CheckFinding
 from envbuild.checks.static.requirements import required_by
 from envbuild.checks.static.run import static_checks
 from envbuild.errors import Unavailable
+from envbuild.messages import msg
 from envbuild.progress import warn
 
 
@@ -38,7 +39,7 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
     try:
         base = dataclasses.replace(context, image=context.base(), base=None)
     except Unavailable as error:
-        warn(f"the base image's own faults cannot be told from the recipe's: {error.what}")
+        warn(msg("the base image's own faults cannot be told from the recipe's: {0}", error.what))
         return list(checks)
     earlier = {(check.id, finding.detail) for check in static_checks(base) for finding in check.findings}
     inherited = {(name, finding) for name, finding in suspects if (name, finding.detail) in earlier}
@@ -52,7 +53,9 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
 
 def _fault(finding: CheckFinding, is_inherited: bool) -> Fault:
     if is_inherited:
-        cause = f"{finding.detail}; the base image already had this, and the recipe does not use {finding.subject}"
+        cause = msg(
+            "{0}; the base image already had this, and the recipe does not use {1}", finding.detail, finding.subject
+        )
         return Fault(False, cause, finding.fix, finding.subject)
     return Fault(finding.status == "fail", finding.detail, finding.fix, finding.subject)
 

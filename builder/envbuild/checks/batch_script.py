@@ -10,6 +10,7 @@ from envbuild.catalog.targets.job import load_job_layout
 from envbuild.checks.context import SmokeOptions
 from envbuild.checks.kubernetes import script_arguments
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.templates import render_template
 from envbuild.text import listing
@@ -21,9 +22,15 @@ def smoke_script(plan: Plan, stack: Stack, image: str, arguments: str, resource:
     """`image` is empty if it has not been published. `arguments` name the recipe in a command."""
     if not (template := load_job_layout(plan.expect.target).batch_script):
         fitting = listing(name for name in target_names() if load_job_layout(name).batch_script)
-        raise InputError(f"{plan.name} is not made for a cluster's queue", f"set `target: {fitting}`")
+        raise InputError(
+            "TODO", msg("{0} is not made for a cluster's queue", plan.name), msg("set `target: {0}`", fitting)
+        )
     if not re.fullmatch(r"[\w:.-]*", resource, re.A):
-        raise InputError(f"--resource cannot be `{resource}`", "give it as --gres takes it, with no count: gpu:a100")
+        raise InputError(
+            "TODO",
+            msg("--resource cannot be `{0}`", resource),
+            msg("give it as --gres takes it, with no count: gpu:a100"),
+        )
     command = [
         f"{PAYLOAD_HOME}/bin/envbuild-smoke",
         f"--timeout={options.timeout:g}",

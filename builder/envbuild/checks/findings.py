@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from envbuild.checks.report import Check, CheckFinding
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 SHOWN = 8
@@ -32,7 +33,7 @@ def verdict(name: str, faults: Iterable[Fault], otherwise: str) -> Check:
         return Check(id=name, status="pass", detail=_plain(otherwise))
     lines = [finding.detail for finding in found[:SHOWN]]
     if len(found) > SHOWN:
-        lines.append(f"and {len(found) - SHOWN} more")
+        lines.append(msg("and {0} more", len(found) - SHOWN))
     fixes = dict.fromkeys(finding.fix for finding in found[:SHOWN])
     return Check(id=name, status=found[0].status, detail="\n".join(lines), fix="\n".join(fixes), findings=found)
 

@@ -10,13 +10,14 @@ import msgspec
 
 from envbuild.checks.report import Check, Report
 from envbuild.files import write_if_changed
+from envbuild.messages import msg
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")  # XML has no way to hold these
 LEVEL_MEANINGS = {
-    "none": "nothing is proven",
-    "static": "its files were checked, and no training step passed",
-    "cpu": "it trained on the CPU; training on an accelerator is not proven",
-    "device": "it trained on the accelerator",
+    "none": msg("nothing is proven"),
+    "static": msg("its files were checked, and no training step passed"),
+    "cpu": msg("it trained on the CPU; training on an accelerator is not proven"),
+    "device": msg("it trained on the accelerator"),
 }
 
 
@@ -28,13 +29,13 @@ def markdown_text(text: str) -> str:
 
 def _checks(report: Report) -> list[Check]:
     """An unmet requirement fails a report in which no check failed, so it is shown as one."""
-    detail = f"the image reached level {report.level}, and {', '.join(report.unmet)} is required"
+    detail = msg("the image reached level {0}, and {1} is required", report.level, ", ".join(report.unmet))
     return [*report.checks, Check(id="required", status="fail", detail=detail)] if report.unmet else [*report.checks]
 
 
 def _explanation(check: Check) -> str:
-    waived = "".join(f"\nwaived for {subject}: {reason}" for subject, reason in check.waivers.items())
-    return check.detail + (check.fix and f"\nfix: {check.fix}") + waived
+    waived = "".join(msg("\nwaived for {0}: {1}", subject, reason) for subject, reason in check.waivers.items())
+    return check.detail + (check.fix and msg("\nfix: {0}", check.fix)) + waived
 
 
 def as_json(report: Report) -> str:
@@ -67,10 +68,10 @@ def as_junit(report: Report) -> str:
 def as_markdown(report: Report) -> str:
     lines = [
         f"### {markdown_text(report.tag)}: {'passed' if report.passed else 'FAILED'}"
-        + (", with waivers" if any(check.waivers for check in report.checks) else ""),
+        + (msg(", with waivers") if any(check.waivers for check in report.checks) else ""),
         "",
-        f"Level **{report.level}**: {LEVEL_MEANINGS[report.level]}. Image `{report.id}`."
-        + (" It is a CPU twin: no vendor part is in it." if report.twin else ""),
+        msg("Level **{0}**: {1}. Image `{2}`.", report.level, LEVEL_MEANINGS[report.level], report.id)
+        + (msg(" It is a CPU twin: no vendor part is in it.") if report.twin else ""),
         "",
         "| Check | Result | Detail |",
         "|---|---|---|",

@@ -11,6 +11,7 @@ from envbuild.checks.results import CheckInputs, ImageResults, load_report, load
 from envbuild.checks.waivers import with_waivers
 from envbuild.errors import Failed
 from envbuild.fetch.store import Store
+from envbuild.messages import msg
 from envbuild.recipe.model import Waiver
 
 
@@ -30,28 +31,44 @@ def passing_report(store: Store, image_id: str, request: GateRequest) -> Report:
     name, command = request.name, request.command
     last = load_report(store, image_id)
     if not last:
-        raise Failed(f"{name} has not been checked, so it is not published", f"run `{command}`")
+        raise Failed("TODO", msg("{0} has not been checked, so it is not published", name), msg("run `{0}`", command))
     if not last.passed:
         failed = ", ".join(_failed(last.checks) or last.unmet)
-        raise Failed(f"{name} failed its last check ({failed}), so it is not published", f"`{command}` says why")
+        raise Failed(
+            "TODO",
+            msg("{0} failed its last check ({1}), so it is not published", name, failed),
+            msg("`{0}` says why", command),
+        )
     report = _merged(last, load_results(store, image_id), request)
     if failed := ", ".join(_failed(report.checks)):
         raise Failed(
-            f"{name} failed an earlier check ({failed}) that has not passed since, so it is not published",
-            f"run `{command}` where that check runs, or `envbuild smoke --import` the log of such a run",
+            "TODO",
+            msg("{0} failed an earlier check ({1}) that has not passed since, so it is not published", name, failed),
+            msg("run `{0}` where that check runs, or `envbuild smoke --import` the log of such a run", command),
         )
     if not any(check_kind(check.id).lasting for check in report.checks):
-        raise Failed(f"{name} has not been checked against its recipe, so it is not published", f"run `{command}`")
+        raise Failed(
+            "TODO",
+            msg("{0} has not been checked against its recipe, so it is not published", name),
+            msg("run `{0}`", command),
+        )
     if unmet := unmet_requirements(request.required, report.level, report.checks):
         raise Failed(
-            f"{name} reached level {report.level}, and {', '.join(unmet)} is required, so it is not published",
-            f"run `{command} --require {unmet[0]}` where that can pass, or ask for less with --require",
+            "TODO",
+            msg(
+                "{0} reached level {1}, and {2} is required, so it is not published",
+                name,
+                report.level,
+                ", ".join(unmet),
+            ),
+            msg("run `{0} --require {1}` where that can pass, or ask for less with --require", command, unmet[0]),
         )
     tried = [check.id for check in report.checks if check.status != "skip" or check.needs_card]
     if absent := [name for name in request.own_checks if name not in tried]:
         raise Failed(
-            f"{name} has no pass for the recipe's present {' and '.join(absent)}, so it is not published",
-            f"run `{command}` where it can be tried; a change to any file of `smoke.code` takes a new run",
+            "TODO",
+            msg("{0} has no pass for the recipe's present {1}, so it is not published", name, " and ".join(absent)),
+            msg("run `{0}` where it can be tried; a change to any file of `smoke.code` takes a new run", command),
         )
     return report
 

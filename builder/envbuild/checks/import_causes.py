@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from envbuild.checks.report import Check
 from envbuild.explain import findings_in
+from envbuild.messages import msg
 
 _ABOUT_PACKAGES = ("needs", "conflicts", "requirements")
 
@@ -18,7 +19,7 @@ def with_causes(imports: Check, static: Sequence[Check]) -> Check:
     for line in imports.detail.splitlines():
         packages, _, error = line.partition(": ")
         if same := next((check for check in static if check.status == "fail" and _tells(check, packages, error)), None):
-            fixes.append(f"for {packages}, see `{same.id}`")
+            fixes.append(msg("for {0}, see `{1}`", packages, same.id))
         elif packages != "not tried":
             fixes += [f"{each.cause} {each.fix}" for each in findings_in([error])[:1]]
     return replace(imports, fix="\n".join([*dict.fromkeys(fixes), imports.fix]))

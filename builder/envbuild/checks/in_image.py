@@ -21,6 +21,7 @@ from envbuild.checks.start import cluster_of, started_as_a_job
 from envbuild.checks.static.gpu import named_card
 from envbuild.explain import findings_in
 from envbuild.image.gpu_code import card_target, is_comparable
+from envbuild.messages import msg
 from envbuild.payload.own_script import script_files
 from envbuild.render.metadata import payload_files
 from envbuild.secrets import redact
@@ -62,9 +63,13 @@ def running_payload(context: CheckContext, cards: Cards) -> Iterator[Callable[[]
 
 def _report(status: int | None, tail: Collection[str], timeout: float) -> InImageReport:
     if reports := read_log(tail).reports:
-        ended = Check(id="start", status="pass", detail="envbuild-smoke ran to its end")
+        ended = Check(id="start", status="pass", detail=msg("envbuild-smoke ran to its end"))
         return replace(reports[-1], checks=(ended, *map(explained, reports[-1].checks)))
-    what = f"did not end within {timeout:g} s" if status is None else f"ended with status {status} and no report"
+    what = (
+        msg("did not end within {0} s", f"{timeout:g}")
+        if status is None
+        else msg("ended with status {0} and no report", status)
+    )
     failure = Check(id="start", status="fail", detail=redact("\n".join([f"envbuild-smoke {what}", *tail])))
     return InImageReport(checks=(explained(failure),))
 
@@ -109,7 +114,11 @@ def run_own_tests(context: CheckContext, cards: Cards) -> Check:
                 command, env=engine.env, capture_output=True, errors="replace", timeout=context.options.timeout
             )
         except subprocess.TimeoutExpired:
-            return Check(id="tests", status="fail", detail=f"{name} did not end within {context.options.timeout:g} s")
+            return Check(
+                id="tests",
+                status="fail",
+                detail=msg("{0} did not end within {1} s", name, f"{context.options.timeout:g}"),
+            )
         cases = ElementTree.parse(results).findall(".//testcase") if results.exists() else []
     passed = sum(not len(case) for case in cases)
     if run.returncode:
@@ -117,5 +126,7 @@ def run_own_tests(context: CheckContext, cards: Cards) -> Check:
             id="tests", status="fail", detail=redact("\n".join([name, *(run.stdout + run.stderr).splitlines()[-20:]]))
         )
     return Check(
-        id="tests", status="pass" if passed else "skip", detail=f"{name}: {passed} of {len(cases)} tests passed"
+        id="tests",
+        status="pass" if passed else "skip",
+        detail=msg("{0}: {1} of {2} tests passed", name, passed, len(cases)),
     )

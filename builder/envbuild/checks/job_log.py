@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from envbuild.checks.report import Check, Timing
 from envbuild.datafiles import Data
 from envbuild.errors import InputError
+from envbuild.messages import msg, plural
 from envbuild.payload.smoke import MARKER, START_MARKER
-from envbuild.text import counted
 
 COMMON_START = "ENVBUILD-"  # of both markers
 _WORST_FIRST = ("fail", "skip", "warn", "pass")
@@ -69,25 +69,34 @@ def _report_texts(line: str) -> Iterator[str]:
 def merged(log: JobLog) -> InImageReport:
     """Each check as on the node where it went worst, and the check `log`."""
     if not log.reports:
-        why = ": it died, or the log is cut off" if log.unfinished else ""
+        why = msg(": it died, or the log is cut off") if log.unfinished else ""
         raise InputError(
-            f"the log holds no report of envbuild-smoke{why}",
-            "save the job's whole output; the report is its last line",
+            "TODO",
+            msg("the log holds no report of envbuild-smoke{0}", why),
+            msg("save the job's whole output; the report is its last line"),
         )
     first = log.reports[0]
     if len({(each.recipe, each.arch, each.twin, each.inputs) for each in log.reports}) > 1:
-        raise InputError("the log holds reports of different images", "save each job's output to a file of its own")
+        raise InputError(
+            "TODO", msg("the log holds reports of different images"), msg("save each job's output to a file of its own")
+        )
     names = dict.fromkeys(check.id for report in log.reports for check in report.checks)
     checks = [_worst(name, log.reports) for name in names if name != "log"]
     if log.unfinished:
         # What passed on some nodes is not shown for all.
         checks = [check for check in checks if check.status == "fail"]
-        detail = f"{counted(log.unfinished, 'run')} of envbuild-smoke gave no whole report"
+        detail = msg("{0} of envbuild-smoke gave no whole report", plural(log.unfinished, "{0} run", "{0} runs"))
         checks.append(
-            Check(id="log", status="fail", detail=detail, fix="`envbuild explain` may say why; import a whole log")
+            Check(id="log", status="fail", detail=detail, fix=msg("`envbuild explain` may say why; import a whole log"))
         )
     else:
-        checks.append(Check(id="log", status="pass", detail=f"{counted(len(log.reports), 'report')}, none cut off"))
+        checks.append(
+            Check(
+                id="log",
+                status="pass",
+                detail=msg("{0}, none cut off", plural(len(log.reports), "{0} report", "{0} reports")),
+            )
+        )
     return replace(
         first,
         checks=tuple(checks),
@@ -97,7 +106,7 @@ def merged(log: JobLog) -> InImageReport:
 
 
 def _worst(name: str, reports: Sequence[InImageReport]) -> Check:
-    absent = [Check(id=name, status="skip", detail="not every report has it")]
+    absent = [Check(id=name, status="skip", detail=msg("not every report has it"))]
     found = [check for report in reports for check in [each for each in report.checks if each.id == name] or absent]
     worst = min(found, key=lambda check: _WORST_FIRST.index(check.status))
     # A waiver for one node's failure must not hide another's.

@@ -10,6 +10,7 @@ from envbuild.catalog.stacks.model import Stack
 from envbuild.checks.context import SmokeOptions, import_options
 from envbuild.engines.model import SHARED_MEMORY_GIB
 from envbuild.errors import InputError, shown
+from envbuild.messages import msg
 from envbuild.payload import own_script
 from envbuild.plan.model import Plan
 from envbuild.progress import say
@@ -55,13 +56,14 @@ def smoke_job(plan: Plan, inputs: str, image: str, resource: str, options: Smoke
 
 def script_arguments(own: SmokeSpec) -> list[str]:
     if own.script and (own.code or own.data):
-        say("`smoke.code` and `smoke.data` do not travel in a Job, so it leaves the recipe's script out")
+        say(msg("`smoke.code` and `smoke.data` do not travel in a Job, so it leaves the recipe's script out"))
         return import_options(own)
     packed = own_script.pack(own.script, own.args) if own.script else ""
     if len(packed) > MAX_SCRIPT:
         raise InputError(
-            f"{shown(Path(own.script))} and the .py files beside it are too large for a Job",
-            "move it to a folder of its own, and put what it imports in the image with `files:`",
+            "TODO",
+            msg("{0} and the .py files beside it are too large for a Job", shown(Path(own.script))),
+            msg("move it to a folder of its own, and put what it imports in the image with `files:`"),
         )
     pieces = (packed[start : start + MAX_ARGUMENT] for start in range(0, len(packed), MAX_ARGUMENT))
     return [*import_options(own), *(f"--packed-script={piece}" for piece in pieces)]
@@ -71,5 +73,5 @@ def usual_resource(stack: Stack, chip: str) -> str:
     if own := stack.chip(chip).kubernetes_resource:
         return own
     if others := " or ".join(stack.host.other_kubernetes_resources):
-        say(f"The Job asks for {stack.host.kubernetes_resource}; some clusters need --resource {others}")
+        say(msg("The Job asks for {0}; some clusters need --resource {1}", stack.host.kubernetes_resource, others))
     return stack.host.kubernetes_resource

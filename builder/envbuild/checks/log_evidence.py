@@ -20,11 +20,12 @@ from envbuild.explain.folding import LIKELY
 from envbuild.explain.rules import Rule
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import on_path
+from envbuild.messages import msg
 from envbuild.project.runs import running
 from envbuild.project.workspace import Workspace
 from envbuild.text import abbreviate
 
-_AS_IT_RAN = "See that the job ran this image, and that its variables and mounts do not hide {what}."
+_AS_IT_RAN = msg("See that the job ran this image, and that its variables and mounts do not hide {what}.")
 
 
 class Conclusion(NamedTuple):
@@ -47,8 +48,12 @@ def weighed_against(
             for each in explanation.findings
         )
     failed = [f"`{check.id}`" for check in checks if check.status == "fail"]
-    outcome = f"fails {', '.join(failed)}; `envbuild audit {image}` says why" if failed else "fails no static check"
-    return replace(explanation, findings=findings, notes=(*explanation.notes, f"The image {outcome}."))
+    outcome = (
+        msg("fails {0}; `envbuild audit {1}` says why", ", ".join(failed), image)
+        if failed
+        else msg("fails no static check")
+    )
+    return replace(explanation, findings=findings, notes=(*explanation.notes, msg("The image {0}.", outcome)))
 
 
 def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Sequence[Check]) -> Finding:
@@ -58,7 +63,7 @@ def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Se
     else:
         conclusion = _checked(finding, rule, [check for check in checks if check.id in rule.checks])
         if rule.subject == "package" and (held := inventory.distributions.get(canonicalize_name(finding.subject))):
-            evidence = f"It has {held.name} {held.version}. {conclusion.evidence}"
+            evidence = msg("It has {0} {1}. {2}", held.name, held.version, conclusion.evidence)
             conclusion = conclusion._replace(evidence=evidence)
     cause = printable(conclusion.cause) or finding.cause.removeprefix(LIKELY)
     return replace(
@@ -83,10 +88,10 @@ def _checked(finding: Finding, rule: Rule, checks: Sequence[Check]) -> Conclusio
         check, line = min(faults, key=lambda fault: fault[0].status != "fail")
         decides = bool(finding.subject or (rule.otherwise and check.status == "fail"))
         # A check's fixes are not paired with its faults, so only a lone one is known to belong to this line.
-        fix = f" To mend that: {check.fix}." if check.fix and "\n" not in check.fix else ""
-        return Conclusion(f"`{check.id}` finds: {line}.{fix}", likely=finding.likely and not decides)
+        fix = msg(" To mend that: {0}.", check.fix) if check.fix and "\n" not in check.fix else ""
+        return Conclusion(msg("`{0}` finds: {1}.{2}", check.id, line, fix), likely=finding.likely and not decides)
     passed = [f"`{check.id}`" for check in checks if check.status == "pass"]
-    evidence = f"It passes {', '.join(passed)}." if passed else ""
+    evidence = msg("It passes {0}.", ", ".join(passed)) if passed else ""
     if rule.otherwise and len(passed) == len(rule.checks):
         return Conclusion(evidence, rule.otherwise, rule.otherwise_fix, likely=True)
     return Conclusion(evidence, likely=finding.likely)
@@ -105,59 +110,67 @@ def _library(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     tree, loader = inventory.tree, inventory.loader
     if inventory.is_from_host(name):
         return Conclusion(
-            f"{name} does not belong in it.",
-            f"{name} is part of the host's driver, which was not passed in or is off the loader's path.",
-            "Start the container with its cards and their driver, as `envbuild run` does. Never copy it in.",
+            msg("{0} does not belong in it.", name),
+            msg("{0} is part of the host's driver, which was not passed in or is off the loader's path.", name),
+            msg("Start the container with its cards and their driver, as `envbuild run` does. Never copy it in."),
         )
     if found := loader.find(name):
         return Conclusion(
-            f"Its loader finds {found}.",
-            f"The image has {name}, so the job ran another image, replaced LD_LIBRARY_PATH, or mounted over it.",
+            msg("Its loader finds {0}.", found),
+            msg("The image has {0}, so the job ran another image, replaced LD_LIBRARY_PATH, or mounted over it.", name),
             _AS_IT_RAN.format(what=posixpath.dirname(found)),
             likely=True,
         )
     copies = [path for path in _files_named(name, inventory) if not is_stub(path)]
     if usable := next(filter(loader.usable, copies), ""):
         return Conclusion(
-            f"It has {usable}.",
-            f"{name} is in the image, but not on the loader's path.",
-            f"Add {posixpath.dirname(usable)} to LD_LIBRARY_PATH with ENV (in a recipe, under `env:`).",
+            msg("It has {0}.", usable),
+            msg("{0} is in the image, but not on the loader's path.", name),
+            msg("Add {0} to LD_LIBRARY_PATH with ENV (in a recipe, under `env:`).", posixpath.dirname(usable)),
         )
     for path in copies:
         if closed := tree.barrier(inventory.who, path):
-            cause = f"uid {inventory.who.uid} may not read {closed}."
-            return Conclusion(f"It has {path}.", cause, f"Open it to all users: chmod -R a+rX {closed}")
+            cause = msg("uid {0} may not read {1}.", inventory.who.uid, closed)
+            return Conclusion(msg("It has {0}.", path), cause, msg("Open it to all users: chmod -R a+rX {0}", closed))
     if copies:
-        cause = f"{name} is damaged, or is not for {inventory.image.arch}."
-        return Conclusion(f"It has {copies[0]}.", cause, f"Install a whole {inventory.image.arch} build of it.")
+        cause = msg("{0} is damaged, or is not for {1}.", name, inventory.image.arch)
+        return Conclusion(
+            msg("It has {0}.", copies[0]), cause, msg("Install a whole {0} build of it.", inventory.image.arch)
+        )
     stem = f"/{name.partition('.so')[0]}.so"
     others = sorted({posixpath.basename(path) for path in tree.nodes if stem in path and not is_stub(path)} - {name})
     if others:
         return Conclusion(
-            f"It has only {abbreviate(others)}.",
-            f"The image has another version of {name} than the one that is asked for.",
+            msg("It has only {0}.", abbreviate(others)),
+            msg("The image has another version of {0} than the one that is asked for.", name),
             rule.if_absent
-            or f"Use a build made for the image's version, or {install_advice([name], inventory.uses_rpm)}.",
+            or msg("Use a build made for the image's version, or {0}.", install_advice([name], inventory.uses_rpm)),
         )
-    return _absent(name, rule, f"Add it: {install_advice([name], inventory.uses_rpm)}.")
+    return _absent(name, rule, msg("Add it: {0}.", install_advice([name], inventory.uses_rpm)))
 
 
 def _program(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     if found := on_path(inventory.tree, inventory.env, name):
         return Conclusion(
-            f"Its PATH leads to {found}.",
-            f"The image has `{name}`, so the job ran another image, replaced PATH, or lacks that file's interpreter.",
+            msg("Its PATH leads to {0}.", found),
+            msg(
+                "The image has `{0}`, so the job ran another image, replaced PATH, or lacks that file's interpreter.",
+                name,
+            ),
             _AS_IT_RAN.format(what=posixpath.dirname(found)),
             likely=True,
         )
     name = posixpath.basename(name)
     if copies := _files_named(f"bin/{name}", inventory):
         return Conclusion(
-            f"It has {copies[0]}.",
-            f"`{name}` is in the image, but not where the job looks for it.",
-            f"Add {posixpath.dirname(copies[0])} to PATH with ENV (in a recipe, under `env:`); a job reads no .bashrc.",
+            msg("It has {0}.", copies[0]),
+            msg("`{0}` is in the image, but not where the job looks for it.", name),
+            msg(
+                "Add {0} to PATH with ENV (in a recipe, under `env:`); a job reads no .bashrc.",
+                posixpath.dirname(copies[0]),
+            ),
         )
-    return _absent(name, rule, f"Add it: {install_advice([name], inventory.uses_rpm)}.")
+    return _absent(name, rule, msg("Add it: {0}.", install_advice([name], inventory.uses_rpm)))
 
 
 def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
@@ -168,23 +181,30 @@ def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     )
     if python and (folder := next((each for each in folders if each in python.path), "")):
         return Conclusion(
-            f"{python.program} finds it in {folder}.",
-            f"The image has `{name}`, so the job ran another Python or another image, or replaced PYTHONPATH.",
-            f"Start the job with {python.program}. " + _AS_IT_RAN.format(what=folder),
+            msg("{0} finds it in {1}.", python.program, folder),
+            msg("The image has `{0}`, so the job ran another Python or another image, or replaced PYTHONPATH.", name),
+            msg("Start the job with {0}. ", python.program) + _AS_IT_RAN.format(what=folder),
             likely=True,
         )
     # Inside another package, a file of that name is a different module.
     if installed := [folder for folder in folders if folder.endswith("-packages")]:
         return Conclusion(
-            f"It has `{name}` in {installed[0]}.",
-            f"`{name}` is installed for another Python or user, or in a folder that is not on PYTHONPATH.",
-            f"Run the Python that {installed[0]} belongs to, or install it for this one. If it belongs to none, "
-            "add it to PYTHONPATH.",
+            msg("It has `{0}` in {1}.", name, installed[0]),
+            msg("`{0}` is installed for another Python or user, or in a folder that is not on PYTHONPATH.", name),
+            msg(
+                "Run the Python that {0} belongs to, or install it for this one. If it belongs to none, add it to "
+                "PYTHONPATH.",
+                installed[0],
+            ),
         )
     return Conclusion(
-        f"None of its Pythons has `{name}`.", rule.if_absent and f"`{name}` is not installed.", rule.if_absent
+        msg("None of its Pythons has `{0}`.", name),
+        rule.if_absent and msg("`{0}` is not installed.", name),
+        rule.if_absent,
     )
 
 
 def _absent(name: str, rule: Rule, fix: str) -> Conclusion:
-    return Conclusion(f"It has no file named {name}.", f"{name} is not in the image.", rule.if_absent or fix)
+    return Conclusion(
+        msg("It has no file named {0}.", name), msg("{0} is not in the image.", name), rule.if_absent or fix
+    )

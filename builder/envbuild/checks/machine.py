@@ -11,6 +11,7 @@ from envbuild.engines.detect import ENGINE_NAMES, probe
 from envbuild.engines.embedded import check_rootless
 from envbuild.engines.model import Builder
 from envbuild.errors import Unavailable
+from envbuild.messages import msg
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 from envbuild.secrets import redact
@@ -32,17 +33,21 @@ def _engines(workspace: Workspace) -> Iterator[Check]:
     try:
         if engine := workspace.engine_at_hand():
             promise = (
-                "the same image ID"
+                msg("the same image ID")
                 if engine.rewrites_timestamps(Builder())
-                else "the same files, but not the same image ID"
+                else msg("the same files, but not the same image ID")
             )
-            kind = "the embedded " if engine.embedded else ""
+            kind = msg("the embedded ") if engine.embedded else ""
             yield Check(
-                id="engine", status="pass", detail=f"{kind}{engine.name} {engine.version}; two builds give {promise}"
+                id="engine",
+                status="pass",
+                detail=msg("{0}{1} {2}; two builds give {3}", kind, engine.name, engine.version, promise),
             )
         else:
             check_rootless()
-            yield Check(id="engine", status="pass", detail="none yet; the first build fetches Podman from conda-forge")
+            yield Check(
+                id="engine", status="pass", detail=msg("none yet; the first build fetches Podman from conda-forge")
+            )
     except Unavailable as fault:
         yield Check(id="engine", status="fail", detail=fault.what, fix=fault.fix)
 
@@ -50,22 +55,25 @@ def _engines(workspace: Workspace) -> Iterator[Check]:
 def _emulation() -> Iterator[Check]:
     for arch in MACHINES.keys() - {host_arch()}:
         if host_can_run(arch):
-            yield Check(id=arch, status="pass", detail=f"{arch} programs run under emulation")
+            yield Check(id=arch, status="pass", detail=msg("{0} programs run under emulation", arch))
         else:
             yield Check(
-                id=arch, status="warn", detail=f"{arch} images cannot be built here", fix="install qemu-user-static"
+                id=arch,
+                status="warn",
+                detail=msg("{0} images cannot be built here", arch),
+                fix=msg("install qemu-user-static"),
             )
 
 
 def _disk(workspace: Workspace) -> Check:
     free = shutil.disk_usage(workspace.store.folder("blobs")).free
-    detail = f"{size_text(free)} free for the store, {workspace.store.root}"
+    detail = msg("{0} free for the store, {1}", size_text(free), workspace.store.root)
     if free < COMFORTABLE_BYTES:
         return Check(
             id="disk",
             status="warn",
             detail=detail,
-            fix="a vendor image takes 10 to 20 GB; ENVBUILD_CACHE moves the store",
+            fix=msg("a vendor image takes 10 to 20 GB; ENVBUILD_CACHE moves the store"),
         )
     return Check(id="disk", status="pass", detail=detail)
 
@@ -86,11 +94,11 @@ def _cards(workspace: Workspace) -> Iterator[Check]:
     stacks = {name: load_stack(name, workspace.project) for name in stack_names()}
     found = {name: cards for name, stack in stacks.items() if (cards := find_cards(stack.host)).numbers}
     if not found:
-        yield Check(id="cards", status="skip", detail="no accelerator; `smoke` can reach level cpu here")
+        yield Check(id="cards", status="skip", detail=msg("no accelerator; `smoke` can reach level cpu here"))
     for name, cards in found.items():
         verdicts = {release.version: judge_driver(cards.driver, release)[0] for release in stacks[name].releases}
         too_new = [version for version, status in verdicts.items() if status in ("warn", "fail")]
-        detail = f"cards {', '.join(map(str, cards.numbers))}; driver {cards.driver or 'of unknown version'}"
+        detail = msg("cards {0}; driver {1}", ", ".join(map(str, cards.numbers)), cards.driver or "of unknown version")
         if too_new:
-            detail += f", older than {name} {', '.join(too_new)} should have"
+            detail += msg(", older than {0} {1} should have", name, ", ".join(too_new))
         yield Check(id=name, status="warn" if too_new else "pass", detail=detail)

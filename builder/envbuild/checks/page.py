@@ -6,7 +6,7 @@ from typing import NamedTuple
 from envbuild.checks.formats import LEVEL_MEANINGS, UNPRINTABLE
 from envbuild.checks.report import Report
 from envbuild.image.space import Share
-from envbuild.language import is_english, translated
+from envbuild.messages import is_english, msg, translated
 from envbuild.progress import size_text
 from envbuild.templates import render_template
 
@@ -32,22 +32,24 @@ def _plot(title: str, values: Sequence[float | None]) -> Plot:
 def _plots(report: Report) -> list[Plot]:
     plots = []
     for where, timing in report.timings.items():
-        place = "the CPU" if where == "cpu" else "the accelerator"
+        place = msg("the CPU") if where == "cpu" else msg("the accelerator")
         if timing.losses:
-            plots.append(_plot(f"Loss on {place}", timing.losses))
-        title = f"Milliseconds for each step on {place}, after {timing.startup_seconds:.1f} s of start-up"
+            plots.append(_plot(msg("Loss on {0}", place), timing.losses))
+        title = msg(
+            "Milliseconds for each step on {0}, after {1} s of start-up", place, f"{timing.startup_seconds:.1f}"
+        )
         plots.append(_plot(title, [seconds * 1000 for seconds in timing.step_seconds]))
     return plots
 
 
 def as_page(report: Report, total: int, folders: Sequence[Share]) -> str:
     titles = {
-        "unproven": "What was not proven",
-        "tried": "What was checked",
-        "plots": "The training step",
-        "space": f"What takes the space: {size_text(total)} in all",
-        "step": "Number of the step",
-        "twin": "It is a CPU twin: no vendor part is in it.",
+        "unproven": msg("What was not proven"),
+        "tried": msg("What was checked"),
+        "plots": msg("The training step"),
+        "space": msg("What takes the space: {0} in all", size_text(total)),
+        "step": msg("Number of the step"),
+        "twin": msg("It is a CPU twin: no vendor part is in it."),
     }
     page = render_template(
         "checks/report.html.j2",

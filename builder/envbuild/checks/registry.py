@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from envbuild.catalog.expectation import Expectation
 from envbuild.errors import InputError, suggestion
+from envbuild.messages import msg
 
 LEVELS = ("none", "static", "cpu", "device")
 # In an audit, the stack and the target that the image is taken for count for every check.
@@ -91,4 +92,6 @@ def own_proofs(expect: Expectation) -> list[str]:
 def check_requirement_names(required: Iterable[str]) -> None:
     for name in required:
         if name not in LEVELS and name not in CHECKS:
-            raise InputError(f"`{name}` is neither a level nor a check", suggestion(name, [*LEVELS[1:], *CHECKS]))
+            raise InputError(
+                "TODO", msg("`{0}` is neither a level nor a check", name), suggestion(name, [*LEVELS[1:], *CHECKS])
+            )

@@ -1,20 +1,39 @@
 """Checks, and the level that they prove."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from envbuild.checks.registry import LEVELS, check_kind
 from envbuild.datafiles import Data
-from envbuild.language import translated
+from envbuild.messages import Message, message_from, msg, plural, translated
 from envbuild.payload import device_path
-from envbuild.text import counted
 
 Status = Literal["pass", "warn", "fail", "skip"]
 
 
-class CheckFinding(Data, omit_defaults=False, forbid_unknown_fields=False):
+class _WithMessages(Data, omit_defaults=False, forbid_unknown_fields=False):
+    """`detail` and `fix` are stored in English, and in `messages` as the templates that they were made from."""
+
+    messages: dict[str, Any] = msgspec.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("detail", "fix"):
+            if isinstance(text := getattr(self, name), Message):
+                force_setattr(self, "messages", self.messages | {name: text.as_data()})
+                force_setattr(self, name, str(text))
+
+    def message(self, name: Literal["detail", "fix"]) -> Message:
+        return message_from(getattr(self, name), self.messages.get(name))
+
+    def __hash__(self) -> int:
+        return hash(self.message("detail"))
+
+
+class CheckFinding(_WithMessages):
+    code: str = ""  # empty in reports of format 1
     subject: str = ""  # what it is about: a package, a path, a variable
     status: Literal["warn", "fail"] = "fail"
     detail: str = ""  # these two are empty where only the check's own say it
@@ -22,7 +41,7 @@ class CheckFinding(Data, omit_defaults=False, forbid_unknown_fields=False):
     waived: str = ""  # the recipe's reason for accepting it
 
 
-class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
+class Check(_WithMessages):
     id: str
     status: Status
     detail: str
@@ -45,8 +64,8 @@ class Check(Data, omit_defaults=False, forbid_unknown_fields=False):
         """In the user's language. Where something was run, the lines after the first are its own output."""
         first, *rest = self.detail.splitlines() or [""]
         is_quoted = check_kind(self.id).level != "static"
-        fixes = (translated(f"fix: {line}") for line in self.fix.splitlines())
-        waived = (translated(f"waived for {subject}: {reason}") for subject, reason in self.waivers.items())
+        fixes = (translated(msg("fix: {0}", line)) for line in self.fix.splitlines())
+        waived = (translated(msg("waived for {0}: {1}", subject, reason)) for subject, reason in self.waivers.items())
         return [translated(first), *(rest if is_quoted else map(translated, rest)), *fixes, *waived]
 
 
@@ -75,10 +94,10 @@ class Report(Data, omit_defaults=False, forbid_unknown_fields=False):
     @property
     def verdict(self) -> str:
         if self.unmet:
-            return f"FAILED: level {self.level}, and {', '.join(self.unmet)} is required"
+            return msg("FAILED: level {0}, and {1} is required", self.level, ", ".join(self.unmet))
         if self.passed and (waived := sum(len(check.waivers) for check in self.checks)):
-            return f"passed: level {self.level}, with {counted(waived, 'finding')} waived"
-        return f"passed: level {self.level}" if self.passed else f"FAILED: level {self.level}"
+            return msg("passed: level {0}, with {1} waived", self.level, plural(waived, "{0} finding", "{0} findings"))
+        return msg("passed: level {0}", self.level) if self.passed else msg("FAILED: level {0}", self.level)
 
 
 def level_of(checks: Sequence[Check]) -> str:

@@ -13,6 +13,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, write_if_changed
+from envbuild.messages import msg
 from envbuild.recipe.model import Waiver
 
 CheckInputs = Mapping[str, str]  # digests or short values, by the names in the registry
@@ -106,8 +107,10 @@ def load_results(store: Store, image_id: str) -> ImageResults:
     try:
         found = msgspec.json.decode(path.read_bytes(), type=ImageResults)
     except msgspec.DecodeError as error:
-        fix = "restore it; or remove it and the image, and build and check that again, since it may have held a failure"
-        raise InputError(f"{shown(path)} is damaged: {error}", fix) from None
+        fix = msg(
+            "restore it; or remove it and the image, and build and check that again, since it may have held a failure"
+        )
+        raise InputError("TODO", msg("{0} is damaged: {1}", shown(path), error), fix) from None
     if found.format > 1:
         return found
     # Format 1 knew no `smoke.request`.

@@ -18,6 +18,7 @@ from envbuild.checks.report import Check
 from envbuild.checks.start import started_as_a_job
 from envbuild.datafiles import Data
 from envbuild.engines.protocol import Container
+from envbuild.messages import msg
 from envbuild.payload.evidence import final_error, missing_driver_library
 from envbuild.recipe.model import SmokeRequest
 from envbuild.text import listing
@@ -58,37 +59,47 @@ def lack_in(seen: Sighting, service: Service) -> _Lack | None:
     others = listing(map(str, sorted({*seen.ports, *seen.local_ports})))
     for port in filter(None, (service.port, *service.exposed)):
         if port in seen.local_ports and port not in seen.ports:
-            return _Lack(f"it listens on port {port} only for callers inside the container", "listen on 0.0.0.0", 0)
+            return _Lack(
+                msg("it listens on port {0} only for callers inside the container", port), msg("listen on 0.0.0.0"), 0
+            )
         if port not in seen.ports and others:
             return _Lack(
-                f"it listens on port {others}, not on {port}",
-                f"listen on 0.0.0.0:{port}, or name the right port under `service:` or `expose:`",
+                msg("it listens on port {0}, not on {1}", others, port),
+                msg("listen on 0.0.0.0:{0}, or name the right port under `service:` or `expose:`", port),
                 PATIENCE_SECONDS,
             )
         if port not in seen.ports:
-            return _Lack(f"nothing listens on port {port}", f"listen on 0.0.0.0:{port}, or give it more --timeout")
+            return _Lack(
+                msg("nothing listens on port {0}", port), msg("listen on 0.0.0.0:{0}, or give it more --timeout", port)
+            )
     if service.health_path and seen.status != HTTPStatus.OK:
         lack = _health_lack(seen, service)
         if lack.seconds or service.needs_health_path:
             return lack
     if seen.health_fault:
-        fix = "correct `healthcheck:`, and see that the image has the program that it runs"
-        return _Lack(f"its health check {seen.health_fault}", fix, PATIENCE_SECONDS if others else float("inf"))
+        fix = msg("correct `healthcheck:`, and see that the image has the program that it runs")
+        return _Lack(msg("its health check {0}", seen.health_fault), fix, PATIENCE_SECONDS if others else float("inf"))
     return None
 
 
 def _health_lack(seen: Sighting, service: Service) -> _Lack:
     path = service.health_path
-    cause = f"GET {path} gives status {seen.status}" if seen.status else f"GET {path} gets no HTTP answer"
-    fix = f"answer GET {path} with status 200 once the model is loaded, or set `service: {{health_path: PATH}}`"
-    return _Lack(cause, fix) if seen.status in _STILL_LOADING else _Lack(f"it has no health check: {cause}", fix, 0)
+    cause = (
+        msg("GET {0} gives status {1}", path, seen.status) if seen.status else msg("GET {0} gets no HTTP answer", path)
+    )
+    fix = msg("answer GET {0} with status 200 once the model is loaded, or set `service: {health_path: PATH}`", path)
+    return (
+        _Lack(cause, fix) if seen.status in _STILL_LOADING else _Lack(msg("it has no health check: {0}", cause), fix, 0)
+    )
 
 
 def check_service(context: CheckContext, cards: Cards) -> Check:
     service, image = context.expect.service, context.image
     assert service
     if not (command := (*image.entrypoint, *image.cmd)):
-        return Check(id="service", status="fail", detail="the image has no command", fix="set ENTRYPOINT or CMD")
+        return Check(
+            id="service", status="fail", detail=msg("the image has no command"), fix=msg("set ENTRYPOINT or CMD")
+        )
     env = {} if cards.numbers else context.expect.probe.cpu_env
     home, payload = payload_of(context)
     tail: deque[str] = deque(maxlen=12)
@@ -123,25 +134,27 @@ class _Server:
         start_seconds, request = time.monotonic() - self.started, self.context.own.request
         error = ""
         if self.running.done():
-            lack = _Lack(f"its command ended with status {self.running.result()} before it answered", "")
+            lack = _Lack(msg("its command ended with status {0} before it answered", self.running.result()), "")
             error = final_error("\n".join(tail))
         if request and not lack and (lack := self._send(request)):
             wait([self.running], POLL_SECONDS)  # for its traceback
             error = final_error("\n".join(list(tail))) or lack.cause
         if not has_card and self._wants_a_card(error):
-            detail = "the server needs a card, and there is none"
+            detail = msg("the server needs a card, and there is none")
             return Check(id="service", status="skip", detail=detail, needs_card=True)
         if lack:
             return Check(id="service", status="fail", detail="\n".join([lack.cause, *tail]), fix=lack.fix)
         stopping, ignored = time.monotonic(), self._stop(seen)
-        stopped = [] if ignored else [f"SIGTERM stopped it in {time.monotonic() - stopping:.1f} s"]
-        sent = f"{_title(request)} answered as expected" if request else "no `smoke.request` was sent"
+        stopped = [] if ignored else [msg("SIGTERM stopped it in {0} s", f"{time.monotonic() - stopping:.1f}")]
+        sent = msg("{0} answered as expected", _title(request)) if request else msg("no `smoke.request` was sent")
         detail = "; ".join([self._readiness(seen, start_seconds), sent, *stopped])
         warnings = [ignored] if ignored else []
         if self.service.health_path and seen.status != HTTPStatus.OK:
             warnings.append(_health_lack(seen, self.service))
         if self.context.target.service and not tail:
-            warnings.append(_Lack("it printed nothing", "log to standard output: the platform keeps no other log"))
+            warnings.append(
+                _Lack(msg("it printed nothing"), msg("log to standard output: the platform keeps no other log"))
+            )
         return Check(
             id="service",
             status="warn" if warnings else "pass",
@@ -151,17 +164,17 @@ class _Server:
 
     def _readiness(self, seen: Sighting, seconds: float) -> str:
         if seen.status == HTTPStatus.OK:
-            return f"GET {self.service.health_path} answered after {seconds:.1f} s"
+            return msg("GET {0} answered after {1} s", self.service.health_path, f"{seconds:.1f}")
         if self.service.health_command:
-            return f"its health check passed after {seconds:.1f} s"
-        return f"it listened on port {self.service.port} after {seconds:.1f} s"
+            return msg("its health check passed after {0} s", f"{seconds:.1f}")
+        return msg("it listened on port {0} after {1} s", self.service.port, f"{seconds:.1f}")
 
     def _probe(self, kind: type[T], *arguments: str) -> T | _Lack:
         status, output = self.box.execute((*self.probe, *arguments))
         try:
             return msgspec.json.decode("" if status else output[output.find("{") : output.rfind("}") + 1], type=kind)
         except msgspec.DecodeError:
-            return _Lack(f"it cannot be looked at: {output.strip()[-200:]}", "")
+            return _Lack(msg("it cannot be looked at: {0}", output.strip()[-200:]), "")
 
     def _wait_until_ready(self) -> tuple[Sighting, _Lack | None]:
         seen, lack = Sighting(), None
@@ -172,7 +185,9 @@ class _Server:
             if not lack or now - first_seen.setdefault(lack.cause, now) >= lack.seconds:
                 break
             if now - self.started > self.context.options.timeout:
-                return seen, lack._replace(cause=f"after {self.context.options.timeout:g} s, {lack.cause}")
+                return seen, lack._replace(
+                    cause=msg("after {0} s, {1}", f"{self.context.options.timeout:g}", lack.cause)
+                )
         return seen, lack
 
     def _send(self, request: SmokeRequest) -> _Lack | None:
@@ -186,17 +201,17 @@ class _Server:
             is_loading = isinstance(answer, Answer) and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
             if not is_loading or time.monotonic() > deadline or wait([self.running], POLL_SECONDS).done:
                 break
-        title, fix = _title(request), "mend the server, or correct `smoke.request`"
+        title, fix = _title(request), msg("mend the server, or correct `smoke.request`")
         if isinstance(answer, _Lack):
-            return _Lack(f"{title} ended the server", fix) if wait([self.running], 1).done else answer
+            return _Lack(msg("{0} ended the server", title), fix) if wait([self.running], 1).done else answer
         if not answer.status:
-            return _Lack(f"{title} gets no HTTP answer: {answer.start}", fix)
+            return _Lack(msg("{0} gets no HTTP answer: {1}", title, answer.start), fix)
         if answer.status // 100 != 2:
-            return _Lack(f"{title} gives status {answer.status}\n{answer.start}", fix)
+            return _Lack(msg("{0} gives status {1}\n{2}", title, answer.status, answer.start), fix)
         return (
             None
             if answer.is_expected
-            else _Lack(f"the answer to {title} lacks `{request.expect}`\n{answer.start}", fix)
+            else _Lack(msg("the answer to {0} lacks `{1}`\n{2}", title, request.expect, answer.start), fix)
         )
 
     def _wants_a_card(self, output: str) -> bool:
@@ -205,12 +220,12 @@ class _Server:
         return bool(missing_driver_library(output, {"host_libraries": excused.host_libraries})) or any(patterns)
 
     def _stop(self, seen: Sighting) -> _Lack | None:
-        fix = "end on SIGTERM, once open requests are answered; a shell that starts the server must `exec` it"
+        fix = msg("end on SIGTERM, once open requests are answered; a shell that starts the server must `exec` it")
         # The kernel drops a signal for which a container's first process has no handler, so a short wait will do.
         seconds = int(min(self.service.stop_seconds if seen.expects_term else 3, self.context.options.timeout))
         self.box.stop(seconds)
         if self.running.result() != KILLED:
             return None
         if seen.expects_term:
-            return _Lack(f"it ignores SIGTERM: it was still running {seconds} s later", fix)
-        return _Lack(f"it ignores SIGTERM: its first process, {seen.first_process}, has no handler for it", fix)
+            return _Lack(msg("it ignores SIGTERM: it was still running {0} s later", seconds), fix)
+        return _Lack(msg("it ignores SIGTERM: its first process, {0}, has no handler for it", seen.first_process), fix)

@@ -17,6 +17,7 @@ from envbuild.checks.service import check_service
 from envbuild.checks.static.replaced import check_replaced_loaded
 from envbuild.checks.static.run import static_checks
 from envbuild.checks.waivers import unused_waivers, with_waivers
+from envbuild.messages import msg
 from envbuild.payload import device_path, own_script
 from envbuild.progress import activity, warn
 from envbuild.secrets import redact
@@ -39,14 +40,14 @@ def run_checks(context: CheckContext) -> Report:
         )
         inside = InImageReport(checks=tuple(Check(id=name, status="skip", detail=reason) for name in names))
     else:
-        with activity(f"Running the checks in {context.tag}"), running_payload(context, cards) as report:
+        with activity(msg("Running the checks in {0}", context.tag)), running_payload(context, cards) as report:
             static = _check_files(context)
             inside = report()
         if context.expect.service:
-            with activity("Starting the image's server"):
+            with activity(msg("Starting the image's server")):
                 more.append(check_service(context, cards))
         if context.own.tests:
-            with activity("Running the recipe's own tests"):
+            with activity(msg("Running the recipe's own tests")):
                 more.append(run_own_tests(context, cards))
     return _conclude(context, inputs, static, inside, more, on_cards=bool(cards.numbers) and not reason)
 
@@ -56,34 +57,36 @@ def import_checks(context: CheckContext, log: JobLog) -> Report:
     wanted = tuple(own_script.identity(context.own.script, context.own.args)) if context.own.script else ()
     inputs = context.inputs() | {"gpu": inside.gpu}
     if any(report.script and (not wanted or report.script[: len(wanted)] != wanted) for report in log.reports):
-        warn("the job ran another script or other arguments than the recipe's `smoke`, so that result is not kept")
+        warn(msg("the job ran another script or other arguments than the recipe's `smoke`, so that result is not kept"))
         inputs["script"] = OTHER_SCRIPT
     checks = tuple(replace(check, detail=redact(check.detail)) for check in inside.checks)
     return _conclude(context, inputs, _check_files(context), replace(inside, checks=checks), (), bool(inside.cards))
 
 
 def _check_files(context: CheckContext) -> list[Check]:
-    with activity(f"Checking the files of {context.tag}"):
+    with activity(msg("Checking the files of {0}", context.tag)):
         return without_base_faults(context, static_checks(context))
 
 
 def _driver_check(context: CheckContext, cards: Cards) -> Check:
     releases = [row for row in context.stack.releases if row.version == context.expect.stack_version]
     status, detail = judge_driver(cards.driver, releases[-1] if releases else None)
-    return Check(id="driver", status=status, detail=detail, fix="upgrade the host's driver" if status == "fail" else "")
+    return Check(
+        id="driver", status=status, detail=detail, fix=msg("upgrade the host's driver") if status == "fail" else ""
+    )
 
 
 def _why_nothing_runs(context: CheckContext) -> str:
     if context.options.static:
-        return "only the static checks were asked for"
+        return msg("only the static checks were asked for")
     if not context.engine.can_run(context.image.arch):
-        return f"this machine cannot run {context.image.arch} programs; qemu-user-static would let it"
-    return "" if context.expect.python else "the image has no Python 3.6 or later"
+        return msg("this machine cannot run {0} programs; qemu-user-static would let it", context.image.arch)
+    return "" if context.expect.python else msg("the image has no Python 3.6 or later")
 
 
 def _without_device(check: Check) -> Check:
     if check_kind(check.id).level == "device" and check.status != "skip":
-        return Check(id=check.id, status="skip", detail="a CPU twin proves nothing of a card")
+        return Check(id=check.id, status="skip", detail=msg("a CPU twin proves nothing of a card"))
     return check
 
 
@@ -101,7 +104,9 @@ def _conclude(
     checks = (*static, *ran, *check_replaced_loaded(context.files, inside.loaded), *more)
     checks = tuple(with_waivers(check, context.own.waive) for check in checks)
     for waiver in unused_waivers(checks, context.own.waive):
-        warn(f"`smoke.waive` names `{waiver.subject or waiver.check}`, for which `{waiver.check}` did not fail")
+        warn(
+            msg("`smoke.waive` names `{0}`, for which `{1}` did not fail", waiver.subject or waiver.check, waiver.check)
+        )
     if expect.twin:  # whatever a redirect or a log says
         checks = tuple(map(_without_device, checks))
     level = level_of(checks)

@@ -10,6 +10,7 @@ from envbuild.checks.context import CheckContext
 from envbuild.engines.model import ContainerSpec
 from envbuild.engines.protocol import Container
 from envbuild.errors import InputError, shown
+from envbuild.messages import msg
 from envbuild.simulate.cluster import Cluster
 from envbuild.simulate.node import node
 from envbuild.simulate.transfer import folder_members, with_data
@@ -31,7 +32,11 @@ def started_as_a_job(
         files = folder_members(Path(own.code), cluster.code, [Path(own.data)])
     if own.data:
         if not Path(own.data).is_dir():
-            raise InputError(f"`smoke.data` names {shown(Path(own.data))}, which is not a folder", "put the data there")
+            raise InputError(
+                "TODO",
+                msg("`smoke.data` names {0}, which is not a folder", shown(Path(own.data))),
+                msg("put the data there"),
+            )
         spec, data = with_data(context.engine, spec, cluster, Path(own.data), [])
         files |= data
     as_a_node = context.target.managed or files

@@ -19,6 +19,7 @@ from envbuild.checks.waivers import validate_waivers
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.lock.base_image import pinned_image
+from envbuild.messages import msg
 from envbuild.plan.assemble import stack_expectation
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.labels import read_labels
@@ -59,7 +60,7 @@ def context_of_image(
     engine, store = workspace.engine(), workspace.store
     image = engine.require_image(reference)
     labels = read_labels(image.labels)
-    with activity(f"Reading the files of {reference}"):
+    with activity(msg("Reading the files of {0}", reference)):
         inventory = ImageInventory(ImageFiles(engine, store, image), image, stack="cpu" if labels.twin else stack)
     own_target = labels.target if labels.target in target_names() else "generic"
     expect = replace(

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from envbuild.checks.registry import CHECKS, check_kind
 from envbuild.checks.report import Check
 from envbuild.errors import Position, Problem, RecipeError, suggestion
+from envbuild.messages import msg
 from envbuild.recipe.model import Waiver
 from envbuild.recipe.text import position_of
 
@@ -17,10 +18,10 @@ def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
     for name in (waiver.check for waiver in waivers):
         where = position_of(name, Position(recipe))
         if name not in CHECKS:
-            problems.append(Problem(where, f"there is no check `{name}`", suggestion(name, CHECKS)))
+            problems.append(Problem(where, "TODO", msg("there is no check `{0}`", name), suggestion(name, CHECKS)))
         elif not CHECKS[name].waivable:
-            what = f"`{name}` cannot be waived: the training step and your script have to run and pass"
-            problems.append(Problem(where, what, "remove this entry"))
+            what = msg("`{0}` cannot be waived: the training step and your script have to run and pass", name)
+            problems.append(Problem(where, "TODO", what, msg("remove this entry")))
     if problems:
         raise RecipeError(problems)
 

@@ -6,6 +6,7 @@ from envbuild.catalog.stacks import find_stack
 from envbuild.checks.formats import markdown_text
 from envbuild.checks.registry import LEVELS, usual_level
 from envbuild.datafiles import Data
+from envbuild.messages import msg
 from envbuild.project.listing import Listed
 
 LARGE_BYTES = 10**9
@@ -34,11 +35,13 @@ class Matrix(Data, omit_defaults=False):
 
 
 def matrix_summary(matrix: Matrix) -> str:
-    rows = [(each.recipe, each.arch, f"to be built; it must reach level {each.require}") for each in matrix.include]
-    rows += [(each.recipe, each.arch, f"NOT BUILT: {each.reason}") for each in matrix.not_built]
-    lines = ["| Recipe | Architecture | In this run |", "|---|---|---|"]
+    rows = [
+        (each.recipe, each.arch, msg("to be built; it must reach level {0}", each.require)) for each in matrix.include
+    ]
+    rows += [(each.recipe, each.arch, msg("NOT BUILT: {0}", each.reason)) for each in matrix.not_built]
+    lines = [msg("| Recipe | Architecture | In this run |"), "|---|---|---|"]
     lines += [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
-    return "\n".join(lines if rows else ["The change affects no recipe."]) + "\n\n"
+    return "\n".join(lines if rows else [msg("The change affects no recipe.")]) + "\n\n"
 
 
 def matrix_of(rows: Sequence[Listed], device_stacks: Collection[str]) -> Matrix:

@@ -11,7 +11,7 @@ import typer
 
 from envbuild import __version__
 from envbuild.errors import EnvbuildError, as_unavailable
-from envbuild.language import is_english
+from envbuild.messages import is_english
 
 COMMANDS = (
     "list",

@@ -7,13 +7,14 @@ from envbuild.build.model import BuildOptions, Built
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table, print_text
 from envbuild.engines.model import Builder
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 
 _OUTCOMES = {
     "": "built",
-    "same-id": "built twice, with the same image ID",
-    "same-files": "built twice, with the same contents, owners and modes: all that this engine can promise",
-    "differs": "built twice, and the two DIFFER",
+    "same-id": msg("built twice, with the same image ID"),
+    "same-files": msg("built twice, with the same contents, owners and modes: all that this engine can promise"),
+    "differs": msg("built twice, and the two DIFFER"),
 }
 
 
@@ -59,7 +60,11 @@ def command(
 def _show(results: list[Built]) -> None:
     print_table(
         [
-            (each.tag, each.id[:19], "is up to date: nothing changed" if each.up_to_date else _OUTCOMES[each.verified])
+            (
+                each.tag,
+                each.id[:19],
+                msg("is up to date: nothing changed") if each.up_to_date else _OUTCOMES[each.verified],
+            )
             for each in results
         ]
     )

@@ -7,6 +7,7 @@ import typer
 from envbuild.api._cache import Tally, cache_export, cache_import, cache_prune, cache_size
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_table, print_text
+from envbuild.messages import msg
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 
@@ -51,7 +52,7 @@ def prune(
     Example: envbuild cache prune --dry-run
     """
     _show(
-        "Would remove" if dry_run else "Removed",
+        msg("Would remove") if dry_run else "Removed",
         cache_prune(Workspace(), everything=everything, dry_run=dry_run),
         as_json,
     )
@@ -89,4 +90,4 @@ def _show(done: str, tally: Tally, as_json: bool) -> None:
     if as_json:
         print_json(msgspec.structs.asdict(tally))
     else:
-        print_text(f"{done} {tally.files} files, {size_text(tally.bytes)}")
+        print_text(msg("{0} {1} files, {2}", done, tally.files, size_text(tally.bytes)))

@@ -6,11 +6,12 @@ import typer
 from envbuild.api._inspect import diff
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_table, print_text
+from envbuild.messages import msg
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 
 MAX_FOLDERS = 10
-_HELP = "A local image, a lock file, or a recipe for its lock."
+_HELP = msg("A local image, a lock file, or a recipe for its lock.")
 
 
 def command(
@@ -32,9 +33,9 @@ def command(
         print_json(msgspec.structs.asdict(compared))
         return
     rows = [(each.kind, each.name, each.first or "-", "->", each.second or "-") for each in compared.differences]
-    print_table(rows or [("No package differs",)])
+    print_table(rows or [(msg("No package differs"),)])
     if folders := compared.folders[:MAX_FOLDERS]:
-        print_text(f"\nFolders whose size differs ({len(folders)} of {len(compared.folders)})")
+        print_text(msg("\nFolders whose size differs ({0} of {1})", len(folders), len(compared.folders)))
         print_table(
             [(f"{'+' if each.size > 0 else '-'}{size_text(abs(each.size))}".rjust(10), each.name) for each in folders]
         )

@@ -10,7 +10,7 @@ from envbuild.cli import options
 from envbuild.cli.output import print_json, print_text
 from envbuild.errors import InputError
 from envbuild.explain import described, described_fatal
-from envbuild.language import translated
+from envbuild.messages import msg, translated
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
     Example: envbuild explain job.log
     """
     if log == "-" and sys.stdin.isatty():
-        raise InputError("there is no log to read", "name a file, or pipe the log in")
+        raise InputError("TODO", msg("there is no log to read"), msg("name a file, or pipe the log in"))
     workspace = None
     if image:
         from envbuild.project.workspace import Workspace
@@ -39,7 +39,7 @@ def command(
     if as_json:
         print_json(msgspec.structs.asdict(result))
         return
-    nothing = f"No known failure in {result.lines:,} lines." if result.lines else "The log is empty."
+    nothing = msg("No known failure in {0} lines.", f"{result.lines:,}") if result.lines else msg("The log is empty.")
     said = [*described(result.findings), *described_fatal(result.fatal_lines)]
     # After "line N:" nothing is translated, since it is usually the log's own text. A note's is envbuild's.
     notes = [f"{place}: {translated(text)}" for place, _, text in (note.partition(": ") for note in result.notes)]

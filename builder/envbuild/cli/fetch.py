@@ -2,6 +2,7 @@ from envbuild.api._fetch import Fetched, fetch
 from envbuild.build.model import BuildOptions
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 
 
@@ -28,4 +29,4 @@ def command(
 
 
 def _show(results: list[Fetched]) -> None:
-    print_table([(each.context, f"is a complete context for {each.dockerfile}") for each in results])
+    print_table([(each.context, msg("is a complete context for {0}", each.dockerfile)) for each in results])

@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.table import Table
 from typer import rich_utils
 
-from envbuild.language import translated
+from envbuild.messages import msg, translated
 
 _TYPERS_OWN = (
     "ARGUMENTS_PANEL_TITLE",
@@ -31,7 +31,7 @@ def translate_help(command: Any) -> None:
     for name in _TYPERS_OWN:
         setattr(rich_utils, name, translated(getattr(rich_utils, name)))
     vars(rich_utils).update(Table=_FoldingTable, Columns=lambda items: Group(*items))
-    rich_utils.RICH_HELP = translated("Try '{command_path} {help_option}' for help.")
+    rich_utils.RICH_HELP = translated(msg("Try '{command_path} {help_option}' for help."))
     show = rich_utils.rich_format_error
 
     def show_translated(self: Any) -> None:

@@ -7,6 +7,7 @@ from envbuild.api._init import init
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_text
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.project.workspace import Workspace
 
@@ -34,9 +35,11 @@ def command(
     Example: envbuild init my-model --from .
     """
     if name is None and (source or not ci):
-        raise InputError("the new recipe needs a name", "run `envbuild init NAME`, or `envbuild init --ci`")
+        raise InputError(
+            "TODO", msg("the new recipe needs a name"), msg("run `envbuild init NAME`, or `envbuild init --ci`")
+        )
     if install and not ci:
-        raise InputError("--install describes a workflow", "add --ci")
+        raise InputError("TODO", msg("--install describes a workflow"), msg("add --ci"))
     workspace, lines = Workspace(), []
     result: dict[str, Any] = {"notes": ()}
     if ci:  # first, since it can be repeated if the recipe is then refused
@@ -44,11 +47,11 @@ def command(
 
         workflow = init_ci(workspace, install)
         result = {"workflow": workflow.path, "notes": workflow.notes}
-        lines.append(f"Wrote {workflow.path}; commit it with your recipes and their locks")
+        lines.append(msg("Wrote {0}; commit it with your recipes and their locks", workflow.path))
     if name is not None:
         started = init(workspace, name, source or ())
         result |= msgspec.structs.asdict(started) | {"notes": result["notes"] + started.notes}
-        lines.append(f"Wrote {started.path}; edit it, then run `envbuild build {started.recipe}`")
+        lines.append(msg("Wrote {0}; edit it, then run `envbuild build {1}`", started.path, started.recipe))
     for note in result["notes"]:
         warn(note)
     if as_json:

@@ -8,6 +8,7 @@ from envbuild.api._list import list_recipes
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.listing import Listed
 from envbuild.project.workspace import Workspace
@@ -35,7 +36,7 @@ def command(
     if matrix:
         _print_matrix(since, device_stacks.replace(",", " ").split(), summary)
     elif device_stacks or summary:
-        raise InputError("--device-stacks and --summary describe a matrix", "add --matrix")
+        raise InputError("TODO", msg("--device-stacks and --summary describe a matrix"), msg("add --matrix"))
     else:
         conclude(list_recipes(Workspace(), since=since), "include", as_json, _show)
 
@@ -47,7 +48,7 @@ def _print_matrix(since: str, device_stacks: list[str], summary: Path | None) ->
 
     matrix = ci_matrix(Workspace(), since=since, device_stacks=device_stacks)
     for each in matrix.not_built:
-        say(f"{each.recipe} ({each.arch}) is not built: {each.reason}")
+        say(msg("{0} ({1}) is not built: {2}", each.recipe, each.arch, each.reason))
     if summary:
         append_summary(summary, matrix_summary(matrix))
     print(msgspec.json.encode(matrix).decode())
@@ -57,5 +58,7 @@ def _show(rows: list[Listed]) -> None:
     table = [("RECIPE", "ARCH", "STACK", "FRAMEWORK", "DESCRIPTION")]
     for name, row in {row.recipe: row for row in rows}.items():
         arches = ",".join(each.arch for each in rows if each.recipe == name)
-        table.append((f"{name} (shipped)" if row.shipped else name, arches, row.stack, row.framework, row.description))
+        table.append(
+            (msg("{0} (shipped)", name) if row.shipped else name, arches, row.stack, row.framework, row.description)
+        )
     print_table(table, quoted=4)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from envbuild.errors import InputError
+from envbuild.messages import msg
 
 
 def recipe_names(incomplete: str) -> list[str]:
@@ -59,7 +60,9 @@ def variables(typed: list[str]) -> dict[str, str]:
     found = {}
     for name, has_value, value in (each.partition("=") for each in typed):
         if not has_value and name not in os.environ:
-            raise InputError(f"--env {name} has no value, and it is not set here", f"write --env {name}=VALUE")
+            raise InputError(
+                "TODO", msg("--env {0} has no value, and it is not set here", name), msg("write --env {0}=VALUE", name)
+            )
         found[name] = value if has_value else os.environ[name]
     return found
 
@@ -67,5 +70,5 @@ def variables(typed: list[str]) -> dict[str, str]:
 def card_numbers(typed: str) -> tuple[int, ...]:
     words = typed.replace(",", " ").split()
     if not all(word.isdecimal() for word in words):
-        raise InputError(f"--devices cannot be `{typed}`", "give card numbers, such as 0,1")
+        raise InputError("TODO", msg("--devices cannot be `{0}`", typed), msg("give card numbers, such as 0,1"))
     return tuple(dict.fromkeys(map(int, words)))

@@ -11,7 +11,7 @@ import typer
 
 from envbuild.api._batch import Batch
 from envbuild.errors import EnvbuildError, RecipeError
-from envbuild.language import translated
+from envbuild.messages import msg, translated
 from envbuild.progress import say, wrapped
 from envbuild.secrets import redact
 
@@ -44,11 +44,19 @@ def print_table(rows: Sequence[Sequence[str]], quoted: int | None = None) -> Non
 
 
 def _described(error: EnvbuildError) -> dict[str, Any]:
-    return {"message": redact(error.what), "fix": redact(error.fix), "status": error.exit_status}
+    return {
+        "code": error.code,
+        "subject": redact(error.subject),
+        "message": redact(error.what),
+        "fix": redact(error.fix),
+        "status": error.exit_status,
+    }
 
 
 def report_error(error: EnvbuildError, as_json: bool = False) -> None:
-    say(str(error) if isinstance(error, RecipeError) else f"error: {error}")
+    problems = error.problems if isinstance(error, RecipeError) else ()
+    for message in [problem.message for problem in problems] or [msg("error: {0}", error.message)]:
+        say(message)
     if as_json:
         print_json({"errors": [_described(error)]})
 
@@ -95,11 +103,13 @@ def _waiver_entries(checks: "Iterable[Check]") -> list[str]:
 
 def print_reports(reports: "list[Report]", has_recipe: bool = True) -> None:
     for report in reports:
-        title = f"{report.tag} (a CPU twin: no vendor part is in it)" if report.twin else report.tag
+        title = msg("{0} (a CPU twin: no vendor part is in it)", report.tag) if report.twin else report.tag
         typer.secho(translated(title), bold=True)
         print_checks(report.checks)
         if has_recipe and (entries := _waiver_entries(report.checks)):
-            print_text("To accept a finding that does not matter to your job, add it to `smoke.waive` with a `reason:`")
+            print_text(
+                msg("To accept a finding that does not matter to your job, add it to `smoke.waive` with a `reason:`")
+            )
             print("".join(f"  - {entry}\n" for entry in entries), end="")
         typer.secho(translated(report.verdict), fg="green" if report.passed else "red", bold=True)
         if report.unproven:

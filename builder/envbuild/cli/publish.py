@@ -7,13 +7,18 @@ from envbuild.api._publish import publish
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_text
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Naming
 from envbuild.publish.exporting import file_format
 from envbuild.publish.publication import IfTaken, PublishOptions
 from envbuild.publish.publisher import Published
 
-_WORDS = {"present": "already there", "kept": "holds an earlier build, which stays", "planned": "would be published"}
+_WORDS = {
+    "present": msg("already there"),
+    "kept": msg("holds an earlier build, which stays"),
+    "planned": msg("would be published"),
+}
 
 
 def command(
@@ -58,7 +63,7 @@ def command(
     Example: envbuild publish my-model --to registry.example.com/my-team
     """
     if floating and no_floating:
-        raise InputError("--floating and --no-floating contradict each other", "give one of them")
+        raise InputError("TODO", msg("--floating and --no-floating contradict each other"), msg("give one of them"))
     how = PublishOptions(
         naming=Naming(name, version),
         require=tuple(require or ()),
@@ -79,15 +84,15 @@ def _show(rows: list[Published], dry_run: bool) -> None:
     for row in rows:
         facts = [_WORDS.get(row.status, row.status)]
         if row.level:
-            facts.append(f"level {row.level}")
+            facts.append(msg("level {0}", row.level))
         if row.signed:
             facts.append("signed")
         print_text(f"{row.file or row.tag}: {', '.join(facts)}")
         details = [
             ("digest", row.digest),
             ("image", row.tag if file_format(row.file) not in ("", "sif") else ""),  # the name that loading gives it
-            ("evidence", f"{row.evidence}, and attached" if row.attached else row.evidence),
-            *(("would move" if dry_run else "also", reference) for reference in row.floating),
+            ("evidence", msg("{0}, and attached", row.evidence) if row.attached else row.evidence),
+            *((msg("would move") if dry_run else "also", reference) for reference in row.floating),
         ]
         for title, text in details:
             if text:

@@ -8,8 +8,9 @@ from envbuild.api._render import Rendered, render
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table, print_text
 from envbuild.errors import InputError
+from envbuild.messages import msg, plural
 from envbuild.project.workspace import Workspace
-from envbuild.text import abbreviate, counted
+from envbuild.text import abbreviate
 
 if TYPE_CHECKING:
     from envbuild.api._standalone import StandaloneContext
@@ -36,18 +37,24 @@ def command(
     """
     if folder:
         if not recipes or recipes[1:] or everything or check:
-            raise InputError("--standalone takes one recipe", "run `envbuild render RECIPE --standalone DIR`")
+            raise InputError(
+                "TODO", msg("--standalone takes one recipe"), msg("run `envbuild render RECIPE --standalone DIR`")
+            )
         from envbuild.api._standalone import standalone
 
         workspace, recipe = Workspace(vendor_dir=vendor_dir), recipes[0]
         made = standalone(workspace, recipe, folder, arch=arch, twin=twin, accept_licenses=accept_license or ())
         conclude(Batch(1, [made]), "contexts", as_json, _show_standalone)
     if arch or twin or accept_license or vendor_dir:
-        raise InputError("--arch, --cpu-twin, --accept-license and --vendor-dir go with --standalone", "add that")
+        raise InputError(
+            "TODO", msg("--arch, --cpu-twin, --accept-license and --vendor-dir go with --standalone"), msg("add that")
+        )
 
     def show(results: list[Rendered]) -> None:
-        changed = "STALE: run `envbuild render`" if check else "written"
-        print_table([(each.dockerfile, changed if each.changed else "up to date", _gaps(each)) for each in results])
+        changed = msg("STALE: run `envbuild render`") if check else "written"
+        print_table(
+            [(each.dockerfile, changed if each.changed else msg("up to date"), _gaps(each)) for each in results]
+        )
 
     batch = render(Workspace(), recipes or (), everything=everything, check=check, force=force)
     conclude(batch, "images", as_json, show, failed=check and any(each.changed for each in batch.results))
@@ -55,11 +62,17 @@ def command(
 
 def _show_standalone(results: "list[StandaloneContext]") -> None:
     for made in results:
-        print_text(f"Wrote {made.folder}, which downloads {counted(made.downloads, 'file')} when it is built")
+        print_text(
+            msg(
+                "Wrote {0}, which downloads {1} when it is built",
+                made.folder,
+                plural(made.downloads, "{0} file", "{0} files"),
+            )
+        )
         if made.bundled:
-            print_text(f"It holds {abbreviate(made.bundled)} itself")
+            print_text(msg("It holds {0} itself", abbreviate(made.bundled)))
 
 
 def _gaps(rendered: Rendered) -> str:
     kinds = dict.fromkeys("files" if name.startswith("file:") else name for name in rendered.unlocked)
-    return f"(not locked yet: {', '.join(kinds)})" if kinds else ""
+    return msg("(not locked yet: {0})", ", ".join(kinds)) if kinds else ""

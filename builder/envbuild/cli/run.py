@@ -8,6 +8,7 @@ from envbuild.api._run import RunOptions, run
 from envbuild.cli import options
 from envbuild.cli.output import print_json
 from envbuild.explain import described, described_fatal
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Workspace
 
@@ -65,6 +66,6 @@ def command(
         print_json(msgspec.structs.asdict(ran))
     else:
         said = [*described(ran.findings), *described_fatal(ran.fatal_lines)]
-        for line in [*said, *map(str, ran.steps), f"The job ended with status {ran.status}"]:
+        for line in [*said, *map(str, ran.steps), msg("The job ended with status {0}", ran.status)]:
             say(line)
     raise typer.Exit(ran.status)

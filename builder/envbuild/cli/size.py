@@ -6,6 +6,7 @@ import typer
 from envbuild.api._inspect import size
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_table, print_text
+from envbuild.messages import msg
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 
@@ -26,9 +27,13 @@ def command(
     if as_json:
         print_json(msgspec.structs.asdict(sizes))
         return
-    print_text(f"{sizes.image}: {size_text(sizes.total)} of files, unpacked")
+    print_text(msg("{0}: {1} of files, unpacked", sizes.image, size_text(sizes.total)))
     if sizes.hidden > sizes.total / 50:
-        print_text(f"Its layers hold {size_text(sizes.hidden)} more, which later layers remove or write over")
-    for title, shares in (("Layers", sizes.layers), ("Packages and folders", sizes.folders), ("Files", sizes.files)):
+        print_text(msg("Its layers hold {0} more, which later layers remove or write over", size_text(sizes.hidden)))
+    for title, shares in (
+        ("Layers", sizes.layers),
+        (msg("Packages and folders"), sizes.folders),
+        ("Files", sizes.files),
+    ):
         print_text(f"\n{title}")
         print_table([(f"{size_text(each.size):>10}", each.name) for each in shares], quoted=1)

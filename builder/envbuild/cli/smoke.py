@@ -20,6 +20,7 @@ from envbuild.cli.output import conclude, print_reports, print_text
 from envbuild.errors import InputError
 from envbuild.explain.decoding import lines_with
 from envbuild.files import write_if_changed
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Workspace
 
@@ -70,7 +71,9 @@ def command(
     if sbatch:
         if log or reports or summary or kubernetes or everything or len(recipes or ()) > 1:
             raise InputError(
-                "--sbatch prints one recipe's script, and does nothing else", "submit it, then use --import"
+                "TODO",
+                msg("--sbatch prints one recipe's script, and does nothing else"),
+                msg("submit it, then use --import"),
             )
         script = batch_script(
             workspace, "".join(recipes or ()), arch=arch, twin=twin, image=image, resource=resource, options=how
@@ -81,7 +84,11 @@ def command(
         from envbuild.api._kubernetes import kubernetes_jobs
 
         if log or reports or summary:
-            raise InputError("--kubernetes runs nothing, so there is no report yet", "apply the Job, then use --import")
+            raise InputError(
+                "TODO",
+                msg("--kubernetes runs nothing, so there is no report yet"),
+                msg("apply the Job, then use --import"),
+            )
         jobs = kubernetes_jobs(
             workspace,
             recipes or (),
@@ -96,7 +103,9 @@ def command(
         return
     if image or resource:
         raise InputError(
-            "--image and --resource describe a Job", "add --kubernetes or --sbatch, or use `envbuild audit IMAGE`"
+            "TODO",
+            msg("--image and --resource describe a Job"),
+            msg("add --kubernetes or --sbatch, or use `envbuild audit IMAGE`"),
         )
     if log:
         batch = Batch(
@@ -117,7 +126,7 @@ def command(
             for line in console_entries(workspace, recipe, report.arch) if layout.console else ():
                 print_text(line)
             if layout.batch_script and not log:
-                print_text("To prove it on the cluster, submit this; `envbuild smoke --sbatch` prints it alone:\n")
+                print_text(msg("To prove it on the cluster, submit this; `envbuild smoke --sbatch` prints it alone:\n"))
                 print(batch_script(workspace, recipe, arch=report.arch, options=how))
 
     conclude(batch, "images", as_json, show, failed=not all(report.passed for report in batch.results))
@@ -132,4 +141,9 @@ def _write_pages(workspace: Workspace, reports: list[Report], folder: Path) -> N
 def _show_jobs(jobs: list[dict[str, Any]]) -> None:
     print(yaml.safe_dump_all(jobs, sort_keys=False), end="")
     for name in (job["metadata"]["name"] for job in jobs):
-        say(f"Once it has ended: kubectl logs job/{name} > job.log && envbuild smoke --import job.log --require device")
+        say(
+            msg(
+                "Once it has ended: kubectl logs job/{0} > job.log && envbuild smoke --import job.log --require device",
+                name,
+            )
+        )

@@ -14,6 +14,7 @@ from envbuild.engines.command_line import at_least, attempt
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError, Unavailable, suggestion
+from envbuild.messages import msg
 from envbuild.payload.cards import WSL_GPU
 from envbuild.secrets import redact
 
@@ -24,7 +25,7 @@ _DOCKER_SOCKET = "unix:///var/run/docker.sock"
 def choose_engine(wanted: str, embedded: Callable[[str], Engine | None]) -> Engine | None:
     """The first that works. `embedded` is the last resort, and is told why it is needed."""
     if wanted not in ("", "embedded", *ENGINE_NAMES):
-        raise InputError(f"unknown engine `{wanted}`", suggestion(wanted, (*ENGINE_NAMES, "embedded")))
+        raise InputError("TODO", msg("unknown engine `{0}`", wanted), suggestion(wanted, (*ENGINE_NAMES, "embedded")))
     faults = []
     for name in (name for name in ENGINE_NAMES if wanted in ("", name)):
         try:
@@ -37,17 +38,19 @@ def choose_engine(wanted: str, embedded: Callable[[str], Engine | None]) -> Engi
     if sys.platform == "win32" and faults:
         raise faults[0]
     if sys.platform != "linux":
-        raise Unavailable("no container engine works here", "\n".join(map(str, faults)))
+        raise Unavailable("TODO", msg("no container engine works here"), "\n".join(map(str, faults)))
     return embedded("; ".join(fault.what.partition(" (")[0] for fault in faults))
 
 
 def probe(name: str) -> Engine:
     """Raises Unavailable if that engine cannot build images."""
     if sys.platform == "win32":
-        raise Unavailable("on Windows, envbuild reaches an engine only from WSL 2", "install and run it there")
+        raise Unavailable(
+            "TODO", msg("on Windows, envbuild reaches an engine only from WSL 2"), msg("install and run it there")
+        )
     program = shutil.which(name)
     if not program:
-        raise Unavailable(f"{name} is not installed", f"install {name}")
+        raise Unavailable("TODO", msg("{0} is not installed", name), msg("install {0}", name))
     return _probe_docker(program) if name == "docker" else probe_podman(program)
 
 
@@ -86,14 +89,16 @@ def _has_buildx(client: dict[str, Any]) -> bool:
 def _check_docker(info: dict[str, Any], complaint: str) -> None:
     if not info.get("ServerVersion"):
         denied = "permission denied" in complaint.lower()
-        fix = "join the `docker` group, or use rootless Docker" if denied else "start the Docker daemon"
-        raise Unavailable(f"docker is only a client here: no daemon answers ({complaint})", fix)
+        fix = msg("join the `docker` group, or use rootless Docker") if denied else msg("start the Docker daemon")
+        raise Unavailable("TODO", msg("docker is only a client here: no daemon answers ({0})", complaint), fix)
     if not at_least(info["ServerVersion"], 20, 10):
-        raise Unavailable(f"Docker {info['ServerVersion']} is too old", "use Docker 20.10 or later")
+        raise Unavailable("TODO", msg("Docker {0} is too old", info["ServerVersion"]), msg("use Docker 20.10 or later"))
     client = info.get("ClientInfo") or {}
     # From 23 on, the client names its own version here, and leaves BuildKit to the plug-in.
     if not _has_buildx(client) and client.get("Version"):
-        raise Unavailable(f"the docker {client['Version']} client has no buildx plug-in", "install docker-buildx")
+        raise Unavailable(
+            "TODO", msg("the docker {0} client has no buildx plug-in", client["Version"]), msg("install docker-buildx")
+        )
 
 
 def _probe_docker(program: str) -> Engine:
@@ -133,9 +138,11 @@ def probe_podman(program: str, embedded: bool = False) -> Engine:
 
     info, complaint = _info(program, "json")
     if "host" not in info:
-        raise Unavailable(f"podman does not work here ({complaint})", "see what `podman info` says")
+        raise Unavailable("TODO", msg("podman does not work here ({0})", complaint), msg("see what `podman info` says"))
     if not at_least(info["version"]["Version"], 4, 3):
-        raise Unavailable(f"Podman {info['version']['Version']} is too old", "use Podman 4.3 or later")
+        raise Unavailable(
+            "TODO", msg("Podman {0} is too old", info["version"]["Version"]), msg("use Podman 4.3 or later")
+        )
     return PodmanEngine(
         program=program,
         version=info["version"]["Version"],

@@ -11,6 +11,7 @@ from envbuild.engines.detect import probe_podman
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Unavailable
 from envbuild.files import write_if_changed
+from envbuild.messages import msg
 from envbuild.templates import render_template
 
 PROGRAM = "podman"
@@ -29,9 +30,13 @@ def check_rootless() -> None:
     owners = {line.partition(":")[0] for line in ranges.splitlines()}
     if not shutil.which("newuidmap") or not owners & {getpass.getuser(), str(os.geteuid())}:
         raise Unavailable(
-            "without root, Podman needs `newuidmap` and a range of user ids in /etc/subuid",
-            "ask an administrator for `apt install uidmap` and\n"
-            f"`usermod --add-subuids 100000-165535 --add-subgids 100000-165535 {getpass.getuser()}`",
+            "TODO",
+            msg("without root, Podman needs `newuidmap` and a range of user ids in /etc/subuid"),
+            msg(
+                "ask an administrator for `apt install uidmap` and\n`usermod --add-subuids 100000-165535 "
+                "--add-subgids 100000-165535 {0}`",
+                getpass.getuser(),
+            ),
         )
 
 
@@ -40,8 +45,9 @@ def check_user_namespaces() -> None:
     limit = host_root() / "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
     if os.geteuid() and limit.is_file() and limit.read_text().strip() == "1":
         raise Unavailable(
-            "this system lets only its own programs make user namespaces, so a fetched Podman cannot run",
-            "ask an administrator for `apt install podman`, which envbuild then uses",
+            "TODO",
+            msg("this system lets only its own programs make user namespaces, so a fetched Podman cannot run"),
+            msg("ask an administrator for `apt install podman`, which envbuild then uses"),
         )
 
 

@@ -17,6 +17,7 @@ from envbuild.engines.model import Builder, BuildRequest, ContainerSpec, Image, 
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.image_names import local_base_name
 from envbuild.journal import Temporary, note
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 CONTAINER_LABEL = "dev.envbuild.container"
@@ -199,7 +200,11 @@ class Engine(Protocol):
     def require_image(self, reference: str, arch: str = "") -> Image:
         if image := self.image(reference, arch):
             return image
-        raise Unavailable(f"{self.name} has no image {reference}", f"`{self.name} pull` or `{self.name} load` it first")
+        raise Unavailable(
+            "TODO",
+            msg("{0} has no image {1}", self.name, reference),
+            msg("`{0} pull` or `{0} load` it first", self.name),
+        )
 
     def can_run(self, arch: str) -> bool:
         """A remote engine, or one in a desktop's virtual machine, is given the benefit of the doubt."""
@@ -208,10 +213,16 @@ class Engine(Protocol):
     def error(self, what: str, output: str) -> EnvbuildError:
         output = redact(output.strip())
         if re.search("no space left on device", output, re.I):
-            return Unavailable(f"{what}: the disk is full", f"free space in {self.data_folder}, then run it again")
+            return Unavailable(
+                "TODO",
+                msg("{0}: the disk is full", what),
+                msg("free space in {0}, then run it again", self.data_folder),
+            )
         if not self.answers():
-            return Unavailable(f"{what}: {self.name} has gone away", "start it again; finished layers are kept")
-        return Failed(what, output)
+            return Unavailable(
+                "TODO", msg("{0}: {1} has gone away", what, self.name), msg("start it again; finished layers are kept")
+            )
+        return Failed("TODO", what, output)
 
 
 def unique_name() -> str:
@@ -232,7 +243,7 @@ def loaded_name(output: str) -> str:
     """From what an engine says after a load."""
     found = re.search(r"Loaded image(?: ID|\(s\))?: ([^\s,]+)", output)
     if not found:
-        raise Failed("the image could not be loaded", output)
+        raise Failed("TODO", msg("the image could not be loaded"), output)
     return found[1]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.text import encoding_of
 
@@ -55,7 +56,7 @@ def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
         while chunk := source.read1(BLOCK) if source else buffered.read(BLOCK):
             yield chunk
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        warn(f"the log was read only in part: {error}")
+        warn(msg("the log was read only in part: {0}", error))
 
 
 def _as_bytes(chunks: Iterable[bytes]) -> Iterator[bytes]:

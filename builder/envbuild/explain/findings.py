@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from envbuild.datafiles import Data
-from envbuild.text import counted
+from envbuild.messages import msg, plural
 
 
 class Finding(Data, omit_defaults=False):
@@ -39,10 +39,13 @@ class Steps(Data, omit_defaults=False):
 
     def __str__(self) -> str:
         if self.count == 1:
-            return f"{self.name} ran once on the device, in {_seconds(self.first_seconds)}"
-        return (
-            f"{self.name} ran {self.count:,} times on the device: {_seconds(self.median_seconds)} a step (median), "
-            f"after {_seconds(self.first_seconds)} for the first"
+            return msg("{0} ran once on the device, in {1}", self.name, _seconds(self.first_seconds))
+        return msg(
+            "{0} ran {1} times on the device: {2} a step (median), after {3} for the first",
+            self.name,
+            f"{self.count:,}",
+            _seconds(self.median_seconds),
+            _seconds(self.first_seconds),
         )
 
 
@@ -55,14 +58,14 @@ class Explanation(Data, omit_defaults=False):
 
 
 def _seconds(time: float) -> str:
-    return f"{time:.1f} s" if time >= 1 else f"{time * 1000:.1f} ms"
+    return f"{time:.1f} s" if time >= 1 else msg("{0} ms", f"{time * 1000:.1f}")
 
 
 def described_fatal(lines: Sequence[FatalLine]) -> list[str]:
     if not lines:
         return []
-    heading = "No rule knows these lines, which are the last that look fatal:"
-    return [heading, *(f"  line {each.line}: {each.text}" for each in lines)]
+    heading = msg("No rule knows these lines, which are the last that look fatal:")
+    return [heading, *(msg("  line {0}: {1}", each.line, each.text) for each in lines)]
 
 
 def described(findings: Iterable[Finding]) -> list[str]:
@@ -70,12 +73,14 @@ def described(findings: Iterable[Finding]) -> list[str]:
     for each in findings:
         folded = each.count - 1 + each.echoes
         lines += [
-            f"line {each.line}: {each.text}",
+            msg("line {0}: {1}", each.line, each.text),
             f"  {'cause' if each.severity == 'failure' else 'warning'}: {each.cause}",
-            *([f"  image: {each.evidence}"] if each.evidence else []),
-            f"  fix: {each.fix}",
-            f"  source: {each.source}",
+            *([msg("  image: {0}", each.evidence)] if each.evidence else []),
+            msg("  fix: {0}", each.fix),
+            msg("  source: {0}", each.source),
         ]
         if folded:
-            lines.append(f"  folded away: {counted(folded, 'more line')} of the same trouble")
+            lines.append(
+                msg("  folded away: {0} of the same trouble", plural(folded, "{0} more line", "{0} more lines"))
+            )
     return lines

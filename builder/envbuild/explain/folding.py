@@ -8,6 +8,7 @@ from envbuild.catalog.os_packages import install_advice
 from envbuild.explain.decoding import printable
 from envbuild.explain.findings import Finding
 from envbuild.explain.rules import INSTALLABLE, Rule
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 MAX_VALUES = 40
@@ -91,4 +92,6 @@ def _leads_to(error: Hit, cause: Hit) -> bool:
 
 def false_successes(hits: Sequence[Hit], findings: Sequence[Finding]) -> Iterator[str]:
     if any(finding.severity == "failure" for finding in findings):
-        yield from (f"line {hit.last_line}: {hit.rule.cause}" for hit in hits if hit.rule.kind == "false-success")
+        yield from (
+            msg("line {0}: {1}", hit.last_line, hit.rule.cause) for hit in hits if hit.rule.kind == "false-success"
+        )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from envbuild.datafiles import Data, load_table, read_yaml, typed
 from envbuild.errors import InputError, shown
+from envbuild.messages import msg
 
 _PACKAGE = Path(__file__).parents[1]
 _FAMILIES = ("libraries", "builds", "network", "resources", "files", "processes", "python", "general")
@@ -103,21 +104,25 @@ def _checked(table: Rules, path: Path) -> Rules:
             if rule.subject:
                 named.add(rule.subject)
             if unknown := named - set(re.compile(rule.pattern).groupindex):
-                raise ValueError(f"the pattern of `{rule.id}` has no group `{unknown.pop()}`")
+                raise ValueError(msg("the pattern of `{0}` has no group `{1}`", rule.id, unknown.pop()))
             if rule.kind != "general":
                 _check_text(rule.text, f"`{rule.id}`")
             elif rule.text or not rule.pattern or not rule.likely:
-                raise ValueError(f"the general rule `{rule.id}` needs a `pattern` and `likely: true`, and no `text`")
+                raise ValueError(
+                    msg("the general rule `{0}` needs a `pattern` and `likely: true`, and no `text`", rule.id)
+                )
         for wording in table.wordings:
             re.compile(wording.unless)
             if unknown := _names_in(wording.means) - set(re.compile(wording.pattern).groupindex):
-                raise ValueError(f"a wording's pattern has no group `{unknown.pop()}`")
-            _check_text(wording.text, "a wording")
+                raise ValueError(msg("a wording's pattern has no group `{0}`", unknown.pop()))
+            _check_text(wording.text, msg("a wording"))
         for timing in table.timings:
             if not {"name", "time"} <= set(re.compile(timing.pattern).groupindex):
-                raise ValueError("a timing's pattern needs the groups `name` and `time`")
+                raise ValueError(msg("a timing's pattern needs the groups `name` and `time`"))
     except (re.error, ValueError) as error:
-        raise InputError(f"{shown(path)}: {error}", "correct that rule; write {{ and }} for braces") from None
+        raise InputError(
+            "TODO", f"{shown(path)}: {error}", msg("correct that rule; write {{ and }} for braces")
+        ) from None
     return table
 
 
@@ -127,4 +132,4 @@ def _names_in(template: str) -> set[str]:
 
 def _check_text(texts: Sequence[str], owner: str) -> None:
     if not texts or not all(text.strip("0123456789") for text in texts):
-        raise ValueError(f"{owner} needs `text` that is more than digits")
+        raise ValueError(msg("{0} needs `text` that is more than digits", owner))

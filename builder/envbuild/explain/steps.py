@@ -7,6 +7,7 @@ from envbuild.explain.decoding import decoded
 from envbuild.explain.findings import Finding, Steps
 from envbuild.explain.folding import excerpt
 from envbuild.explain.rules import TimingRule
+from envbuild.messages import msg
 
 MAX_GRAPHS = 200
 MAX_SAMPLES = 1024
@@ -138,9 +139,13 @@ class StepTimes:
         size, number, line = self.bursts.largest
         return Finding(
             line=number,
-            cause=f"Likely: the job does not freeze; its output is buffered. {size} of its lines come at once, while "
-            f"the device's own lines show steady steps. {self.summary()[0]}.",
-            fix="Set PYTHONUNBUFFERED=1, as every envbuild image does, or start the script with `python -u`.",
+            cause=msg(
+                "Likely: the job does not freeze; its output is buffered. {0} of its lines come at once, while the "
+                "device's own lines show steady steps. {1}.",
+                size,
+                self.summary()[0],
+            ),
+            fix=msg("Set PYTHONUNBUFFERED=1, as every envbuild image does, or start the script with `python -u`."),
             id="buffered-output",
             severity="warning",
             likely=True,

@@ -13,6 +13,7 @@ import msgspec
 from envbuild.arch import host_root
 from envbuild.datafiles import read_yaml
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.settings import config_folder
 
 DISTRIBUTION_SOURCES = ("debian", "debian-security", "ubuntu", "ubuntu-ports")
@@ -32,7 +33,7 @@ def pip_setting(name: str) -> str:
     try:
         parser.read([] if named == os.devnull else files, encoding="utf-8-sig")
     except (configparser.Error, UnicodeError) as error:
-        raise InputError(f"pip's settings cannot be read: {error}", "mend that file") from None
+        raise InputError("TODO", msg("pip's settings cannot be read: {0}", error), msg("mend that file")) from None
     keys = ((section, key) for section in ("install", "global") for key in (name, name.replace("-", "_")))
     return next((parser.get(*key) for key in keys if parser.has_option(*key)), "")
 
@@ -45,7 +46,7 @@ def python_index() -> str:
         try:
             table: dict[str, Any] = msgspec.toml.decode(path.read_bytes()) if path.is_file() else {}
         except msgspec.DecodeError as error:
-            raise InputError(f"{path} cannot be read: {error}", "mend that file") from None
+            raise InputError("TODO", msg("{0} cannot be read: {1}", path, error), msg("mend that file")) from None
         defaults = [index.get("url") for index in table.get("index", []) if index.get("default")]
         if address := next(iter(defaults), None) or table.get("index-url") or table.get("pip", {}).get("index-url"):
             return str(address)

@@ -17,13 +17,13 @@ from envbuild.fetch.http import Forbidden, Http, NotFound, WrongBytes
 from envbuild.fetch.pypi import offered
 from envbuild.fetch.sources import Sources, expand_host_variables
 from envbuild.fetch.store import Store, require_space
+from envbuild.messages import msg, plural
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, Sections, is_zipped
 from envbuild.progress import activity, size_text
 from envbuild.recipe.requirement_line import file_name
 from envbuild.secrets import redact
-from envbuild.text import counted
 
 PARALLEL_DOWNLOADS = 8
 COPIES_WHILE_UNZIPPING = 3  # the download, the zip inside it, and the installer
@@ -36,7 +36,11 @@ class Vanished(Unavailable):
         self.names = sorted({entry.name for entry in entries})
         gone = ", ".join(f"{entry.name} {entry.version} ({entry.source})" for entry in entries)
         update = f"envbuild lock {recipe} --update {' '.join(self.names)}"
-        super().__init__(f"no longer upstream: {gone}", f"run `{update}`, or list an archive under `fallbacks:`")
+        super().__init__(
+            "TODO",
+            msg("no longer upstream: {0}", gone),
+            msg("run `{0}`, or list an archive under `fallbacks:`", update),
+        )
 
 
 def zip_of(file: FileInput) -> FileInput:
@@ -102,12 +106,16 @@ class Fetcher:
             try:
                 self.sources.check(entry.source)
             except Unavailable as error:
-                raise Unavailable(f"{entry.file} is not in the store: {error.what}", error.fix) from None
+                raise Unavailable(
+                    "TODO", msg("{0} is not in the store: {1}", entry.file, error.what), error.fix
+                ) from None
         total = sum(entry.size for entry in lacking)
-        require_space(self.store.root, total, "downloading", "free some, or move the store with ENVBUILD_CACHE")
+        require_space(self.store.root, total, "downloading", msg("free some, or move the store with ENVBUILD_CACHE"))
         pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
         stopped = False
-        with activity(f"Downloading {counted(len(lacking), 'file')} ({size_text(total)})", total) as bar:
+        with activity(
+            msg("Downloading {0} ({1})", plural(len(lacking), "{0} file", "{0} files"), size_text(total)), total
+        ) as bar:
 
             def advance(amount: float) -> None:
                 if stopped:
@@ -144,8 +152,8 @@ class Fetcher:
             return None
         found = sorted(path for path in self.vendor_dir.rglob("*") if is_named(file, path.name) and path.is_file())
         if len({path.stat().st_size for path in found}) > 1:
-            what = f"several files could be {file.name}: {', '.join(map(shown, found))}"
-            raise InputError(what, "keep one, or name it under `stack.files`")
+            what = msg("several files could be {0}: {1}", file.name, ", ".join(map(shown, found)))
+            raise InputError("TODO", what, msg("keep one, or name it under `stack.files`"))
         return found[0] if found else None
 
     def file_url(self, file: FileInput) -> str:
@@ -188,7 +196,7 @@ class Fetcher:
         if file.git:
             if not file.path and not file.git.startswith("file:"):
                 self.sources.check("git")
-            with activity(f"Cloning {file.git}"):
+            with activity(msg("Cloning {0}", file.git)):
                 url = file.path or expand_host_variables(file.git)
                 day = self.plan.day_of(file) if self.plan and not locked else ""
                 version, sha256 = archive_commit(self.store, url, locked.version if locked else file.ref, day)
@@ -199,11 +207,12 @@ class Fetcher:
         elif url := self.file_url(file):
             sha256 = self._download_file(file, url, wanted, locked.size if locked else 0)
         else:
-            raise Unavailable(f"{file.name} is missing", self.how_to_supply(file))
+            raise Unavailable("TODO", msg("{0} is missing", file.name), self.how_to_supply(file))
         if wanted and sha256 != wanted:
             raise InputError(
-                f"{file.name} is not the pinned file: its sha256 is {sha256}, not {wanted}",
-                f"if it was cut short, get it again; if the change is meant, {_how_to_accept(file, wanted)}",
+                "TODO",
+                msg("{0} is not the pinned file: its sha256 is {1}, not {2}", file.name, sha256, wanted),
+                msg("if it was cut short, get it again; if the change is meant, {0}", _how_to_accept(file, wanted)),
             )
         _refuse_wrong_content(file, self.store.path(sha256))
         size = self.store.path(sha256).stat().st_size
@@ -213,31 +222,39 @@ class Fetcher:
         if file.where_to_get:
             size = size or self.http.size(url, file.headers)  # a publisher's hash comes with no size
             needed = size * (COPIES_WHILE_UNZIPPING if file.name.endswith(".zip") else 1)
-            require_space(self.store.root, needed, "downloading", "free some, or move the store with ENVBUILD_CACHE")
+            require_space(
+                self.store.root, needed, "downloading", msg("free some, or move the store with ENVBUILD_CACHE")
+            )
         try:
-            with activity(f"Downloading {file.name}", size or None) as advance:
+            with activity(msg("Downloading {0}", file.name), size or None) as advance:
                 return self.http.download(url, sha256, file.headers, advance)
         except WrongBytes as wrong:
             if file.where_to_get:
                 _refuse_wrong_content(file, wrong.kept)
             raise Unavailable(
+                "TODO",
                 wrong.what,
-                f"the download ({size_text(wrong.kept.stat().st_size)}) is kept as {wrong.kept}\n"
-                f"check the mirror and proxy; if the publisher changed the file, {_how_to_accept(file, sha256)}",
+                msg(
+                    "the download ({0}) is kept as {1}\ncheck the mirror and proxy; if the publisher changed the file, "
+                    "{2}",
+                    size_text(wrong.kept.stat().st_size),
+                    wrong.kept,
+                    _how_to_accept(file, sha256),
+                ),
             ) from None
 
     def how_to_supply(self, file: FileInput) -> str:
         place = shown(Path(file.path)) if file.path else f"{shown(self.vendor_dir or Path('vendor'))}/ (--vendor-dir)"
-        return f"get it from {file.url or file.where_to_get}\nput it in {place}"
+        return msg("get it from {0}\nput it in {1}", file.url or file.where_to_get, place)
 
 
 def _how_to_accept(file: FileInput, pinned: str) -> str:
     """How to take a file whose hash is not the pinned one. No update would change a publisher's hash."""
     if not file.where_to_get or pinned != file.sha256:
-        return f"run `envbuild lock --update {file.name}`"
+        return msg("run `envbuild lock --update {0}`", file.name)
     if file.name.endswith(".zip"):
-        return "unpack it yourself, and put the installer in the vendor folder with no zip beside it"
-    return "name it with its own sha256 under `stack.files`"
+        return msg("unpack it yourself, and put the installer in the vendor folder with no zip beside it")
+    return msg("name it with its own sha256 under `stack.files`")
 
 
 def _refuse_wrong_content(file: FileInput, path: Path) -> None:
@@ -249,11 +266,20 @@ def _refuse_wrong_content(file: FileInput, path: Path) -> None:
     if file.where_to_get and (is_reply or (file.name.endswith(".whl") and not zipfile.is_zipfile(path))):
         size, text = size_text(path.stat().st_size), start[:120].decode(errors="replace")
         raise Unavailable(
-            redact(f"{file.name} is empty, damaged or a web page, not the vendor's file: {size}, starting {text!r}"),
-            f"it is kept as {path}\nget it from {file.where_to_get}, and put it in the vendor folder",
+            "TODO",
+            redact(
+                msg(
+                    "{0} is empty, damaged or a web page, not the vendor's file: {1}, starting {2}",
+                    file.name,
+                    size,
+                    f"{text!r}",
+                )
+            ),
+            msg("it is kept as {0}\nget it from {1}, and put it in the vendor folder", path, file.where_to_get),
         )
     if is_page and file.url and not file.sha256 and not file.name.lower().endswith((".html", ".htm")):
         raise Unavailable(
-            redact(f"{file.url} gives a web page, not {file.name}"),
-            "give the file's own address, or a login for it; if you mean that page, give its `sha256`",
+            "TODO",
+            redact(msg("{0} gives a web page, not {1}", file.url, file.name)),
+            msg("give the file's own address, or a login for it; if you mean that page, give its `sha256`"),
         )

@@ -22,6 +22,7 @@ from packaging.utils import canonicalize_name
 from envbuild.errors import Unavailable
 from envbuild.fetch.store import Store
 from envbuild.files import CHUNK, EPOCH, digest_of
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 
 _DISTRIBUTION = re.compile(r"(?:^|/)site-packages/([^/-]+)-([^/-]+?)(?:-py[\d.]+)?\.(?:dist|egg)-info(?:/|$)")
@@ -60,7 +61,11 @@ def extract_program(package: Path, file_name: str, program: str, destination: Pa
             with conda_tar(package, "pkg") as tar:
                 stream = next((tar.extractfile(member) for member in tar if member.name == f"bin/{program}"), None)
                 if not stream:
-                    raise Unavailable(f"{file_name} holds no bin/{program}", f"run `envbuild lock --update {program}`")
+                    raise Unavailable(
+                        "TODO",
+                        msg("{0} holds no bin/{1}", file_name, program),
+                        msg("run `envbuild lock --update {0}`", program),
+                    )
                 shutil.copyfileobj(stream, out)
     destination.chmod(0o555)
 

@@ -8,6 +8,7 @@ from envbuild.archives import write_tar
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.store import Store
 from envbuild.files import file_sha256
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.secrets import redact
 
@@ -25,25 +26,44 @@ def archive_commit(store: Store, url: str, ref: str, as_of: str = "") -> tuple[s
             try:
                 return subprocess.run(command, capture_output=True, text=True, env=env | {"GIT_TERMINAL_PROMPT": "0"})
             except FileNotFoundError:
-                raise Unavailable("git is not installed", "install it; a recipe with git sources needs it") from None
+                raise Unavailable(
+                    "TODO", msg("git is not installed"), msg("install it; a recipe with git sources needs it")
+                ) from None
 
         def must(*arguments: str) -> None:
             if (result := git(*arguments)).returncode:
-                raise Unavailable(redact(f"{url} could not be cloned"), redact(result.stderr.strip()))
+                raise Unavailable("TODO", redact(msg("{0} could not be cloned", url)), redact(result.stderr.strip()))
 
         must("clone", "--quiet", "--no-checkout", "--", url, str(tree))
         found = (
             git("-C", str(tree), "rev-parse", "--verify", "-q", f"{name}^{{commit}}") for name in (f"origin/{ref}", ref)
         )
         if not (commit := next((result.stdout.strip() for result in found if not result.returncode), "")):
-            raise InputError(redact(f"{url} has no branch, tag or commit `{ref}`"), "correct `ref`, or update the lock")
+            raise InputError(
+                "TODO",
+                redact(msg("{0} has no branch, tag or commit `{1}`", url, ref)),
+                msg("correct `ref`, or update the lock"),
+            )
         if as_of and ref in ("HEAD", git("-C", str(tree), "symbolic-ref", "--short", "HEAD").stdout.strip()):
             last = git("-C", str(tree), "rev-list", "-1", "--first-parent", f"--before={as_of}T23:59:59Z", commit)
             if not (then := last.stdout.strip()):
                 commit = git("-C", str(tree), "rev-list", "--first-parent", commit).stdout.split()[-1]
-                warn(f"{redact(url)} has no commit from before {as_of}, so its first is taken; for another, name it")
+                warn(
+                    msg(
+                        "{0} has no commit from before {1}, so its first is taken; for another, name it",
+                        redact(url),
+                        as_of,
+                    )
+                )
             elif then != commit:
-                warn(f"{redact(url)} is taken as it was on {as_of}, at {then[:12]}; for a later commit, name it")
+                warn(
+                    msg(
+                        "{0} is taken as it was on {1}, at {2}; for a later commit, name it",
+                        redact(url),
+                        as_of,
+                        then[:12],
+                    )
+                )
                 commit = then
         must("-C", str(tree), "checkout", "--quiet", "--detach", commit)
         must("-C", str(tree), "submodule", "update", "--quiet", "--init", "--recursive")

@@ -23,6 +23,7 @@ from envbuild.fetch import clients
 from envbuild.fetch.sources import expand_host_variables
 from envbuild.fetch.store import Store
 from envbuild.files import CHUNK, atomic_write, file_sha256, path_of_url, write_if_changed
+from envbuild.messages import msg
 from envbuild.settings import Settings
 
 READ_BYTES = 1 << 16  # TLS hands over 16 kB at a time, and larger buffers fragment each thread's heap
@@ -46,8 +47,9 @@ class WrongBytes(Unavailable):
 
     def __init__(self, url: str, found: str, wanted: str, kept: Path) -> None:
         super().__init__(
-            secrets.redact(f"{url} has the wrong bytes: its sha256 is {found}, not {wanted}"),
-            "check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`",
+            "TODO",
+            secrets.redact(msg("{0} has the wrong bytes: its sha256 is {1}, not {2}", url, found, wanted)),
+            msg("check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`"),
         )
         self.kept = kept
 
@@ -56,7 +58,7 @@ class _TransientError(Exception):
     """A fault that another attempt may not meet."""
 
     def __init__(self, what: str, pause: float = 0) -> None:
-        super().__init__(what)
+        super().__init__("TODO", what)
         self.pause = pause
 
 
@@ -128,7 +130,7 @@ class Http:
         url = urlsplit(url)._replace(scheme="https").geturl()
         response = self._retrying(url, lambda: self._request("GET", url, {}, stream=False, always_verify=True))
         if not all(hop.url.startswith("https:") for hop in (*response.history, response)):
-            raise Unavailable(secrets.redact(f"{url} leads to plain HTTP"), "use another mirror")
+            raise Unavailable("TODO", secrets.redact(msg("{0} leads to plain HTTP", url)), msg("use another mirror"))
         path = self.store.folder("indexes") / hashlib.sha256(response.content).hexdigest()
         write_if_changed(path, response.content)
         return path
@@ -192,8 +194,8 @@ class Http:
                     shutil.copyfileobj(packed, plain, CHUNK)
             except (gzip.BadGzipFile, EOFError, zlib.error):
                 file.unlink()
-                what = secrets.redact(f"{url} comes in the encoding `{encoding}`, which cannot be undone")
-                raise Unavailable(what, "download it yourself, and name the file") from None
+                what = secrets.redact(msg("{0} comes in the encoding `{1}`, which cannot be undone", url, encoding))
+                raise Unavailable("TODO", what, msg("download it yourself, and name the file")) from None
             os.replace(scratch / "plain", file)
         return file_sha256(file)
 
@@ -225,14 +227,14 @@ class Http:
         if status < 400 or status == 416:
             return response
         response.close()
-        what = secrets.redact(f"{url} answers {status} {response.reason}")
+        what = secrets.redact(msg("{0} answers {1} {2}", url, status, response.reason))
         if status in (404, 410):
-            raise NotFound(what, "check the address, or the mirror that stands for it")
+            raise NotFound("TODO", what, msg("check the address, or the mirror that stands for it"))
         if status in (408, 429) or status >= 500:
             pause = response.headers.get("Retry-After", "")
             raise _TransientError(f"{status} {response.reason}", min(int(pause), 60) if pause.isdigit() else 0)
         raise (Forbidden if status == 403 else Unavailable)(
-            what, "if it needs a login, put that in ~/.netrc, or a header under `headers:` in envbuild.yaml"
+            what, msg("if it needs a login, put that in ~/.netrc, or a header under `headers:` in envbuild.yaml")
         )
 
     def _retrying(self, url: str, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
@@ -242,19 +244,24 @@ class Http:
             try:
                 return attempt()
             except ValueError as error:
-                raise Unavailable(secrets.redact(f"{url} is not a usable address: {error}"), "correct it") from None
+                raise Unavailable(
+                    "TODO", secrets.redact(msg("{0} is not a usable address: {1}", url, error)), msg("correct it")
+                ) from None
             except (_TransientError, requests.RequestException, urllib3.exceptions.HTTPError) as error:
                 cause = _root_cause(error)
                 failures = 1 if progress() > furthest else failures + 1
                 furthest = max(furthest, progress())
                 if isinstance(cause, ssl.SSLCertVerificationError | CertificateError):
-                    fix = "name your CA in SSL_CERT_FILE, or list the host under `trusted_hosts:` in envbuild.yaml"
-                    raise Unavailable(secrets.redact(f"{url} cannot be trusted: {cause}"), fix) from None
+                    fix = msg("name your CA in SSL_CERT_FILE, or list the host under `trusted_hosts:` in envbuild.yaml")
+                    raise Unavailable(
+                        "TODO", secrets.redact(msg("{0} cannot be trusted: {1}", url, cause)), fix
+                    ) from None
                 if failures == ATTEMPTS:
                     said = str(cause) or type(cause).__name__
                     raise Unavailable(
-                        secrets.redact(f"{url} could not be downloaded in {ATTEMPTS} attempts: {said}"),
-                        "check the network and proxy, or name a mirror; what has arrived is kept, so run it again",
+                        "TODO",
+                        secrets.redact(msg("{0} could not be downloaded in {1} attempts: {2}", url, ATTEMPTS, said)),
+                        msg("check the network and proxy, or name a mirror; what has arrived is kept, so run it again"),
                     ) from None
                 time.sleep(max(getattr(error, "pause", 0), FIRST_PAUSE * 2 ** (failures - 1)))
 
@@ -272,5 +279,7 @@ def _root_cause(error: BaseException) -> BaseException:
 def _local_file(url: str) -> Path:
     path = path_of_url(url)
     if not path.is_file():
-        raise NotFound(f"{path} does not exist", "check the address, or the mirror that stands for it")
+        raise NotFound(
+            "TODO", msg("{0} does not exist", path), msg("check the address, or the mirror that stands for it")
+        )
     return path

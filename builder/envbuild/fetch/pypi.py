@@ -20,6 +20,7 @@ from requests import Response
 from envbuild.errors import Unavailable
 from envbuild.fetch.http import Forbidden, Http, NotFound
 from envbuild.files import path_of_url
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 # A page may list thousands of files and take tens of MB to parse; threads would only add that up.
@@ -43,7 +44,9 @@ def offered(
             raise
         return []  # how an index in an object store says 404
     except (UnsupportedContentTypeError, ValueError, KeyError) as error:
-        raise Unavailable(redact(f"{url} is not a package index page: {error}"), "check the index's address") from None
+        raise Unavailable(
+            "TODO", redact(msg("{0} is not a package index page: {1}", url, error)), msg("check the index's address")
+        ) from None
     own = urlsplit(url)
     for file in files:
         parts = urlsplit(file.url)

@@ -15,6 +15,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, file_sha256, plain_mode, write_if_changed
+from envbuild.messages import msg
 from envbuild.plan.locked import Snapshot, SnapshotFile
 from envbuild.text import abbreviate
 
@@ -80,7 +81,7 @@ class _Walk:
         chosen = self._chosen("")
         with self.store.scratch() as scratch:
             files = tuple(self._file(name, scratch) for name in chosen)
-        notes = [f"left out {reason}: {abbreviate(names)}" for reason, names in self.left_out.items()]
+        notes = [msg("left out {0}: {1}", reason, abbreviate(names)) for reason, names in self.left_out.items()]
         notes += _differences(
             [root / file.path for file in files if not file.link],
             [root / file.path for file in files if file.link],
@@ -121,16 +122,18 @@ def _differences(paths: list[Path], links: list[Path], root: Path) -> Iterator[s
         return abbreviate([path.relative_to(root).as_posix() for path in among])
 
     if private := names(path for path in paths if not path.stat().st_mode & stat.S_IROTH):
-        yield f"every user of the image can read {private}, which only some can here"
+        yield msg("every user of the image can read {0}, which only some can here", private)
     if outward := names(path for path in links if not Path(os.path.realpath(path)).is_relative_to(root)):
-        yield f"links that lead out of the folder stay links: {outward}"
+        yield msg("links that lead out of the folder stay links: {0}", outward)
 
 
 def _describe(store: Store, path: Path, name: str, scratch: Path) -> SnapshotFile:
     link = os.readlink(path) if path.is_symlink() else ""
     if re.search("[\ud800-\udfff]", name + link):
-        fix = "rename it (`convmv -f gbk -t utf8 -r --notest` renames a folder's files), or list it in .dockerignore"
-        raise InputError(f"the name of {shown(path)} is not UTF-8, which engines insist on", fix)
+        fix = msg(
+            "rename it (`convmv -f gbk -t utf8 -r --notest` renames a folder's files), or list it in .dockerignore"
+        )
+        raise InputError("TODO", msg("the name of {0} is not UTF-8, which engines insist on", shown(path)), fix)
     if link:
         return SnapshotFile(path=name, mode=0o777, link=link)
     if not path.is_file():
@@ -154,7 +157,7 @@ def _stored(store: Store, path: Path, scratch: Path | None = None) -> str:
 def stored_file(store: Store, file: SnapshotFile, snapshot: Snapshot) -> Path:
     original = Path(snapshot.root, file.path) if snapshot.is_folder else Path(snapshot.root)
     if not (store.has(file.sha256) or (original.is_file() and store.add(original) == file.sha256)):
-        raise Unavailable(f"the store has lost its copy of {file.path}", "run the command again")
+        raise Unavailable("TODO", msg("the store has lost its copy of {0}", file.path), msg("run the command again"))
     return store.path(file.sha256)
 
 

@@ -6,13 +6,18 @@ import re
 from envbuild import secrets
 from envbuild.errors import Unavailable
 from envbuild.fetch import clients
+from envbuild.messages import msg
 from envbuild.settings import Settings, mirror_presets, user_settings_file
 
 
 def expand_host_variables(text: str) -> str:
     def value(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
-            raise Unavailable(f"a download needs the variable {match[1]}, which is not set", "set it on this machine")
+            raise Unavailable(
+                "TODO",
+                msg("a download needs the variable {0}, which is not set", match[1]),
+                msg("set it on this machine"),
+            )
         if match.start():  # at the very start, it is a whole address rather than a secret
             secrets.remember(os.environ[match[1]])
         return os.environ[match[1]]
@@ -22,10 +27,10 @@ def expand_host_variables(text: str) -> str:
 
 class NoAddress(Unavailable):
     def __init__(self, name: str) -> None:
-        fix = f"write `mirrors: {{{name}: URL}}` in {user_settings_file()}, or set ENVBUILD_MIRROR={name}=URL"
+        fix = msg("write `mirrors: {{0}: URL}` in {1}, or set ENVBUILD_MIRROR={0}=URL", name, user_settings_file())
         for preset in (preset for preset, mirrors in mirror_presets().items() if name in mirrors):
-            fix += f"\nor write `mirror: {preset}` there, which needs no address"
-        super().__init__(f"this machine's settings give no address for `{name}`", fix)
+            fix += msg("\nor write `mirror: {0}` there, which needs no address", preset)
+        super().__init__("TODO", msg("this machine's settings give no address for `{0}`", name), fix)
 
 
 class Sources:
@@ -41,12 +46,14 @@ class Sources:
         """Refuse a source that must not be contacted."""
         if self.offline:
             raise Unavailable(
-                f"`{name}` is needed, but this is an offline run", "bring it with `envbuild cache import`"
+                "TODO",
+                msg("`{0}` is needed, but this is an offline run", name),
+                msg("bring it with `envbuild cache import`"),
             )
         only = self.settings.only_sources
         if only and name not in only and name not in self.settings.mirrors:
-            fix = f"add it there, or give it a mirror: ENVBUILD_MIRROR={name}=URL"
-            raise Unavailable(f"the source `{name}` is not among this machine's `only_sources`", fix)
+            fix = msg("add it there, or give it a mirror: ENVBUILD_MIRROR={0}=URL", name)
+            raise Unavailable("TODO", msg("the source `{0}` is not among this machine's `only_sources`", name), fix)
 
     def allows(self, name: str) -> bool:
         try:

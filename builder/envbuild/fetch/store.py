@@ -10,6 +10,7 @@ from pathlib import Path
 from envbuild.errors import Unavailable
 from envbuild.files import atomic_write, file_sha256, write_if_changed
 from envbuild.journal import note_path
+from envbuild.messages import msg
 from envbuild.progress import size_text, warn
 
 RESOLVER_CACHE = "envbuild-uv"
@@ -27,7 +28,11 @@ def default_cache() -> Path:
 def require_space(folder: Path, needed: int, purpose: str, fix: str) -> None:
     existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     if (free := shutil.disk_usage(existing).free) < needed:
-        raise Unavailable(f"{purpose} needs about {size_text(needed)} in {folder}, and {size_text(free)} is free", fix)
+        raise Unavailable(
+            "TODO",
+            msg("{0} needs about {1} in {2}, and {3} is free", purpose, size_text(needed), folder, size_text(free)),
+            fix,
+        )
 
 
 def _stamp(path: Path) -> str:
@@ -55,7 +60,7 @@ class Store:
         if not path.is_file():
             return False
         if not self._holds(path, sha256):
-            warn(f"the store's copy of {sha256[:12]} is damaged, so it is dropped")
+            warn(msg("the store's copy of {0} is damaged, so it is dropped", sha256[:12]))
             path.unlink(missing_ok=True)
             return False
         self._sound.add(sha256)

@@ -16,6 +16,7 @@ from elftools.construct import ConstructError
 from elftools.elf.structs import ELFStructs
 
 from envbuild.image import gpu_code
+from envbuild.messages import msg
 
 MAGIC = b"\x7fELF"
 _ARCHES = {"EM_X86_64": "amd64", "EM_AARCH64": "arm64"}
@@ -70,7 +71,9 @@ def read_elf(stream: IO[bytes], size: int) -> Elf:
     try:
         reader.read()
     except (ELFError, ConstructError, struct.error, ValueError, LookupError, OverflowError) as error:
-        return Elf(reader.elf.arch, damage=str(error) if isinstance(error, ELFError) else "its tables make no sense")
+        return Elf(
+            reader.elf.arch, damage=str(error) if isinstance(error, ELFError) else msg("its tables make no sense")
+        )
     return reader.elf
 
 
@@ -89,7 +92,13 @@ class _Reader:
 
     def take(self, offset: int, length: int) -> bytes:
         if offset + length > self.size:
-            raise ELFError(f"it is cut off: it has {self.size:,} bytes, and its headers speak of {offset + length:,}")
+            raise ELFError(
+                msg(
+                    "it is cut off: it has {0} bytes, and its headers speak of {1}",
+                    f"{self.size:,}",
+                    f"{offset + length:,}",
+                )
+            )
         if not 0 <= length <= _MAX_TABLE:
             raise ValueError(length)
         self.stream.seek(offset)

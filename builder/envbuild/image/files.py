@@ -14,6 +14,7 @@ from envbuild.files import digest_of
 from envbuild.image.indexes import IndexStore, index_key
 from envbuild.image.scan import FILE, FileIndex, copy_bytes, members, scan
 from envbuild.image.tree import Tree
+from envbuild.messages import msg
 
 
 class ImageFiles(Tree):
@@ -37,7 +38,7 @@ class ImageFiles(Tree):
             except tarfile.TarError as error:
                 fault = error  # if the engine failed, leaving the block raises its own message
         if fault:
-            raise Failed(f"the files of image {self.image.id[:19]} could not be read", str(fault))
+            raise Failed("TODO", msg("the files of image {0} could not be read", self.image.id[:19]), str(fault))
 
     def copy_of(self, path: str) -> Path:
         """One file's bytes, kept in the store."""
@@ -58,7 +59,7 @@ class ImageFiles(Tree):
             for _, member, content in members(stream):
                 copy_bytes(content, output, member.size)
         if destination.stat().st_size != self.nodes[path].size:
-            raise self.engine.error(f"{path} could not be copied out of the image", "it was cut short")
+            raise self.engine.error(msg("{0} could not be copied out of the image", path), msg("it was cut short"))
 
     def copy_many(self, paths: Collection[str], folder: Path) -> dict[str, Path]:
         """Several files in one pass, into numbered files of `folder`."""

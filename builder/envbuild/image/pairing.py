@@ -8,6 +8,7 @@ from envbuild.catalog.frameworks import load_framework
 from envbuild.catalog.pairing import pairing, releases_of
 from envbuild.catalog.stacks.model import Flavour, Stack
 from envbuild.image.inventory import ImageInventory
+from envbuild.messages import msg
 
 
 class Mismatch(NamedTuple):
@@ -45,9 +46,9 @@ def stack_mismatches(inventory: ImageInventory, stack: Stack, versions: Mapping[
     title, ways = f"{inventory.stack} {inventory.stack_version}", []
     if found.fitting:
         fitting = dict.fromkeys(pair.adapter if adapter else pair.version for pair in found.fitting)
-        ways.append(f"{title} goes with {name} {', '.join(fitting)}")
+        ways.append(msg("{0} goes with {1} {2}", title, name, ", ".join(fitting)))
     if own:
-        ways.append(f"{name} {version} goes with {inventory.stack} {releases_of(own)}")
+        ways.append(msg("{0} {1} goes with {2} {3}", name, version, inventory.stack, releases_of(own)))
     bad = found.is_known_bad and not in_wheels
-    cause = f"{name} {version} {'does not go' if bad else 'is untried'} with {title}"
-    yield Mismatch(bad, cause, "; ".join(ways) or "it may work: run the checks on a card", name)
+    cause = msg("{0} {1} {2} with {3}", name, version, "does not go" if bad else "is untried", title)
+    yield Mismatch(bad, cause, "; ".join(ways) or msg("it may work: run the checks on a card"), name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envbuild.image.tree import Tree
+from envbuild.messages import msg
 
 _FOLDERS = ("/usr/lib/sysimage/rpm", "/var/lib/rpm")
 _NAME, _VERSION, _RELEASE, _EPOCH, _PROVIDES, _REQUIRE_FLAGS, _REQUIRES = 1000, 1001, 1002, 1003, 1047, 1048, 1049
@@ -40,7 +41,7 @@ def rpm_packages(name: str, file: Path) -> list[RpmPackage]:
     try:
         packages = [_package(header) for header in _READERS[name.rpartition("/")[2]](file)]
     except (struct.error, sqlite3.Error, LookupError, ValueError) as error:
-        raise DamagedDatabase(f"{name} cannot be read: {error}") from None
+        raise DamagedDatabase(msg("{0} cannot be read: {1}", name, error)) from None
     return [each for each in packages if each.name != "gpg-pubkey"]
 
 
@@ -73,7 +74,7 @@ def _from_ndb(file: Path) -> Iterator[bytes]:
     data = file.read_bytes()
     magic, slot_pages = struct.unpack_from("<4s8xI", data)
     if magic != b"RpmP":
-        raise ValueError("it is no ndb file")
+        raise ValueError(msg("it is no ndb file"))
     for number, block in struct.iter_unpack("<4xII4x", data[32 : 4096 * slot_pages]):
         if number:
             (length,) = struct.unpack_from("<12xI", data, 16 * block)
@@ -85,7 +86,7 @@ def _from_berkeley(file: Path) -> Iterator[bytes]:
     data = file.read_bytes()
     magic, size = struct.unpack_from("<12xI4xI", data)
     if magic != 0x061561:
-        raise ValueError("it is no hash file of Berkeley DB")
+        raise ValueError(msg("it is no hash file of Berkeley DB"))
     pages = [data[start : start + size] for start in range(0, len(data), size)]
     for page in (page for page in pages if page[25] in _HASH_PAGES):
         places = struct.unpack_from(f"<{struct.unpack_from('<H', page, 20)[0]}H", page, _PAGE_HEADER)

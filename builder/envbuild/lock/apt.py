@@ -17,6 +17,7 @@ from envbuild.fetch.formats import deb_control, deb_files, seed_archive
 from envbuild.files import link_or_copy
 from envbuild.lock.debian import Archive, Catalogue, own_archives
 from envbuild.lock.kept_debs import KeptDebs
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.recipe.model import AptSource
 from envbuild.templates import render_template
@@ -90,10 +91,18 @@ def resolve_apt(
         if status in (0, 3) or not (kept.release(_in_conflict(output)) or kept.release(list(kept.entries))):
             break
     if status == 3:
-        raise Unavailable("apt does not accept a package list", f"{output[-2000:]}\ncheck that source's key and mirror")
+        raise Unavailable(
+            "TODO",
+            msg("apt does not accept a package list"),
+            msg("{0}\ncheck that source's key and mirror", output[-2000:]),
+        )
     if status != 0:
         said = [line for line in output.splitlines() if not line.startswith(("Reading ", "Building "))]
-        raise InputError(f"apt cannot install {', '.join(wanted)}", "\n".join([*said[-20:], "correct the `apt:` list"]))
+        raise InputError(
+            "TODO",
+            msg("apt cannot install {0}", ", ".join(wanted)),
+            "\n".join([*said[-20:], msg("correct the `apt:` list")]),
+        )
     pins = {(entry.name, entry.version): entry for entry in kept.entries.values()}
     chosen = re.findall(r"(?m)^Inst ([^\s:]+)\S* (?:\[\S+\] )?\((\S+) ", output)
     return [pins.get((name, version)) or catalogue.entry(name, version) for name, version in chosen]

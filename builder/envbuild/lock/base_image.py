@@ -12,6 +12,7 @@ from envbuild.fetch.sources import Sources
 from envbuild.fetch.store import Store
 from envbuild.image_names import local_base_name
 from envbuild.lock.apt import System, binary_key
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry, pinned_reference
 from envbuild.progress import activity
 
@@ -46,9 +47,13 @@ def pinned_image(engine: Engine, fetcher: Fetcher, entry: Entry, arch: str) -> I
     if not image and saved_base(fetcher.store, entry).is_file():
         image = engine.require_image(engine.load(saved_base(fetcher.store, entry)), arch)
     if not image and not entry.version:
-        what = f"{engine.name} lacks the base image that the lock pins: {entry.name}, with ID {entry.sha256[:12]}"
+        what = msg(
+            "{0} lacks the base image that the lock pins: {1}, with ID {2}", engine.name, entry.name, entry.sha256[:12]
+        )
         raise Unavailable(
-            what, f"`{engine.name} load` it, or take the present one: `envbuild lock --update {entry.name}`"
+            "TODO",
+            what,
+            msg("`{0} load` it, or take the present one: `envbuild lock --update {1}`", engine.name, entry.name),
         )
     image = image or _pull(engine, fetcher.sources, pinned_reference(entry), arch)
     engine.tag(image, name)
@@ -72,18 +77,24 @@ def _held(engine: Engine, entry: Entry, arch: str) -> Image | None:
 
 
 def _pull(engine: Engine, sources: Sources, reference: str, arch: str) -> Image:
-    fix = f"`{engine.name} load` it from a file, or use `base: {{debian: bookworm}}`, which needs no registry"
+    fix = msg("`{0} load` it from a file, or use `base: {debian: bookworm}`, which needs no registry", engine.name)
     try:
         sources.check(SOURCE)
     except Unavailable as error:
-        raise Unavailable(f"{engine.name} has no {reference} for {arch}, and {error.what}", fix) from None
+        raise Unavailable(
+            "TODO", msg("{0} has no {1} for {2}, and {3}", engine.name, reference, arch, error.what), fix
+        ) from None
     try:
-        with activity(f"Pulling {reference}"):
+        with activity(msg("Pulling {0}", reference)):
             engine.pull(reference, arch)
     except Failed as error:
-        raise Unavailable(f"{error.what}: {error.fix[-300:]}", fix) from None
+        raise Unavailable("TODO", f"{error.what}: {error.fix[-300:]}", fix) from None
     if (image := engine.require_image(reference, arch)).arch != arch:
-        raise InputError(f"{reference} is for {image.arch}, not {arch}", "choose another base, or change `arch:`")
+        raise InputError(
+            "TODO",
+            msg("{0} is for {1}, not {2}", reference, image.arch, arch),
+            msg("choose another base, or change `arch:`"),
+        )
     return image
 
 
@@ -106,8 +117,10 @@ def read_system(engine: Engine, sources: Sources, image: Image, reference: str) 
     sources.from_base |= dict(reversed(list(apt_addresses("\n".join(lists)))))
     suite = release.get("UBUNTU_CODENAME") or release.get("VERSION_CODENAME")
     if not status or not suite:
-        what = f"{reference} ({release.get('PRETTY_NAME', 'of unknown make')}) has no apt"
-        raise NoApt(what, "remove `apt:`; conda-forge has many system libraries, and `conda:` works on any base")
+        what = msg("{0} ({1}) has no apt", reference, release.get("PRETTY_NAME", "of unknown make"))
+        raise NoApt(
+            "TODO", what, msg("remove `apt:`; conda-forge has many system libraries, and `conda:` works on any base")
+        )
     distribution = "ubuntu" if "UBUNTU_CODENAME" in release else "debian"
     return System(distribution, suite, status, b"".join(binary_key(data) for _, data in keys))
 

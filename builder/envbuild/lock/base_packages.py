@@ -19,6 +19,7 @@ from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.needs import undeclared_requirements
 from envbuild.lock.uv import BuildFailure, ResolvedPackage, ResolverRequest
 from envbuild.lock.wheels import Platform
+from envbuild.messages import msg
 from envbuild.plan.user_pins import applies
 from envbuild.text import abbreviate
 
@@ -114,14 +115,24 @@ class BasePackages:
             if not broken:
                 continue
             users = [f"{name} {versions[name]}".strip() for name in pin.needed_by if name in versions]
-            wanted_by = abbreviate(users) if users and not pin.is_asked_for else "the recipe"
-            lines = [f"{pin.name} would move from {self.versions[pin.name]} (base) to {pin.release}, for {wanted_by}"]
-            lines += [f"  the base's {name} {self.versions[name]} requires {broken[name]}" for name in broken]
-            ways = [f"choose versions that take {pin.name} {self.versions[pin.name]}"]
+            wanted_by = abbreviate(users) if users and not pin.is_asked_for else msg("the recipe")
+            lines = [
+                msg(
+                    "{0} would move from {1} (base) to {2}, for {3}",
+                    pin.name,
+                    self.versions[pin.name],
+                    pin.release,
+                    wanted_by,
+                )
+            ]
+            lines += [
+                msg("  the base's {0} {1} requires {2}", name, self.versions[name], broken[name]) for name in broken
+            ]
+            ways = [msg("choose versions that take {0} {1}", pin.name, self.versions[pin.name])]
             if broken.keys().isdisjoint({*request.protected, *versions}):
-                ways.append(f"or add {', '.join(broken)} under `pip:`, to move as well")
-            ways.append(f"or force the move with `overrides: [{pin.name}=={pin.release}]`")
-            yield InputError("\n".join(lines), "\n".join(ways))
+                ways.append(msg("or add {0} under `pip:`, to move as well", ", ".join(broken)))
+            ways.append(msg("or force the move with `overrides: [{0}=={1}]`", pin.name, pin.release))
+            yield InputError("TODO", "\n".join(lines), "\n".join(ways))
 
     def _passed_over(self, newest: list[ResolvedPackage], pins: list[ResolvedPackage]) -> str:
         latest, chosen = (
@@ -130,5 +141,9 @@ class BasePackages:
         )
         kept = [f"{name} {self.versions[name]}" for name in sorted(self._moved(newest) - self._moved(pins))]
         asked = (pin.name for pin in pins if pin.is_asked_for and pin.name in latest)
-        taken = [f"{name} {chosen[name]} instead of {latest[name]}" for name in asked if chosen[name] != latest[name]]
-        return f"Took {abbreviate(taken)}, to keep the base's {abbreviate(kept)}" if kept and taken else ""
+        taken = [
+            msg("{0} {1} instead of {2}", name, chosen[name], latest[name])
+            for name in asked
+            if chosen[name] != latest[name]
+        ]
+        return msg("Took {0}, to keep the base's {1}", abbreviate(taken), abbreviate(kept)) if kept and taken else ""

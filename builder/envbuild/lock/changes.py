@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from envbuild.datafiles import Data
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry, Sections
 
 MAX_LISTED_ADDITIONS = 15
@@ -26,7 +27,7 @@ def changes_between(
         was, now = old.get(key), new.get(key)
         if (was and was.sha256) != (now and now.sha256):
             rebuilt = bool(was and now and was.version == now.version)
-            unpinned = f"{in_base[key[1]]} (base)" if key[0] == "pip" and key[1] in in_base else ""
+            unpinned = msg("{0} (base)", in_base[key[1]]) if key[0] == "pip" and key[1] in in_base else ""
             labels = [_label(entry, rebuilt) or unpinned for entry in (was, now)]
             changes.append(Change(section=key[0], name=key[1], before=labels[0], after=labels[1]))
     return changes
@@ -34,7 +35,7 @@ def changes_between(
 
 def _by_name(sections: Sections) -> dict[tuple[str, str], Entry]:
     return {
-        (name.partition(":")[0], entry.name + (entry.builds and f" (builds {entry.builds})")): entry
+        (name.partition(":")[0], entry.name + (entry.builds and msg(" (builds {0})", entry.builds))): entry
         for name, section in sections.items()
         for entry in section.entries
     }
@@ -53,4 +54,4 @@ def change_table(changes: list[Change]) -> str:
     rows = [(change.section, change.name, change.before or "-", "->", change.after or "-") for change in listed]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join(lines if listed is changes else [*lines, f"  {len(added)} entries added"])
+    return "\n".join(lines if listed is changes else [*lines, msg("  {0} entries added", len(added))])

@@ -16,6 +16,7 @@ from envbuild.catalog.versions import exact_version
 from envbuild.errors import InputError, Unavailable
 from envbuild.lock.keys import prerequisites
 from envbuild.lock.resolve import Resolver
+from envbuild.messages import msg
 from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices
@@ -36,10 +37,15 @@ def companion_choices(resolver: Resolver) -> Choices:
         if (source and not source.indexes) or not (needed := _needed(resolver, framework, name)):
             continue
         if not (from_conda or source):
-            raise no_companions(plan, name, version, needed, "it is the vendor's own build")
+            raise no_companions(plan, name, version, needed, msg("it is the vendor's own build"))
         if plan.expect.framework != framework_providing(name):
-            what = f"{listing(needed)} must be built for the base's {name} {version}, which the recipe does not name"
-            raise InputError(what, f"add `framework: {{name: {framework_providing(name)}, from: base}}`")
+            what = msg(
+                "{0} must be built for the base's {1} {2}, which the recipe does not name",
+                listing(needed),
+                name,
+                version,
+            )
+            raise InputError("TODO", what, msg("add `framework: {name: {0}, from: base}`", framework_providing(name)))
         return replace(plan.choices, build=CONDA_BUILD if from_conda else version.partition("+")[2], companions=needed)
     return plan.choices
 
@@ -82,9 +88,9 @@ def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tupl
 
 def no_companions(plan: Plan, distribution: str, version: str, names: Sequence[str], reason: str) -> InputError:
     name = names[0]
-    ways = [f"put the vendor's wheel of {name} under `pip:`, or its index under `indexes:`"]
+    ways = [msg("put the vendor's wheel of {0} under `pip:`, or its index under `indexes:`", name)]
     if entry := load_framework(framework_providing(distribution)).companion_builds.get(name):
         line = exact_version(SpecifierSet(plan.companions.get(name, "")))
-        ways.append(f"or build it, by adding to `pip:` {entry.replace('TAG', f'v{line}.0' if line else 'TAG')}")
-    what = f"no published {listing(names)} fits the base's {distribution} {version}: {reason}"
-    return InputError(what, "\n".join(ways))
+        ways.append(msg("or build it, by adding to `pip:` {0}", entry.replace("TAG", f"v{line}.0" if line else "TAG")))
+    what = msg("no published {0} fits the base's {1} {2}: {3}", listing(names), distribution, version, reason)
+    return InputError("TODO", what, "\n".join(ways))

@@ -22,6 +22,7 @@ from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
 from envbuild.lock.advice import resolver_advice
 from envbuild.lock.installed import BasePython, CondaPackage
+from envbuild.messages import msg
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
@@ -48,14 +49,18 @@ def _repodata(fetcher: Fetcher, arch: str, fresh: bool) -> Iterator[list[rattler
             try:
                 tables.append(opened.enter_context(rattler.SparseRepoData(channel, subdir, path)))
             except OSError as error:
-                raise Unavailable(f"{address}/{subdir} is not a conda channel: {error}", "check that mirror") from None
+                raise Unavailable(
+                    "TODO", msg("{0}/{1} is not a conda channel: {2}", address, subdir, error), msg("check that mirror")
+                ) from None
         yield tables
 
 
 class Unsolvable(Unavailable):
     def __init__(self, specs: Sequence[str], arch: str, said: str, advice: str) -> None:
         super().__init__(
-            f"conda-forge (or its mirror here) has no set of {', '.join(specs)} for {arch}", f"{said}\n{advice}"
+            "TODO",
+            msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch),
+            f"{said}\n{advice}",
         )
 
 
@@ -103,10 +108,12 @@ def solve(
         try:
             records = within([])
         except InvalidMatchSpecError as error:
-            raise InputError(f"a conda package is misspelt: {error}", "write NAME, NAME=1.2 or NAME<2") from None
+            raise InputError(
+                "TODO", msg("a conda package is misspelt: {0}", error), msg("write NAME, NAME=1.2 or NAME<2")
+            ) from None
         except SolverError as error:
             said = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
-            raise Unsolvable(specs, arch, said, resolver_advice(fetcher.plan, said, is_pip=False)) from None
+            raise Unsolvable("TODO", specs, arch, said, resolver_advice(fetcher.plan, said, is_pip=False)) from None
         return _granting(list(_unmet(wishes, records, tables)), records, within) if wishes else records
 
 
@@ -161,7 +168,9 @@ def _granting(
 
 def entry_of(record: rattler.RepoDataRecord, layer: str = "") -> Entry:
     if not record.sha256:
-        raise Unavailable(f"the channel gives no sha256 for {record.file_name}", "use a complete mirror")
+        raise Unavailable(
+            "TODO", msg("the channel gives no sha256 for {0}", record.file_name), msg("use a complete mirror")
+        )
     return Entry(
         name=record.name.normalized,
         version=str(record.version),
@@ -182,8 +191,8 @@ def resolve_python(
         specs = [f"python {plan.python_version}.*", "pip", *plan.conda]
         return _entries(fetcher, solve(fetcher, specs, plan.arch, glibc, keep, fresh, _wishes(plan)), keep)
     if not base.conda:
-        what = f"`conda:` needs a Python of conda's, and the base's {plan.python} is none"
-        raise InputError(what, "use `pip:`, or set `python:` to a version")
+        what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
+        raise InputError("TODO", what, msg("use `pip:`, or set `python:` to a version"))
     from_pip = (CondaPackage(name, one.version, "pypi_0") for name, one in base.distributions.items())
     installed = {package.name: package for package in (*from_pip, *base.conda)}.values()
     entries = _entries(
@@ -191,8 +200,8 @@ def resolve_python(
     )
     for entry in entries:
         if held := sorted(entry.provides.keys() & base.versions.keys()):
-            what = f"conda's {entry.name} would write over the base's {held[0]} {base.versions[held[0]]}"
-            raise InputError(what, f"take {listing(plan.conda)} from `pip:` instead")
+            what = msg("conda's {0} would write over the base's {1} {2}", entry.name, held[0], base.versions[held[0]])
+            raise InputError("TODO", what, msg("take {0} from `pip:` instead", listing(plan.conda)))
     return entries
 
 

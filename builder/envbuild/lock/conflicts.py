@@ -10,6 +10,7 @@ from itertools import combinations
 from envbuild.catalog.frameworks import load_framework
 from envbuild.catalog.needs import INSTALLERS, load_needs
 from envbuild.fetch.store import Store
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, Sections, entries_of, pip_installs
 
@@ -30,12 +31,18 @@ def companion_warnings(plan: Plan, sections: Sections) -> Iterator[str]:
     sources = {name: entry.source for entry in entries_of(sections, "conda") for name in entry.provides}
     sources |= {entry.name: entry.source for entry in pip_installs(sections)}
     framework = load_framework(plan.expect.framework)
-    own = next((sources[name] for name in framework.distributions if name in sources), "the base image")
+    own = next((sources[name] for name in framework.distributions if name in sources), msg("the base image"))
     built = {package.name for package in plan.packages if package.build or package.file}
     for name in (name for name in plan.companions if sources.get(name, own) != own and name not in built):
         yield (
-            f"{name} comes from {sources[name]} and {plan.expect.framework} from {own}, so they may not load together; "
-            f"run `envbuild lock --update`, or name the vendor's wheel of {name} under `pip:`"
+            msg(
+                "{0} comes from {1} and {2} from {3}, so they may not load together; run `envbuild lock --update`, "
+                "or name the vendor's wheel of {0} under `pip:`",
+                name,
+                sources[name],
+                plan.expect.framework,
+                own,
+            )
         )
 
 
@@ -45,19 +52,30 @@ def conflict_warnings(sections: Sections, store: Store) -> Iterator[str]:
     for entry in wheels:
         if (other := from_conda.get(entry.name)) and entry.name not in INSTALLERS:
             yield (
-                f"{entry.name} comes from both conda ({other.name} {other.version}) and PyPI ({entry.version}); "
-                f"ask for a version that suits all under `conda:`"
+                msg(
+                    "{0} comes from both conda ({1} {2}) and PyPI ({3}); ask for a version that suits all under "
+                    "`conda:`",
+                    entry.name,
+                    other.name,
+                    other.version,
+                    entry.version,
+                )
             )
     names = {entry.name for entry in wheels}
     shared = _shared_files(wheels, store)
     for module, rivals in load_needs().rivals.items():
         for pair in combinations(sorted(names.union(from_conda).intersection(rivals)), 2):
             if names.intersection(pair):
-                shared[pair] = f"the module {module}"
+                shared[pair] = msg("the module {0}", module)
     for (one, other_name), what in shared.items():
         yield (
-            f"{one} and {other_name} both own {what}, and one will write over the other; keep one, and if a package "
-            f"requires the other, put `NAME; python_version < '0'` under `overrides:`"
+            msg(
+                "{0} and {1} both own {2}, and one will write over the other; keep one, and if a package requires "
+                "the other, put `NAME; python_version < '0'` under `overrides:`",
+                one,
+                other_name,
+                what,
+            )
         )
 
 

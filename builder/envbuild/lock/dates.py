@@ -12,6 +12,7 @@ from envbuild.errors import Unavailable
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest, own_days
 from envbuild.lock.wheels import Chooser
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
 
@@ -57,7 +58,11 @@ def check_dates(
     source, builds = doubtful[0].source, doubtful[0].builds
     names = ", ".join(f"{entry.name} {entry.version}" for entry in doubtful if entry.source == source)
     place = f"`{{name: {builds}, build_requires: [NAME==VERSION]}}`" if builds else "`NAME==VERSION`"
-    ways = [f"give each the version that you want, as {place} under `pip:`", "or remove `as_of:`"]
+    ways = [msg("give each the version that you want, as {0} under `pip:`", place), msg("or remove `as_of:`")]
     if not (days[chosen.index(doubtful[0])] or chooser.fetcher.is_flat(source)):
-        ways.append(f"or lock with a copy of that index that gives upload times: ENVBUILD_MIRROR={source}=URL")
-    raise Unavailable(f"the index `{source}` does not show that these were out by {as_of}: {names}", "\n".join(ways))
+        ways.append(msg("or lock with a copy of that index that gives upload times: ENVBUILD_MIRROR={0}=URL", source))
+    raise Unavailable(
+        "TODO",
+        msg("the index `{0}` does not show that these were out by {1}: {2}", source, as_of, names),
+        "\n".join(ways),
+    )

@@ -19,6 +19,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.http import NotFound
 from envbuild.fetch.sources import NoAddress
 from envbuild.files import file_sha256
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import warn
 from envbuild.secrets import redact
@@ -82,7 +83,9 @@ class Listing:
             name = next((name for end in (".xz", ".gz", "") if (name := f"{folder}Packages{end}") in hashes), "")
             if not name:
                 raise NotFound(
-                    f"{self.address} lists no {folder}Packages", "check its suite, components and architecture"
+                    "TODO",
+                    msg("{0} lists no {1}Packages", self.address, folder),
+                    msg("check its suite, components and architecture"),
                 )
             for again in (False, True):
                 self.files[name] = fetcher.http.index(f"{self.address}/{name}", again)
@@ -90,7 +93,9 @@ class Listing:
                     break
             else:
                 raise Unavailable(
-                    f"{self.address}/{name} does not match its release file", "the mirror may be syncing; try again"
+                    "TODO",
+                    msg("{0}/{1} does not match its release file", self.address, name),
+                    msg("the mirror may be syncing; try again"),
                 )
 
     def paragraphs(self) -> Iterator[str]:
@@ -116,10 +121,20 @@ class Listing:
         except Unavailable as error:
             self._release_files(download)  # a mirror that is out of reach, or lacks the suite, is reported as such
             raise Unavailable(
-                redact(f"{self.address} cannot be verified: this host lacks gpgv or Debian's keys, and {error.what}"),
-                f"name a mirror that has HTTPS (ENVBUILD_MIRROR={self.archive.source}=URL), "
-                "or install gpgv and debian-archive-keyring\n"
-                f"if you trust the network, write `allow_unverified_debian: true` in {user_settings_file()}",
+                "TODO",
+                redact(
+                    msg(
+                        "{0} cannot be verified: this host lacks gpgv or Debian's keys, and {1}",
+                        self.address,
+                        error.what,
+                    )
+                ),
+                msg(
+                    "name a mirror that has HTTPS (ENVBUILD_MIRROR={0}=URL), or install gpgv and "
+                    "debian-archive-keyring\nif you trust the network, write `allow_unverified_debian: true` in {1}",
+                    self.archive.source,
+                    user_settings_file(),
+                ),
             ) from None
 
     def _check_signature(self) -> None:
@@ -129,8 +144,8 @@ class Listing:
         # gpgv passes over text in front of a signed message, and that text is what would be parsed.
         before, *messages = signed[0].read_bytes().split(b"-----BEGIN PGP SIGNED MESSAGE-----")
         if not is_signed or (len(signed) == 1 and (before or len(messages) != 1)):
-            fix = "use another mirror, or update this host's debian-archive-keyring"
-            raise Unavailable(redact(f"{self.address} is not signed by Debian"), fix)
+            fix = msg("use another mirror, or update this host's debian-archive-keyring")
+            raise Unavailable("TODO", redact(msg("{0} is not signed by Debian", self.address)), fix)
 
 
 class Catalogue:
@@ -154,13 +169,16 @@ class Catalogue:
         """For packages that go into a lock."""
         for archive in (archive for archive in self.absent if archive.is_security):
             reason = self.absent[archive]
-            fix = f"name a mirror that has them: ENVBUILD_MIRROR={archive.source}=URL"
+            fix = msg("name a mirror that has them: ENVBUILD_MIRROR={0}=URL", archive.source)
             if not self.settings.allow_no_security_updates:
                 raise Unavailable(
-                    f"the lock would get no security updates, since {reason}",
-                    f"{fix}\nto do without, write `allow_no_security_updates: true` in {user_settings_file()}",
+                    "TODO",
+                    msg("the lock would get no security updates, since {0}", reason),
+                    msg(
+                        "{0}\nto do without, write `allow_no_security_updates: true` in {1}", fix, user_settings_file()
+                    ),
                 )
-            warn(f"the lock gets no security updates, since {reason}; {fix}")
+            warn(msg("the lock gets no security updates, since {0}; {1}", reason, fix))
 
     @cached_property
     def _texts(self) -> dict[str, list[tuple[str, str]]]:

@@ -24,6 +24,7 @@ from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.uv import BuildFailure
 from envbuild.lock.wheel_survey import WheelSurvey
 from envbuild.lock.wheels import Platform
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, entries_of, pip_installs, python_versions
 from envbuild.progress import activity, say
@@ -47,7 +48,7 @@ class Defaults:
                 return plan, resolution
         plan, resolution = self._search(plan)
         if framework := _framework_to_adopt(plan, resolution):
-            say(f"Taking {framework} as the framework, since PyPI's build of it is for other cards")
+            say(msg("Taking {0} as the framework, since PyPI's build of it is for other cards", framework))
             plan, resolution = self._search(self.make(Choices(framework=framework, debian=plan.choices.debian)))
         if "pip" in resolution.sections:
             self._resolver(plan).follow_pip(resolution.sections)
@@ -79,7 +80,10 @@ class Defaults:
                 failure := next((resolution.failures[name] for name in _SEARCHED if name in resolution.failures), None)
             ):
                 if failed or plan.python_version != current.python_version:
-                    say(f"Chose {_described(plan)}" + "".join(f"\n  not {line}" for line in self.passed_over[:3]))
+                    say(
+                        msg("Chose {0}", _described(plan))
+                        + "".join(msg("\n  not {0}", line) for line in self.passed_over[:3])
+                    )
                 return plan, resolution
             failed.append((plan, resolution))
             self.passed_over.append(f"{_described(plan)}: {failure.what}")
@@ -210,7 +214,7 @@ class Defaults:
             entries_of(earlier, "pip"),
             locking.snapshots,
         )
-        with activity(f"Trying Python {plan.python_version}"), resolver.fetcher.store.scratch() as scratch:
+        with activity(msg("Trying Python {0}", plan.python_version)), resolver.fetcher.store.scratch() as scratch:
             try:
                 request = pip.request(packages, sections, scratch)
                 request = dataclasses.replace(
@@ -261,13 +265,19 @@ def _framework_to_adopt(plan: Plan, resolution: Resolution) -> str:
 
 
 def _described(plan: Plan) -> str:
-    framework = f" and {plan.expect.framework} {plan.expect.framework_version}" if plan.expect.framework else ""
-    return f"Python {plan.python_version}{framework}" + (f" from {plan.choices.build}" if plan.choices.build else "")
+    framework = (
+        msg(" and {0} {1}", plan.expect.framework, plan.expect.framework_version) if plan.expect.framework else ""
+    )
+    return f"Python {plan.python_version}{framework}" + (
+        msg(" from {0}", plan.choices.build) if plan.choices.build else ""
+    )
 
 
 def _with_attempts(error: EnvbuildError, untried: Sequence[EnvbuildError], others: Sequence[str]) -> EnvbuildError:
     for failure in untried:
-        error.fix += f"\nor let envbuild reach another build of the framework: {failure.what}\n  {failure.fix}"
+        error.fix += msg(
+            "\nor let envbuild reach another build of the framework: {0}\n  {1}", failure.what, failure.fix
+        )
     if others:
-        error.fix += "\nalso tried:" + "".join(f"\n  {line[:220]}" for line in list(dict.fromkeys(others))[:6])
+        error.fix += msg("\nalso tried:") + "".join(f"\n  {line[:220]}" for line in list(dict.fromkeys(others))[:6])
     return error

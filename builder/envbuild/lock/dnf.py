@@ -18,6 +18,7 @@ from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.http import NotFound
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import warn
 from envbuild.recipe.model import DnfSource
@@ -89,17 +90,19 @@ class RpmBase:
         if answer := re.search(r"(?m)^ENVBUILD-ANSWER (.*)", output):
             return msgspec.json.decode(answer[1], type=_Answer)
         if status == _NO_DNF:
-            raise NoDnf(f"{self.reference} has no dnf")
-        raise Unavailable(f"the dnf of {self.reference} failed", redact(output[-1500:]))
+            raise NoDnf("TODO", msg("{0} has no dnf", self.reference))
+        raise Unavailable("TODO", msg("the dnf of {0} failed", self.reference), redact(output[-1500:]))
 
     def describe(self, wanted: Sequence[str] = ()) -> tuple[str, ...]:
         """Learns its own repositories, and returns those of `wanted` that it lacks."""
         with self.engine.container(ContainerSpec(self.image)) as box:
             system = "".join(re.findall(r'(?m)^ID="?(\w+)', box.read_text("/etc/os-release"))).lower() or "rpm"
             if not (box.read("/usr/bin/dnf-3") or box.read("/usr/bin/dnf")):
-                raise NoDnf(f"{self.reference} has no dnf")
+                raise NoDnf("TODO", msg("{0} has no dnf", self.reference))
         if not self.engine.can_run(self.image.arch):
-            raise Unavailable(f"this machine cannot run the {self.image.arch} dnf", "install qemu-user-static")
+            raise Unavailable(
+                "TODO", msg("this machine cannot run the {0} dnf", self.image.arch), msg("install qemu-user-static")
+            )
         answer, known = self._ask("describe", {}, wanted=wanted), dict[str, str]()
         for own in (each for each in answer.repositories if each.url and not _NO_BINARIES.search(each.name)):
             root, path = split_at_release(own.url)
@@ -128,12 +131,19 @@ class RpmBase:
                 if each not in self.repositories:
                     raise
                 if not each.optional:  # it may be the one with the security updates
-                    what = f"the source `{each.source}` has no {each.path}, which {self.reference} uses: {error.what}"
-                    fix = (
-                        f"name a mirror that has it, as in ENVBUILD_MIRROR={each.source}=URL, or disable it in the base"
+                    what = msg(
+                        "the source `{0}` has no {1}, which {2} uses: {3}",
+                        each.source,
+                        each.path,
+                        self.reference,
+                        error.what,
                     )
-                    raise Unavailable(what, fix) from None
-                warn(f"the source `{each.source}` has no {each.path}, so that repository is left out")
+                    fix = msg(
+                        "name a mirror that has it, as in ENVBUILD_MIRROR={0}=URL, or disable it in the base",
+                        each.source,
+                    )
+                    raise Unavailable("TODO", what, fix) from None
+                warn(msg("the source `{0}` has no {1}, so that repository is left out", each.source, each.path))
                 continue
             files |= {f"{_WORK}/{len(repositories)}/{name}": content for name, content in lists.items()}
             repositories.append(each)
@@ -144,13 +154,20 @@ class RpmBase:
                 break
         if answer.conflict:
             raise InputError(
-                f"dnf cannot install {listing([*wanted, *optional])}", f"{answer.conflict.strip()}\ncorrect `dnf:`"
+                "TODO",
+                msg("dnf cannot install {0}", listing([*wanted, *optional])),
+                msg("{0}\ncorrect `dnf:`", answer.conflict.strip()),
             )
         if unknown := [spec for spec in wanted if spec in answer.unknown]:
-            fix = "correct `dnf:`, or add a repository that has it under `dnf_sources:`"
-            raise InputError(f"no repository of {self.reference} has {listing(unknown)}", fix)
+            fix = msg("correct `dnf:`, or add a repository that has it under `dnf_sources:`")
+            raise InputError("TODO", msg("no repository of {0} has {1}", self.reference, listing(unknown)), fix)
         if answer.unknown:
-            warn(f"no repository has {listing(answer.unknown)}, which the image needs; add its package under `dnf:`")
+            warn(
+                msg(
+                    "no repository has {0}, which the image needs; add its package under `dnf:`",
+                    listing(answer.unknown),
+                )
+            )
         found = [
             (self._entry(each, repositories[each.repository]), repositories[each.repository])
             for each in answer.packages
@@ -168,7 +185,9 @@ class RpmBase:
         try:
             index = ElementTree.parse(self.fetcher.http.index(address, fresh)).getroot()
         except ElementTree.ParseError:
-            raise Unavailable(redact(f"{address} is no list of an RPM repository"), "check its address") from None
+            raise Unavailable(
+                "TODO", redact(msg("{0} is no list of an RPM repository", address)), msg("check its address")
+            ) from None
         lists: dict[str, Content] = {}
         for data in index.findall("{*}data"):
             location = data.find("{*}location")
@@ -189,7 +208,9 @@ class RpmBase:
         try:
             return msgspec.convert(fields | {"source": repository.source}, Entry)
         except msgspec.ValidationError as error:
-            raise Unavailable(f"`{repository.source}` lists a package that cannot be pinned: {error}") from None
+            raise Unavailable(
+                "TODO", msg("`{0}` lists a package that cannot be pinned: {1}", repository.source, error)
+            ) from None
 
     def _verify(self, found: Sequence[tuple[Entry, RpmRepository]], own_keys: Sequence[bytes]) -> None:
         signed = [(entry, repository) for entry, repository in found if repository.signed]
@@ -209,7 +230,9 @@ class RpmBase:
         files |= {f"{_WORK}/key-{number}": key for number, key in enumerate(keys)}
         answer = self._ask("verify", files, keys=[*in_base, *files.keys() - set(packages)], files=packages)
         if names := [posixpath.basename(path) for path in answer.unsigned]:
-            raise Unavailable(f"no known key has signed {abbreviate(names)}", "check that source's key and mirror")
+            raise Unavailable(
+                "TODO", msg("no known key has signed {0}", abbreviate(names)), msg("check that source's key and mirror")
+            )
 
 
 def split_at_release(url: str) -> tuple[str, str]:

@@ -21,6 +21,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_tar
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 
 _SCRIPT = Path(__file__).with_name("describe_python.py")
@@ -93,8 +94,8 @@ def read_base_python(engine: Engine, store: Store, image: Image, python: str) ->
         with engine.container(ContainerSpec(image, (python, "-c", script))) as box:
             output = box.output()[1]
         if not (match := re.search(r"(?ms)^PYTHON (\{.*^\})", output)):
-            what = f"the base image cannot run {python}: {output[-300:]}"
-            raise InputError(what, "correct `python:`, or give it a version")
+            what = msg("the base image cannot run {0}: {1}", python, output[-300:])
+            raise InputError("TODO", what, msg("correct `python:`, or give it a version"))
         answer.write_text(match[1], encoding="utf-8")
 
     answer = store.derived(digest_of([image.content, python, script]), ask)

@@ -21,6 +21,7 @@ from envbuild.files import digest_of, link_or_copy
 from envbuild.lock.source_files import FOLDER_ARCHIVE, CoreMetadata, SourceFiles, read_archive
 from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.uv import ResolvedPackage
+from envbuild.messages import msg
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import FOLDER, Entry, Sections, file_section, mounted_name
@@ -131,5 +132,5 @@ def _version_inside(wheel: Path, name: str) -> str:
     except BadZipFile:
         found = None
     if not found:
-        raise InputError(f"{name} is not a whole wheel", "download it again")
+        raise InputError("TODO", msg("{0} is not a whole wheel", name), msg("download it again"))
     return found[1]

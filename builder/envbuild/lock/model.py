@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
 from envbuild.lock.keys import PACKAGE_SECTIONS
+from envbuild.messages import msg
 from envbuild.plan.pins import CHOICES, Section, Sections, in_order
 
 FORMAT = 2
@@ -36,19 +37,25 @@ def read_lock(path: Path) -> Lock:
     if not path.is_file():
         return Lock()
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{shown(path)} is larger than {MAX_BYTES:,} bytes, so it is no lock", "rename or delete it")
+        raise InputError(
+            "TODO",
+            msg("{0} is larger than {1} bytes, so it is no lock", shown(path), f"{MAX_BYTES:,}"),
+            msg("rename or delete it"),
+        )
     data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     try:
         if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            raise InputError(f"{shown(path)} has format {found}, from a later envbuild", "upgrade envbuild")
+            raise InputError(
+                "TODO", msg("{0} has format {1}, from a later envbuild", shown(path), found), msg("upgrade envbuild")
+            )
         lock = msgspec.json.decode(data, type=Lock)
         for name, section in (item for sections in lock.platforms.values() for item in sections.items()):
             if not section.entries and name not in (*PACKAGE_SECTIONS, CHOICES):  # the base may hold it all
-                raise msgspec.DecodeError(f"`{name}` is empty")
+                raise msgspec.DecodeError(msg("`{0}` is empty", name))
         return lock
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        fix = "restore it from version control (look for merge markers), or delete it and run `envbuild lock`"
-        raise InputError(f"{shown(path)} is damaged: {error}", fix) from None
+        fix = msg("restore it from version control (look for merge markers), or delete it and run `envbuild lock`")
+        raise InputError("TODO", msg("{0} is damaged: {1}", shown(path), error), fix) from None
 
 
 def lock_text(lock: Lock) -> str:

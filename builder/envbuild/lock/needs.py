@@ -7,6 +7,7 @@ from packaging.requirements import Requirement
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.needs import RunTimeNeed, facts_about, is_within, load_needs
 from envbuild.catalog.os_packages import package_holding
+from envbuild.messages import msg
 from envbuild.plan.asked import asked_distributions
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
@@ -39,15 +40,15 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[str]:
     versions = {name: entry.version for name, entry in entries.items()}
     for name, fact in facts_about(versions, load_needs().mistaken):
         if entries[name].source == "pypi":
-            yield f"PyPI's {name} is another project of that name; {fact.fix}"
+            yield msg("PyPI's {0} is another project of that name; {1}", name, fact.fix)
     present = conda_distributions(sections)
     for name, need in undeclared_requirements(versions):
         # What a base image's own Python holds is not in the lock.
         is_known = plan.python_version or Requirement(need.requires).name in versions
         is_meant = not need.optional or name in asked_distributions(plan, sections)
         if is_known and is_meant and not is_met(need, present | versions):
-            fix = need.fix or f"add '{need.requires}' under `pip:`, or use a later {name}"
-            yield f"{name} {versions[name]} needs {need.requires}: without it, {need.without}; {fix}"
+            fix = need.fix or msg("add '{0}' under `pip:`, or use a later {1}", need.requires, name)
+            yield msg("{0} {1} needs {2}: without it, {3}; {4}", name, versions[name], need.requires, need.without, fix)
     yield from _missing_files(plan, sections, versions)
     yield from _missing_compilers(plan, sections)
 
@@ -70,11 +71,17 @@ def _missing_compilers(plan: Plan, sections: Sections) -> Iterator[str]:
             # On another maker's stack, a build that is given variables has been told to leave that part out.
             is_told = build_of(plan, entry).env and plan.expect.stack not in (language.name, "cpu")
             if not (is_told or any(matches_any(name, language.met_by) for name in held)):
-                unless = ", unless the base image has one" if plan.base.image else ""
+                unless = msg(", unless the base image has one") if plan.base.image else ""
                 title = f"{entry.name} {entry.version}".strip()
-                yield f"{title} is built from source, with no compiler for {language.name}{unless}; {language.advice}"
+                yield msg(
+                    "{0} is built from source, with no compiler for {1}{2}; {3}",
+                    title,
+                    language.name,
+                    unless,
+                    language.advice,
+                )
         if NEEDS_FRAMEWORK in entry.build_needs and not any(map(framework_providing, python_versions(sections))):
-            yield f"the build of {entry.name} imports a framework that is not locked; set `framework:`"
+            yield msg("the build of {0} imports a framework that is not locked; set `framework:`", entry.name)
 
 
 def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) -> Iterator[str]:
@@ -93,9 +100,9 @@ def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) 
         if need.programs and not any({each, package_holding(each)} & names for each in need.programs):
             lacking.append(need.programs[0])
         if lacking:
-            fix = need.fix or f"add `apt: [{listing(map(package_holding, lacking))}]`"
+            fix = need.fix or msg("add `apt: [{0}]`", listing(map(package_holding, lacking)))
             if plan.base.image:
-                fix += ", unless the base image holds it"
+                fix += msg(", unless the base image holds it")
             if need.instead:
-                fix += f"; or use {need.instead} instead"
-            yield f"{name} needs {listing(lacking)}: without it, {need.without}; {fix}"
+                fix += msg("; or use {0} instead", need.instead)
+            yield msg("{0} needs {1}: without it, {2}; {3}", name, listing(lacking), need.without, fix)

@@ -10,6 +10,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.lock.apt import resolve_apt
 from envbuild.lock.base_image import NoApt, read_system
 from envbuild.lock.dnf import NoDnf, RpmBase
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, is_rpm
 from envbuild.progress import warn
@@ -33,7 +34,7 @@ def resolve_on_image(
         try:
             return _with_dnf(plan, RpmBase(engine, fetcher, image, plan.base.image), key, keep, fresh)
         except NoDnf as error:
-            raise InputError(error.what, "remove `dnf:`; on Debian and Ubuntu, write `apt:`") from None
+            raise InputError("TODO", error.what, msg("remove `dnf:`; on Debian and Ubuntu, write `apt:`")) from None
     try:
         system = read_system(engine, fetcher.sources, image, plan.base.image)
     except NoApt as no_apt:
@@ -43,7 +44,11 @@ def resolve_on_image(
             if plan.recipe.apt or plan.apt_sources:
                 raise no_apt from None
             names = listing(plan.apt)
-            warn(f"{no_apt.what}, so it must itself hold what Debian calls {names}; `envbuild smoke` tries them")
+            warn(
+                msg(
+                    "{0}, so it must itself hold what Debian calls {1}; `envbuild smoke` tries them", no_apt.what, names
+                )
+            )
             return []
     extra = [(source, key(source.key)) for source in plan.apt_sources]
     return resolve_apt(fetcher, engine, system, plan.arch, plan.apt, extra, keep, fresh)
@@ -53,11 +58,11 @@ def _with_dnf(plan: Plan, base: RpmBase, key: KeyReader, keep: list[Entry], fres
     needed = [*rpm_names(plan.apt), *(load_os_packages().rpm_basics if plan.stack_steps else ())]
     lacking = base.describe([*plan.dnf, *needed])
     if plan.recipe.apt:
-        fix = f"write `dnf: [{', '.join(rpm_names(plan.recipe.apt))}]` in place of `apt:`"
-        raise InputError(f"{base.reference} has dnf, and no apt", fix)
+        fix = msg("write `dnf: [{0}]` in place of `apt:`", ", ".join(rpm_names(plan.recipe.apt)))
+        raise InputError("TODO", msg("{0} has dnf, and no apt", base.reference), fix)
     if plan.apt_sources:
-        what = f"{base.reference} has dnf, and `{plan.apt_sources[0].name}` is an apt repository"
-        raise InputError(what, "use an Ubuntu base, or a base that holds the stack, with `from: base`")
+        what = msg("{0} has dnf, and `{1}` is an apt repository", base.reference, plan.apt_sources[0].name)
+        raise InputError("TODO", what, msg("use an Ubuntu base, or a base that holds the stack, with `from: base`"))
     if not lacking:
         return []
     wanted, optional = (

@@ -25,6 +25,7 @@ from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read
 from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, by_name
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest, asked_by_address
 from envbuild.lock.wheels import Chooser
+from envbuild.messages import msg
 from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
@@ -99,7 +100,14 @@ class PipResolver:
         if self.base.notice:
             say(self.base.notice)
         for name, day in self.metadata.later_days.items():
-            warn(f"PyPI has no file of {name} from before {plan.recipe.as_of}, so its earliest is taken, of {day}")
+            warn(
+                msg(
+                    "PyPI has no file of {0} from before {1}, so its earliest is taken, of {2}",
+                    name,
+                    plan.recipe.as_of,
+                    day,
+                )
+            )
         layers = _layers(pins, plan.layers)
         if by_address := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
             raise asked_by_address(by_address[0])
@@ -151,7 +159,7 @@ class PipResolver:
         if not foreign or any(framework_providing(name) for pin in foreign for name in pin.needed_by):
             return request, pins
         request = dataclasses.replace(request, excluded=[*request.excluded, *(pin.name for pin in foreign)])
-        say(f"Left out {abbreviate([pin.name for pin in foreign])}, for cards that this image does not use")
+        say(msg("Left out {0}, for cards that this image does not use", abbreviate([pin.name for pin in foreign])))
         return request, self.compile(request, scratch)
 
     def _with_extras(
@@ -184,7 +192,7 @@ class PipResolver:
             with suppress(InputError):
                 request, pins = fuller, self.compile(fuller, scratch)
             if is_met(need, _versions(pins)):
-                say(f"Added {need.requires}, which {name} needs and does not declare")
+                say(msg("Added {0}, which {1} needs and does not declare", need.requires, name))
         return request, pins
 
     def _preferring_wheels(
@@ -204,7 +212,9 @@ class PipResolver:
         own = [each for each in self.plan.packages if each.name == name or (file and each.file == file)]
         allowed, limit = [digest for each in own for digest in each.hashes], self.plan.constraint_hashes.get(name, ())
         if allowed and limit and not set(allowed) & set(limit):
-            raise InputError(f"{name} has no hash that its constraint allows too", "correct one of the two lines")
+            raise InputError(
+                "TODO", msg("{0} has no hash that its constraint allows too", name), msg("correct one of the two lines")
+            )
         return [digest for digest in allowed or limit if not limit or digest in limit]
 
     def _check_hashes(self, entries: list[Entry]) -> None:
@@ -212,12 +222,16 @@ class PipResolver:
         for entry in entries:
             hashes = self._hashes(entry.name, entry.file)
             if hashes and entry.sha256 not in hashes:
-                raise InputError(f"{entry.file} has none of the given hashes", f"its sha256 is {entry.sha256}")
+                raise InputError(
+                    "TODO", msg("{0} has none of the given hashes", entry.file), msg("its sha256 is {0}", entry.sha256)
+                )
             if not hashes and entry.layer not in (STACK, FRAMEWORK) and entry.source != FOLDER:
                 unhashed.append(f"{entry.name} {entry.version}".strip())
         if unhashed and "--require-hashes" in self.plan.pip_flags:
-            what = f"--require-hashes is set, and there is no hash for {abbreviate(unhashed)}"
-            raise InputError(what, "list each with its --hash, or remove the option: the lock pins every file anyway")
+            what = msg("--require-hashes is set, and there is no hash for {0}", abbreviate(unhashed))
+            raise InputError(
+                "TODO", what, msg("list each with its --hash, or remove the option: the lock pins every file anyway")
+            )
 
     def _entries(self, pins: list[ResolvedPackage], builds: str) -> list[Entry]:
         pinned = {(entry.name, entry.version): entry for entry in self.keep}

@@ -12,6 +12,7 @@ from envbuild.fetch.clients import pip_setting
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.http import Forbidden, NotFound
 from envbuild.fetch.pypi import offered
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
 from envbuild.secrets import without_login
@@ -23,13 +24,17 @@ def check_indexes_were_read(fetcher: Fetcher, plan: Plan, entries: Sequence[Entr
     """uv passes over an index that refuses it. One that gave no package may have done so."""
     unused = {index.name for index in plan.indexes if index.name in plan.addresses and not index.flat}
     unused -= {"pypi", *(entry.source for entry in entries)}
-    login = "put its login in ~/.netrc, or in its address as `${VAR}`"
+    login = msg("put its login in ~/.netrc, or in its address as `${VAR}`")
     for name in sorted(unused) if "--no-index" not in plan.pip_flags else ():
         address = fetcher.address(name)
         if urlsplit(address).hostname in fetcher.sources.settings.headers:
-            raise Unavailable(f"the index `{name}` gave no package, and the resolver cannot send it `headers`", login)
+            raise Unavailable(
+                "TODO", msg("the index `{0}` gave no package, and the resolver cannot send it `headers`", name), login
+            )
         if not address.startswith("file:") and all(_is_refused(fetcher, f"{address}/{page}") for page in ("", "pip/")):
-            raise Unavailable(f"the index `{name}` refuses every request, so PyPI's packages would be taken", login)
+            raise Unavailable(
+                "TODO", msg("the index `{0}` refuses every request, so PyPI's packages would be taken", name), login
+            )
 
 
 def _is_refused(fetcher: Fetcher, url: str) -> bool:
@@ -57,7 +62,10 @@ def check_extra_indexes(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) 
                 file.filename for file in offered(fetcher.http, fetcher.address("pypi"), False, name, bool)
             ):
                 raise InputError(
-                    f"pip's `extra-index-url` {without_login(address)} has another {name} than PyPI",
-                    "add that address under `indexes:`; to take PyPI's, lock with PIP_CONFIG_FILE=/dev/null "
-                    "and no PIP_EXTRA_INDEX_URL",
+                    "TODO",
+                    msg("pip's `extra-index-url` {0} has another {1} than PyPI", without_login(address), name),
+                    msg(
+                        "add that address under `indexes:`; to take PyPI's, lock with PIP_CONFIG_FILE=/dev/null and no "
+                        "PIP_EXTRA_INDEX_URL"
+                    ),
                 )

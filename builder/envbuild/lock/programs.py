@@ -15,6 +15,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.store import Store
 from envbuild.files import link_or_copy, remove, write_if_changed
 from envbuild.lock import conda
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity
 
@@ -28,7 +29,9 @@ def program_pins(fetcher: Fetcher, name: str, specs: Sequence[str]) -> list[Entr
     path = pins_path(fetcher.store, name)
     if not path.is_file():
         if sys.platform != "linux" or host_arch() not in CONDA_SUBDIRS:
-            raise Unavailable(f"envbuild can fetch {name} only on Linux", f"install {name} yourself")
+            raise Unavailable(
+                "TODO", msg("envbuild can fetch {0} only on Linux", name), msg("install {0} yourself", name)
+            )
         records = conda.solve(fetcher, specs, host_arch(), platform.libc_ver()[1] or "2.17")
         write_if_changed(path, msgspec.json.encode([conda.entry_of(record) for record in records]))
     return msgspec.json.decode(path.read_bytes(), type=list[Entry])
@@ -40,7 +43,7 @@ def install_program(fetcher: Fetcher, name: str, specs: Sequence[str]) -> Path:
     with fetcher.store.exclusively(f"program-{name}"):
         if not (prefix / ".complete").exists():
             remove(prefix)
-            with activity(f"Installing {name} into envbuild's cache"):
+            with activity(msg("Installing {0} into envbuild's cache", name)):
                 _install(fetcher, program_pins(fetcher, name, specs), prefix)
             (prefix / ".complete").touch()
     return prefix

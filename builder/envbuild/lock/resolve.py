@@ -23,6 +23,7 @@ from envbuild.lock.os_packages import resolve_on_image
 from envbuild.lock.pip import PipResolver
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.wheels import Chooser, Platform
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import (
     FOLDER,
@@ -39,12 +40,12 @@ from envbuild.plan.pins import (
 from envbuild.progress import activity, warn
 
 _TITLES = {
-    "base": "the base",
-    "apt": "OS packages",
+    "base": msg("the base"),
+    "apt": msg("OS packages"),
     "conda": "Python",
-    "pip": "Python packages",
+    "pip": msg("Python packages"),
     "tools": "installers",
-    NATIVE: "installers that need no emulation",
+    NATIVE: msg("installers that need no emulation"),
 }
 
 
@@ -108,7 +109,7 @@ class Resolver:
                 self.resolved[name] = Section(inputs=inputs, entries=in_order(self._answer(name, inputs, keep, fresh)))
             except (Unavailable, InputError) as error:
                 if name == NATIVE:
-                    warn(f"an x86 machine will install under emulation, which is slower: {error.what}")
+                    warn(msg("an x86 machine will install under emulation, which is slower: {0}", error.what))
                 else:
                     failures[name] = error
                 if same:  # an update that fails loses no pin
@@ -123,7 +124,7 @@ class Resolver:
         except InputError:
             return True  # resolving reports it
         except Unavailable as error:  # as behind an air gap; `smoke` fails an image that lacks a requirement
-            warn(f"the lock could not be checked against the project's requirements: {error.what}")
+            warn(msg("the lock could not be checked against the project's requirements: {0}", error.what))
             return False
 
     def _wants_native(self) -> bool:
@@ -166,7 +167,7 @@ class Resolver:
     def _section(self, name: str, keep: list[Entry], fresh: bool) -> list[Entry]:
         if name.startswith("file:"):
             return [self._file(name.removeprefix("file:"))]
-        with activity(f"Resolving {_TITLES[name]} for {self.plan.image_name} ({self.plan.arch})"):
+        with activity(msg("Resolving {0} for {1} ({2})", _TITLES[name], self.plan.image_name, self.plan.arch)):
             resolvers = {
                 "base": self._base,
                 "apt": self._apt,

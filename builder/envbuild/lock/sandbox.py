@@ -19,6 +19,7 @@ from envbuild.lock import conda
 from envbuild.lock.apt import RESOLVER_SUITE, resolver_seed
 from envbuild.lock.source_files import SourceFiles
 from envbuild.lock.wheels import Chooser, Platform
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.templates import render_template
 
@@ -81,7 +82,7 @@ class Sandbox:
         with self.engine().container(ContainerSpec(image, command, user="0", workdir="/", env=env)) as box:
             box.put({f"{_WORK}/{name}": content for name, content in files.items()})
             if box.run(on_line, TIMEOUT_SECONDS) is None:
-                log.append(f"it was stopped after {TIMEOUT_SECONDS} s")
+                log.append(msg("it was stopped after {0} s", TIMEOUT_SECONDS))
         try:
             metadata = msgspec.json.decode(reports.get("ENVBUILD-METADATA", '""'), type=str)
             requires = msgspec.json.decode(reports.get("ENVBUILD-REQUIRES", "[]"), type=list[str])

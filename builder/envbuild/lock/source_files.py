@@ -21,6 +21,7 @@ from envbuild.archives import refusing_damage
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.plan.pins import FOLDER, NEEDS_FRAMEWORK, Entry
 from envbuild.recipe.declaration import parse_python, setup_arguments
 from envbuild.text import matches_any
@@ -61,7 +62,9 @@ class SourceFiles:
             return dict(msgspec.toml.decode(self.texts.get("pyproject.toml", b"")))
         except (msgspec.DecodeError, UnicodeError) as error:
             raise InputError(
-                f"the pyproject.toml of {self.title} cannot be read: {error}", "use another release"
+                "TODO",
+                msg("the pyproject.toml of {0} cannot be read: {1}", self.title, error),
+                msg("use another release"),
             ) from None
 
     @cached_property
@@ -163,7 +166,9 @@ class SourceFiles:
         if metadata := _checked(CoreMetadata(str(name or default_name), str(version), requires, extras_in(requires))):
             return metadata
         raise InputError(
-            f"{self.title} records a name, version or requirement that is not valid", "use another release"
+            "TODO",
+            msg("{0} records a name, version or requirement that is not valid", self.title),
+            msg("use another release"),
         )
 
     def _recorded_requirements(self) -> list[str]:
@@ -251,7 +256,11 @@ def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
 
     def read(stream: IO[bytes], name: str) -> bytes:
         if len(content := stream.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-            raise InputError(f"the {name} of {title} is larger than {MAX_TEXT_BYTES:,} bytes", "use another release")
+            raise InputError(
+                "TODO",
+                msg("the {0} of {1} is larger than {2} bytes", name, title, f"{MAX_TEXT_BYTES:,}"),
+                msg("use another release"),
+            )
         return content
 
     title = entry.name if entry.source == FOLDER else entry.file

@@ -27,6 +27,7 @@ from envbuild.lock.uv import (
     index_order,
 )
 from envbuild.lock.wheels import Chooser, Platform
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity, warn
 
@@ -96,7 +97,11 @@ class SourceMetadata:
         _, source = self._download(name, version, file)
         if file not in source.texts:
             lists = [each for each in source.names if "requirements" in each and each.endswith(".txt")]
-            raise InputError(f"{source.title} has no {file}", f"correct `requires_from`: {suggestion(file, lists)}")
+            raise InputError(
+                "TODO",
+                msg("{0} has no {1}", source.title, file),
+                msg("correct `requires_from`: {0}", suggestion(file, lists)),
+            )
         self.known[name, version] = CoreMetadata(name, version, source.requirements_in(file))
 
     def read(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> CoreMetadata:
@@ -108,7 +113,7 @@ class SourceMetadata:
             return source.recorded_metadata(entry.name)
 
         def ask(path: Path) -> None:
-            with activity(f"Reading what {_title(entry)} requires, in a container"):
+            with activity(msg("Reading what {0} requires, in a container", _title(entry))):
                 path.write_bytes(msgspec.json.encode(self._ask(source, archive, entry, build)))
 
         base = self.sandbox.base[0].content if self.sandbox.base else ""
@@ -148,9 +153,9 @@ class SourceMetadata:
         # Failing a record, the requirements.txt of a plain setup.py project is the best that there is.
         may_guess = (source.imports_framework or (frameworks and source.is_sdist)) and "project" not in source.pyproject
         if may_guess or (lacks_part_of_image and source.records_requirements):
-            warning = f"{_title(entry)} cannot be run here, so the requirements that it records are taken"
+            warning = msg("{0} cannot be run here, so the requirements that it records are taken", _title(entry))
             return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
-        note = "it ran in a container with no network or compiler; a `[project]` table is read without running it"
+        note = msg("it ran in a container with no network or compiler; a `[project]` table is read without running it")
         log = f"{result.log}\n{note}" if lacks_part_of_image else result.log
         raise build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
 
@@ -163,7 +168,7 @@ class SourceMetadata:
             try:
                 pins = self.compile(request, scratch, platform)
             except InputError as error:
-                raise BuildFailure(error.what, f"Failed to build `{_title(user)}`\n{error.fix}") from None
+                raise BuildFailure("TODO", error.what, f"Failed to build `{_title(user)}`\n{error.fix}") from None
         chooser = Chooser(self.fetcher, platform)
         return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
 
@@ -176,8 +181,8 @@ def by_name(requirements: Sequence[str], user: Entry) -> Sequence[str]:
     """Refuse a package's build requirement that the resolver would take for an option, an address or a path."""
     for text in requirements:
         if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
-            what = f"{_title(user)} needs `{text}` to build, which names no package of an index"
-            raise InputError(what, "use another release, or a wheel of it")
+            what = msg("{0} needs `{1}` to build, which names no package of an index", _title(user), text)
+            raise InputError("TODO", what, msg("use another release, or a wheel of it"))
     return requirements
 
 

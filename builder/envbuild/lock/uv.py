@@ -24,6 +24,7 @@ from envbuild.lock.advice import resolver_advice
 from envbuild.lock.inert_python import REFUSAL, inert_python
 from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.recipe.model import Index
 from envbuild.secrets import redact, without_login
@@ -59,7 +60,9 @@ class MetadataNeeded(BuildFailure):
     """The resolver has stopped at a release whose requirements only its build backend can tell."""
 
     def __init__(self, name: str, version: str) -> None:
-        super().__init__(f"the requirements of {name} {version} cannot be read", "ask for another version")
+        super().__init__(
+            "TODO", msg("the requirements of {0} {1} cannot be read", name, version), msg("ask for another version")
+        )
         self.name, self.version = name, version
 
 
@@ -245,26 +248,32 @@ def _refusal(stderr: str, platform: Platform, plan: Plan | None) -> Exception:
         return MetadataNeeded(canonicalize_name(built[1]), built[2]) if built[2] else asked_by_address(built[1])
     if _NETWORK_FAULT.search(said):
         return Unavailable(
-            "a Python package index could not be read", f"{said[-3000:]}\ncheck the network, mirror and login"
+            "TODO",
+            msg("a Python package index could not be read"),
+            msg("{0}\ncheck the network, mirror and login", said[-3000:]),
         )
     if built:
         return build_failure(said, platform, plan)
-    return InputError(_unresolved(platform), f"{said[-3000:]}\n{resolver_advice(plan, said[-3000:])}")
+    return InputError("TODO", _unresolved(platform), f"{said[-3000:]}\n{resolver_advice(plan, said[-3000:])}")
 
 
 def asked_by_address(name: str) -> InputError:
-    return InputError(f"a package asks for {name} by its address", "list that file under `pip:`, so that it is pinned")
+    return InputError(
+        "TODO",
+        msg("a package asks for {0} by its address", name),
+        msg("list that file under `pip:`, so that it is pinned"),
+    )
 
 
 def build_failure(log: str, platform: Platform, plan: Plan | None) -> BuildFailure:
     """A build's log is long, and says at its start whose it is and at its end what went wrong."""
     lines = redact(log).splitlines()
     excerpt = "\n".join([lines[0], "...", *lines[-12:]] if len(lines) > 14 else lines)
-    return BuildFailure(_unresolved(platform), f"{excerpt}\n{resolver_advice(plan, excerpt)}")
+    return BuildFailure("TODO", _unresolved(platform), f"{excerpt}\n{resolver_advice(plan, excerpt)}")
 
 
 def _unresolved(platform: Platform) -> str:
-    return f"the Python packages cannot be resolved for Python {line_of(platform.python)} on {platform.arch}"
+    return msg("the Python packages cannot be resolved for Python {0} on {1}", line_of(platform.python), platform.arch)
 
 
 def _is_version(text: str) -> bool:

@@ -13,6 +13,7 @@ from envbuild.arch import MACHINES
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.pypi import offered
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 
 _UV_GLIBC_MINORS = (17, 28, *range(31, 41))
@@ -112,9 +113,18 @@ class Chooser:
                 entry = self._entry(name, version, source, file)
                 if not hashes or entry.sha256 in hashes:
                     return entry
-        matching = "with one of the given hashes " if hashes else ""
-        what = f"{name} {version} has no file {matching}for Python {self.platform.python} on {self.platform.arch}"
-        raise InputError(what, "add the hash of that platform's file" if hashes else "ask for another version")
+        matching = msg("with one of the given hashes ") if hashes else ""
+        what = msg(
+            "{0} {1} has no file {2}for Python {3} on {4}",
+            name,
+            version,
+            matching,
+            self.platform.python,
+            self.platform.arch,
+        )
+        raise InputError(
+            "TODO", what, msg("add the hash of that platform's file") if hashes else msg("ask for another version")
+        )
 
     def _entry(self, name: str, version: str, source: str, file: DistributionPackage) -> Entry:
         http, store = self.fetcher.http, self.fetcher.store

@@ -8,12 +8,13 @@ from typing import Any, Dict, List, Mapping, Sequence, Tuple
 
 from .evidence import BETWEEN_CARDS, Outcome, about, check, crash, missing_driver_library
 from .measure import matches
+from .messages import msg
 
 CHECKS = ("adapter", "device-libraries", "kernel-compile")
 _NOTHING_TO_TRY = {
-    "adapter": "no adapter is needed",
-    "device-libraries": "no library is known to be opened by name",
-    "kernel-compile": "no run-time compiler is known",
+    "adapter": msg("no adapter is needed"),
+    "device-libraries": msg("no library is known to be opened by name"),
+    "kernel-compile": msg("no run-time compiler is known"),
 }
 _WORST_FIRST = ("fail", "warn", "pass", "skip")
 
@@ -42,10 +43,10 @@ def judge_trial(
         compilers_said = [line for line in outcome.tail.splitlines() if re.search(r"\b(error|fatal)\b", line)]
         detail = "\n".join([cause[:1500], *compilers_said[:4]])
     else:
-        cause, detail = "", "{}: {}".format(title, crash(outcome) or "it gave no result")
+        cause, detail = "", "{}: {}".format(title, crash(outcome) or msg("it gave no result"))
     driver = "" if has_card else missing_driver_library(cause, expect) or _missing_driver_symbol(cause, expect)
     if driver:
-        return check(name, "skip", "it needs {}, which only a host with the driver supplies".format(driver))
+        return check(name, "skip", msg("it needs {0}, which only a host with the driver supplies", driver))
     # An image with no framework is a base for others, which may yet add what is missing.
     is_needed = expect["framework"] and not trial["optional"]
     return about([title], check(name, "fail" if is_needed else "warn", detail, trial["fix"]))
@@ -69,7 +70,7 @@ def combined(name: str, results: Sequence[Dict[str, Any]], with_stubs: bool) -> 
         return about([finding["subject"] for fault in faults for finding in fault["findings"]], result)
     detail = "; ".join(_distinct(results, "detail"))
     if with_stubs and status == "pass":
-        detail += " (with the vendor's driver stubs)"
+        detail += msg(" (with the vendor's driver stubs)")
     return check(name, status, detail)
 
 
@@ -80,17 +81,17 @@ def _distinct(results: Sequence[Dict[str, str]], key: str) -> List[str]:
 def unproven(results: Mapping[str, Tuple[str, str]], for_cards: bool, twin: bool) -> str:
     """One line, or nothing. `results` holds each check's status and detail."""
     if twin:
-        return "Not proven by a twin: the vendor's software, and all that needs a card."
+        return msg("Not proven by a twin: the vendor's software, and all that needs a card.")
     if not for_cards:
         return ""
     nothing = ("skip", "")
     needs_card = []
     trained = results.get("train-device", nothing)[0] == "pass"
     if not trained:
-        needs_card += ["that the host's driver accepts the image", "training on the card"]
+        needs_card += [msg("that the host's driver accepts the image"), msg("training on the card")]
     status, detail = results.get("collectives", nothing)
     if status != "pass" or BETWEEN_CARDS not in detail:
-        needs_card.append("collectives between cards")
+        needs_card.append(msg("collectives between cards"))
     untried = [
         name
         for name in CHECKS
@@ -98,7 +99,9 @@ def unproven(results: Mapping[str, Tuple[str, str]], for_cards: bool, twin: bool
     ]
     parts = []
     if needs_card:
-        parts.append("{}: {}.".format("Not proven" if trained else "Not proven with no card", ", ".join(needs_card)))
+        parts.append(
+            "{}: {}.".format(msg("Not proven") if trained else msg("Not proven with no card"), ", ".join(needs_card))
+        )
     if untried:
-        parts.append("Not tried: {}.".format(", ".join(untried)))
+        parts.append(msg("Not tried: {0}.", ", ".join(untried)))
     return " ".join(parts)

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import Dict, List, Optional, Sequence
 
 from . import HOME
+from .messages import msg
 from .modules import Import
 
 _IDLE_SHARE = 0.01  # of a processor; a process that polls for something uses less
@@ -35,7 +36,7 @@ def _described(error: BaseException) -> str:
         chain.append(earlier)
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__) if "-packages/" in frame.filename]
     text = _short(error) + (", in " + files[-1].rpartition("-packages/")[2] if files else "")
-    return text if len(chain) == 1 else "{}; before that, {}".format(text, _short(chain[-1]))
+    return text if len(chain) == 1 else msg("{0}; before that, {1}", text, _short(chain[-1]))
 
 
 def _error_of(wanted: Import) -> str:
@@ -43,7 +44,7 @@ def _error_of(wanted: Import) -> str:
         if wanted.code:
             exec(wanted.code, {})
         elif _is_only_a_folder(importlib.import_module(wanted.module)):
-            return "{} is only a folder: its files are gone, or closed to this user".format(wanted.module)
+            return msg("{0} is only a folder: its files are gone, or closed to this user", wanted.module)
     except BaseException as error:  # a module may call sys.exit
         return _described(error)
     return ""
@@ -127,21 +128,21 @@ class Importer:
             if used - active > _IDLE_SHARE * self.idle_limit:
                 active, active_at = used, now
             if now - active_at > self.idle_limit:
-                return "it hung: it did nothing for {:.0f} s".format(self.idle_limit)
+                return msg("it hung: it did nothing for {0} s", format(self.idle_limit, ".0f"))
             if used - begun > self.busy_limit:
-                return "it hung: it computed for {:.0f} s".format(self.busy_limit)
+                return msg("it hung: it computed for {0} s", format(self.busy_limit, ".0f"))
             if now > self.deadline:
-                return "time ran out; give a longer --timeout"
+                return msg("time ran out; give a longer --timeout")
 
 
 def _crash(status: int, output: str) -> str:
     said, _, trace = output.partition("Fatal Python error")
-    how = "it ended the process with status {}".format(status)
+    how = msg("it ended the process with status {0}", status)
     if status < 0:
-        how = "it crashed with signal {} ({})".format(-status, _signal_name(-status))
+        how = msg("it crashed with signal {0} ({1})", -status, _signal_name(-status))
     place = re.search(r'File "[^"]*-packages/([^"]+)"', trace)
     last = " ".join(" ".join(said.strip().splitlines()[-2:]).split())[-300:]
-    return how + (", in " + place.group(1) if place else "") + (", after printing: " + last if last else "")
+    return how + (", in " + place.group(1) if place else "") + (msg(", after printing: ") + last if last else "")
 
 
 def _signal_name(number: int) -> str:

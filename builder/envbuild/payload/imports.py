@@ -6,10 +6,13 @@ from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Sequence, Tup
 
 from .evidence import about, check, missing_driver_library
 from .importer import Importer
+from .messages import msg
 from .modules import Import, imports_of, is_for_an_extra
 
 SHOWN = 8
-GENERAL_FIX = "mend it, or remove the package; a recipe can leave a module out with `smoke: {imports: {skip: [NAME]}}`"
+GENERAL_FIX = msg(
+    "mend it, or remove the package; a recipe can leave a module out with `smoke: {imports: {skip: [NAME]}}`"
+)
 
 
 class ImportFault(NamedTuple):
@@ -77,11 +80,11 @@ class ImportRun:
 
     def _excuse(self, error: str) -> str:
         if error == self.framework_error:
-            return "the framework"
+            return msg("the framework")
         if self.has_card:
             return ""
         said = any(re.search(pattern, error) for pattern in self.asked["no_card_errors"])
-        return missing_driver_library(error, self.asked) or ("the card" if said else "")
+        return missing_driver_library(error, self.asked) or (msg("the card") if said else "")
 
     def _lacks_only_an_extra(self, wanted: Import, error: str) -> bool:
         missing = re.search(r"No module named '(\w+)", error)
@@ -110,7 +113,7 @@ class ImportRun:
                 fails = middle
             else:
                 works = middle
-        return error, earlier[works].module if works < len(earlier) else "an import that failed"
+        return error, earlier[works].module if works < len(earlier) else msg("an import that failed")
 
     def _error_after(self, earlier: List[Import], wanted: Import) -> str:
         return self.importer.errors([*earlier, wanted])[-1]
@@ -118,35 +121,35 @@ class ImportRun:
 
 def _title(wanted: Import) -> str:
     if wanted.code:
-        return "{} (on first use)".format(wanted.distribution)
+        return msg("{0} (on first use)", wanted.distribution)
     if wanted.command:
-        return "{} (its command {})".format(wanted.distribution, wanted.command)
+        return msg("{0} (its command {1})", wanted.distribution, wanted.command)
     same = wanted.module == wanted.distribution
-    return wanted.module if same else "{} (import {})".format(wanted.distribution, wanted.module)
+    return wanted.module if same else msg("{0} (import {1})", wanted.distribution, wanted.module)
 
 
 def _fault_lines(faults: Sequence[ImportFault]) -> List[str]:
     """One for each cause."""
     by_cause: Dict[str, List[str]] = {}
     for fault in faults:
-        cause = "only after {}: {}".format(fault.after, fault.error) if fault.after else fault.error
+        cause = msg("only after {0}: {1}", fault.after, fault.error) if fault.after else fault.error
         by_cause.setdefault(cause, []).append(_title(fault.wanted))
     lines = ["{}: {}".format(", ".join(titles), cause) for cause, titles in by_cause.items()]
-    return lines if len(lines) <= SHOWN else [*lines[:SHOWN], "and {} more".format(len(lines) - SHOWN)]
+    return lines if len(lines) <= SHOWN else [*lines[:SHOWN], msg("and {0} more", len(lines) - SHOWN)]
 
 
 def imports_check(expect: Mapping[str, Any], importer: Importer, has_card: bool) -> Dict[str, str]:
     imports = wanted_imports(expect["imports"])
     if not imports:
-        return check("imports", "skip", "no Python package was asked for besides the framework")
+        return check("imports", "skip", msg("no Python package was asked for besides the framework"))
     run = ImportRun(expect, importer, has_card)
     run.run(imports)
     untried = ", ".join("{} (needs {})".format(*item) for item in run.excused.items())
-    notes = ["not tried: " + untried] if untried else []
+    notes = [msg("not tried: ") + untried] if untried else []
     faults = sorted(run.faults.values(), key=lambda fault: not fault.vital)
     if faults:
         fixes = [
-            "import {} before {}, or take both from one source".format(fault.wanted.module, fault.after)
+            msg("import {0} before {1}, or take both from one source", fault.wanted.module, fault.after)
             for fault in faults
             if fault.after
         ]
@@ -154,6 +157,6 @@ def imports_check(expect: Mapping[str, Any], importer: Importer, has_card: bool)
         result = check("imports", "fail" if faults[0].vital else "warn", detail, "\n".join([*fixes, GENERAL_FIX]))
         return about([fault.wanted.distribution for fault in faults if fault.vital], result)
     names = sorted({each.distribution for each in run.imported}.difference(run.excused))
-    shown = ", ".join(names[:SHOWN]) + (" and {} more".format(len(names) - SHOWN) if len(names) > SHOWN else "")
-    done = ["imported in one process: " + shown] if names else []
+    shown = ", ".join(names[:SHOWN]) + (msg(" and {0} more", len(names) - SHOWN) if len(names) > SHOWN else "")
+    done = [msg("imported in one process: ") + shown] if names else []
     return check("imports", "pass" if names else "skip", "; ".join([*done, *notes]))

@@ -11,6 +11,7 @@ from typing import Any, Dict, List
 
 from .distributions import installed_distributions
 from .evidence import about, check
+from .messages import msg
 
 
 def _normal(version: str) -> str:
@@ -57,21 +58,21 @@ def versions_check(expect: Dict[str, Any]) -> Dict[str, str]:
     for kind, installed in held.items():
         for name, version in expect[kind].items():
             if name not in installed:
-                faults.append((name, name + " is missing"))
+                faults.append((name, name + msg(" is missing")))
             elif version and not any(_is_release(each, version, kind) for each in installed[name]):
-                faults.append((name, "{} is {}, not {}".format(name, installed[name][0], version)))
+                faults.append((name, msg("{0} is {1}, not {2}", name, installed[name][0], version)))
     python = platform.python_version()
     if expect["python_version"] and not (python + ".").startswith(expect["python_version"] + "."):
-        faults.append(("python", "Python is {}, not {}".format(python, expect["python_version"])))
+        faults.append(("python", msg("Python is {0}, not {1}", python, expect["python_version"])))
     if faults:
         names, causes = zip(*faults)
-        fix = "a `run:` command changed it; ask for it under `pip:` instead"
+        fix = msg("a `run:` command changed it; ask for it under `pip:` instead")
         return about(names, check("versions", "fail", "; ".join(causes[:12]), fix))
     count = sum(len(expect[kind]) for kind in held)
     if not count:
-        return check("versions", "skip", "Python {}; no lock says what this image should hold".format(python))
+        return check("versions", "skip", msg("Python {0}; no lock says what this image should hold", python))
     return check(
-        "versions", "pass", "Python {}, and all {} locked packages are at their versions".format(python, count)
+        "versions", "pass", msg("Python {0}, and all {1} locked packages are at their versions", python, count)
     )
 
 
@@ -79,8 +80,8 @@ def framework_version_check(expect: Dict[str, Any], found: str) -> Dict[str, str
     wanted = expect["framework_version"]
     if re.match(re.escape(wanted) + r"(?!\d)", found):
         return check("framework", "pass", "{} {}".format(expect["framework"], found))
-    fix = "correct the version under `framework:`, or use another base image"
-    return check("framework", "fail", "{} is {}, not {}".format(expect["framework"], found, wanted), fix)
+    fix = msg("correct the version under `framework:`, or use another base image")
+    return check("framework", "fail", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
 
 
 def temporary_folder() -> str:
@@ -102,9 +103,11 @@ def writable_check(expect: Dict[str, Any]) -> Dict[str, str]:
             refused.append(folder)
     who = "uid {}:{}".format(os.getuid(), os.getgid())
     if refused and not needed.intersection(refused) and not expect["writes_in_workdir"]:
-        fix = "if your job writes there, give the folder to that user"
-        return check("writable", "warn", "{} cannot write to its working folder, {}".format(who, refused[0]), fix)
+        fix = msg("if your job writes there, give the folder to that user")
+        return check("writable", "warn", msg("{0} cannot write to its working folder, {1}", who, refused[0]), fix)
     if refused:
-        fix = "operator compilers and caches write there; give the folder to that user, or mount one that is writable"
-        return about(refused, check("writable", "fail", "{} cannot write to {}".format(who, ", ".join(refused)), fix))
-    return check("writable", "pass", "{} can write to {}".format(who, ", ".join(folders)))
+        fix = msg(
+            "operator compilers and caches write there; give the folder to that user, or mount one that is writable"
+        )
+        return about(refused, check("writable", "fail", msg("{0} cannot write to {1}", who, ", ".join(refused)), fix))
+    return check("writable", "pass", msg("{0} can write to {1}", who, ", ".join(folders)))

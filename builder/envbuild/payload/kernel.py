@@ -8,6 +8,8 @@ import shutil
 import sys
 from typing import Any, Dict, List
 
+from .messages import msg
+
 SYSTEM_KERNELS = ("/usr/local/share/jupyter/kernels", "/usr/share/jupyter/kernels")
 START_SECONDS = 120
 
@@ -24,7 +26,7 @@ def _own_kernel(specs: Any) -> str:
         program = shutil.which("".join(specs.get_kernel_spec(name).argv[:1]))
         if program and os.path.samefile(program, sys.executable):
             return str(name)
-    raise SystemExit("no kernel in {} starts {}".format(", ".join(specs.kernel_dirs), sys.executable))
+    raise SystemExit(msg("no kernel in {0} starts {1}", ", ".join(specs.kernel_dirs), sys.executable))
 
 
 def _run_cell(expect: Dict[str, Any]) -> str:
@@ -46,9 +48,9 @@ def _run_cell(expect: Dict[str, Any]) -> str:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     if reply["status"] != "ok":
-        raise SystemExit("the cell `{}` failed with {}: {}".format(cell, reply.get("ename"), reply.get("evalue")))
+        raise SystemExit(msg("the cell `{0}` failed with {1}: {2}", cell, reply.get("ename"), reply.get("evalue")))
     printed = "".join(each["content"]["text"] for each in messages if each["content"].get("name") == "stdout")
-    return "the kernel `{}` started, and a cell imported {}".format(name, printed.strip().rpartition("\n")[2])
+    return msg("the kernel `{0}` started, and a cell imported {1}", name, printed.strip().rpartition("\n")[2])
 
 
 def main(arguments: List[str]) -> int:

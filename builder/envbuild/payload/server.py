@@ -10,6 +10,8 @@ import tempfile
 from contextlib import suppress
 from typing import Any, Dict, Iterator, List, Tuple
 
+from .messages import msg
+
 _LISTENING = "0A"
 ANSWER_SECONDS = 10
 MAX_ANSWER_BYTES, SHOWN_CHARACTERS = 10_000_000, 300
@@ -62,10 +64,10 @@ def _health_fault(line: str, seconds: float) -> str:
         try:
             result = subprocess.run(["/bin/sh", "-c", line], stdout=output, stderr=output, timeout=seconds)
         except subprocess.TimeoutExpired:
-            return "does not end within {:g} s".format(seconds)
+            return msg("does not end within {0} s", format(seconds, "g"))
         output.seek(0)
         said = output.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
-    return "ends with status {}: {}".format(result.returncode, said).rstrip(": ") if result.returncode else ""
+    return msg("ends with status {0}: {1}", result.returncode, said).rstrip(": ") if result.returncode else ""
 
 
 def main(arguments: List[str]) -> int:

@@ -20,6 +20,7 @@ from .cards import count_from_files
 from .evidence import Outcome, check
 from .importer import Importer
 from .imports import imports_check
+from .messages import msg
 
 MARKER = "ENVBUILD-REPORT "
 START_MARKER = "ENVBUILD-START "  # a log that has it and no report is of a run that died
@@ -130,20 +131,22 @@ class SmokeRun:
 
     def framework(self, cards: int, processes: int) -> None:
         if not self.expect["framework"]:
-            self.note(*(check(name, "skip", "the image has no framework") for name in ("train-cpu", "train-device")))
+            self.note(
+                *(check(name, "skip", msg("the image has no framework")) for name in ("train-cpu", "train-device"))
+            )
             return
         trained = self.train_and_judge(on_device=False)
         if cards and self.probe["device"]:
             trained = self.train_and_judge(on_device=True)
         elif self.for_cards:
-            self.note(check("train-device", "skip", "no {} card is visible".format(self.expect["stack"])))
+            self.note(check("train-device", "skip", msg("no {0} card is visible", self.expect["stack"])))
         else:
-            self.note(check("train-device", "skip", "the image is for the CPU"))
+            self.note(check("train-device", "skip", msg("the image is for the CPU")))
         on_card = self.facts.get("device", {})
         if trained and self.expect["cpu_backend"] and not self.probe["inference"]:
             self.note(self.collectives(on_card.get("cards", 0), processes))
         elif self.expect["cpu_backend"] and not self.probe["inference"]:
-            self.note(check("collectives", "skip", "the training step failed"))
+            self.note(check("collectives", "skip", msg("the training step failed")))
         if self.expect["vendor_libraries"]:
             self.note(evidence.loaded_check(on_card.get("libraries", []), self.expect))
 
@@ -153,7 +156,7 @@ class SmokeRun:
             return evidence.collectives_check(self.train(on_device=False, world=processes), on_device=False)
         if cards:
             return evidence.collectives_check(self.train(on_device=True, world=cards), on_device=True)
-        return check("collectives", "skip", "there is no card; `--processes 2` tries them on the CPU")
+        return check("collectives", "skip", msg("there is no card; `--processes 2` tries them on the CPU"))
 
     @contextmanager
     def driver_stubs(self, has_card: bool) -> Iterator[Dict[str, str]]:
@@ -175,7 +178,7 @@ class SmokeRun:
         if outcome.facts:
             self.note(check("kernel", "pass", outcome.facts["detail"]))
         elif not has_card and evidence.missing_driver_library(evidence.final_error(outcome.tail), self.expect):
-            self.note(evidence.needs_card("kernel", "the kernel started, and the framework needs the driver"))
+            self.note(evidence.needs_card("kernel", msg("the kernel started, and the framework needs the driver")))
         else:
             self.note(check("kernel", "fail", evidence.crash(outcome)))
 
@@ -214,7 +217,9 @@ class SmokeRun:
         elif crash:
             self.note(check("script", "fail", "{}: {}".format(name, crash)))
         else:
-            self.note(check("script", "pass", "{} succeeded in {:.1f} s".format(name, time.monotonic() - started)))
+            self.note(
+                check("script", "pass", msg("{0} succeeded in {1} s", name, format(time.monotonic() - started, ".1f")))
+            )
         if outcome.fell_back or (on_device and self.probe["fallback_patterns"]):
             self.note(evidence.fallback_check("script-fallback", outcome.fell_back))
 

@@ -14,6 +14,7 @@ from typing import Any, Dict, List, Mapping, Sequence
 from unittest import SkipTest
 
 from .libraries import loaded_library, open_library, strings_in
+from .messages import msg
 
 _ELF_HEADER_SIZE = 64
 
@@ -32,9 +33,9 @@ def import_modules(
             names.append(name)
     for library in loads:
         if not loaded_library(library):
-            raise ImportError("{} imported, but did not load {}\n{}".format(names[-1], library, printed.getvalue()))
+            raise ImportError(msg("{0} imported, but did not load {1}\n{2}", names[-1], library, printed.getvalue()))
     if not names:
-        raise SkipTest("this release has no " + ", ".join(late))
+        raise SkipTest(msg("this release has no ") + ", ".join(late))
     return "imported " + ", ".join(names)
 
 
@@ -44,7 +45,7 @@ def open_libraries(expect: Dict[str, Any], opened: Sequence[Mapping[str, Any]], 
         importlib.import_module(name)
     found = open_each(opened)
     if not found:
-        raise SkipTest("no library that opens others by name is loaded")
+        raise SkipTest(msg("no library that opens others by name is loaded"))
     return "opened " + ", ".join(found)
 
 
@@ -60,7 +61,7 @@ def open_each(opened: Sequence[Mapping[str, Any]]) -> List[str]:
                 open_library(name, caller)
                 found.append(name)
             except OSError as error:
-                faults.append("{} cannot open {} ({})".format(os.path.basename(caller or "a job"), name, error))
+                faults.append(msg("{0} cannot open {1} ({2})", os.path.basename(caller or "a job"), name, error))
     if faults:
         raise OSError("\n".join(faults))
     return found
@@ -77,9 +78,9 @@ def run_compiler(*command: str) -> None:
     try:
         status = subprocess.call(command)
     except FileNotFoundError:
-        raise FileNotFoundError("the compiler `{}` is not on PATH".format(command[0])) from None
+        raise FileNotFoundError(msg("the compiler `{0}` is not on PATH", command[0])) from None
     if status:
-        raise RuntimeError("`{}` ended with status {}".format(" ".join(command), status))
+        raise RuntimeError(msg("`{0}` ended with status {1}", " ".join(command), status))
 
 
 def compile_object(*command: str, output: str) -> None:
@@ -91,7 +92,7 @@ def compile_object(*command: str, output: str) -> None:
 def require_object(code: bytes, compiler: str) -> None:
     """Fail unless `code` is ELF, the format of host and device code alike."""
     if not code.startswith(b"\x7fELF") or len(code) <= _ELF_HEADER_SIZE:
-        raise RuntimeError("{} reported success, but wrote no object file".format(compiler))
+        raise RuntimeError(msg("{0} reported success, but wrote no object file", compiler))
 
 
 def returned_bytes(compiler: ctypes.CDLL, getter: str, program: ctypes.c_void_p) -> bytes:
@@ -112,4 +113,4 @@ def write_source(name: str, text: str) -> str:
 def compile_cxx(expect: Dict[str, Any]) -> str:
     source = write_source("host.cpp", "#include <vector>\nint size() { return std::vector<int>(1).size(); }\n")
     compile_object(os.environ.get("CXX", "g++"), "-shared", "-fPIC", source, output="host.so")
-    return "C++ compiles and links"
+    return msg("C++ compiles and links")

@@ -24,6 +24,7 @@ from envbuild.catalog.targets.model import Target
 from envbuild.catalog.versions import starts_with
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
 from envbuild.files import digest_of
+from envbuild.messages import msg
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.inputs import Inputs
 from envbuild.plan.model import PackageLayer, Plan
@@ -63,7 +64,9 @@ def architectures(file: RecipeFile) -> tuple[str, ...]:
     for typed in recipe.arch:
         if canonical_arch(typed) not in MACHINES:
             where = position_of(typed, Position(file.path))
-            file.problems.append(Problem(where, f"unknown architecture `{typed}`", suggestion(typed, MACHINES)))
+            file.problems.append(
+                Problem(where, "TODO", msg("unknown architecture `{0}`", typed), suggestion(typed, MACHINES))
+            )
     if listed := [arch for arch in dict.fromkeys(map(canonical_arch, recipe.arch)) if arch in MACHINES]:
         return tuple(listed)
     known = recipe.target.lower() in target_names()
@@ -84,9 +87,13 @@ def platform_arch(file: RecipeFile, arch: str, twin: bool) -> tuple[str, str]:
     listed = architectures(file)
     arch = canonical_arch(arch) if arch else host_arch() if twin else listed[0]
     if arch not in MACHINES:
-        raise InputError(f"unknown architecture `{arch}`", suggestion(arch, MACHINES))
+        raise InputError("TODO", msg("unknown architecture `{0}`", arch), suggestion(arch, MACHINES))
     if arch not in listed and not twin:
-        raise InputError(f"{file.name} is for {' and '.join(listed)}, not {arch}", f"add {arch} to its `arch:` list")
+        raise InputError(
+            "TODO",
+            msg("{0} is for {1}, not {2}", file.name, " and ".join(listed), arch),
+            msg("add {0} to its `arch:` list", arch),
+        )
     return arch, arch if arch in listed else listed[0]
 
 
@@ -171,7 +178,7 @@ class _Assembly:
         inputs.add_pip((*target.pip, *recipe.pip), USER)
         user_steps = self._user_steps()
         if inputs.editable:
-            user_steps = (search_path_step("editable", "Editable packages", python, inputs.editable), *user_steps)
+            user_steps = (search_path_step("editable", msg("Editable packages"), python, inputs.editable), *user_steps)
         earlier = None if base.image or self.twin or not match else {"PATH", *(each.name for each in stack.env)}
         env = inputs.variables({**target.env, **recipe.env}, earlier)
         copies = (*(inputs.copy(entry) for entry in recipe.files), *dict.fromkeys(inputs.sources))
@@ -290,7 +297,7 @@ class _Assembly:
         try:
             date.fromisoformat(self.recipe.as_of or "2000-01-01")
         except ValueError:
-            self.add_problem(self.recipe.as_of, f"there is no day {self.recipe.as_of}", "correct it")
+            self.add_problem(self.recipe.as_of, msg("there is no day {0}", self.recipe.as_of), msg("correct it"))
 
     def _check_secrets(self) -> None:
         recipe = self.recipe
@@ -298,15 +305,19 @@ class _Assembly:
             self.inputs.check_secret(name, value)
         tests = [recipe.healthcheck.test] if recipe.healthcheck else []
         for words in filter(None, (recipe.entrypoint, recipe.cmd, recipe.smoke.args, tests)):
-            self.inputs.check_secret("this command", Text(" ".join(words), position_of(words[0], self.inputs.start)))
+            self.inputs.check_secret(
+                msg("this command"), Text(" ".join(words), position_of(words[0], self.inputs.start))
+            )
         for waiver in recipe.smoke.waive:  # published with the evidence
-            self.inputs.check_secret("this reason", waiver.reason)
+            self.inputs.check_secret(msg("this reason"), waiver.reason)
         if recipe.secrets and not recipe.network:
             self.add_problem(
-                recipe.secrets[0], "`secrets` are for commands that use the network", "set `network: true`"
+                recipe.secrets[0], msg("`secrets` are for commands that use the network"), msg("set `network: true`")
             )
         for name in (name for name in recipe.secrets if name in recipe.env):
-            self.add_problem(name, f"{name} is a secret, and `env` would put it in the image", "remove it from `env`")
+            self.add_problem(
+                name, msg("{0} is a secret, and `env` would put it in the image", name), msg("remove it from `env`")
+            )
 
     def _addresses(self, match: Match, sources: Sequence[Index | AptSource]) -> dict[str, str]:
         """The name of a shipped source stands for its address. A project's own table may give it another."""
@@ -330,18 +341,20 @@ class _Assembly:
             return Base(image=wanted.image, glibc=GLIBC.get(name, "")), name if name in GLIBC else ""
         suite = _SUITES.get(wanted.debian, wanted.debian.lower())
         if f"debian:{suite}" not in GLIBC:
-            fix = f"{suggestion(suite, _SUITES.values())}; for another system use `base: {{image: REF}}`"
-            self.add_problem(wanted.debian, f"Debian `{suite}` cannot be bootstrapped", fix)
+            fix = msg("{0}; for another system use `base: {image: REF}`", suggestion(suite, _SUITES.values()))
+            self.add_problem(wanted.debian, msg("Debian `{0}` cannot be bootstrapped", suite), fix)
         for at in (*self.recipe.dnf[:1], *(source.name for source in self.recipe.dnf_sources[:1])):
-            self.add_problem(at, "Debian has no dnf", "use `apt:`, or set `base: {image: REF}` to an RPM system")
+            self.add_problem(
+                at, msg("Debian has no dnf"), msg("use `apt:`, or set `base: {image: REF}` to an RPM system")
+            )
         for part in (self.recipe.stack, self.recipe.framework):
             if part and part.origin:
                 self.add_problem(
-                    part.origin, "`from: base` needs a base image that holds it", "set `base: {image: REF}`"
+                    part.origin, msg("`from: base` needs a base image that holds it"), msg("set `base: {image: REF}`")
                 )
         if (python := self.recipe.python) and (python.path or python.version == "base"):
             self.add_problem(
-                python.path or python.version, "a bootstrapped Debian holds no Python", "set `python: 3.11`"
+                python.path or python.version, msg("a bootstrapped Debian holds no Python"), msg("set `python: 3.11`")
             )
         return Base(debian=suite, glibc=GLIBC.get(f"debian:{suite}", "")), f"debian:{suite}"
 
@@ -355,7 +368,10 @@ class _Assembly:
         prefix = target.reserved_variables
         return [
             Problem(
-                position_of(name, self.inputs.start), f"{target.title} sets the {prefix}* variables", f"rename {name}"
+                position_of(name, self.inputs.start),
+                "TODO",
+                msg("{0} sets the {1}* variables", target.title, prefix),
+                msg("rename {0}", name),
             )
             for name in self.recipe.env
             if prefix and name.startswith(prefix)
@@ -365,7 +381,9 @@ class _Assembly:
         typed, fixed = self.recipe.user, target.account
         if fixed and typed not in ("", fixed.name, str(fixed.uid), fixed.spec):
             self.add_problem(
-                typed, f"{target.title} runs jobs as {fixed.name} ({fixed.spec}), not {typed}", "remove `user:`"
+                typed,
+                msg("{0} runs jobs as {1} ({2}), not {3}", target.title, fixed.name, fixed.spec, typed),
+                msg("remove `user:`"),
             )
         if fixed or not typed:
             return fixed
@@ -376,8 +394,8 @@ class _Assembly:
     def _interpreter(self, match: Match | None) -> str:
         if match and match.python:
             if (framework := self.recipe.framework) and framework.origin:
-                what = "a framework from the base image belongs to the base image's Python"
-                self.add_problem(framework.origin, what, "set `python: base` or `python: {path: …}`")
+                what = msg("a framework from the base image belongs to the base image's Python")
+                self.add_problem(framework.origin, what, msg("set `python: base` or `python: {path: …}`"))
             return f"{PYTHON_PREFIX}/bin/python"
         return (self.recipe.python and self.recipe.python.path) or "python3"
 
@@ -388,7 +406,7 @@ class _Assembly:
                 steps.append(PackageLayer(name=f"run-{number}"))
                 self.inputs.add_pip(entry.pip, f"run-{number}")
             elif entry.strip():
-                self.inputs.check_secret("this command", entry)
+                self.inputs.check_secret(msg("this command"), entry)
                 secrets = tuple(dict.fromkeys(self.recipe.secrets))
                 steps.append(ShellStep(name=f"run-{number}", title="", commands=(entry.strip(),), secrets=secrets))
         return tuple(steps)
@@ -404,12 +422,16 @@ class _Assembly:
             if self.twin and package.name in rivals and not package.file:
                 continue  # the real image's flavour
             if package.name in rivals or (package.name in flavours and package.file):
-                what = f"{package.name} would replace {' '.join(own) or 'the build'}, which this stack needs"
-                self.problems.append(Problem(where, what, "remove it; `framework:` installs the right flavour"))
+                what = msg("{0} would replace {1}, which this stack needs", package.name, " ".join(own) or "the build")
+                self.problems.append(
+                    Problem(where, "TODO", what, msg("remove it; `framework:` installs the right flavour"))
+                )
         # On a base's Python, an override is how to replace a framework that the base's other packages insist on.
         for text in self.recipe.overrides if match.python or not own else ():
             if any(canonicalize_name(Requirement(each).name) in flavours for each in self.inputs.parsed([text])):
-                self.add_problem(text, "an override cannot change the framework", "set its version under `framework:`")
+                self.add_problem(
+                    text, msg("an override cannot change the framework"), msg("set its version under `framework:`")
+                )
         return rivals, () if own else flavours
 
     def _expectation(self, match: Match, python: str, writable: tuple[str, ...], software: Software) -> Expectation:

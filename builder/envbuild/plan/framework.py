@@ -13,6 +13,7 @@ from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks.model import Flavour, Part
 from envbuild.catalog.versions import line_of, specifier_for
 from envbuild.errors import InputError
+from envbuild.messages import msg
 
 _FLAVOUR = FrameworkBuild(name="")
 
@@ -47,8 +48,14 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
         parts = [Part(requires=build.requires, conda=build.conda, indexes=build.indexes)]
     elif not (parts := [part for part in flavour.parts if _applies(part, arch, match.framework_version)]):
         raise InputError(
-            f"{match.framework_name} {match.framework_version} for {match.stack_name} comes only in the vendor's image",
-            "set `base: {image: …}`, and `from: base` on the framework",
+            "TODO",
+            msg(
+                "{0} {1} for {2} comes only in the vendor's image",
+                match.framework_name,
+                match.framework_version,
+                match.stack_name,
+            ),
+            msg("set `base: {image: …}`, and `from: base` on the framework"),
         )
     words = _words(match, arch)
     requirements = [text.format_map(words) for part in parts for text in part.requires]
@@ -59,7 +66,11 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
     files = []
     for wheel in (wheel for part in parts for wheel in part.wheels):
         if not match.python:
-            raise InputError(f"the {wheel.distribution} wheel is for one Python version", "set `python:` to a version")
+            raise InputError(
+                "TODO",
+                msg("the {0} wheel is for one Python version", wheel.distribution),
+                msg("set `python:` to a version"),
+            )
         name, url, pattern = (text.format_map(words) for text in (wheel.file, wheel.url, wheel.pattern))
         file = match.stack.vendor_file(match.stack_name, name, url, pattern)
         files.append(replace(file, sha256=wheel.sha256 or file.sha256))

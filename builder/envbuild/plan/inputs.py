@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name
 from envbuild.catalog.contribution import SOURCES, FileInput, Package, SourceBuild, Variable
 from envbuild.errors import Position, Problem, RecipeError, shown
 from envbuild.files import digest_of, file_sha256
+from envbuild.messages import msg
 from envbuild.plan.model import Copy
 from envbuild.quoting import VARIABLE_SYNTAX
 from envbuild.recipe.declaration import DECLARING_FILES, declaration_in
@@ -39,16 +40,18 @@ class Inputs:
         self.editable: list[str] = []  # folders of the image
 
     def add_problem(self, at: object, what: str, fix: str) -> None:
-        self.problems.append(Problem(position_of(at, self.start), what, fix))
+        self.problems.append(Problem(position_of(at, self.start), "TODO", what, fix))
 
     def existing(self, typed: str, folder_allowed: bool = False) -> str:
         """A link to a file keeps its own name."""
         path = local_path(typed)
         if not os.path.exists(path):
-            state = "is a link that leads nowhere" if os.path.islink(path) else "does not exist"
-            self.add_problem(typed, f"{shown(path)} {state}", "paths start at the folder of the file that names them")
+            state = msg("is a link that leads nowhere") if os.path.islink(path) else msg("does not exist")
+            self.add_problem(
+                typed, f"{shown(path)} {state}", msg("paths start at the folder of the file that names them")
+            )
         elif not (path.is_file() or (folder_allowed and path.is_dir())):
-            self.add_problem(typed, f"{shown(path)} is not a file", "name a file")
+            self.add_problem(typed, msg("{0} is not a file", shown(path)), msg("name a file"))
         return str(real_path(path.parent) / path.name if os.path.isfile(path) else real_path(path))
 
     def add_file(self, wanted: FileInput) -> str:
@@ -118,8 +121,8 @@ class Inputs:
             self.problems += error.problems
         if not declared:
             if os.path.exists(path):
-                fix = "name a folder with a pyproject.toml or setup.py; copy any other in with `files:`"
-                self.add_problem(wanted.location, f"{shown(path)} is not a Python project", fix)
+                fix = msg("name a folder with a pyproject.toml or setup.py; copy any other in with `files:`")
+                self.add_problem(wanted.location, msg("{0} is not a Python project", shown(path)), fix)
             return Package(layer=layer)
         # The folder's own name differs between checkouts.
         name = plain = re.sub(r"[^a-z0-9]+", "-", declared.name.lower()).strip("-") or "project"
@@ -153,7 +156,9 @@ class Inputs:
         if entry.requires_from and re.fullmatch(r"[\w.-]+ *== *[\w.+!]+", entry.name):
             build = replace(build, requires_from=entry.requires_from)
         elif entry.requires_from:
-            self.add_problem(entry.requires_from, "`requires_from` is for one release", "write `name: NAME==VERSION`")
+            self.add_problem(
+                entry.requires_from, msg("`requires_from` is for one release"), msg("write `name: NAME==VERSION`")
+            )
         if entry.git:
             self._repository(entry, layer, build)
         else:
@@ -191,7 +196,9 @@ class Inputs:
             wanted = next((file for file in files.values() if is_named(file, name)), None)
             if not wanted:
                 self.add_problem(
-                    location, f"the stack does not use a file named {name}", f"it uses: {', '.join(files) or 'none'}"
+                    location,
+                    msg("the stack does not use a file named {0}", name),
+                    msg("it uses: {0}", ", ".join(files) or "none"),
                 )
                 continue
             is_url = bool(entry.url) or "://" in location
@@ -224,16 +231,20 @@ class Inputs:
             self.check_secret(name, value)
             lengths[name] = len(value) + sum(lengths.get(match[1], 0) for match in VARIABLE_SYNTAX.finditer(value))
             if lengths[name] > MAX_VARIABLE_LENGTH:
-                what = f"{name} expands to more than {MAX_VARIABLE_LENGTH:,} characters, and no program would start"
-                self.add_problem(value, what, "put that text in a file")
+                what = msg(
+                    "{0} expands to more than {1} characters, and no program would start",
+                    name,
+                    f"{MAX_VARIABLE_LENGTH:,}",
+                )
+                self.add_problem(value, what, msg("put that text in a file"))
                 lengths[name] = 0  # those that refer to it are no second mistake
             for match in VARIABLE_SYNTAX.finditer(value):
                 if match[0] != "$$" and not match[1]:
-                    fix = "write `${NAME}` for an earlier variable, or `$$` for a dollar sign"
-                    self.add_problem(value, f"`{match[0]}` in {name} is ambiguous", fix)
+                    fix = msg("write `${NAME}` for an earlier variable, or `$$` for a dollar sign")
+                    self.add_problem(value, msg("`{0}` in {1} is ambiguous", match[0], name), fix)
                 elif match[1] and earlier is not None and match[1] not in earlier and not match[1].endswith("PATH"):
-                    fix = "set it above this line, or write `$$` for a dollar sign"
-                    self.add_problem(value, f"{name} refers to {match[1]}, which is not set before it", fix)
+                    fix = msg("set it above this line, or write `$$` for a dollar sign")
+                    self.add_problem(value, msg("{0} refers to {1}, which is not set before it", name, match[1]), fix)
             # An empty tail would leave a colon, which puts the working folder on a search path.
             front = value.removesuffix(f":${{{name}}}")
             variables.append(Variable(name=name, value=front, prepend=front != value))
@@ -243,17 +254,21 @@ class Inputs:
 
     def check_secret(self, name: str, value: str) -> None:
         """For text that the image keeps."""
-        fix = (
-            "anyone who has the image could read it; pass it when the job starts, "
-            "as in `envbuild run --env NAME=VALUE`, or list a variable under `secrets:` for the build"
+        fix = msg(
+            "anyone who has the image could read it; pass it when the job starts, as in `envbuild run --env "
+            "NAME=VALUE`, or list a variable under `secrets:` for the build"
         )
         if holds_secret(value):
-            self.add_problem(value, f"{name} holds an address with a password or token", fix)
+            self.add_problem(value, msg("{0} holds an address with a password or token", name), fix)
             return
         credentials = credentials_in(name, value)
         for key in dict.fromkeys(key for key in credentials.values() if key not in self.not_secret):
-            what = f"{name} is a password or token" if key == name else f"{name} holds a password or token: {key}"
-            self.add_problem(value, what, f"{fix}\nif it is no secret, add `not_secret: [{key}]`")
+            what = (
+                msg("{0} is a password or token", name)
+                if key == name
+                else msg("{0} holds a password or token: {1}", name, key)
+            )
+            self.add_problem(value, what, msg("{0}\nif it is no secret, add `not_secret: [{1}]`", fix, key))
 
 
 def is_named(file: FileInput, name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from envbuild.messages import msg
 from envbuild.plan.pins import Entry, mounted_name
 from envbuild.plan.steps import AddMountPoints, InstallConda, InstallDebs, InstallWheels, SetVariables, Step
 
@@ -60,7 +61,7 @@ def _full_groups(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 
 def _part(step: _Installing, entries: Sequence[Entry]) -> Step:
-    first, more = entries[0], f", and {len(entries) - 1} more" if entries[1:] else ""
+    first, more = entries[0], msg(", and {0} more", len(entries) - 1) if entries[1:] else ""
     part = replace(
         _holding(step, entries), name=f"{step.name}-{first.name}", title=f"{first.name} {first.version}{more}"
     )

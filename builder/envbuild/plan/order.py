@@ -18,6 +18,7 @@ from envbuild.catalog.contribution import (
     Variable,
 )
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.payload.accounts import HOME_LINK
 from envbuild.plan.layers import with_own_layers
 from envbuild.plan.model import Copy, PackageLayer, Plan
@@ -41,9 +42,9 @@ from envbuild.plan.steps import (
 
 MAX_LAYERS = 125
 _LAYER_TITLES = {
-    STACK: "Python packages that the stack needs",
-    FRAMEWORK: "The framework",
-    USER: "Your Python packages",
+    STACK: msg("Python packages that the stack needs"),
+    FRAMEWORK: msg("The framework"),
+    USER: msg("Your Python packages"),
 }
 
 
@@ -56,22 +57,24 @@ def check_layer_count(plan: Plan, steps: Iterable[Step], base_layers: int = 0) -
     count = base_layers + sum(not isinstance(step, SetVariables) for step in steps) + 2 + bool(plan.replace)
     if count > MAX_LAYERS:
         where = Position(Path(plan.recipe_files[0]), 1, 1)
-        what = f"the image would have {count} layers, and Docker allows {MAX_LAYERS}"
-        fix = "each entry of `files` and `run` makes one: copy a folder for many files, and join commands with &&"
-        raise RecipeError([Problem(where, what, fix)])
+        what = msg("the image would have {0} layers, and Docker allows {1}", count, MAX_LAYERS)
+        fix = msg("each entry of `files` and `run` makes one: copy a folder for many files, and join commands with &&")
+        raise RecipeError([Problem(where, "TODO", what, fix)])
 
 
 def _in_order(plan: Plan, sections: Sections) -> Iterator[Step]:
     """From rarely to often changed. Python precedes the OS packages, so that more recipes share it."""
     if plan.base.debian:
-        title = f"Debian {plan.base.debian}, from its essential packages"
-        unlocked = () if "base" in sections else ("the base",)
+        title = msg("Debian {0}, from its essential packages", plan.base.debian)
+        unlocked = () if "base" in sections else (msg("the base"),)
         yield BootstrapDebian(name="base", title=title, inputs=entries_of(sections, "base"), unlocked=unlocked)
     yield from _python(plan, sections)
     if (plan.apt or plan.dnf) and "apt" not in sections:
-        yield (InstallRpms if plan.dnf else InstallDebs)(name="apt", title="OS packages", unlocked=plan.apt + plan.dnf)
+        yield (InstallRpms if plan.dnf else InstallDebs)(
+            name="apt", title=msg("OS packages"), unlocked=plan.apt + plan.dnf
+        )
     elif (plan.apt or plan.dnf) and (entries := sections["apt"].entries):  # the base may hold them all
-        yield (InstallRpms if is_rpm(entries[0]) else InstallDebs)(name="apt", title="OS packages", inputs=entries)
+        yield (InstallRpms if is_rpm(entries[0]) else InstallDebs)(name="apt", title=msg("OS packages"), inputs=entries)
     yield from _packages(plan, sections, STACK)
     yield from (_shell(plan, step, sections) for step in plan.stack_steps if step.after == STACK and step.commands)
     yield SetVariables(variables=plan.stack_env)
@@ -79,7 +82,7 @@ def _in_order(plan: Plan, sections: Sections) -> Iterator[Step]:
     yield from (_shell(plan, step, sections) for step in plan.stack_steps if step.after == FRAMEWORK and step.commands)
     yield AddRunUser(
         name="accounts",
-        title="The run user, and the folders that a job writes to",
+        title=msg("The run user, and the folders that a job writes to"),
         account=plan.account,
         workdir=plan.workdir,
         caches=plan.expect.writable,
@@ -87,7 +90,7 @@ def _in_order(plan: Plan, sections: Sections) -> Iterator[Step]:
     yield SetVariables(variables=plan.env)
     yield WriteLoginProfile(
         name="login",
-        title="A login shell resets PATH, and `su -` and ssh drop all variables",
+        title=msg("A login shell resets PATH, and `su -` and ssh drop all variables"),
         path=last_variables(plan)[-1].value,
         variables=tuple(dict.fromkeys(each.name for each in (*plan.stack_env, *plan.env) if each.name != "PATH")),
     )
@@ -137,7 +140,7 @@ def _shell(plan: Plan, step: ShellStep, sections: Sections, imports_framework: b
 
 
 def _python(plan: Plan, sections: Sections) -> Iterator[Step]:
-    titles = {"python": f"Python {plan.python_version}, from conda-forge", "conda": "conda-forge packages"}
+    titles = {"python": msg("Python {0}, from conda-forge", plan.python_version), "conda": msg("conda-forge packages")}
     base_python = "" if plan.python_version else plan.python
     if {"conda", "tools"} <= sections.keys():
         for name, title in titles.items():
@@ -157,7 +160,7 @@ def _python(plan: Plan, sections: Sections) -> Iterator[Step]:
 
 
 def _packages(plan: Plan, sections: Sections, layer: str) -> Iterator[RunStep]:
-    title = _LAYER_TITLES.get(layer, "Python packages that follow the commands above")
+    title = _LAYER_TITLES.get(layer, msg("Python packages that follow the commands above"))
     if {"pip", "tools"} <= sections.keys():
         return _pinned_packages(plan, sections["pip"].entries, layer, title)
     return _wanted_packages(plan, sections, layer, title)
@@ -180,7 +183,7 @@ def _pinned_packages(plan: Plan, pinned: tuple[Entry, ...], layer: str, title: s
         if package or entry.build_needs:
             step = BuildFromSource(
                 name=f"source-{entry.name}",
-                title=f"{entry.name} {entry.version}".strip() + ", built from source",
+                title=f"{entry.name} {entry.version}".strip() + msg(", built from source"),
                 inputs=(entry, *tools),
                 source=source,
                 imports_framework=layer != STACK,
@@ -219,7 +222,7 @@ def _folders(plan: Plan, sections: Sections, layer: str) -> Iterator[RunStep]:
         name = package.folder or (entry.name if entry else "")
         yield BuildFromSource(
             name=f"folder-{name}" if package.folder else f"source-{name}",
-            title=f"{name}, built from its folder",
+            title=msg("{0}, built from its folder", name),
             inputs=tools,
             unlocked=() if entry else (name,),
             source=SourceArchive(
@@ -262,14 +265,14 @@ def _wanted_packages(plan: Plan, sections: Sections, layer: str, title: str) -> 
             title=title,
             requirements=wanted,
             known_files=tuple(entry for each in packages for entry in entries_of(sections, file_section(each.file))),
-            unlocked=("the exact files, and what they depend on",),
+            unlocked=(msg("the exact files, and what they depend on"),),
         )
     for number, package in enumerate(packages, 1):
         if build := package.build:
             name = package.requirement or package.file
             yield BuildFromSource(
                 name=f"source-{number}",
-                title=f"{name}, built from source",
+                title=msg("{0}, built from source", name),
                 source=SourceArchive(
                     file=name, subdir=package.subdir, build_requires=build.build_requires, build=build
                 ),

@@ -15,6 +15,7 @@ from envbuild.catalog.frameworks import CONDA_BUILD, Framework, FrameworkBuild
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import exact_version, same_release, specifier_for, starts_with
 from envbuild.errors import InputError, Position, Problem, suggestion
+from envbuild.messages import msg
 from envbuild.plan.framework import builds_of, conda_spec, flavour_of, framework_contribution
 from envbuild.plan.pins import Choices
 from envbuild.plan.twin import twin_of_stack
@@ -65,9 +66,9 @@ class Software:
     def _optional_parts(self, match: Match) -> tuple[str, ...]:
         known = match.stack.optional_parts
         for typed in (typed for typed in self.recipe.stack.parts if typed.lower() not in known):
-            fix = suggestion(typed, known) if known else "remove `with:`"
-            what = f"{match.stack_name} has no optional part `{typed}`"
-            self.problems.append(Problem(position_of(typed, self.start), what, fix))
+            fix = suggestion(typed, known) if known else msg("remove `with:`")
+            what = msg("{0} has no optional part `{1}`", match.stack_name, typed)
+            self.problems.append(Problem(position_of(typed, self.start), "TODO", what, fix))
         wanted = {*(typed.lower() for typed in self.recipe.stack.parts), *flavour_of(match).needs_parts}
         return tuple(name for name in known if name in wanted)
 
@@ -130,7 +131,9 @@ class Software:
             stack = self._stack(match, base, python)
         except InputError as error:
             if not self.twin:
-                self.problems.append(Problem(position_of(self.recipe.stack.name, self.start), error.what, error.fix))
+                self.problems.append(
+                    Problem(position_of(self.recipe.stack.name, self.start), "TODO", error.what, error.fix)
+                )
         pins = [pin for pin in self.asked if applies(pin.requirement, match.python, self.real_arch)]
         self.problems += conflicts(pins, self._necessities(match, stack, framework))
         if self.twin:
@@ -140,7 +143,9 @@ class Software:
             if match.python:
                 pins_of_conda = (pin for part in flavour_of(match).parts for pin in part.conda_pins)
                 framework = replace(framework, conda=(*framework.conda, *pins_of_conda))
-        self.warnings += [Problem(position_of(self.recipe.stack.name, self.start), text) for text in stack.warnings]
+        self.warnings += [
+            Problem(position_of(self.recipe.stack.name, self.start), "TODO", text) for text in stack.warnings
+        ]
         return stack, framework
 
     def _framework(self, match: Match, arch: str, twin: bool) -> Contribution:

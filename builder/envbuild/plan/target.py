@@ -17,6 +17,7 @@ from envbuild.catalog.targets.job import load_job_layout
 from envbuild.catalog.targets.kernel import kernel_file, kernel_text
 from envbuild.catalog.targets.model import Target
 from envbuild.errors import suggestion
+from envbuild.messages import msg
 from envbuild.plan.search_path import search_path_step
 from envbuild.quoting import shell_words
 from envbuild.recipe.model import Recipe, ServiceSpec
@@ -28,17 +29,21 @@ MAX_REQUEST_BYTES = 50_000  # it reaches the container as an argument
 def checked_target(recipe: Recipe, add_problem: Callable[[object, str, str], None]) -> Target:
     typed = recipe.target
     if typed.lower() not in target_names():
-        add_problem(typed, f"unknown target `{typed}`", suggestion(typed, target_names()))
+        add_problem(typed, msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
         return load_target("generic")
     target = load_target(typed.lower())
     if target.needs_base_image and not recipe.base.image:
-        add_problem(typed, f"{typed} needs a base image: {target.needs_base_image}", "set `base: {image: REF}`")
+        add_problem(
+            typed, msg("{0} needs a base image: {1}", typed, target.needs_base_image), msg("set `base: {image: REF}`")
+        )
     for entry in recipe.files:
         if hidden := next((top for top in target.mounted_over if PurePosixPath(entry.to).is_relative_to(top)), ""):
-            add_problem(entry.to, f"{target.title} mounts over {hidden}, which hides this", "put it under /opt")
+            add_problem(
+                entry.to, msg("{0} mounts over {1}, which hides this", target.title, hidden), msg("put it under /opt")
+            )
     _check_service(recipe, service_of(recipe, target), add_problem)
     if target.shared_home and recipe.user:
-        add_problem(recipe.user, f"{target.title} runs a job as whoever submits it", "remove `user:`")
+        add_problem(recipe.user, msg("{0} runs a job as whoever submits it", target.title), msg("remove `user:`"))
     return target
 
 
@@ -46,13 +51,17 @@ def _check_service(recipe: Recipe, service: Service | None, add_problem: Callabl
     own, request = recipe.service or ServiceSpec(), recipe.smoke.request
     if service and not (recipe.cmd or recipe.entrypoint or recipe.base.image):
         at = recipe.healthcheck.test if recipe.healthcheck else own.port or own.health_path or recipe.target
-        add_problem(at, "nothing starts the image's server", "set `cmd:`, as in `cmd: python /opt/app/serve.py`")
+        add_problem(
+            at, msg("nothing starts the image's server"), msg("set `cmd:`, as in `cmd: python /opt/app/serve.py`")
+        )
     if (request or recipe.service) and not (service and service.port):
         at = request.path if request else own.health_path
-        add_problem(at, "the port of the image's server is not known", "set it, as in `service: {port: 8000}`")
+        add_problem(
+            at, msg("the port of the image's server is not known"), msg("set it, as in `service: {port: 8000}`")
+        )
     if request and len(msgspec.json.encode(request, enc_hook=str)) > MAX_REQUEST_BYTES:
-        what = f"`smoke.request` is larger than {MAX_REQUEST_BYTES:,} bytes"
-        add_problem(request.path, what, "send a smaller one here, and large ones from `smoke.tests`")
+        what = msg("`smoke.request` is larger than {0} bytes", f"{MAX_REQUEST_BYTES:,}")
+        add_problem(request.path, what, msg("send a smaller one here, and large ones from `smoke.tests`"))
 
 
 def service_of(recipe: Recipe, target: Target) -> Service | None:
@@ -99,8 +108,8 @@ def target_steps(name: str, match: Match, python: str) -> Iterator[ShellStep]:
             shell_words("printf", r"%s\n", kernel_text(python, match.framework_name)) + f" > {shell_words(file)}",
             shell_words("chown", "-R", target.account.spec, first_folder),
         )
-        yield ShellStep(name="kernel", title="This Python as a notebook's kernel", commands=commands)
+        yield ShellStep(name="kernel", title=msg("This Python as a notebook's kernel"), commands=commands)
     if target.shared_home:
         caches, job_ids = load_signature(match.stack_name).cache_variables, load_job_layout(name).launch.job_id
         lines = [f"{PAYLOAD_HOME}/{JOB_HOOK}", f"import envbuild_job; envbuild_job.prepare({caches}, {job_ids})"]
-        yield search_path_step("job", "Each job gets caches of its own", python, lines)
+        yield search_path_step("job", msg("Each job gets caches of its own"), python, lines)

@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import PAYLOAD_HOME, Contribution, Package
 from envbuild.catalog.stacks import twin_folder
+from envbuild.messages import msg
 from envbuild.plan.search_path import search_path_step
 from envbuild.text import matches_any
 
@@ -25,7 +26,7 @@ def twin_of_stack(match: Match, stack: Contribution, framework: Contribution, py
     """Its Python packages, its limits on them and its compilers, without the vendor's own files."""
     packages = (each for each in stack.packages if not each.file and not matches_any(each.name, match.stack.wheels))
     redirect = search_path_step(
-        "twin", "Code that asks for the card gets the CPU", python, [f"{PAYLOAD_HOME}/{REDIRECTS}"]
+        "twin", msg("Code that asks for the card gets the CPU"), python, [f"{PAYLOAD_HOME}/{REDIRECTS}"]
     )
     return Contribution(
         apt=tuple(name for name in (*stack.apt, *framework.apt) if name in _BUILD_TOOLS),
@@ -50,7 +51,7 @@ def for_twin(packages: Iterable[Package], vendors: Collection[str], loose: Colle
 def differences(real: Mapping[str, str], twin: Mapping[str, str]) -> list[str]:
     """Between two sets of versions, by distribution."""
     lines = [
-        f"{name} {twin[name]} for {real[name]}"
+        msg("{0} {1} for {2}", name, twin[name], real[name])
         for name in sorted(real.keys() & twin.keys())
         if real[name] != twin[name]
     ]

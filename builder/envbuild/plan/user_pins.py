@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from envbuild.arch import MACHINES
 from envbuild.catalog.versions import line_of, never_meet
 from envbuild.errors import Position, Problem
+from envbuild.messages import msg
 from envbuild.recipe.model import PipSource, PipStep, Recipe
 from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text, position_of
@@ -87,8 +88,11 @@ def conflicts(pins: Iterable[UserPin], necessities: Iterable[Necessity]) -> Iter
     for pin in pins:
         for needed, necessity in needs:
             if canonicalize_name(needed.name) == pin.name and never_meet(pin.requirement.specifier, needed.specifier):
-                what = f"`{pin.requirement}` conflicts with {necessity.needed_by} ({necessity.where})"
+                what = msg("`{0}` conflicts with {1} ({2})", pin.requirement, necessity.needed_by, necessity.where)
                 yield Problem(
-                    pin.where, f"{what}, which needs `{needed}`", "remove this pin, or change one of the two lines"
+                    pin.where,
+                    "TODO",
+                    msg("{0}, which needs `{1}`", what, needed),
+                    msg("remove this pin, or change one of the two lines"),
                 )
                 break

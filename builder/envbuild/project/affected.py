@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envbuild.errors import InputError, Unavailable, shown
+from envbuild.messages import msg
 from envbuild.payload.own_script import script_files
 from envbuild.project.unit import BuildUnit
 
@@ -17,19 +18,26 @@ _PACKAGE = Path(__file__).resolve().parents[1]  # it counts where envbuild lies 
 def changed_since(project: Path, revision: str) -> set[Path]:
     """What differs from where this branch left `revision`, uncommitted and untracked files included."""
     if not shutil.which("git"):
-        raise Unavailable("--since needs git", "install git")
+        raise Unavailable("TODO", msg("--since needs git"), msg("install git"))
     if not (top := _git(project, "rev-parse", "--show-toplevel")):
-        raise InputError(f"{shown(project)} is not in a git repository that git will read", "leave out --since")
+        raise InputError(
+            "TODO", msg("{0} is not in a git repository that git will read", shown(project)), msg("leave out --since")
+        )
     root = Path(top.removesuffix("\n")).resolve()
     if not (base := _git(root, "merge-base", "--end-of-options", revision, "HEAD")):
         raise InputError(
-            f"git finds no history shared with `{revision}`",
-            "name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first",
+            "TODO",
+            msg("git finds no history shared with `{0}`", revision),
+            msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first"),
         )
     tracked = _git(root, "diff", "--name-only", "--no-renames", "-z", base.strip(), "--")
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
-        raise Unavailable(f"git could not compare this folder with {revision}", f"see what `git diff {revision}` says")
+        raise Unavailable(
+            "TODO",
+            msg("git could not compare this folder with {0}", revision),
+            msg("see what `git diff {0}` says", revision),
+        )
     return {(root / name).resolve() for name in (tracked + untracked).split("\0") if name}
 
 

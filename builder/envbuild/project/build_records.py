@@ -12,6 +12,7 @@ from envbuild.datafiles import Data
 from envbuild.engines.model import Image
 from envbuild.errors import shown
 from envbuild.files import digest_of, write_if_changed
+from envbuild.messages import msg
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
 from envbuild.plan.pins import CHOICES, FOLDER, NATIVE, Sections
@@ -82,9 +83,9 @@ def described(unit: BuildUnit, changed: Iterable[str]) -> list[str]:
     folders = {name[:place] for name in files for place, character in enumerate(name) if character == "/"}
     paths = [shown(Path(os.path.normpath(unit.file.path.parent / name))) for name in files if name not in folders]
     return [
-        *([f"the recipe has changed ({abbreviate(keys)})"] if keys else []),
-        *([f"these files have changed: {abbreviate(paths)}"] if paths else []),
-        *([f"the lock has changed ({abbreviate(sections)})"] if sections else []),
+        *([msg("the recipe has changed ({0})", abbreviate(keys))] if keys else []),
+        *([msg("these files have changed: {0}", abbreviate(paths))] if paths else []),
+        *([msg("the lock has changed ({0})", abbreviate(sections))] if sections else []),
     ]
 
 

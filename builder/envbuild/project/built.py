@@ -7,6 +7,7 @@ from envbuild import __version__
 from envbuild.engines.model import Image
 from envbuild.errors import InputError
 from envbuild.image_names import repository_for
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say
 from envbuild.project.build_records import (
@@ -79,10 +80,10 @@ def what_changed(unit: BuildUnit) -> list[str]:
     locked, engine = unit.locked_plan, unit.workspace.engine_at_hand()
     if locked and engine and (image := engine.image(locked.tag)):
         if record_of(unit, image, locked.tag):
-            return ["a secret has changed"]  # nothing else keeps `build` from taking it
-        return [f"{locked.tag} is not the image that envbuild recorded under that tag"]
-    outdated = [f"the lock is out of date ({abbreviate(unit.unlocked)})"] if unit.unlocked else []
-    upgraded = [f"envbuild has changed, and is now {__version__}"]
+            return [msg("a secret has changed")]  # nothing else keeps `build` from taking it
+        return [msg("{0} is not the image that envbuild recorded under that tag", locked.tag)]
+    outdated = [msg("the lock is out of date ({0})", abbreviate(unit.unlocked))] if unit.unlocked else []
+    upgraded = [msg("envbuild has changed, and is now {0}", __version__)]
     if record := next(records_of(unit), None):
         if locked and record.tag == locked.tag:
             return []  # it was removed
@@ -95,18 +96,22 @@ def require_built(unit: BuildUnit, inputs: str = "") -> BuiltImage:
     if not (built := find_built(unit, inputs)):
         raise not_built(unit)
     if built.is_earlier:
-        say(f"Using {built.tag}, which an earlier envbuild built from the same recipe, lock and files")
+        say(msg("Using {0}, which an earlier envbuild built from the same recipe, lock and files", built.tag))
     return built
 
 
 def not_built(unit: BuildUnit) -> InputError:
-    plan, engine, fix = unit.plan, unit.workspace.engine_at_hand(), f"run `envbuild build {unit.arguments}`"
+    plan, engine, fix = unit.plan, unit.workspace.engine_at_hand(), msg("run `envbuild build {0}`", unit.arguments)
     if engine and any(tag.endswith(f"-{plan.arch}") for tag in engine.tags_of(plan.repository)):
-        return InputError(f"{plan.image_name} ({plan.arch}) needs a new build", "\n".join([*what_changed(unit), fix]))
+        return InputError(
+            "TODO",
+            msg("{0} ({1}) needs a new build", plan.image_name, plan.arch),
+            "\n".join([*what_changed(unit), fix]),
+        )
     if engine and not plan.twin and engine.tags_of(repository_for(f"{plan.name}-cpu-twin")):
-        fix = f"add --cpu-twin to use that, or run `envbuild build {unit.arguments}`"
-        return InputError(f"only the CPU twin of {plan.name} has been built", fix)
-    return InputError(f"{plan.image_name} has not been built ({plan.arch})", fix)
+        fix = msg("add --cpu-twin to use that, or run `envbuild build {0}`", unit.arguments)
+        return InputError("TODO", msg("only the CPU twin of {0} has been built", plan.name), fix)
+    return InputError("TODO", msg("{0} has not been built ({1})", plan.image_name, plan.arch), fix)
 
 
 def present_tag(unit: BuildUnit) -> str:

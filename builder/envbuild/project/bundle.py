@@ -15,6 +15,7 @@ from envbuild.files import CHUNK, atomic_write, file_sha256, write_if_changed
 from envbuild.lock.base_image import local_name, pinned_image, saved_base
 from envbuild.lock.model import Lock, lock_text, read_lock
 from envbuild.lock.programs import pins_path, program_pins
+from envbuild.messages import msg
 from envbuild.plan.pins import NATIVE, entries_of
 from envbuild.progress import activity, warn
 from envbuild.project.download import download
@@ -41,7 +42,7 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
             store, embedded.PROGRAM
         )
     else:
-        warn("the embedded engine is for Linux, and is left out; the other machine needs Docker or Podman")
+        warn(msg("the embedded engine is for Linux, and is left out; the other machine needs Docker or Podman"))
     with store.scratch() as scratch:
         files[f"locks/{unit.plan.name}.lock"] = scratch / "lock"
         write_if_changed(
@@ -57,32 +58,38 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
         hashes |= {f"blobs/{entry.sha256}": entry.sha256 for entry in entries}
         files |= {f"blobs/{entry.sha256}": store.path(entry.sha256) for entry in entries}
         size = sum(path.stat().st_size for path in files.values())
-        require_space(destination.absolute().parent, size, "the bundle", "free some, or write it elsewhere")
+        require_space(destination.absolute().parent, size, msg("the bundle"), msg("free some, or write it elsewhere"))
         members: dict[str, Content] = {_CONTENTS: json.dumps({"format": FORMAT, "files": hashes}).encode(), **files}
-        with activity(f"Writing {destination}"), atomic_write(destination) as draft, draft.open("wb") as stream:
+        with activity(msg("Writing {0}", destination)), atomic_write(destination) as draft, draft.open("wb") as stream:
             write_tar(stream, members)
     return len(files)
 
 
 def import_bundle(store: Store, source: Path) -> int:
     """Every file is checked against its hash before it enters the store. Returns their number."""
-    more_space = "free some, or move the store with ENVBUILD_CACHE"
-    require_space(store.root, source.stat().st_size, "the bundle", more_space)
-    damaged = InputError(f"{shown(source)} is damaged, cut short, or not an envbuild bundle", "copy or export it again")
+    more_space = msg("free some, or move the store with ENVBUILD_CACHE")
+    require_space(store.root, source.stat().st_size, msg("the bundle"), more_space)
+    damaged = InputError(
+        "TODO",
+        msg("{0} is damaged, cut short, or not an envbuild bundle", shown(source)),
+        msg("copy or export it again"),
+    )
     try:
-        with activity(f"Reading {source}"), tarfile.open(source, "r|*") as tar, store.scratch() as scratch:
+        with activity(msg("Reading {0}", source)), tarfile.open(source, "r|*") as tar, store.scratch() as scratch:
             members = ((member, stream) for member in tar if member.isfile() and (stream := tar.extractfile(member)))
             member, stream = next(members)
             if member.name != _CONTENTS or member.size > MAX_CONTENTS_BYTES:
                 raise damaged
             contents = json.load(stream)
             if contents["format"] > FORMAT:
-                raise InputError(f"{shown(source)} is from a later envbuild", "upgrade envbuild on this machine")
+                raise InputError(
+                    "TODO", msg("{0} is from a later envbuild", shown(source)), msg("upgrade envbuild on this machine")
+                )
             pending = dict(contents["files"])
             for member, stream in members:
                 if not _MEMBER.fullmatch(name := member.name) or name not in pending:
                     raise damaged
-                require_space(store.root, member.size, "the bundle", more_space)
+                require_space(store.root, member.size, msg("the bundle"), more_space)
                 with (scratch / "member").open("wb") as out:
                     shutil.copyfileobj(stream, out, CHUNK)
                 sha256 = file_sha256(scratch / "member")

@@ -9,6 +9,7 @@ from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.packages import conda_packages, os_packages
 from envbuild.image.space import file_sizes
+from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.plan.pins import Sections, entries_of, python_versions
 
@@ -22,11 +23,11 @@ def lock_contents(sections: Sections) -> Contents:
     def versions(*names: str) -> dict[str, str]:
         return {entry.name: entry.version for name in names for entry in entries_of(sections, name) if entry.file}
 
-    found = {"python": {name: version or "from source" for name, version in python_versions(sections).items()}}
+    found = {"python": {name: version or msg("from source") for name, version in python_versions(sections).items()}}
     found["conda"] = versions("conda")
     bases = {entry.name: entry.version or entry.sha256[:12] for entry in entries_of(sections, "base") if not entry.file}
     # The lock does not list what a base image holds.
-    found |= {"base": bases, "added os": versions("apt")} if bases else {"os": versions("base", "apt")}
+    found |= {"base": bases, msg("added os"): versions("apt")} if bases else {"os": versions("base", "apt")}
     files = [entry for name in sections if name.startswith("file:") for entry in sections[name].entries]
     return Contents(found | {"download": {entry.name: entry.version or entry.sha256[:12] for entry in files}})
 

@@ -7,6 +7,7 @@ from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.migration import lacks_addresses
 from envbuild.lock.os_packages import learn_addresses
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import FOLDER, NATIVE, entries_of
 from envbuild.progress import say, warn
@@ -35,7 +36,7 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
             if keep_lock or tried.issuperset(gone.names):
                 raise
             tried.update(gone.names)
-            warn(f"{gone.what}; resolving only that again")
+            warn(msg("{0}; resolving only that again", gone.what))
             vanished = gone.names
 
 
@@ -52,7 +53,9 @@ def complete_lock(unit: BuildUnit, keep_lock: bool) -> BuildUnit:
     if checked := _with_checked_addresses(unit):
         return checked
     command = f"envbuild lock {unit.arguments}"
-    raise InputError(f"{shown(unit.lock_path)} is out of date ({', '.join(outdated)})", f"run `{command}`")
+    raise InputError(
+        "TODO", msg("{0} is out of date ({1})", shown(unit.lock_path), ", ".join(outdated)), msg("run `{0}`", command)
+    )
 
 
 def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
@@ -82,7 +85,13 @@ def _with_checked_addresses(unit: BuildUnit) -> BuildUnit | None:
     checked, changes, failures = update_lock(unit, Update(), write=False)
     if failures:
         raise incomplete(checked, failures)
-    say(f"{shown(unit.lock_path)} does not record the recipe's addresses; `envbuild lock {unit.arguments}` adds them")
+    say(
+        msg(
+            "{0} does not record the recipe's addresses; `envbuild lock {1}` adds them",
+            shown(unit.lock_path),
+            unit.arguments,
+        )
+    )
     return None if changes else checked
 
 
@@ -93,7 +102,7 @@ def _relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:
 
     unit, changes, failures = update_lock(unit, Update(names=names))
     if changes:
-        say(f"Changed {shown(unit.lock_path)} ({unit.plan.platform}):\n{change_table(changes)}")
+        say(msg("Changed {0} ({1}):\n{2}", shown(unit.lock_path), unit.plan.platform, change_table(changes)))
     if failures:
         raise incomplete(unit, failures)
     return unit
@@ -110,4 +119,4 @@ def _download_inputs(workspace: Workspace, locked: LockedPlan) -> None:
     try:
         fetcher.fetch(native_entries(sections))
     except Unavailable as error:  # a mirror or a bundle may be for arm64 alone
-        warn(f"an x86 machine will install under emulation, which is slower: {error.what}")
+        warn(msg("an x86 machine will install under emulation, which is slower: {0}", error.what))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from envbuild import __version__
 from envbuild.errors import InputError, shown
 from envbuild.lock.model import is_lock
+from envbuild.messages import msg
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
@@ -69,21 +70,21 @@ class Exclusions:
     def reason(self, path: Path) -> str:
         """Empty if it goes in."""
         if path.name in (".git", "__pycache__"):
-            return "git's and Python's own files"
+            return msg("git's and Python's own files")
         # A package is its code, and a change to a file of its recipe's `smoke:` must build nothing.
         if self.is_package and (path == self.project / "recipes" or (path / "pyvenv.cfg").is_file()):
-            return "recipes and virtual environments"
+            return msg("recipes and virtual environments")
         if path == self.store or is_output(path):
-            return "envbuild's own output"
+            return msg("envbuild's own output")
         # --vendor-dir does not count, since `smoke` must find the same tag without it.
         if path == self.project / "vendor" or self._is_vendor_file(path.name):
-            return "vendor files"
+            return msg("vendor files")
         if path in self.private or (path.suffix in SUFFIXES and path.parent == self.project / "recipes"):
-            return "recipes, which may hold secrets"
+            return msg("recipes, which may hold secrets")
         if path.name == "envbuild.yaml" or (_VARIABLES_FILE.fullmatch(path.name) and not _EXAMPLE.search(path.name)):
-            return "settings, which may hold secrets"
+            return msg("settings, which may hold secrets")
         is_ignored = any(_is_ignored(path, folder, rules) for folder, rules in self._rules.items())
-        return "what .dockerignore names" if is_ignored else ""
+        return msg("what .dockerignore names") if is_ignored else ""
 
     def _is_vendor_file(self, name: str) -> bool:
         return any(is_named(file, name) or (file.zip and file.zip.name == name) for file in self.vendor_files)
@@ -125,6 +126,8 @@ def _parsed(text: str, file: Path) -> _Rules:
             try:
                 (pattern,) = PathSpec.from_lines("gitignore", [glob]).patterns
             except (ValueError, re.error):
-                raise InputError(f"{shown(file)}:{number}: `{line}` is not a pattern", "correct it") from None
+                raise InputError(
+                    "TODO", msg("{0}:{1}: `{2}` is not a pattern", shown(file), number, line), msg("correct it")
+                ) from None
             rules.append((not line.strip().startswith("!"), pattern))
     return rules

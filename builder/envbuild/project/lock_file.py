@@ -12,6 +12,7 @@ from envbuild.files import digest_of, write_if_changed
 from envbuild.lock.keys import with_choices
 from envbuild.lock.migration import is_format_1
 from envbuild.lock.model import Lock, lock_text, read_lock
+from envbuild.messages import msg
 from envbuild.plan.pins import CHOICES, Sections, python_versions
 from envbuild.plan.user_pins import conda_name
 from envbuild.progress import say
@@ -66,11 +67,18 @@ def notice_additions(unit: BuildUnit) -> None:
         return
     names = list(dict.fromkeys(_additions(unit)))
     lock, release, command = shown(unit.lock_path), unit.lock[CHOICES].envbuild, f"envbuild lock {unit.arguments}"
-    say(f"{lock} is used as envbuild {release} wrote it")
+    say(msg("{0} is used as envbuild {1} wrote it", lock, release))
     if names:
-        say(f"  envbuild {__version__} would add {abbreviate(names)}; `{command}` does that, and gives a new image")
+        say(
+            msg(
+                "  envbuild {0} would add {1}; `{2}` does that, and gives a new image",
+                __version__,
+                abbreviate(names),
+                command,
+            )
+        )
     else:
-        say(f"  envbuild {__version__} would resolve {listing(unit.behind)} again; `{command}` does that")
+        say(msg("  envbuild {0} would resolve {1} again; `{2}` does that", __version__, listing(unit.behind), command))
 
 
 def _additions(unit: BuildUnit) -> Iterator[str]:

@@ -13,6 +13,7 @@ from envbuild.lock.migration import is_format_1, lacks_addresses
 from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
 from envbuild.lock.resolve import Locking, Resolver, Update
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
@@ -96,9 +97,11 @@ def twin_account(unit: BuildUnit) -> str:
     """How a locked twin differs from the real image."""
     plan = unit.plan
     if not plan.real_versions:
-        return f"{plan.name} itself is not locked, so its twin's versions may differ from those that it will get"
+        return msg("{0} itself is not locked, so its twin's versions may differ from those that it will get", plan.name)
     lines = differences(plan.real_versions, python_versions(unit.sections))
-    return f"The twin differs from {plan.name}:" + "".join(f"\n  {line}" for line in lines or ["in no Python package"])
+    return msg("The twin differs from {0}:", plan.name) + "".join(
+        f"\n  {line}" for line in lines or [msg("in no Python package")]
+    )
 
 
 def _versions(locks: list[Sections]) -> dict[str, str]:
@@ -108,15 +111,22 @@ def _versions(locks: list[Sections]) -> dict[str, str]:
 def incomplete(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
     if gone := next((failure for failure in failures if isinstance(failure, Vanished)), None):
         return gone
-    missing = ", ".join(unit.unlocked) or "an update"
+    missing = ", ".join(unit.unlocked) or msg("an update")
     kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
     reasons = list(dict.fromkeys(map(str, failures)))
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
         reasons.append(
-            "the lock does not record which addresses its pins came from; if the recipe's have not changed since, "
-            f"run `envbuild lock {unit.arguments} --trust-pins`"
+            msg(
+                "the lock does not record which addresses its pins came from; if the recipe's have not changed "
+                "since, run `envbuild lock {0} --trust-pins`",
+                unit.arguments,
+            )
         )
-    return kind(f"the lock of {unit.plan.image_name} ({unit.plan.arch}) lacks {missing}", "\n".join(reasons))
+    return kind(
+        "TODO",
+        msg("the lock of {0} ({1}) lacks {2}", unit.plan.image_name, unit.plan.arch, missing),
+        "\n".join(reasons),
+    )
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:

@@ -20,6 +20,7 @@ from envbuild.engines.model import Image
 from envbuild.errors import InputError, Problem, RecipeError, Unavailable, shown
 from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
+from envbuild.messages import msg
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
 from envbuild.project.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
@@ -68,10 +69,12 @@ def write_recipe(workspace: Workspace, path: Path, sources: Sequence[Path | str]
     try:
         _write_until_sound(draft, workspace, path)
         if sources and not draft.keys.keys() & {"extends", "base", "stack", "framework", "apt", "conda", "pip"}:
-            what = f"{', '.join(map(str, sources))} names no package" + (
-                " that can be carried over" if draft.notes else ""
+            what = msg("{0} names no package", ", ".join(map(str, sources))) + (
+                msg(" that can be carried over") if draft.notes else ""
             )
-            raise InputError(what, "\n".join([*draft.notes[:10], "leave out --from to start a blank recipe"]))
+            raise InputError(
+                "TODO", what, "\n".join([*draft.notes[:10], msg("leave out --from to start a blank recipe")])
+            )
     except BaseException:
         path.unlink(missing_ok=True)
         if not had_folder and path.parent.exists():
@@ -100,7 +103,9 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
         elif not is_recipe(found):
             read_file(draft, found)
         elif parent:
-            raise InputError("a recipe extends one other, and --from names two", "let one of them extend the other")
+            raise InputError(
+                "TODO", msg("a recipe extends one other, and --from names two"), msg("let one of them extend the other")
+            )
         else:
             parent = _extend(draft, workspace, found)
     python = parent.python.version if parent and parent.python else ""
@@ -117,10 +122,14 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     if draft.keys.get("framework", {}).get("from"):
         draft.framework_range = SpecifierSet()
     if "dnf" in draft.keys and "base" not in draft.keys:
-        draft.notes.append(f"left out {listing(draft.keys.pop('dnf'))}: on Debian, name their equals under `apt:`")
+        draft.notes.append(
+            msg("left out {0}: on Debian, name their equals under `apt:`", listing(draft.keys.pop("dnf")))
+        )
     if draft.base_workdir and "workdir" not in draft.keys:
         if parent and (parent.workdir or parent.target != "generic"):
-            draft.notes.append(f"left out the working folder {draft.base_workdir}: {draft.keys['extends']} has its own")
+            draft.notes.append(
+                msg("left out the working folder {0}: {1} has its own", draft.base_workdir, draft.keys["extends"])
+            )
         else:
             draft.keys["workdir"] = draft.base_workdir
     if parent:
@@ -136,17 +145,19 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     named, is_named = contents_in_name(line.reference), is_reference(line.reference.partition("@")[0])
     if parent and (parent.stack.name != "cpu" or parent.framework or parent.base.image):
         if named.stack or named.framework or parent.base.image or not is_named:
-            draft.note(line.where, f"left out the base {line.reference}: {draft.keys['extends']} takes its place")
+            draft.note(
+                line.where, msg("left out the base {0}: {1} takes its place", line.reference, draft.keys["extends"])
+            )
         else:
             draft.keys["base"] = {"image": line.reference}
         if "base" in draft.keys and not parent.user and parent.target == "generic":
             keep_user(draft, line.image.user if line.image else "")
         elif line.user:
-            draft.note(line.where, f"left out `USER {line.user}`: set `user:` if the job needs it")
+            draft.note(line.where, msg("left out `USER {0}`: set `user:` if the job needs it", line.user))
         return
     if not is_named:
-        fix = "give its ARG a default, or name the image with another --from"
-        raise RecipeError([Problem(line.where, f"`FROM {line.reference}` names no image", fix)])
+        fix = msg("give its ARG a default, or name the image with another --from")
+        raise RecipeError([Problem(line.where, "TODO", msg("`FROM {0}` names no image", line.reference), fix)])
     image = line.image
     contents = read_contents(workspace, line.reference, image) if image else guess_contents(draft, line)
     if line.installs_python and not contents.framework and ("python" in draft.keys or not named.python):
@@ -176,9 +187,11 @@ def _yield_to(draft: Draft, parent: Recipe) -> None:
         value = draft.keys.pop(key)
         said = " ".join(value.values()) if isinstance(value, dict) else f"Python {value}"
         if key == "framework" and parent.framework and find_framework(parent.framework.name) != value["name"]:
-            draft.notes.append(f"the project needs {said}, and {draft.keys['extends']} has {parent.framework.name}")
+            draft.notes.append(
+                msg("the project needs {0}, and {1} has {2}", said, draft.keys["extends"], parent.framework.name)
+            )
         elif not isinstance(value, dict) or "version" in value or key == "stack":
-            draft.notes.append(f"left out the project's {said}: {draft.keys['extends']} has its own {key}")
+            draft.notes.append(msg("left out the project's {0}: {1} has its own {2}", said, draft.keys["extends"], key))
 
 
 def _date(draft: Draft, folders: list[Path]) -> None:
@@ -186,8 +199,8 @@ def _date(draft: Draft, folders: list[Path]) -> None:
     days = days or [last_changed(folder, ["*.py"]) for folder in folders]
     if days and all(days):
         draft.keys["as_of"] = max(days)
-        fix = "for current packages, remove it and run `envbuild lock NAME --update`"
-        draft.notes.append(f"`as_of: {max(days)}` is from the project's git history; {fix}")
+        fix = msg("for current packages, remove it and run `envbuild lock NAME --update`")
+        draft.notes.append(msg("`as_of: {0}` is from the project's git history; {1}", max(days), fix))
 
 
 def _framework_range(draft: Draft, parent: Recipe | None) -> None:
@@ -248,13 +261,15 @@ def _repair(draft: Draft, path: Path, problem: Problem) -> bool:
     if key in ("stack", "framework") and "from" in stack and framework and "from" not in framework:
         # What the base holds is given, so what is installed on it yields.
         if "version" in framework and key == "framework":
-            draft.notes.append(f"left out version {framework.pop('version')} of {framework['name']}: {why}")
+            draft.notes.append(
+                msg("left out version {0} of {1}: {2}", framework.pop("version"), framework["name"], why)
+            )
         elif draft.keys.get("python") == "base" or isinstance(draft.keys.get("python"), dict):
             del draft.keys["python"]
-            draft.notes.append(f"the base's Python is not used: {why}")
+            draft.notes.append(msg("the base's Python is not used: {0}", why))
         else:
             del draft.keys["framework"]
-            draft.notes.append(f"left out `framework:`: {why}")
+            draft.notes.append(msg("left out `framework:`: {0}", why))
         return True
     if key == "framework" and "version" in stack:  # the framework's release matters more to the code
         key = "stack"
@@ -264,17 +279,17 @@ def _repair(draft: Draft, path: Path, problem: Problem) -> bool:
         item = value.pop(number)
         if " conflicts with " in why:
             value.insert(number, re.split(r"[<>=!~ ]", item)[0])
-        draft.notes.append(f"left out {'the version of ' * (' conflicts with ' in why)}`{item}`: {why}")
+        draft.notes.append(msg("left out {0}`{1}`: {2}", "the version of " * (" conflicts with " in why), item, why))
     elif key in ("stack", "framework") and "version" in value:
-        draft.notes.append(f"left out version {value.pop('version')} of {value['name']}: {why}")
+        draft.notes.append(msg("left out version {0} of {1}: {2}", value.pop("version"), value["name"], why))
     elif key == "env" and isinstance(node, Map):
         name = [each for each in node if position_of(each, node.where).line <= problem.where.line][-1]
         del value[name]
-        draft.notes.append(f"left out the variable {name}: {why}")
+        draft.notes.append(msg("left out the variable {0}: {1}", name, why))
     elif key == "framework" and "stack" not in draft.keys:
         return False
     else:
         draft.keys.pop(key := "stack" if key == "framework" else key)
         draft.notes = [note for note in draft.notes if not note.startswith(f"`{key}: ")]
-        draft.notes.append(f"left out `{key}:`: {why}")
+        draft.notes.append(msg("left out `{0}:`: {1}", key, why))
     return True

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from envbuild.catalog.stacks import find_stack
+from envbuild.messages import msg
 from envbuild.plan.pins import file_section
 from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate
@@ -19,7 +20,7 @@ def ci_skip_reason(unit: BuildUnit) -> str:
     plan, workspace = unit.plan, unit.workspace
     reasons = []
     if lacks_consent(unit):
-        reasons.append(f"the licence of {plan.expect.stack} is not accepted")
+        reasons.append(msg("the licence of {0} is not accepted", plan.expect.stack))
     vendor_files = [file for file in plan.files if file.where_to_get]
     missing = [
         file.name
@@ -27,7 +28,7 @@ def ci_skip_reason(unit: BuildUnit) -> str:
         if not (file.url or file.source in workspace.settings.mirrors or workspace.fetcher(plan).local_copy(file))
     ]
     if missing:
-        reasons.append(f"there is no public address for {_first_and_count(missing)}")
+        reasons.append(msg("there is no public address for {0}", _first_and_count(missing)))
     from_vendor = {
         **{file_section(file.name): True for file in vendor_files},
         "base": bool(plan.base.image),
@@ -38,7 +39,9 @@ def ci_skip_reason(unit: BuildUnit) -> str:
     ever_locked = unit.saved_sections(unit.file.path)
     never = [name for name in unit.unlocked if name not in ever_locked]
     if any(map(from_vendor.get, never)):
-        reasons.append(f"the lock has never pinned {_first_and_count([name.removeprefix('file:') for name in never])}")
+        reasons.append(
+            msg("the lock has never pinned {0}", _first_and_count([name.removeprefix("file:") for name in never]))
+        )
     return "; ".join(reasons)
 
 

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from envbuild.errors import EnvbuildError
 from envbuild.files import remove
 from envbuild.journal import Temporary, journal_at, read_journal
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Workspace
 
@@ -56,7 +57,7 @@ def alone_with_store(workspace: Workspace) -> Iterator[None]:
             if not busy:
                 yield
                 return
-        say("Waiting for another envbuild command that uses the store")
+        say(msg("Waiting for another envbuild command that uses the store"))
         with FileLock(busy):
             pass
 

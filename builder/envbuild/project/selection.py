@@ -5,6 +5,7 @@ from pathlib import Path
 
 from envbuild.engines.model import Image
 from envbuild.errors import InputError, shown
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Selection, Workspace
 
@@ -21,12 +22,12 @@ def select(
     if recipes and not everything:
         return [(workspace.find(recipe), arch, twin) for recipe in recipes]
     if not everything and (last := workspace.recall(after)):
-        say(f"From the last {after}: {', '.join(dict.fromkeys(path.stem for path, _, _ in last))}")
+        say(msg("From the last {0}: {1}", after, ", ".join(dict.fromkeys((path.stem for path, _, _ in last)))))
         return list(
             dict.fromkeys((path, arch or ("" if twin else was), twin or was_twin) for path, was, was_twin in last)
         )
     paths = workspace.all_recipes()
-    say(f"Every recipe in {shown(workspace.project / 'recipes')}: {', '.join(path.stem for path in paths)}")
+    say(msg("Every recipe in {0}: {1}", shown(workspace.project / "recipes"), ", ".join(path.stem for path in paths)))
     return [(path, arch, twin) for path in paths]
 
 
@@ -38,4 +39,4 @@ def recipe_or_image(workspace: Workspace, name: Path | str) -> Path | Image:
         engine = None if str(name).startswith("-") else workspace.engine_at_hand()
         if image := engine and engine.image(str(name)):
             return image
-        raise InputError(f"{error.what}, nor is there a local image of that name", error.fix) from None
+        raise InputError("TODO", msg("{0}, nor is there a local image of that name", error.what), error.fix) from None

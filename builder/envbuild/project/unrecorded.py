@@ -13,6 +13,7 @@ from envbuild.engines.protocol import Container, Engine
 from envbuild.files import digest_of
 from envbuild.image.patch.record import ORIGINALS, RECORD
 from envbuild.lock.model import Lock
+from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE, LABEL_PREFIX
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
 from envbuild.project.build_records import described, differing, inputs_in, pin_digests
@@ -71,4 +72,4 @@ def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[str
             yield from described(unit, (file_key(path, unit.file.path) for path in newer))
             return
     names = [file_key(Path(path), unit.file.path).removeprefix(FILE) for path in (*unit.snapshots, *map(str, tables))]
-    yield f"one of its files has changed ({abbreviate(names)}), or the Dockerfile that shows otherwise is gone"
+    yield msg("one of its files has changed ({0}), or the Dockerfile that shows otherwise is gone", abbreviate(names))

@@ -17,6 +17,7 @@ from envbuild.lock.companions import companion_choices, no_companions
 from envbuild.lock.conda import Unsolvable
 from envbuild.lock.keys import fresh_sections, missing_sections, must_read_base
 from envbuild.lock.resolve import Locking, Resolver
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, Sections, python_versions
 from envbuild.progress import activity
@@ -32,7 +33,7 @@ class VendorBase:
     @cached_property
     def inventory(self) -> ImageInventory:
         plan, image = self.plan, self.resolver.image
-        with activity(f"Reading the files of {plan.base.image}"):
+        with activity(msg("Reading the files of {0}", plan.base.image)):
             files = ImageFiles(self.workspace.engine(), self.workspace.store, image)
         return ImageInventory(
             files, image, python=plan.python, stack=plan.expect.stack, framework=plan.expect.framework
@@ -74,12 +75,17 @@ class VendorBase:
 
     def _differs(self, asked: str, found: str) -> Problem:
         where = position_of(asked, Position(Path(self.plan.recipe_files[0])))
-        return Problem(where, f"the base holds {found}, not {asked}", "remove `version:`, or use another base")
+        return Problem(
+            where,
+            "TODO",
+            msg("the base holds {0}, not {1}", found, asked),
+            msg("remove `version:`, or use another base"),
+        )
 
     def check(self, plan: Plan, sections: Sections, failures: Mapping[str, EnvbuildError]) -> None:
         """Raises InputError if what was resolved does not go with the base."""
         if plan.choices.companions and not plan.python_version and isinstance(failures.get("conda"), Unsolvable):
-            framework, reason = self.inventory.flavours_of(plan.expect.framework)[0], "conda-forge has none for it"
+            framework, reason = self.inventory.flavours_of(plan.expect.framework)[0], msg("conda-forge has none for it")
             raise no_companions(plan, framework.name, framework.version, plan.choices.companions, reason)
         if plan.recipe.stack.origin and not (failures or plan.twin):
             self._check_pairing(plan, sections)
@@ -91,8 +97,8 @@ class VendorBase:
         for mismatch in stack_mismatches(self.inventory, self.stack, held | python_versions(sections)):
             if mismatch.is_known_bad and mismatch.distribution not in waived:
                 waiver = f"{{check: compatibility, subject: {mismatch.distribution}, reason: ...}}"
-                ways = f"{mismatch.fix}\nif you know that they work together, add {waiver} to `smoke.waive`"
-                raise InputError(f"{mismatch.cause}, which the base holds", ways)
+                ways = msg("{0}\nif you know that they work together, add {1} to `smoke.waive`", mismatch.fix, waiver)
+                raise InputError("TODO", msg("{0}, which the base holds", mismatch.cause), ways)
 
 
 def base_to_fit(workspace: Workspace, plan: Plan, locking: Locking) -> VendorBase | None:

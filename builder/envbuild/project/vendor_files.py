@@ -5,6 +5,7 @@ from pathlib import Path
 from envbuild.errors import InputError, shown
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, file_sha256
+from envbuild.messages import msg
 from envbuild.plan.pins import entries_of, file_section
 from envbuild.project.unit import BuildUnit
 
@@ -22,9 +23,13 @@ def check_vendor_files(unit: BuildUnit) -> None:
             local = fetcher.local_copy(as_locked(file, pin))
             if local and (found := _remembered_sha256(unit.workspace.store, local)) != pin.sha256:
                 raise InputError(
-                    f"{shown(local)} is not the pinned file: its sha256 is {found}, not {pin.sha256}",
-                    "if it was cut short, get it again or remove it; "
-                    f"to use it, run `envbuild lock {unit.arguments} --update {file.name}`",
+                    "TODO",
+                    msg("{0} is not the pinned file: its sha256 is {1}, not {2}", shown(local), found, pin.sha256),
+                    msg(
+                        "if it was cut short, get it again or remove it; to use it, run `envbuild lock {0} --update {1}`",
+                        unit.arguments,
+                        file.name,
+                    ),
                 )
 
 

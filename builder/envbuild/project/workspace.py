@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from envbuild.errors import InputError, shown
 from envbuild.fetch.store import Store, default_cache
 from envbuild.files import write_if_changed
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.progress import say, warn
 from envbuild.recipe.find import find_recipe, recipes_in
@@ -114,7 +115,7 @@ class Workspace:
             from envbuild.lock.programs import install_program
 
             embedded.check_rootless()
-            say(f"Fetching Podman from conda-forge into {self.store.root}" + (why and f", since {why}"))
+            say(msg("Fetching Podman from conda-forge into {0}", self.store.root) + (why and msg(", since {0}", why)))
             install_program(self.fetcher(), embedded.PROGRAM, embedded.SPECS)
         return embedded.embedded_engine(prefix, self.store.root / "engine")
 
@@ -129,8 +130,8 @@ class Workspace:
     def all_recipes(self) -> list[Path]:
         if found := [path.resolve() for path in recipes_in(self.project / "recipes").values()]:
             return found
-        fix = "name a recipe (`envbuild list` shows the shipped ones), or start one with `envbuild init NAME`"
-        raise InputError(f"there are no recipes in {shown(self.project / 'recipes')}", fix)
+        fix = msg("name a recipe (`envbuild list` shows the shipped ones), or start one with `envbuild init NAME`")
+        raise InputError("TODO", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
 
     def remember(self, command: str, selections: Sequence[Selection]) -> None:
         entries = [
@@ -140,7 +141,13 @@ class Workspace:
         try:
             write_if_changed(self.private(f"last-{command}.json"), json.dumps(entries))
         except OSError as error:
-            warn(f"this {command} cannot be remembered ({error.strerror}), so name its recipes in the next command")
+            warn(
+                msg(
+                    "this {0} cannot be remembered ({1}), so name its recipes in the next command",
+                    command,
+                    error.strerror,
+                )
+            )
 
     def recall(self, command: str) -> list[Selection]:
         try:

@@ -6,12 +6,13 @@ from envbuild.checks.registry import LEVELS
 from envbuild.checks.report import unmet_requirements
 from envbuild.engines.model import DOCKER_MANIFEST
 from envbuild.errors import Failed
+from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.publish.evidence import attached_reports
 from envbuild.publish.names import inputs_in
 from envbuild.publish.registry import Manifest, Repository
 
-_REPLACE = "publish an image that passed in its place, with `--if-taken replace`"
+_REPLACE = msg("publish an image that passed in its place, with `--if-taken replace`")
 
 
 class Unproven(Failed):
@@ -23,14 +24,16 @@ def check_image(repository: Repository, tag: str, manifest: Manifest, arch: str,
     reference, inputs = repository.reference(tag), inputs_in(tag)
     config = repository.config(manifest) if "config" in manifest.content else {}
     if config.get("architecture") != arch:
-        raise Failed(f"{reference} is not an image for {arch}", _REPLACE)
+        raise Failed("TODO", msg("{0} is not an image for {1}", reference, arch), _REPLACE)
     variables = dict(entry.partition("=")[::2] for entry in (config.get("config") or {}).get("Env") or ())
     # The tag of an image that no recipe made holds the start of its ID.
     is_named_by_id = any(each.startswith(f"sha256:{inputs}") for each in manifest.image_ids)
     if variables.get(INPUTS_VARIABLE) != inputs and not is_named_by_id:
-        raise Failed(f"{reference} was not built from the inputs that its tag names", _REPLACE)
+        raise Failed("TODO", msg("{0} was not built from the inputs that its tag names", reference), _REPLACE)
     if docker_only and manifest.media_type != DOCKER_MANIFEST:
-        raise Failed(f"{reference} has an OCI manifest, and its target's registry takes only Docker's", _REPLACE)
+        raise Failed(
+            "TODO", msg("{0} has an OCI manifest, and its target's registry takes only Docker's", reference), _REPLACE
+        )
 
 
 def proven_level(repository: Repository, tag: str, manifest: Manifest, require: Sequence[str]) -> str:
@@ -38,18 +41,28 @@ def proven_level(repository: Repository, tag: str, manifest: Manifest, require: 
     reference, attached = repository.reference(tag), attached_reports(repository, manifest)
     reports = [report for report in attached if report]
     if attached and not reports:
-        raise Failed(f"the report that is attached to {reference} is damaged, or another image's", _REPLACE)
+        raise Failed(
+            "TODO", msg("the report that is attached to {0} is damaged, or another image's", reference), _REPLACE
+        )
     if not all(report.passed for report in reports):
-        raise Failed(f"{reference} failed its checks, by the report that is attached to it", _REPLACE)
+        raise Failed("TODO", msg("{0} failed its checks, by the report that is attached to it", reference), _REPLACE)
     if require and not reports:
         raise Unproven(
-            f"{reference} has no attached report, so nothing shows that it meets --require {', '.join(require)}",
-            f"{_REPLACE}\nwhere the registry refuses attachments, give --require to `smoke` and leave it out here",
+            "TODO",
+            msg(
+                "{0} has no attached report, so nothing shows that it meets --require {1}",
+                reference,
+                ", ".join(require),
+            ),
+            msg(
+                "{0}\nwhere the registry refuses attachments, give --require to `smoke` and leave it out here", _REPLACE
+            ),
         )
     level = max((report.level for report in reports), key=LEVELS.index, default="")
     if reports and all(unmet_requirements(require, report.level, report.checks) for report in reports):
         raise Unproven(
-            f"{reference} reached level {level}, and does not meet --require {', '.join(require)}",
-            f"{_REPLACE}, or ask for less",
+            "TODO",
+            msg("{0} reached level {1}, and does not meet --require {2}", reference, level, ", ".join(require)),
+            msg("{0}, or ask for less", _REPLACE),
         )
     return level

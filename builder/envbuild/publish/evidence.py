@@ -10,6 +10,7 @@ from envbuild.checks.report import Report
 from envbuild.errors import EnvbuildError
 from envbuild.files import write_if_changed
 from envbuild.image.files import ImageFiles
+from envbuild.messages import msg
 from envbuild.progress import activity, warn
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Candidate
@@ -26,7 +27,7 @@ def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path) -> 
     from envbuild.publish.sbom import sbom_text  # its library is slow to load
 
     folder = parent / f"{candidate.name}-{candidate.image.arch}"
-    with activity(f"Listing the packages of {candidate.local_tag}"):
+    with activity(msg("Listing the packages of {0}", candidate.local_tag)):
         files = ImageFiles(workspace.engine(), workspace.store, candidate.image)
         write_if_changed(folder / SBOM_FILE, sbom_text(candidate, files))
     write_report(candidate.report, folder)
@@ -41,7 +42,7 @@ def attach_evidence(repository: Repository, manifest: Manifest, image_id: str, f
         repository.attach(manifest.digest, [(folder / form.file, form.media_type) for form in FORMATS], origin)
     except EnvbuildError as refusal:
         said = refusal.fix.partition("\n")[0]
-        warn(f"{repository.host} refused the attachments, so the evidence is only on this machine: {said}")
+        warn(msg("{0} refused the attachments, so the evidence is only on this machine: {1}", repository.host, said))
         return False
     return True
 

@@ -11,6 +11,7 @@ from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed, shown
 from envbuild.fetch.store import require_space
 from envbuild.files import atomic_write
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.programs import run_program
 
@@ -25,7 +26,7 @@ def file_format(destination: str) -> str:
 def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
     """`name` is the NAME:TAG that the image gets when it is loaded."""
     engine, kind = workspace.engine(), file_format(path.name)
-    require_space(path.parent, image.size, f"writing {path.name}", "free some, or write it elsewhere")
+    require_space(path.parent, image.size, msg("writing {0}", path.name), msg("free some, or write it elsewhere"))
     with atomic_write(path) as draft, workspace.store.scratch() as scratch:
         if kind == "docker-archive":
             with engine.named(image, name):
@@ -40,12 +41,14 @@ def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
             result = run_program(workspace, "apptainer", arguments, {"APPTAINER_TMPDIR": str(scratch)}, scratch)
             complaint = _complaint(result)
         if complaint:
-            raise Failed(f"{shown(path)} could not be written", complaint)
+            raise Failed("TODO", msg("{0} could not be written", shown(path)), complaint)
         shutil.move(scratch / "made", draft)
 
 
 def save_archive(engine: Engine, image: Image, reference: str, path: Path) -> None:
-    require_space(path.parent, image.size, "saving the image", "free some, or move the store with ENVBUILD_CACHE")
+    require_space(
+        path.parent, image.size, msg("saving the image"), msg("free some, or move the store with ENVBUILD_CACHE")
+    )
     engine.save(reference, path)
 
 
@@ -59,4 +62,4 @@ def skopeo_copy(workspace: Workspace, archive: Path, place: str, options: Sequen
 
 def _complaint(result: "subprocess.CompletedProcess[bytes]") -> str:
     said = result.stderr.decode(errors="replace").strip()[-2000:]
-    return (said or f"exit status {result.returncode}") if result.returncode else ""
+    return (said or msg("exit status {0}", result.returncode)) if result.returncode else ""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from envbuild.errors import EnvbuildError, Failed, Unavailable
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.secrets import redact
 
@@ -39,20 +40,30 @@ def fault(what: str, output: str, login_advice: str) -> EnvbuildError:
     said = redact("\n".join(output.strip().splitlines()[-3:]))
     words = re.sub(r"\S+/\S+", "", said)  # without addresses, where a repository's name may hold any word
     if _BAD_LOGIN.search(words):
-        return Denied(f"{what}: the registry refused the login", f"{said}\n{login_advice}")
+        return Denied("TODO", msg("{0}: the registry refused the login", what), f"{said}\n{login_advice}")
     if _DENIED.search(words):
-        return Denied(f"{what}: the registry refused it", f"{said}\nif that is about the login, {login_advice}")
+        return Denied(
+            "TODO",
+            msg("{0}: the registry refused it", what),
+            msg("{0}\nif that is about the login, {1}", said, login_advice),
+        )
     if _PULL_POLICY.search(words):
-        fix = "wait for its scan, or sign it with `cosign sign`, which that policy lets through; then run this again"
-        return Failed(f"{what}: it is there, and the registry's policy forbids pulling it", f"{said}\n{fix}")
+        fix = msg(
+            "wait for its scan, or sign it with `cosign sign`, which that policy lets through; then run this again"
+        )
+        return Failed(
+            "TODO", msg("{0}: it is there, and the registry's policy forbids pulling it", what), f"{said}\n{fix}"
+        )
     if _UNTRUSTED.search(words):
-        fix = "put its certificate authority in /etc/docker/certs.d/HOST/ca.crt, or add --insecure"
-        return Unavailable(f"{what}: the registry is not trusted", f"{said}\n{fix}")
+        fix = msg("put its certificate authority in /etc/docker/certs.d/HOST/ca.crt, or add --insecure")
+        return Unavailable("TODO", msg("{0}: the registry is not trusted", what), f"{said}\n{fix}")
     if _TRANSIENT.search(words):
         return TransientError(
-            f"{what}: the registry does not answer", f"{said}\nrun it again; what has arrived is not sent twice"
+            "TODO",
+            msg("{0}: the registry does not answer", what),
+            msg("{0}\nrun it again; what has arrived is not sent twice", said),
         )
-    return Failed(what, said)
+    return Failed("TODO", what, said)
 
 
 def with_retries(work: Callable[[], T]) -> T:
@@ -60,6 +71,6 @@ def with_retries(work: Callable[[], T]) -> T:
         try:
             return work()
         except TransientError as error:
-            warn(f"{error.what}; trying again in {pause} s")
+            warn(msg("{0}; trying again in {1} s", error.what, pause))
             time.sleep(pause)
     return work()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from envbuild.errors import InputError
 from envbuild.files import digest_of
 from envbuild.image_names import NAME_PART, is_name
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 _HOST = r"(?:[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\])(?::[0-9]{1,5})?"
@@ -30,35 +31,43 @@ class Destination(NamedTuple):
     def repository(self, name: str) -> str:
         whole = "/".join(filter(None, [self.host, self.namespace, name]))
         if len(whole) > MAX_REPOSITORY:
-            raise InputError(f"{whole} is longer than {MAX_REPOSITORY} characters", "give a shorter --name")
+            raise InputError(
+                "TODO", msg("{0} is longer than {1} characters", whole, MAX_REPOSITORY), msg("give a shorter --name")
+            )
         return whole
 
 
 def parse_destination(typed: str) -> Destination:
     """Upper case is folded: registries know only lower case, and account names often have capitals."""
     host, _, namespace = typed.lower().rstrip("/").partition("/")
-    fix = "write REGISTRY/ORG, with no scheme, login or tag, or a file that ends in .tar, .oci.tar or .sif"
+    fix = msg("write REGISTRY/ORG, with no scheme, login or tag, or a file that ends in .tar, .oci.tar or .sif")
     if "@" in typed or "?" in typed:
-        raise InputError("--to holds a login, a token or a digest, so it is not repeated here", fix)
+        raise InputError("TODO", msg("--to holds a login, a token or a digest, so it is not repeated here"), fix)
     # An engine would take a first word with no dot or port for an account on Docker Hub.
     if not re.fullmatch(_HOST, host) or not (re.search("[.:]", host) or host == "localhost"):
-        raise InputError(f"`{redact(typed)}` does not start with a registry's host", fix)
+        raise InputError("TODO", msg("`{0}` does not start with a registry's host", redact(typed)), fix)
     if namespace and not re.fullmatch(rf"{NAME_PART}(?:/{NAME_PART})*", namespace):
-        raise InputError(f"`{namespace}` cannot name an organization in a registry", fix)
+        raise InputError("TODO", msg("`{0}` cannot name an organization in a registry", namespace), fix)
     if not namespace and re.search(r"\.(gz|tgz|zip|zst|xz|oci|img)$", host):
-        raise InputError(f"envbuild writes no file like {typed}", fix)
+        raise InputError("TODO", msg("envbuild writes no file like {0}", typed), fix)
     return Destination(host, namespace)
 
 
 def checked_name(name: str) -> str:
     if not is_name(name):
-        raise InputError(f"`{name}` cannot name an image", "give --name in lower-case letters, digits and . _ -")
+        raise InputError(
+            "TODO", msg("`{0}` cannot name an image", name), msg("give --name in lower-case letters, digits and . _ -")
+        )
     return name
 
 
 def checked_tag(tag: str, option: str, limit: int = 128) -> str:
     if not re.fullmatch(rf"\w[\w.-]{{0,{limit - 1}}}", tag, re.A):
-        raise InputError(f"{option} cannot be `{tag}`", f"a tag is at most {limit} letters, digits and . _ -")
+        raise InputError(
+            "TODO",
+            msg("{0} cannot be `{1}`", option, tag),
+            msg("a tag is at most {0} letters, digits and . _ -", limit),
+        )
     return tag
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.project.built import find_built
 from envbuild.project.readiness import ci_skip_reason
@@ -51,7 +52,7 @@ class Publication:
 
 def publication_of_image(workspace: Workspace, reference: str, options: PublishOptions) -> Publication:
     if options.join:
-        raise InputError(f"--join takes recipes, and {reference} is an image", "name its recipe")
+        raise InputError("TODO", msg("--join takes recipes, and {0} is an image", reference), msg("name its recipe"))
     image = workspace.engine().require_image(reference)
     candidate = candidate_of_image(workspace, reference, image, options.naming, options.require)
     return Publication(candidate.recipe, candidate.name, candidate.version, candidate.report.target, [candidate])

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from envbuild.datafiles import Data
 from envbuild.errors import Failed, shown
 from envbuild.files import file_sha256
+from envbuild.messages import msg
 from envbuild.progress import activity, say, warn
 from envbuild.project.workspace import Workspace
 from envbuild.publish.adoption import Unproven, check_image, proven_level
@@ -48,7 +49,7 @@ def to_file(workspace: Workspace, candidate: Candidate, path: Path, options: Pub
     if options.dry_run:
         return row
     folder = _evidence(workspace, candidate, options)
-    with activity(f"Writing {shown(path)}"):
+    with activity(msg("Writing {0}", shown(path))):
         export(workspace, candidate.image, name, path)
     return replace(row, status="written", digest=f"sha256:{file_sha256(path)}", evidence=shown(folder))
 
@@ -82,7 +83,11 @@ class Publisher:
         rows = [self._push(candidate) for candidate in self.publication.candidates]
         rows += [row for other in self.publication.elsewhere if (row := self._find(other))]
         if not rows:
-            raise Failed(f"{self.repository.address} holds no image of this recipe as it is now", "publish one first")
+            raise Failed(
+                "TODO",
+                msg("{0} holds no image of this recipe as it is now", self.repository.address),
+                msg("publish one first"),
+            )
         arches = {row.arch for row in rows}
         if len(rows) > 1:
             rows.append(self._join(rows))
@@ -99,12 +104,16 @@ class Publisher:
                 if self.options.join:
                     raise
                 # Its own machine may be about to attach the report.
-                warn(f"{error.what}; it is not joined")
+                warn(msg("{0}; it is not joined", error.what))
                 return None
-        what = f"{self.repository.address} holds no {other.arch} image of this recipe as it is now"
+        what = msg("{0} holds no {1} image of this recipe as it is now", self.repository.address, other.arch)
         if other.needed:
-            raise Failed(f"{what}, so no tag was moved", f"build, smoke and publish it with --arch {other.arch}")
-        say(f"{what}; it joins the others when it is published")
+            raise Failed(
+                "TODO",
+                msg("{0}, so no tag was moved", what),
+                msg("build, smoke and publish it with --arch {0}", other.arch),
+            )
+        say(msg("{0}; it joins the others when it is published", what))
         return None
 
     def _push(self, candidate: Candidate) -> Published:
@@ -114,8 +123,8 @@ class Publisher:
             manifest = repository.manifest(candidate.tag)
         except Denied as error:  # also how some registries answer for a repository that does not exist yet
             if options.dry_run:
-                hint = "some registries answer so until a repository's first push, which a dry run cannot try"
-                raise Denied(error.what, f"{error.fix}\n{hint}") from None
+                hint = msg("some registries answer so until a repository's first push, which a dry run cannot try")
+                raise Denied("TODO", error.what, f"{error.fix}\n{hint}") from None
             manifest = None
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)
@@ -123,8 +132,13 @@ class Publisher:
             return self._adopt(candidate.tag, manifest, image.arch, "kept")
         elif manifest and options.if_taken != "replace":
             raise Failed(
-                f"{row.tag} holds another build of the same inputs ({manifest.digest}), which jobs may be using",
-                "publish this one with another `--version`; or choose `--if-taken keep` or `--if-taken replace`",
+                "TODO",
+                msg(
+                    "{0} holds another build of the same inputs ({1}), which jobs may be using",
+                    row.tag,
+                    manifest.digest,
+                ),
+                msg("publish this one with another `--version`; or choose `--if-taken keep` or `--if-taken replace`"),
             )
         if options.dry_run:
             return row
@@ -167,6 +181,8 @@ class Publisher:
         absent = {other.arch for other in self.publication.elsewhere} - arches
         present = self.repository.manifest(tag) if absent else None
         if present and (lost := absent & self.repository.architectures(present)):
-            warn(f"{self.repository.reference(tag)} stays where it is until {', '.join(lost)} is published too")
+            warn(
+                msg("{0} stays where it is until {1} is published too", self.repository.reference(tag), ", ".join(lost))
+            )
             return False
         return True

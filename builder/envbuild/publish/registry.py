@@ -13,6 +13,7 @@ from envbuild.engines.logins import login_command, login_file
 from envbuild.engines.model import DOCKER_MANIFEST
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.faults import TransientError, fault, with_retries
 from envbuild.publish.names import Destination
@@ -72,7 +73,9 @@ class Repository:
         self.is_loopback = destination.is_loopback
         self.insecure = insecure or destination.is_loopback  # as Docker has it
         self.login_file = login_file(engine_name, self.host)
-        self.login_advice = f"log in with `{login_command(engine_name, self.host)}`, as one who may push\n{advice}"
+        self.login_advice = msg(
+            "log in with `{0}`, as one who may push\n{1}", login_command(engine_name, self.host), advice
+        )
         self.plain_http = False
 
     @cached_property
@@ -85,10 +88,10 @@ class Repository:
 
     def manifest(self, tag_or_digest: str) -> Manifest | None:
         reference = self.reference(tag_or_digest)
-        data = self._oras(f"{reference} could not be read", ["manifest", "fetch", reference], may_be_absent=True)
+        data = self._oras(msg("{0} could not be read", reference), ["manifest", "fetch", reference], may_be_absent=True)
         if data and not data.lstrip().startswith(b"{"):  # oras passes on any answer with status 200
-            fix = "check the host in --to, and whether a proxy wants a login first"
-            raise Unavailable(f"{self.host} answers with a web page, and not as a registry", fix)
+            fix = msg("check the host in --to, and whether a proxy wants a login first")
+            raise Unavailable("TODO", msg("{0} answers with a web page, and not as a registry", self.host), fix)
         return Manifest(data) if data else None
 
     def config(self, manifest: Manifest) -> dict[str, Any]:
@@ -97,14 +100,14 @@ class Repository:
 
     def blob(self, digest: str) -> bytes:
         reference = self.reference(digest)
-        return self._oras(f"{reference} could not be read", ["blob", "fetch", "--output=-", reference])
+        return self._oras(msg("{0} could not be read", reference), ["blob", "fetch", "--output=-", reference])
 
     def attachments(self, digest: str, kind: str) -> list[Manifest]:
         """Those of one media type. There are none in a registry that refuses to list them, in whatever words."""
         reference = self.reference(digest)
         discover = ["discover", "--format=json", f"--artifact-type={kind}", reference]
         try:
-            found = json.loads(self._oras(f"the attachments of {reference} could not be listed", discover))
+            found = json.loads(self._oras(msg("the attachments of {0} could not be listed", reference), discover))
         except TransientError:
             raise
         except EnvbuildError:
@@ -124,9 +127,13 @@ class Repository:
         with self.workspace.store.scratch() as scratch:
             (scratch / "manifest").write_bytes(manifest.data)
             push = ["manifest", "push", f"--media-type={manifest.media_type}", self.reference(tag), "manifest"]
-            self._oras(f"{self.reference(tag)} could not be written", push, scratch)
+            self._oras(msg("{0} could not be written", self.reference(tag)), push, scratch)
         if self.manifest(tag) != manifest:
-            raise Failed(f"{self.reference(tag)} does not read back as it was written", "is something else pushing it?")
+            raise Failed(
+                "TODO",
+                msg("{0} does not read back as it was written", self.reference(tag)),
+                msg("is something else pushing it?"),
+            )
 
     def attach(self, digest: str, files: Sequence[tuple[Path, str]], annotations: Mapping[str, str]) -> None:
         """Files of one folder, with their media types. The first gives the attachment its own."""
@@ -135,7 +142,7 @@ class Repository:
         arguments = ["attach", f"--artifact-type={files[0][1]}", f"--annotation={date}", self.reference(digest)]
         arguments += [f"--annotation={name}={value}" for name, value in annotations.items()]
         arguments += [f"{path.name}:{kind}" for path, kind in files]
-        self._oras(f"{files[0][0].name} could not be attached", arguments, files[0][0].parent)
+        self._oras(msg("{0} could not be attached", files[0][0].name), arguments, files[0][0].parent)
 
     def reference(self, tag_or_digest: str) -> str:
         return f"{self.address}{'@' if ':' in tag_or_digest else ':'}{tag_or_digest}"

@@ -8,6 +8,7 @@ from envbuild.catalog.targets.model import RegistryRules
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed, InputError
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.publish.names import Destination
 
@@ -35,14 +36,14 @@ def check_names(rules: RegistryRules, destination: Destination, name: str) -> No
         (rules.advised_name, name, False),
     ):
         if not re.fullmatch(rule.pattern, text):
-            what = f"{rules.title} asks for {rule.expected}, which `{text}` is not"
+            what = msg("{0} asks for {1}, which `{2}` is not", rules.title, rule.expected, text)
             if refuses:
-                raise InputError(what, "change --to or --name")
+                raise InputError("TODO", what, msg("change --to or --name"))
             warn(what)
 
 
 def check_sizes(rules: RegistryRules, engine: Engine, image: Image) -> None:
     for breach in rules.breaches(engine.unpacked_size(image), lambda: engine.layer_sizes(image)):
         if breach.refused:
-            raise Failed(breach.cause, breach.fix)
+            raise Failed("TODO", breach.cause, breach.fix)
         warn(f"{breach.cause}; {breach.fix}")

@@ -29,6 +29,7 @@ from envbuild.image.packages import (
 )
 from envbuild.image.patch.record import Replaced
 from envbuild.lock.model import Lock
+from envbuild.messages import msg
 from envbuild.plan.pins import FOLDER, NATIVE, Entry, is_rpm, is_zipped
 from envbuild.progress import warn
 from envbuild.publish.candidate import Candidate
@@ -45,7 +46,9 @@ def sbom_text(candidate: Candidate, files: ImageFiles) -> str:
         lock = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/recipe.lock") or b"{}", type=Lock)
         record = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/replaced.json") or b"{}", type=_Record)
     except msgspec.DecodeError as error:
-        raise InputError(f"the records inside {candidate.local_tag} are damaged: {error}", "build it again") from None
+        raise InputError(
+            "TODO", f"the records inside {candidate.local_tag} are damaged: {error}", msg("build it again")
+        ) from None
     pins = [
         (name, entry)
         for sections in lock.platforms.values()

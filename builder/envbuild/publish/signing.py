@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.faults import with_retries
 from envbuild.publish.programs import run_program
@@ -18,13 +19,17 @@ def check_key(workspace: Workspace, key: str) -> None:
     """Before the upload, so that a wrong key or password costs no time."""
     remember(os.environ.get("COSIGN_PASSWORD", ""))
     if "PRIVATE KEY" in key:
-        raise InputError("--sign-key holds a key itself", "name its file, or a variable that holds it: env://NAME")
+        raise InputError(
+            "TODO", msg("--sign-key holds a key itself"), msg("name its file, or a variable that holds it: env://NAME")
+        )
     if "://" not in key and not Path(key).is_file():
-        raise InputError(f"there is no key file {key}", "`cosign generate-key-pair` makes one")
+        raise InputError("TODO", msg("there is no key file {0}", key), msg("`cosign generate-key-pair` makes one"))
     result = run_program(workspace, "cosign", ["public-key", f"--key={key}"])
     if result.returncode:
         said = "".join(result.stderr.decode(errors="replace").strip().splitlines()[-1:])
-        raise InputError(f"cosign cannot use the key {key}", f"{said}\nCOSIGN_PASSWORD must hold its password")
+        raise InputError(
+            "TODO", msg("cosign cannot use the key {0}", key), msg("{0}\nCOSIGN_PASSWORD must hold its password", said)
+        )
 
 
 def sign(repository: Repository, digest: str, key: str, docker_only: bool) -> None:
@@ -47,7 +52,7 @@ def sign(repository: Repository, digest: str, key: str, docker_only: bool) -> No
         def once() -> None:
             result = run_program(workspace, "cosign", [*arguments, repository.reference(digest)], env)
             if result.returncode:
-                what = f"{repository.reference(digest)} could not be signed"
+                what = msg("{0} could not be signed", repository.reference(digest))
                 raise repository.fault(what, result.stderr.decode(errors="replace"))
 
         with_retries(once)

@@ -6,11 +6,11 @@ from envbuild.engines.logins import without_default_store
 from envbuild.engines.model import DOCKER_MANIFEST, Image, PushError
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed
+from envbuild.messages import msg, plural
 from envbuild.progress import activity, note_progress, size_text
 from envbuild.publish.exporting import save_archive, skopeo_copy
 from envbuild.publish.faults import with_retries
 from envbuild.publish.registry import Manifest, Repository
-from envbuild.text import counted
 
 
 def is_that_image(repository: Repository, manifest: Manifest, image: Image, docker_only: bool) -> bool:
@@ -37,14 +37,17 @@ def upload(engine: Engine, repository: Repository, image: Image, tag: str, docke
     reference = repository.reference(tag)
     count, arrived = len(image.layers), 0
     with activity(
-        f"Pushing {reference} ({counted(count, 'layer')}, at most {size_text(image.size)})", count
+        msg(
+            "Pushing {0} ({1}, at most {2})", reference, plural(count, "{0} layer", "{0} layers"), size_text(image.size)
+        ),
+        count,
     ) as advance:
 
         def on_layer() -> None:
             nonlocal arrived
             arrived += 1
             advance(1)
-            note_progress(f"{min(arrived, count)} of {count} layers")
+            note_progress(msg("{0} of {1} layers", min(arrived, count), count))
 
         def push() -> None:
             nonlocal arrived
@@ -59,8 +62,9 @@ def upload(engine: Engine, repository: Repository, image: Image, tag: str, docke
     manifest = repository.manifest(tag)
     if not manifest or not is_that_image(repository, manifest, image, docker_only):
         raise Failed(
-            f"{reference} does not read back as the image that was pushed",
-            "the registry changed it, or something else is pushing that tag; no other tag was moved",
+            "TODO",
+            msg("{0} does not read back as the image that was pushed", reference),
+            msg("the registry changed it, or something else is pushing that tag; no other tag was moved"),
         )
     return manifest
 
@@ -78,7 +82,7 @@ def upload_converted(engine: Engine, repository: Repository, image: Image, tag: 
         def once() -> None:
             place = f"docker://{repository.reference(tag)}"
             if complaint := skopeo_copy(repository.workspace, scratch / "image.tar", place, options):
-                raise repository.fault(f"the push to {repository.address} failed", complaint)
+                raise repository.fault(msg("the push to {0} failed", repository.address), complaint)
 
         with_retries(once)
 
@@ -87,4 +91,4 @@ def _push(engine: Engine, repository: Repository, image: Image, reference: str, 
     try:
         engine.push(image, reference, repository.insecure, on_layer)
     except PushError as error:
-        raise repository.fault(f"the push to {repository.address} failed", str(error)) from None
+        raise repository.fault(msg("the push to {0} failed", repository.address), str(error)) from None

@@ -6,6 +6,7 @@ from types import UnionType
 from typing import Any
 
 from envbuild.errors import Position, Problem, suggestion
+from envbuild.messages import msg
 from envbuild.recipe.model import RecipeSection
 from envbuild.recipe.nodes import Items, Map, YamlNode, new_items, new_map
 from envbuild.recipe.shapes import COMMAND_KEYS, Kind, exclusive_keys, fields_of
@@ -49,7 +50,11 @@ def _as_list(node: Text | Map, key: str, problems: list[Problem]) -> list[YamlNo
     try:
         return [Text(word, node.where) for word in shlex.split(node)] if key in COMMAND_KEYS else [node]
     except ValueError as error:
-        problems.append(Problem(node.where, f"`{key}` cannot be split into words: {error}", "write it as a list"))
+        problems.append(
+            Problem(
+                node.where, "TODO", msg("`{0}` cannot be split into words: {1}", key, error), msg("write it as a list")
+            )
+        )
         return []
 
 
@@ -62,7 +67,7 @@ class Converter:
         self.problems = problems
 
     def report(self, where: Position, what: str, fix: str) -> Any:
-        self.problems.append(Problem(where, redact(what), fix))
+        self.problems.append(Problem(where, "TODO", redact(what), fix))
         return _INVALID
 
     def value(self, node: Text | Map | Items, kind: Kind, key: str) -> Any:
@@ -78,24 +83,28 @@ class Converter:
         if kind.base in (str, bool, int) and isinstance(node, Text):
             return self.scalar(node, kind, key)
         if kind.base in (str, bool, int):
-            fix = "if it is text that holds `: `, `[` or `{`, put it in quotes"
-            return self.report(node.where, f"`{key}` takes a single value here", fix)
-        return self.report(node.where, f"`{key}` takes a map", "write `name: value` pairs, with a space after `:`")
+            fix = msg("if it is text that holds `: `, `[` or `{`, put it in quotes")
+            return self.report(node.where, msg("`{0}` takes a single value here", key), fix)
+        return self.report(
+            node.where, msg("`{0}` takes a map", key), msg("write `name: value` pairs, with a space after `:`")
+        )
 
     def scalar(self, text: Text, kind: Kind, key: str) -> Any:
         if kind.base is bool:
             if text.lower() in BOOLEANS:
                 return BOOLEANS[text.lower()]
-            return self.report(text.where, f"`{key}` cannot be {_quoted(text)}", "write true or false")
+            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), msg("write true or false"))
         if kind.base is int:
             if re.fullmatch(r"-?[0-9]{1,9}", text):
                 return int(text)
-            return self.report(text.where, f"`{key}` cannot be {_quoted(text)}", "write a whole number")
+            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), msg("write a whole number"))
         if kind.shape and not re.fullmatch(kind.shape.pattern, text):
-            fix = _punctuation_hint(text) or f"expected {kind.shape.expected}"
-            return self.report(text.where, f"`{key}` cannot be {_quoted(text)}", fix)
+            fix = _punctuation_hint(text) or msg("expected {0}", kind.shape.expected)
+            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), fix)
         if key in ("url", "key", "path") and "://" in text and (fault := address_fault(text)):
-            return self.report(text.where, f"{_quoted(text)} is not a usable address: {fault}", "correct it")
+            return self.report(
+                text.where, msg("{0} is not a usable address: {1}", _quoted(text), fault), msg("correct it")
+            )
         return text
 
     def mapping(self, node: Map, kind: Kind, key: str) -> dict[str, Any]:
@@ -114,7 +123,11 @@ class Converter:
         for name, item in node.items():
             if name not in fields:
                 fix = _punctuation_hint(name) or suggestion(name, fields)
-                self.report(position_of(name, node.where), f"unknown key `{name[:80]}`" + (key and f" in `{key}`"), fix)
+                self.report(
+                    position_of(name, node.where),
+                    msg("unknown key `{0}`", name[:80]) + (key and msg(" in `{0}`", key)),
+                    fix,
+                )
             elif item is not None and (value := self.value(item, fields[name].kind, name)) is not _INVALID:
                 values[fields[name].attribute] = value
         missing = [name for name, field in fields.items() if field.required and field.attribute not in values]
@@ -122,10 +135,10 @@ class Converter:
         # After a misspelt key, the absence of the right one is no second mistake.
         if len(self.problems) == before:
             for name in missing:
-                self.report(node.where, f"`{key}` needs `{name}`", fields[name].kind.doc)
+                self.report(node.where, msg("`{0}` needs `{1}`", key, name), fields[name].kind.doc)
             if ambiguous:
                 choices = ", ".join(f"`{name}`" for name in exclusive_keys(section))
-                self.report(node.where, f"`{key}` needs exactly one of {choices}", "give one of them")
+                self.report(node.where, msg("`{0}` needs exactly one of {1}", key, choices), msg("give one of them"))
         return _INVALID if missing or ambiguous else section(**values)
 
 
@@ -142,5 +155,5 @@ def _punctuation_hint(text: str) -> str:
         ("\u3000", " ", "space"),
     ):
         if wide in text:
-            return f"it holds a full-width {name} `{wide}`; type `{plain}` instead"
-    return "put a space after the colon" if re.fullmatch(r"[a-z_]+:[^\s/]+", text) else ""
+            return msg("it holds a full-width {0} `{1}`; type `{2}` instead", name, wide, plain)
+    return msg("put a space after the colon") if re.fullmatch(r"[a-z_]+:[^\s/]+", text) else ""

@@ -14,6 +14,7 @@ import msgspec
 
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.lookalikes import toml_lookalike
+from envbuild.messages import msg
 from envbuild.recipe.text import read_text
 
 DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -58,20 +59,22 @@ def read_declaration(path: Path) -> Declaration | None:
     try:
         return {".toml": _pyproject, ".cfg": _setup_cfg}.get(path.suffix.lower(), _setup_py)(path, text)
     except RecursionError:
-        problem = Problem(Position(path), "is nested too deeply", "is this the right file?")
+        problem = Problem(Position(path), "TODO", msg("is nested too deeply"), msg("is this the right file?"))
     except msgspec.DecodeError as error:
-        problem = toml_lookalike(path, text) or Problem(Position(path), f"cannot be read: {error}", "correct it")
+        problem = toml_lookalike(path, text) or Problem(
+            Position(path), "TODO", msg("cannot be read: {0}", error), msg("correct it")
+        )
     except configparser.Error as error:  # its message quotes the line, which may hold a password
         line = getattr(error, "lineno", 0) or getattr(error, "errors", [(0, "")])[0][0]
-        what = "cannot be read: expected `[section]` or `key = value`"
-        problem = toml_lookalike(path, text) or Problem(Position(path, line), what, "correct it")
+        what = msg("cannot be read: expected `[section]` or `key = value`")
+        problem = toml_lookalike(path, text) or Problem(Position(path, line), "TODO", what, msg("correct it"))
     raise RecipeError([problem])
 
 
 def _pyproject(path: Path, text: str) -> Declaration | None:
     if any(line.rpartition("=")[0].count(".") > MAX_KEY_PARTS for line in text.replace("]\n", "=\n").split("\n")):
-        what = f"has a key of more than {MAX_KEY_PARTS:,} parts"
-        raise RecipeError([Problem(Position(path), what, "is this the right file?")])
+        what = msg("has a key of more than {0} parts", f"{MAX_KEY_PARTS:,}")
+        raise RecipeError([Problem(Position(path), "TODO", what, msg("is this the right file?"))])
     content = msgspec.toml.decode(text, type=_Pyproject)
     if project := content.project:
         requires = None if "dependencies" in project.dynamic else tuple(project.dependencies)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from envbuild.errors import InputError, suggestion
+from envbuild.messages import msg
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -31,4 +32,4 @@ def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> P
         if os.path.isfile(path) and path.resolve() != named_in:
             return path.resolve()
     known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))
-    raise InputError(f"there is no recipe `{argument}`", suggestion(Path(argument).stem, known))
+    raise InputError("TODO", msg("there is no recipe `{0}`", argument), suggestion(Path(argument).stem, known))

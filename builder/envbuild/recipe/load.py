@@ -4,6 +4,7 @@ from pathlib import Path
 
 from envbuild.arch import MACHINES, canonical_arch
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
+from envbuild.messages import msg
 from envbuild.recipe.convert import Converter, expand_shorthand
 from envbuild.recipe.find import find_recipe, shipped_folder
 from envbuild.recipe.merge import IsAlias, merge
@@ -24,7 +25,7 @@ class RecipeFile:
         self.name = path.stem
         self.problems: list[Problem] = []
         if not self.name.isprintable() or "<" in self.name:  # it is written into comments, labels and paths
-            raise InputError(f"{self.name!r} cannot name a recipe", "rename the file")
+            raise InputError("TODO", msg("{0} cannot name a recipe", f"{self.name!r}"), msg("rename the file"))
         self.chain: list[Path] = []  # this file, then what it extends
         self._layers: list[tuple[Map, dict[str, Map]]] = []  # the furthest ancestor first
         self._read(path, project)
@@ -56,20 +57,22 @@ class RecipeFile:
         if parent is None:
             return
         if not isinstance(parent, Text):
-            raise self._stop(parent.where, "`extends` takes one recipe", "write its name or path")
+            raise self._stop(parent.where, msg("`extends` takes one recipe"), msg("write its name or path"))
         try:
             found = find_recipe(parent, project, named_in=path)
         except InputError as error:
             raise self._stop(parent.where, error.what, error.fix) from None
         if found in self.chain:
             cycle = " -> ".join(link.name for link in [*self.chain, found])
-            raise self._stop(parent.where, f"`extends` has a cycle: {cycle}", "remove one of these links")
+            raise self._stop(parent.where, msg("`extends` has a cycle: {0}", cycle), msg("remove one of these links"))
         if len(self.chain) > MAX_EXTENDS_DEPTH:
-            raise self._stop(parent.where, f"`extends` goes more than {MAX_EXTENDS_DEPTH} deep", "join some recipes")
+            raise self._stop(
+                parent.where, msg("`extends` goes more than {0} deep", MAX_EXTENDS_DEPTH), msg("join some recipes")
+            )
         self._read(found, project)
 
     def _stop(self, where: Position, what: str, fix: str) -> RecipeError:
-        return RecipeError([*self.problems, Problem(where, what, fix)])
+        return RecipeError([*self.problems, Problem(where, "TODO", what, fix)])
 
     def _expand(self, tree: Map) -> Map:
         expanded = expand_shorthand(tree, Kind(Recipe), "", self.problems)
@@ -80,16 +83,24 @@ class RecipeFile:
         if only is None:
             return {}
         if not isinstance(only, Map) or not all(isinstance(keys, Map) for keys in only.values()):
-            self.problems.append(Problem(only.where, "`only` takes keys by architecture", "write `only: {arm64: {…}}`"))
+            self.problems.append(
+                Problem(only.where, "TODO", msg("`only` takes keys by architecture"), msg("write `only: {arm64: {…}}`"))
+            )
             return {}
         result = {}
         for name, keys in only.items():
             assert isinstance(keys, Map)
             where = position_of(name, only.where)
             if canonical_arch(name) not in MACHINES:
-                self.problems.append(Problem(where, f"unknown architecture `{name}`", suggestion(name, MACHINES)))
+                self.problems.append(
+                    Problem(where, "TODO", msg("unknown architecture `{0}`", name), suggestion(name, MACHINES))
+                )
             for key in keys.keys() & {"arch", "extends"}:
-                self.problems.append(Problem(where, f"`{key}` cannot differ by architecture", "move it out of `only`"))
+                self.problems.append(
+                    Problem(
+                        where, "TODO", msg("`{0}` cannot differ by architecture", key), msg("move it out of `only`")
+                    )
+                )
             result[canonical_arch(name)] = self._expand(keys)
         return result
 

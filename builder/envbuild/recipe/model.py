@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, NamedTuple
 import msgspec
 
 from envbuild.datafiles import Data
+from envbuild.messages import msg
 
 
 class Doc(NamedTuple):
@@ -18,32 +19,39 @@ class Shape(NamedTuple):
 
 _NO_CONTROL = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029"
 
-Line = Annotated[str, Shape(rf"^[^{_NO_CONTROL}]*$", "one line of text with no control characters")]
-Script = Annotated[str, Shape(r"^[^\x00]*$", "text with no NUL character")]
-Word = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", "letters, digits and . _ + -")]
+Line = Annotated[str, Shape(rf"^[^{_NO_CONTROL}]*$", msg("one line of text with no control characters"))]
+Script = Annotated[str, Shape(r"^[^\x00]*$", msg("text with no NUL character"))]
+Word = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", msg("letters, digits and . _ + -"))]
 ImagePath = Annotated[
-    str, Shape(rf"^/[^{_NO_CONTROL}\t$\"'\\<]*$", "an absolute path in the image, without $, <, quotes or backslashes")
+    str,
+    Shape(rf"^/[^{_NO_CONTROL}\t$\"'\\<]*$", msg("an absolute path in the image, without $, <, quotes or backslashes")),
 ]
-Url = Annotated[str, Shape(r"^(?:(?:https?|file)://|\$\{)\S+$", "an http, https or file address")]
-GitUrl = Annotated[str, Shape(rf"^[^-{_NO_CONTROL}][^{_NO_CONTROL}]*$", "a git address or path")]
-GitRef = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9._/+@-]*$", "a branch, tag or commit")]
-Sha256 = Annotated[str, Shape(r"^[0-9a-fA-F]{64}$", "64 hexadecimal digits")]
-VariableName = Annotated[str, Shape(r"^[A-Za-z_][A-Za-z0-9_]*$", "a variable name: letters, digits and _")]
-ModuleName = Annotated[str, Shape(r"^[A-Za-z_]\w*(\.\w+)*$", "a module's name, as `import` takes it")]
-LabelName = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._/-]*$", "a label name: letters, digits and . _ / -")]
-ImageRef = Annotated[str, Shape(r"^[a-zA-Z0-9][A-Za-z0-9._/:@-]*$", "an image reference such as ubuntu:22.04")]
-AptPackage = Annotated[str, Shape(r"^[a-z0-9][a-z0-9+.-]+(=[A-Za-z0-9.+:~*-]+)?$", "one package: NAME or NAME=VERSION")]
-DnfPackage = Annotated[str, Shape(r"^[A-Za-z0-9/][A-Za-z0-9+._:~^()/-]*$", "one package, as `dnf install` takes it")]
-CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9_.*<>=!,|~+ -]*$", "a conda package such as numpy<2")]
-Day = Annotated[str, Shape(r"^20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])$", "a day such as 2021-06-10")]
+Url = Annotated[str, Shape(r"^(?:(?:https?|file)://|\$\{)\S+$", msg("an http, https or file address"))]
+GitUrl = Annotated[str, Shape(rf"^[^-{_NO_CONTROL}][^{_NO_CONTROL}]*$", msg("a git address or path"))]
+GitRef = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9._/+@-]*$", msg("a branch, tag or commit"))]
+Sha256 = Annotated[str, Shape(r"^[0-9a-fA-F]{64}$", msg("64 hexadecimal digits"))]
+VariableName = Annotated[str, Shape(r"^[A-Za-z_][A-Za-z0-9_]*$", msg("a variable name: letters, digits and _"))]
+ModuleName = Annotated[str, Shape(r"^[A-Za-z_]\w*(\.\w+)*$", msg("a module's name, as `import` takes it"))]
+LabelName = Annotated[str, Shape(r"^[A-Za-z0-9][A-Za-z0-9._/-]*$", msg("a label name: letters, digits and . _ / -"))]
+ImageRef = Annotated[str, Shape(r"^[a-zA-Z0-9][A-Za-z0-9._/:@-]*$", msg("an image reference such as ubuntu:22.04"))]
+AptPackage = Annotated[
+    str, Shape(r"^[a-z0-9][a-z0-9+.-]+(=[A-Za-z0-9.+:~*-]+)?$", msg("one package: NAME or NAME=VERSION"))
+]
+DnfPackage = Annotated[
+    str, Shape(r"^[A-Za-z0-9/][A-Za-z0-9+._:~^()/-]*$", msg("one package, as `dnf install` takes it"))
+]
+CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9_.*<>=!,|~+ -]*$", msg("a conda package such as numpy<2"))]
+Day = Annotated[
+    str, Shape(r"^20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])$", msg("a day such as 2021-06-10"))
+]
 _PORT = "[1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]"
-Port = Annotated[str, Shape(rf"^(?:{_PORT})$", "a port such as 8080")]
-UrlPath = Annotated[str, Shape(r"^/[!-~]*$", "a path such as /predict, in ASCII with no spaces")]
-ExposedPort = Annotated[str, Shape(rf"^(?:{_PORT})(?:/(?:tcp|udp))?$", "a port such as 8080 or 53/udp")]
-Duration = Annotated[str, Shape(r"^(?:[0-9]{1,5}(?:ms|s|m|h))+$", "a duration such as 30s or 1m30s")]
+Port = Annotated[str, Shape(rf"^(?:{_PORT})$", msg("a port such as 8080"))]
+UrlPath = Annotated[str, Shape(r"^/[!-~]*$", msg("a path such as /predict, in ASCII with no spaces"))]
+ExposedPort = Annotated[str, Shape(rf"^(?:{_PORT})(?:/(?:tcp|udp))?$", msg("a port such as 8080 or 53/udp"))]
+Duration = Annotated[str, Shape(r"^(?:[0-9]{1,5}(?:ms|s|m|h))+$", msg("a duration such as 30s or 1m30s"))]
 Origin = Annotated[str, Shape(r"^(?:base|Base|BASE)$", "`base`")]
 UserSpec = Annotated[
-    str, Shape(r"^(?:[0-9]{1,9}(?::[0-9]{1,9})?|[A-Za-z_][A-Za-z0-9_-]{0,31})$", "a name, UID or UID:GID")
+    str, Shape(r"^(?:[0-9]{1,9}(?::[0-9]{1,9})?|[A-Za-z_][A-Za-z0-9_-]{0,31})$", msg("a name, UID or UID:GID"))
 ]
 
 
@@ -95,7 +103,7 @@ class PythonSpec(RecipeSection):
     one_of = ("version", "path")
     version: Annotated[
         str,
-        Shape(r"^(?:3\.[0-9]{1,2}(?:\.[0-9]{1,3})?|base)$", "a version such as 3.7.5 or 3.10, or `base`"),
+        Shape(r"^(?:3\.[0-9]{1,2}(?:\.[0-9]{1,3})?|base)$", msg("a version such as 3.7.5 or 3.10, or `base`")),
         Doc("A version from conda-forge, or `base` for the base image's `python3`."),
     ] = ""
     path: Annotated[ImagePath, Doc("An interpreter of the base image.")] = ""
@@ -107,7 +115,7 @@ class PipSource(RecipeSection):
     git: Annotated[GitUrl, Doc("A repository to build, submodules included.")] = ""
     ref: Annotated[GitRef, Doc("Branch, tag or commit; the lock pins the commit.")] = "HEAD"
     subdir: Annotated[
-        str, Shape(r"^(?!/)(?!.*\.\.)[\w./ -]*$", "a folder inside the repository"), Doc("The package's folder.")
+        str, Shape(r"^(?!/)(?!.*\.\.)[\w./ -]*$", msg("a folder inside the repository")), Doc("The package's folder.")
     ] = ""
     env: Annotated[dict[VariableName, Line], Doc("Variables for this build alone.")] = msgspec.field(
         default_factory=dict
@@ -154,7 +162,7 @@ class Waiver(RecipeSection):
     subject: Annotated[Line, Doc("What the finding is about, as `smoke` names it. Unset: a check's only finding.")] = ""
     reason: Annotated[
         str,
-        Shape(rf"^ *[^ \t{_NO_CONTROL}][^{_NO_CONTROL}]*$", "one line that says why"),
+        Shape(rf"^ *[^ \t{_NO_CONTROL}][^{_NO_CONTROL}]*$", msg("one line that says why")),
         Doc("Why it does not matter; the report and the evidence show this."),
     ]
 
@@ -207,7 +215,7 @@ class AptSource(RecipeSection):
     name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")]
     url: Annotated[Url, Doc("The repository's address.")]
     suite: Annotated[
-        str, Shape(r"^(?!.*\.\.)[\w./-]+$", "a suite name, or / for a flat repository"), Doc("Suite; `/` if flat.")
+        str, Shape(r"^(?!.*\.\.)[\w./-]+$", msg("a suite name, or / for a flat repository")), Doc("Suite; `/` if flat.")
     ]
     components: Annotated[tuple[Word, ...], Doc("Its components.")] = ("main",)
     key: Annotated[Line, Doc("Path or address of its signing key.")] = ""
@@ -224,7 +232,7 @@ class DnfSource(RecipeSection):
 
 
 class Recipe(RecipeSection):
-    schema: Annotated[str, Shape(r"^1$", "1; a later schema needs a later envbuild"), Doc("Format version.")] = "1"
+    schema: Annotated[str, Shape(r"^1$", msg("1; a later schema needs a later envbuild")), Doc("Format version.")] = "1"
     description: Annotated[Script, Doc("What the image is for.")] = ""
     extends: Annotated[Line, Doc("The name or path of a recipe to build on.")] = ""
     arch: Annotated[tuple[Line, ...], Doc("`amd64`, `arm64` or both. The first is the default.")] = ()

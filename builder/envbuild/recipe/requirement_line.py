@@ -9,6 +9,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from envbuild.errors import InputError, Position
+from envbuild.messages import msg
 from envbuild.recipe.text import Text, address_fault
 from envbuild.secrets import shown_value
 
@@ -88,14 +89,18 @@ def _option(text: str) -> tuple[str, str]:
     name, value = PIP_OPTIONS.long_names.get(match[1]) or match[1], match[2]
     longer = [option for option in PIP_OPTIONS.kept if option.startswith(name)]
     if name not in longer and len(longer) != 1:  # pip takes any start of a name that is not ambiguous
-        raise LineError(f"the option `{name}` is not supported", "remove it; build options go in a `pip` entry's `env`")
+        raise LineError(
+            "TODO",
+            msg("the option `{0}` is not supported", name),
+            msg("remove it; build options go in a `pip` entry's `env`"),
+        )
     name = name if name in longer else longer[0]
     if len(value) > 1 and value[0] in "'\"" and value[-1] == value[0]:
         value = value[1:-1]
     if name not in PIP_OPTIONS.with_value and value:
-        raise LineError(f"`{name}` takes no value", "put each requirement on a line of its own")
+        raise LineError("TODO", msg("`{0}` takes no value", name), msg("put each requirement on a line of its own"))
     if name in PIP_OPTIONS.with_value and not value:
-        raise LineError(f"`{name}` needs a value", "complete or remove the line")
+        raise LineError("TODO", msg("`{0}` needs a value", name), msg("complete or remove the line"))
     return name, value
 
 
@@ -104,12 +109,12 @@ def parse_requirement(text: str) -> Requirement:
         return Requirement(text)
     except (InvalidRequirement, RecursionError) as error:
         if not text.isascii():
-            fix = "it holds a character that is not ASCII; look for full-width punctuation"
+            fix = msg("it holds a character that is not ASCII; look for full-width punctuation")
         elif re.search(r"[\w\]]=\d", text):
-            fix = "write `==` for an exact version"
+            fix = msg("write `==` for an exact version")
         else:
             fix = str(error).splitlines()[0]
-        raise LineError(f"{shown_value('', text)[:120]!r} is not a requirement", fix) from None
+        raise LineError("TODO", msg("{0} is not a requirement", f"{shown_value('', text)[:120]!r}"), fix) from None
 
 
 def parse_wanted(words: Text, options: list[tuple[str, str]]) -> Wanted:
@@ -131,9 +136,15 @@ def parse_wanted(words: Text, options: list[tuple[str, str]]) -> Wanted:
 
 def _hash(option: str, value: str) -> str:
     if option != "--hash":
-        raise LineError(f"`{option}` has no effect after a requirement", "put it on a line of its own")
+        raise LineError(
+            "TODO", msg("`{0}` has no effect after a requirement", option), msg("put it on a line of its own")
+        )
     if not re.fullmatch(r"sha256:[0-9a-fA-F]{64}", value):
-        raise LineError(f"`--hash={value[:80]}`: only sha256 hashes are supported", "write `sha256:` and 64 digits")
+        raise LineError(
+            "TODO",
+            msg("`--hash={0}`: only sha256 hashes are supported", value[:80]),
+            msg("write `sha256:` and 64 digits"),
+        )
     return value.removeprefix("sha256:").lower()
 
 
@@ -145,11 +156,13 @@ def _without_extras(location: str) -> tuple[str, str]:
 def _located(wanted: Wanted, location: str) -> Wanted:
     address, _, text = location.partition("#")
     if "://" in address and (fault := address_fault(address)):
-        raise LineError(f"`{address}` is not a usable address: {fault}", "correct it")
+        raise LineError("TODO", msg("`{0}` is not a usable address: {1}", address, fault), msg("correct it"))
     fragment = {name: values[0] for name, values in parse_qs(text).items()}
     name, subdir = fragment.pop("egg", ""), fragment.pop("subdirectory", "")
     if not re.fullmatch(r"(?!/)(?!.*\.\.)[\w./ -]*", subdir):
-        raise LineError(f"the subdirectory `{subdir}` is not valid", "name a folder inside the package")
+        raise LineError(
+            "TODO", msg("the subdirectory `{0}` is not valid", subdir), msg("name a folder inside the package")
+        )
     hashes = tuple(_hash("--hash", f"{algorithm}:{digest}") for algorithm, digest in fragment.items())
     wanted = wanted._replace(subdir=subdir, hashes=wanted.hashes or hashes)
     if address.startswith("git+"):
@@ -170,13 +183,19 @@ def _located(wanted: Wanted, location: str) -> Wanted:
 
 def _repository(wanted: Wanted, address: str) -> Wanted:
     if "://" not in address:
-        raise LineError(f"`git+{address}` has no scheme", "write git+ssh://git@HOST/PATH or git+https://HOST/PATH")
+        raise LineError(
+            "TODO",
+            msg("`git+{0}` has no scheme", address),
+            msg("write git+ssh://git@HOST/PATH or git+https://HOST/PATH"),
+        )
     if wanted.hashes:
-        raise LineError("a repository has no hash", "remove it; the lock pins the commit")
+        raise LineError("TODO", msg("a repository has no hash"), msg("remove it; the lock pins the commit"))
     parts = urlsplit(address)
     path, _, ref = parts.path.rpartition("@") if "@" in parts.path else (parts.path, "", "HEAD")
     if not ref or ref.startswith("-"):
-        raise LineError(f"the git ref `{ref}` is not valid", "name a branch, tag or commit after `@`")
+        raise LineError(
+            "TODO", msg("the git ref `{0}` is not valid", ref), msg("name a branch, tag or commit after `@`")
+        )
     url = f"{parts.scheme}://{parts.netloc}{path}" + (parts.query and f"?{parts.query}")
     return wanted._replace(location=Text(url, wanted.where), ref=unquote(ref))
 
@@ -184,15 +203,19 @@ def _repository(wanted: Wanted, address: str) -> Wanted:
 def _distribution_of_file(address: str) -> str:
     """Empty for a source archive, whose name need not tell."""
     if system := re.match(r"(hg|svn|bzr)\+", address):
-        raise LineError(f"`{system[0]}` repositories are not supported", "name a source archive or a `git+` address")
+        raise LineError(
+            "TODO",
+            msg("`{0}` repositories are not supported", system[0]),
+            msg("name a source archive or a `git+` address"),
+        )
     name = file_name(address)
     if not name.endswith(ARCHIVE_SUFFIXES):
-        fix = "name a wheel, a source archive, a `git+` address, or a folder as ./NAME"
-        raise LineError(f"`{address}` is not a package file", fix)
+        fix = msg("name a wheel, a source archive, a `git+` address, or a folder as ./NAME")
+        raise LineError("TODO", msg("`{0}` is not a package file", address), fix)
     try:
         return parse_wheel_filename(name)[0] if name.endswith(".whl") else ""
     except InvalidWheelFilename as error:
-        raise LineError(str(error), "keep the name that the wheel was published with") from None
+        raise LineError("TODO", str(error), msg("keep the name that the wheel was published with")) from None
 
 
 def file_name(location: str) -> str:

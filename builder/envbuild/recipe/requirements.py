@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.recipe.model import Index
 from envbuild.recipe.requirement_line import LineError, Wanted, parse_requirement, parse_wanted, split_options
 from envbuild.recipe.text import MAX_REQUIREMENTS_BYTES, Text, address_fault, local_path, read_text, real_path
@@ -42,13 +43,13 @@ class Requirements:
                 for name, value in options:
                     self._option(name, Text(value, text.where), as_constraint)
         except LineError as error:
-            self.problems.append(Problem(text.where, redact(error.what), error.fix))
+            self.problems.append(Problem(text.where, "TODO", redact(error.what), error.fix))
 
     def parse(self, text: Text) -> Requirement | None:
         try:
             return parse_requirement(text)
         except LineError as error:
-            self.problems.append(Problem(text.where, redact(error.what), error.fix))
+            self.problems.append(Problem(text.where, "TODO", redact(error.what), error.fix))
             return None
 
     def _requirement(self, words: Text, options: list[tuple[str, str]], as_constraint: bool) -> None:
@@ -56,7 +57,7 @@ class Requirements:
         if not as_constraint:
             self.wanted.append(wanted)
         elif wanted.location or not wanted.requirement:
-            raise LineError("a constraint cannot name an address or a file", "make it a requirement")
+            raise LineError("TODO", msg("a constraint cannot name an address or a file"), msg("make it a requirement"))
         else:
             self.constraints.append(str(wanted.requirement))
             self.constraint_places.append(wanted.where)
@@ -71,7 +72,11 @@ class Requirements:
             self.flags.add(name)
         elif name in ("--requirement", "--constraint"):
             if "://" in value:
-                raise LineError(f"`{name}` cannot read an address", "save that file beside this one, and name it")
+                raise LineError(
+                    "TODO",
+                    msg("`{0}` cannot read an address", name),
+                    msg("save that file beside this one, and name it"),
+                )
             self.read(local_path(value), value.where, as_constraint or name == "--constraint")
         elif name in ("--index-url", "--extra-index-url", "--find-links"):
             self._index(name, value)
@@ -81,14 +86,18 @@ class Requirements:
             self.resolver_options += [f"{name}={package.strip()}" for package in value.split(",")]
         elif name == "--editable":
             if as_constraint:
-                raise LineError("a constraint cannot name an address or a file", "make it a requirement")
+                raise LineError(
+                    "TODO", msg("a constraint cannot name an address or a file"), msg("make it a requirement")
+                )
             is_bare_folder = re.fullmatch(r"\w[\w./-]*(\[.*\])?", value) and os.path.isdir(
                 value.where.file.parent / value.partition("[")[0]
             )
             self._requirement(Text(f"./{value}", value.where) if is_bare_folder else value, [], as_constraint)
             self.wanted[-1] = self.wanted[-1]._replace(editable=True)
         else:
-            raise LineError(f"`{name}` belongs after a requirement", "end the line before it with a backslash")
+            raise LineError(
+                "TODO", msg("`{0}` belongs after a requirement", name), msg("end the line before it with a backslash")
+            )
 
     def _index(self, option: str, value: Text) -> None:
         url: str = value
@@ -96,7 +105,9 @@ class Requirements:
             url = real_path(local_path(value)).as_uri()
             self.index_folders[url] = value
         elif fault := address_fault(value):
-            raise LineError(f"`{option} {value}` is not a usable address: {fault}", "correct it")
+            raise LineError(
+                "TODO", msg("`{0} {1}` is not a usable address: {2}", option, value, fault), msg("correct it")
+            )
         if option == "--index-url":  # the last one holds
             self.indexes = [index for index in self.indexes if index.name != "pypi"]
         self.indexes.append(
@@ -106,11 +117,19 @@ class Requirements:
     def read(self, path: Path, named_at: Position, as_constraint: bool = False) -> None:
         path = real_path(path)
         if path in self._reading or len(self.files) >= MAX_INCLUDED_FILES:
-            what = f"{path.name} includes itself" if path in self._reading else f"over {MAX_INCLUDED_FILES} includes"
-            self.problems.append(Problem(named_at, what, "remove this line"))
+            what = (
+                msg("{0} includes itself", path.name)
+                if path in self._reading
+                else msg("over {0} includes", MAX_INCLUDED_FILES)
+            )
+            self.problems.append(Problem(named_at, "TODO", what, msg("remove this line")))
             return
         if not os.path.isfile(path):
-            self.problems.append(Problem(named_at, f"{path} does not exist", "paths start at the file that names them"))
+            self.problems.append(
+                Problem(
+                    named_at, "TODO", msg("{0} does not exist", path), msg("paths start at the file that names them")
+                )
+            )
             return
         try:
             lines = logical_lines(path)
@@ -137,6 +156,6 @@ def logical_lines(path: Path) -> list[Text]:
             lines.append(Text(pending + line, Position(path, start, 1)))
             pending = ""
         if len(lines) > MAX_LINES:
-            what = f"has more than {MAX_LINES:,} requirements"
-            raise RecipeError([Problem(Position(path, number, 1), what, "is this the right file?")])
+            what = msg("has more than {0} requirements", f"{MAX_LINES:,}")
+            raise RecipeError([Problem(Position(path, number, 1), "TODO", what, msg("is this the right file?"))])
     return lines

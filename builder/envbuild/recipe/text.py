@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.text import encoding_of
 
 MAX_FILE_BYTES = 1_000_000
@@ -40,13 +41,13 @@ def real_path(path: Path) -> Path:
 def address_fault(url: str) -> str:
     """Why no client could use it. Empty if one may."""
     if re.search(r"\s", url) and not url.startswith(("file:", "git+file:")):
-        return "it holds a space"
+        return msg("it holds a space")
     try:
         parts = urlsplit(re.sub(r"\$\{\w+\}", "0", url))
         _ = parts.port
     except ValueError:  # its message may quote a password
-        return "its host or port is malformed"
-    return "it has no host" if parts.scheme in ("http", "https") and not parts.hostname else ""
+        return msg("its host or port is malformed")
+    return msg("it has no host") if parts.scheme in ("http", "https") and not parts.hostname else ""
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -55,10 +56,23 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)
     except OSError as error:
-        raise RecipeError([Problem(Position(path), f"cannot be read: {error.strerror}", "check the path")]) from None
+        raise RecipeError(
+            [Problem(Position(path), "TODO", msg("cannot be read: {0}", error.strerror), msg("check the path"))]
+        ) from None
     if len(data) > limit:
-        raise RecipeError([Problem(Position(path), f"is larger than {limit:,} bytes", "is this the right file?")])
+        raise RecipeError(
+            [
+                Problem(
+                    Position(path),
+                    "TODO",
+                    msg("is larger than {0} bytes", f"{limit:,}"),
+                    msg("is this the right file?"),
+                )
+            ]
+        )
     try:
         return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
-        raise RecipeError([Problem(Position(path), "is not UTF-8, UTF-16 or GBK text", "save it as UTF-8")]) from None
+        raise RecipeError(
+            [Problem(Position(path), "TODO", msg("is not UTF-8, UTF-16 or GBK text"), msg("save it as UTF-8"))]
+        ) from None

@@ -16,6 +16,7 @@ from envbuild.fetch.formats import bunzip2, extract_program, seed_archive
 from envbuild.fetch.snapshots import restore, stored_file
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, file_sha256, link_or_copy, plain_mode, remove, stamps_below, write_if_changed
+from envbuild.messages import msg
 from envbuild.plan.locked import LockedPlan, Snapshot
 from envbuild.plan.model import Copy
 from envbuild.plan.pins import NATIVE, Entry, Sections, entries_of, is_zipped, mounted_name
@@ -91,10 +92,19 @@ def _unzip(archive: Path, entry: Entry, destination: Path) -> None:
         extract_installer(str(archive), entry.name, str(destination))
     except UnexpectedZip as found:
         raise InputError(
-            f"{entry.name} could not be taken out of {entry.file}, which holds:\n{indent(str(found), '    ')}",
-            f"the download is kept as {archive}\n"
-            f"unpack it yourself, put the installer in the vendor folder as {entry.name} with no zip beside it, "
-            "and build again",
+            "TODO",
+            msg(
+                "{0} could not be taken out of {1}, which holds:\n{2}",
+                entry.name,
+                entry.file,
+                indent(str(found), "    "),
+            ),
+            msg(
+                "the download is kept as {0}\nunpack it yourself, put the installer in the vendor folder as {1} "
+                "with no zip beside it, and build again",
+                archive,
+                entry.name,
+            ),
         ) from None
 
 

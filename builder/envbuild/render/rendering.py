@@ -6,6 +6,7 @@ from pathlib import Path
 
 from envbuild.errors import InputError, shown
 from envbuild.files import write_if_changed
+from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections
 from envbuild.render.dockerfile import dockerfile
@@ -42,7 +43,11 @@ def write_rendering(path: Path, text: str, force: bool = False) -> bool:
     seal = _SEAL.search(present or "")
     if present is not None and not force and not (seal and seal[1] == _checksum(present[: seal.start()])):
         raise InputError(
-            f"{shown(path)} was edited by hand, so it is left alone",
-            "move the change into the recipe (`run:`, `env:`, `files:`), then `envbuild render --force` writes over it",
+            "TODO",
+            msg("{0} was edited by hand, so it is left alone", shown(path)),
+            msg(
+                "move the change into the recipe (`run:`, `env:`, `files:`), then `envbuild render --force` writes "
+                "over it"
+            ),
         )
     return write_if_changed(path, text)

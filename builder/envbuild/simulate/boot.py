@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from envbuild.catalog.targets.job import boot_stand_in
+from envbuild.messages import msg
 from envbuild.progress import warn
 from envbuild.quoting import shell_words
 from envbuild.simulate.cluster import Cluster
@@ -75,4 +76,9 @@ def _split(line: str) -> list[str]:
 def _warn_of_buckets(line: str, cluster: Cluster) -> None:
     schemes = "|".join(map(re.escape, cluster.layout.bucket_schemes))
     if schemes and (bucket := re.search(rf"\b(?:{schemes})://[^\s'\"]*", line)):
-        warn(f"a simulated job has no network, so {bucket[0]} is out of reach; pass folders with --data and --output")
+        warn(
+            msg(
+                "a simulated job has no network, so {0} is out of reach; pass folders with --data and --output",
+                bucket[0],
+            )
+        )

@@ -7,6 +7,7 @@ from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.stacks.host import Cards, find_cards
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
+from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.simulate.cluster import Cluster
 
@@ -34,7 +35,7 @@ def share_cards(
     found = find_cards(host, wanted).numbers if usable or wanted else ()
     if len(found) < needed:
         if host.cards:
-            say(f"The job gets no real card: it asks for {needed}, and this machine has {len(found)}")
+            say(msg("The job gets no real card: it asks for {0}, and this machine has {1}", needed, len(found)))
         return (), [Cards()] * cluster.nodes
     shares = [found[start : start + cluster.cards] for start in range(0, needed, cluster.cards)]
     return found[:needed], [find_cards(host, share) for share in shares]

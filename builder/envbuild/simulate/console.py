@@ -5,7 +5,7 @@ import re
 from envbuild.catalog.expectation import Service
 from envbuild.catalog.targets import load_target, registries
 from envbuild.catalog.targets.job import load_job_layout
-from envbuild.language import translated
+from envbuild.messages import msg, translated
 
 
 def console_lines(target: str, arch: str, image: str, service: Service | None = None) -> list[str]:
@@ -14,15 +14,19 @@ def console_lines(target: str, arch: str, image: str, service: Service | None = 
     if not fields:
         return []
     title, width = load_target(target).title, max(map(len, fields))
-    heading = f"After `envbuild publish`, enter this in the console of {title}:"
+    heading = msg("After `envbuild publish`, enter this in the console of {0}:", title)
     facts = {"image": image.rpartition("/")[2], "arch": load_target(target).arch_names.get(arch, arch)}
     if service := service or load_target(target).service:
-        check = f"HTTP request, {service.health_path}" if service.health_path else f"Command, {service.health_command}"
+        check = (
+            msg("HTTP request, {0}", service.health_path)
+            if service.health_path
+            else msg("Command, {0}", service.health_command)
+        )
         facts |= {"port": str(service.port), "health_check": check}
     if "/" in image and any(
         target in rules.targets and re.fullmatch(rules.hosts, image.partition("/")[0]) for rules in registries()
     ):
         # It is where the platform pulls from, so the address needs no placeholders.
-        heading, facts["image"] = f"Enter this in the console of {title}:", image
+        heading, facts["image"] = msg("Enter this in the console of {0}:", title), image
         fields = {name: re.sub(r"\S*\{image\}", "{image}", text) for name, text in fields.items()}
     return [heading, *(f"  {name:{width}}  {translated(text.format(**facts))}" for name, text in fields.items())]

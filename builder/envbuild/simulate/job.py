@@ -14,6 +14,7 @@ from envbuild.catalog.stacks.host import Cards
 from envbuild.engines.model import ContainerSpec, Image, Port
 from envbuild.engines.protocol import Container, Engine
 from envbuild.errors import shown
+from envbuild.messages import msg, plural
 from envbuild.progress import activity, hushed, say, warn
 from envbuild.quoting import shell_words
 from envbuild.render.metadata import payload_files
@@ -22,7 +23,7 @@ from envbuild.simulate.boot import boot_command
 from envbuild.simulate.cluster import Cluster
 from envbuild.simulate.node import VISITING_FILES, node
 from envbuild.simulate.transfer import copy_out, exceeds, folder_members, links_out_of, with_data
-from envbuild.text import abbreviate, counted
+from envbuild.text import abbreviate
 
 TIMED_OUT = 124
 STOP_SECONDS = 20  # longer than the launcher gives its ranks
@@ -51,7 +52,10 @@ def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str
         return _serve(job, on_line)
     boot = boot_command(job.words, job.cluster, bool(job.code), lambda path: _read(job, path), bool(job.network))
     arguments = job.cluster.layout.arguments(bool(job.data), bool(job.output))
-    say(f"Boot command: {boot.line}" + (f"\nThe platform adds: {shell_words(*arguments)}" if arguments else ""))
+    say(
+        msg("Boot command: {0}", boot.line)
+        + (msg("\nThe platform adds: {0}", shell_words(*arguments)) if arguments else "")
+    )
     with _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes, hushed():
         return _run_all(job, boxes, on_line), boot.line
 
@@ -59,8 +63,10 @@ def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str
 def _serve(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]:
     """The image's own command, as the container's first process."""
     command = (*job.image.entrypoint, *job.image.cmd)
-    places = "".join(f"\n  port {port.inside} is at http://{port.address}:{port.outside}/" for port in job.ports)
-    say(f"Serving with: {redact(shell_words(*command))}; Ctrl-C stops it{places}")
+    places = "".join(
+        msg("\n  port {0} is at http://{1}:{2}/", port.inside, port.address, port.outside) for port in job.ports
+    )
+    say(msg("Serving with: {0}; Ctrl-C stops it{1}", redact(shell_words(*command)), places))
     with _nodes(job, ContainerSpec(job.image, command), False) as boxes, hushed():
         return _run_all(job, boxes, on_line), shell_words(*command)
 
@@ -89,7 +95,7 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iter
         spec, data = with_data(engine, spec, cluster, job.data, [job.output] if job.output else [])
         files |= data
     with ExitStack() as stack:
-        with activity(f"Preparing {counted(cluster.nodes, 'node')}"):
+        with activity(msg("Preparing {0}", plural(cluster.nodes, "{0} node", "{0} nodes"))):
             if cluster.nodes > 1:
                 spec = replace(spec, network_of=stack.enter_context(_shared_network(job)))
             else:
@@ -105,7 +111,7 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iter
         finally:  # a checkpoint of a failed or interrupted job is worth keeping
             if job.output:
                 count = copy_out(boxes, cluster.layout.output, job.output)
-                say(f"Output files copied to {shown(job.output)}: {count}")
+                say(msg("Output files copied to {0}: {1}", shown(job.output), count))
 
 
 def _code(job: SimulatedJob) -> dict[str, Content]:
@@ -114,10 +120,15 @@ def _code(job: SimulatedJob) -> dict[str, Content]:
     layout = job.cluster.layout
     files = folder_members(job.code, job.cluster.code, [path for path in (job.data, job.output) if path])
     if layout.max_code_files and exceeds(files, layout.max_code_files, layout.max_code_bytes):
-        limits = f"{layout.max_code_files} files or {layout.max_code_bytes / 1e9:g} GB"
-        warn(f"the platform refuses a code folder of more than {limits}, as {shown(job.code)} is")
+        limits = msg("{0} files or {1} GB", layout.max_code_files, f"{layout.max_code_bytes / 1000000000.0:g}")
+        warn(msg("the platform refuses a code folder of more than {0}, as {1} is", limits, shown(job.code)))
     if links := [shown(link) for link in links_out_of(job.code, files)]:
-        warn(f"the job cannot follow {abbreviate(links)} out of the code folder; if it needs that, put a copy there")
+        warn(
+            msg(
+                "the job cannot follow {0} out of the code folder; if it needs that, put a copy there",
+                abbreviate(links),
+            )
+        )
     return files
 
 
@@ -136,7 +147,7 @@ def _run_all(job: SimulatedJob, boxes: list[Container], on_line: Callable[[str],
     printing = threading.Lock()
 
     def run(index: int) -> int | None:
-        mark = f"[node {index}] " if len(boxes) > 1 else ""
+        mark = msg("[node {0}] ", index) if len(boxes) > 1 else ""
 
         def pass_on(line: str) -> None:
             with printing:
@@ -149,7 +160,7 @@ def _run_all(job: SimulatedJob, boxes: list[Container], on_line: Callable[[str],
         try:
             for ended in as_completed(running):
                 if (status := ended.result()) is None:
-                    say(f"The job did not end within {job.timeout:g} s")
+                    say(msg("The job did not end within {0} s", f"{job.timeout:g}"))
                 if status != 0:
                     return TIMED_OUT if status is None else status
             return 0

@@ -14,6 +14,7 @@ from envbuild.engines.model import ContainerSpec
 from envbuild.engines.protocol import Container, Engine
 from envbuild.errors import Failed, shown
 from envbuild.files import walk
+from envbuild.messages import msg
 from envbuild.progress import say, warn
 from envbuild.simulate.cluster import Cluster
 from envbuild.simulate.node import as_a_job
@@ -64,7 +65,7 @@ def with_data(
     """The container with the data mounted, or else the files to copy in."""
     inside = cluster.layout.data
     if should_mount(engine, as_a_job(spec, cluster), data, inside):
-        say(f"{shown(data)} is large, so it is mounted read-only instead of copied")
+        say(msg("{0} is large, so it is mounted read-only instead of copied", shown(data)))
         return replace(spec, read_only={inside: data}), {}
     members = folder_members(data, inside, without)
     return spec, members | _behind_links(members)
@@ -114,7 +115,7 @@ def copy_out(boxes: Sequence[Container], inside: str, destination: Path) -> int:
             with suppress(OSError):
                 own.rmdir()
         if own.exists():
-            say(f"Files of node {index} whose names are taken are in {shown(own)}")
+            say(msg("Files of node {0} whose names are taken are in {1}", index, shown(own)))
     return len(placed)
 
 
@@ -150,4 +151,4 @@ def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, inside: str, destina
     try:
         extract_inside(tar, member, destination)
     except tarfile.TarError as error:
-        warn(f"{shown(destination.parent / member.name)} was not copied back: {error}")
+        warn(msg("{0} was not copied back: {1}", shown(destination.parent / member.name), error))

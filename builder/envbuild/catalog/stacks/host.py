@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from envbuild.arch import host_root
 from envbuild.catalog.stacks.model import Host, Release
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.payload.cards import WSL_GPU, find_device_files, visible_cards
 
 
@@ -36,7 +37,11 @@ def find_cards(host: Host, wanted: tuple[int, ...] = ()) -> Cards:
     cards = find_device_files(search, str(root))
     if absent := sorted(set(wanted) - set(cards)):
         found = ", ".join(map(str, sorted(cards))) or "none"
-        raise InputError(f"this machine has no card {absent[0]} for this image's stack", f"cards found: {found}")
+        raise InputError(
+            "TODO",
+            msg("this machine has no card {0} for this image's stack", absent[0]),
+            msg("cards found: {0}", found),
+        )
     numbers = wanted or tuple(visible_cards(cards, search, os.environ))
     if not numbers:
         return Cards()
@@ -71,14 +76,18 @@ def _driver_version(host: Host, root: Path) -> str:
 def judge_driver(found: str, release: Release | None) -> tuple[Literal["pass", "warn", "fail", "skip"], str]:
     """A check's status, and why."""
     if not found:
-        return "skip", "the driver's version could not be read"
+        return "skip", msg("the driver's version could not be read")
     if not release or not (release.driver or release.driver_minimum):
-        return "skip", f"driver {found}; no requirement is known for this release"
+        return "skip", msg("driver {0}; no requirement is known for this release", found)
     if release.driver_minimum and _order(found) < _order(release.driver_minimum):
-        return "fail", f"driver {found} is older than {release.driver_minimum}, which {release.version} needs"
+        return "fail", msg(
+            "driver {0} is older than {1}, which {2} needs", found, release.driver_minimum, release.version
+        )
     if release.driver and _order(found) < _order(release.driver):
-        return "warn", f"driver {found} is older than {release.driver}, which the vendor pairs with {release.version}"
-    return "pass", f"driver {found} suits {release.version}"
+        return "warn", msg(
+            "driver {0} is older than {1}, which the vendor pairs with {2}", found, release.driver, release.version
+        )
+    return "pass", msg("driver {0} suits {1}", found, release.version)
 
 
 def _order(version: str) -> list[int]:

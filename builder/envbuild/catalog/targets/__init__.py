@@ -10,6 +10,7 @@ from envbuild.catalog.targets.model import RegistryRules, Target
 from envbuild.catalog.targets.sizes import SizeLimits
 from envbuild.datafiles import load_table
 from envbuild.errors import InputError, suggestion
+from envbuild.messages import msg
 
 _ROOT = Path(__file__).parent
 
@@ -29,7 +30,7 @@ def load_target(name: str) -> Target:
 
 def require_target(typed: str) -> Target:
     if typed.lower() not in target_names():
-        raise InputError(f"unknown target `{typed}`", suggestion(typed, target_names()))
+        raise InputError("TODO", msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
     return load_target(typed.lower())
 
 

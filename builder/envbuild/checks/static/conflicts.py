@@ -12,16 +12,16 @@ from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.python import PythonInstall
 from envbuild.lock.conflicts import is_own_code
-from envbuild.text import counted
+from envbuild.messages import msg, plural
 
 
 def check_conflicts(context: CheckContext) -> Iterator[Check]:
     python = context.inventory.python
     if not python or not any(python.recorded.values()):
-        yield skipped("conflicts", "no Python distribution lists its files")
+        yield skipped("conflicts", msg("no Python distribution lists its files"))
         return
     findings = [*_overwritten(context, python), *_installed_twice(python)]
-    yield verdict("conflicts", findings, f"no two of {len(python.distributions)} distributions own one file")
+    yield verdict("conflicts", findings, msg("no two of {0} distributions own one file", len(python.distributions)))
 
 
 def lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
@@ -45,15 +45,20 @@ def _overwritten(context: CheckContext, python: PythonInstall) -> Iterator[Fault
     native = {name: half for half in load_needs().native for name in half.of}
     for (name, winner), paths in lost_files(python).items():
         own, others = python.recorded[name], python.recorded[winner]
-        cause = f"{name} has lost {counted(len(paths), 'file')} to {winner}, such as {paths[0]}"
-        fix = f"`pip uninstall {name} {winner}`, then install only one of them"
+        cause = msg(
+            "{0} has lost {1} to {2}, such as {3}", name, plural(len(paths), "{0} file", "{0} files"), winner, paths[0]
+        )
+        fix = msg("`pip uninstall {0} {1}`, then install only one of them", name, winner)
         # Two builds of one project share most files, and the later one mostly serves for both.
         is_same_project = 2 * len(own.keys() & others.keys()) >= min(len(own), len(others))
         site = posixpath.dirname(python.distributions[name].location)
         lost_its_top = any(path.endswith("/__init__.py") and path.count("/") == site.count("/") + 2 for path in paths)
         if name in native and winner not in native and any(path.endswith(".so") for path in paths):
             yield Fault(
-                True, f"{cause}: {native[name].without}", f"`pip uninstall {name} {winner}`, then install {name}", name
+                True,
+                f"{cause}: {native[name].without}",
+                msg("`pip uninstall {0} {1}`, then install {0}", name, winner),
+                name,
             )
         else:
             yield Fault(
@@ -80,10 +85,15 @@ def _installed_twice(python: PythonInstall) -> Iterator[Fault]:
             own, package = from_conda.get(name, ("", "")) if folder.startswith(python.standard) else ("", "")
             wheels = [info for info in infos if info.endswith(".dist-info")]
             if name not in INSTALLERS and own and (later := [info for info in wheels if info != own]):
-                cause = f"{name} is from both conda ({own}) and pip ({later[0]})"
+                cause = msg("{0} is from both conda ({1}) and pip ({2})", name, own, later[0])
                 yield Fault(
-                    False, cause, f"take it from one: `conda remove --force {package}`, then install it again", name
+                    False,
+                    cause,
+                    msg("take it from one: `conda remove --force {0}`, then install it again", package),
+                    name,
                 )
             elif len(wheels) > 1:
-                cause = f"{name} is installed twice in {folder}: {', '.join(wheels)}"
-                yield Fault(False, cause, f"`pip uninstall {name}` until none is left, then install it again", name)
+                cause = msg("{0} is installed twice in {1}: {2}", name, folder, ", ".join(wheels))
+                yield Fault(
+                    False, cause, msg("`pip uninstall {0}` until none is left, then install it again", name), name
+                )

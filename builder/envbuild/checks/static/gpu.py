@@ -15,6 +15,7 @@ from envbuild.checks.report import Check
 from envbuild.errors import InputError
 from envbuild.image.gpu_code import card_target, is_comparable, serves, targets_in_name
 from envbuild.image.inventory import matches
+from envbuild.messages import msg
 
 
 def named_card(typed: str) -> str:
@@ -26,7 +27,9 @@ def named_card(typed: str) -> str:
     if card := names.get(typed.lower()) or card_target(typed):
         return card
     cards = ", ".join(f"{name} ({target})" for name, target in names.items())
-    raise InputError(f"--gpu cannot be `{typed}`", f"give a card or an architecture, such as: {cards}")
+    raise InputError(
+        "TODO", msg("--gpu cannot be `{0}`", typed), msg("give a card or an architecture, such as: {0}", cards)
+    )
 
 
 def _host_cards(source: HostCard) -> list[str]:
@@ -74,21 +77,29 @@ def check_gpu_code(context: CheckContext) -> Iterator[Check]:
         return
     code = {name for vital, names in held.values() if vital for name in names}
     if not code:
-        yield skipped("gpu-code", "no library lists its GPU architectures")
+        yield skipped("gpu-code", msg("no library lists its GPU architectures"))
     elif not cards:
-        yield skipped("gpu-code", f"no card is here or named with --gpu; there is code for {_listing(code)}")
+        yield skipped("gpu-code", msg("no card is here or named with --gpu; there is code for {0}", _listing(code)))
     elif any(name.endswith("generic") for name in code) and not code.issuperset(cards):
-        yield skipped("gpu-code", f"the code is for whole families of cards: {_listing(code)}")
+        yield skipped("gpu-code", msg("the code is for whole families of cards: {0}", _listing(code)))
     else:
         findings = (
             Fault(
                 vital,
-                f"{path}{'' if vital else ' (optional)'} has no code for {card}, only for {_listing(names)}",
-                f"install a build that includes {card}, or use a card that this one supports",
+                msg(
+                    "{0}{1} has no code for {2}, only for {3}",
+                    path,
+                    "" if vital else " (optional)",
+                    card,
+                    _listing(names),
+                ),
+                msg("install a build that includes {0}, or use a card that this one supports", card),
                 path,
             )
             for card in cards
             for path, (vital, names) in held.items()
             if (vital or is_comparable(names, card)) and not serves(names, card)
         )
-        yield verdict("gpu-code", findings, f"{len(held)} libraries have code that runs on {', '.join(cards)}")
+        yield verdict(
+            "gpu-code", findings, msg("{0} libraries have code that runs on {1}", len(held), ", ".join(cards))
+        )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from envbuild.catalog.needs import load_needs
 from envbuild.catalog.os_packages import install_advice, package_holding
 from envbuild.image.inventory import ImageInventory, matches
+from envbuild.messages import msg
 
 
 def missing_library_fix(inventory: ImageInventory, user: str, names: Sequence[str]) -> str:
@@ -16,7 +17,7 @@ def missing_library_fix(inventory: ImageInventory, user: str, names: Sequence[st
     recorded = inventory.python.recorded if inventory.python else {}
     for need in table.needs:
         if need.instead and set(need.linked) & set(names) and any(user in recorded.get(name, ()) for name in need.of):
-            fixes.append(f"or use {need.instead} instead")
+            fixes.append(msg("or use {0} instead", need.instead))
     return "; ".join(dict.fromkeys(filter(None, fixes)))
 
 
@@ -30,12 +31,12 @@ def _fix_in_place(inventory: ImageInventory, name: str) -> str:
     for path in (each for each in tree.nodes if each.endswith(f"/{name}") and tree.real(each)):
         elf = tree.elf(path)
         if not elf or elf.damage:
-            return f"{path} is no whole library; install it again"
+            return msg("{0} is no whole library; install it again", path)
         if elf.arch != inventory.image.arch:
-            return f"{path} is for {elf.arch}; install the {inventory.image.arch} build"
+            return msg("{0} is for {1}; install the {2} build", path, elf.arch, inventory.image.arch)
         if closed := tree.barrier(inventory.who, path):
-            return f"uid {inventory.who.uid} may not read {closed}; open it to all users (chmod -R a+rX)"
+            return msg("uid {0} may not read {1}; open it to all users (chmod -R a+rX)", inventory.who.uid, closed)
         if package_holding(name) and "-packages/" in path:
             continue  # another package's private copy
-        return f"add {posixpath.dirname(path)} to LD_LIBRARY_PATH with ENV, or to ld.so.conf and run ldconfig"
+        return msg("add {0} to LD_LIBRARY_PATH with ENV, or to ld.so.conf and run ldconfig", posixpath.dirname(path))
     return ""

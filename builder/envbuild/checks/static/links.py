@@ -12,6 +12,7 @@ from envbuild.checks.static.late_libraries import LateLibrary, late_libraries
 from envbuild.checks.static.library_fixes import missing_library_fix
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult, Need
+from envbuild.messages import msg
 from envbuild.text import abbreviate
 
 _OF_NO_USE_IN_A_JOB = ("_tkinter",)
@@ -20,14 +21,14 @@ _OF_NO_USE_IN_A_JOB = ("_tkinter",)
 def check_links(context: CheckContext) -> Iterator[Check]:
     inventory = context.inventory
     if not inventory.first_loads and not inventory.process.start.objects:
-        yield skipped("links", "the image has no Python or plug-in that this user could load")
+        yield skipped("links", msg("the image has no Python or plug-in that this user could load"))
         return
     loads = final_loads(inventory)
     absent = {need.name for outcome in loads.values() for need in outcome.unmet if inventory.is_from_host(need.name)}
     late = list(late_libraries(inventory, context.expect.imports.distributions))
-    good = f"{len(loads) + len(late)} extension modules and plug-ins find their libraries"
+    good = msg("{0} extension modules and plug-ins find their libraries", len(loads) + len(late))
     if absent:
-        good += f"; the host's driver supplies {abbreviate(sorted(absent))}"
+        good += msg("; the host's driver supplies {0}", abbreviate(sorted(absent)))
     faults = [*_unmet(inventory, loads, late), *_undefined(inventory, loads, late), *_unreadable(inventory)]
     yield verdict("links", faults, good)
 
@@ -89,7 +90,7 @@ def _roots(
         _Root(
             each.path,
             each.outcome,
-            f"{each.distribution}'s {posixpath.basename(each.path)}",
+            msg("{0}'s {1}", each.distribution, posixpath.basename(each.path)),
             each.vital,
             each.without,
             "" if each.vital else each.distribution,
@@ -123,15 +124,15 @@ def _fault(inventory: ImageInventory, gaps: list[_Gap]) -> Fault:
     need, root, titles, package = gaps[0]
     who = abbreviate(list(titles), 2) + ("" if root.vital else " (optional)")
     if all(gap.need.by != root.path for gap in gaps):
-        who += f", through {posixpath.basename(need.by)},"
+        who += msg(", through {0},", posixpath.basename(need.by))
     without = f": {root.without}" if root.without else ""
     if need.version:
         versions = abbreviate([gap.need.version for gap in gaps], 3)
-        cause = f"{who} needs {versions} of {need.name}, which {need.found} lacks{without}"
-        fix = f"use a newer {need.name} (or base image), or a build made for this one"
+        cause = msg("{0} needs {1} of {2}, which {3} lacks{4}", who, versions, need.name, need.found, without)
+        fix = msg("use a newer {0} (or base image), or a build made for this one", need.name)
         return Fault(root.vital, cause, fix, package or root.path)
     names = [gap.need.name for gap in gaps]
-    cause = f"{who} needs {abbreviate(names)}, which the loader will not find{without}"
+    cause = msg("{0} needs {1}, which the loader will not find{2}", who, abbreviate(names), without)
     return Fault(root.vital, cause, missing_library_fix(inventory, root.path, names), package or root.path)
 
 
@@ -154,13 +155,15 @@ def _undefined(inventory: ImageInventory, loads: dict[str, LoadResult], late: li
         for path in (path for path in root.outcome.objects if absent[path] and path not in told):
             told.add(path)
             certain = [name for name in absent[path] if name in nowhere]
-            cause = f"{root.title}: nothing defines {abbreviate(certain or absent[path], 2)}, which {path} needs"
-            fix = "it was built against another version of a library; install a matching build"
+            cause = msg(
+                "{0}: nothing defines {1}, which {2} needs", root.title, abbreviate(certain or absent[path], 2), path
+            )
+            fix = msg("it was built against another version of a library; install a matching build")
             yield Fault(root.vital and bool(certain), cause, fix, inventory.owner_of(path) or path)
 
 
 def _unreadable(inventory: ImageInventory) -> Iterator[Fault]:
     paths = [*inventory.essential, *inventory.plugins, *([inventory.python.program] if inventory.python else [])]
     for closed in filter(None, (inventory.tree.barrier(inventory.who, path) for path in paths)):
-        fix = f"open it to all users: chmod -R a+rX {closed}"
-        yield Fault(True, f"uid {inventory.who.uid} may not read {closed}", fix, closed)
+        fix = msg("open it to all users: chmod -R a+rX {0}", closed)
+        yield Fault(True, msg("uid {0} may not read {1}", inventory.who.uid, closed), fix, closed)

@@ -10,6 +10,7 @@ from envbuild.checks.static.links import label, required
 from envbuild.image.inventory import ImageInventory, all_signatures
 from envbuild.image.loader import Shadow
 from envbuild.image.tree import is_below
+from envbuild.messages import msg
 from envbuild.text import abbreviate
 
 
@@ -17,10 +18,14 @@ def check_loader_path(context: CheckContext) -> Iterator[Check]:
     inventory, wanted = context.inventory, context.expect.arch
     findings = list(_foreign(inventory))
     if inventory.image.arch != wanted:
-        findings.append(Fault(True, f"the image is for {inventory.image.arch}, not {wanted}", "build it again"))
+        findings.append(
+            Fault(True, msg("the image is for {0}, not {1}", inventory.image.arch, wanted), msg("build it again"))
+        )
     yield verdict("arch", findings, f"linux/{inventory.image.arch}")
-    yield verdict("shadowed", _shadowed(inventory), "LD_LIBRARY_PATH hides no library behind another version")
-    yield verdict("driver-libraries", _drivers(inventory), "no driver, stub or compat library is on the loader's path")
+    yield verdict("shadowed", _shadowed(inventory), msg("LD_LIBRARY_PATH hides no library behind another version"))
+    yield verdict(
+        "driver-libraries", _drivers(inventory), msg("no driver, stub or compat library is on the loader's path")
+    )
 
 
 def _foreign(inventory: ImageInventory) -> Iterator[Fault]:
@@ -36,9 +41,16 @@ def _foreign(inventory: ImageInventory) -> Iterator[Fault]:
     wrong = {path: elf for path, elf in elf_files.items() if elf and (elf.arch != arch or elf.damage)}
     vital = {*programs, "/bin/sh", *inventory.essential, *plugins, *required(inventory, set(wrong))}
     for path, elf in wrong.items():
-        fault = f"is damaged: {elf.damage}" if elf.damage else f"is for {elf.arch}, and the image is for {arch}"
+        fault = (
+            msg("is damaged: {0}", elf.damage)
+            if elf.damage
+            else msg("is for {0}, and the image is for {1}", elf.arch, arch)
+        )
         yield Fault(
-            path in vital, f"{path} {fault}", f"install a whole {arch} build of it", inventory.owner_of(path) or path
+            path in vital,
+            f"{path} {fault}",
+            msg("install a whole {0} build of it", arch),
+            inventory.owner_of(path) or path,
         )
 
 
@@ -58,11 +70,13 @@ def _shadowed(inventory: ImageInventory) -> Iterator[Fault]:
     for shadow in sorted(roots, key=lambda shadow: not lacking[shadow]):
         if (key := (shadow.found, shadow.meant, package := inventory.owner_of(shadow.by))) not in told:
             told.add(key)
-            cause = f"{label(inventory, roots[shadow][0])} gets {shadow.found} instead of {shadow.meant}"
+            cause = msg("{0} gets {1} instead of {2}", label(inventory, roots[shadow][0]), shadow.found, shadow.meant)
             cause += (
-                f", and it lacks {abbreviate(lacking[shadow], 2)}" if lacking[shadow] else ", which differs from it"
+                msg(", and it lacks {0}", abbreviate(lacking[shadow], 2))
+                if lacking[shadow]
+                else msg(", which differs from it")
             )
-            fix = f"take {posixpath.dirname(shadow.found)} off LD_LIBRARY_PATH, or remove its {shadow.name}"
+            fix = msg("take {0} off LD_LIBRARY_PATH, or remove its {1}", posixpath.dirname(shadow.found), shadow.name)
             yield Fault(
                 bool(lacking[shadow] and vital.intersection(roots[shadow])), cause, fix, package or shadow.found
             )
@@ -87,8 +101,8 @@ def _fallbacks_before_driver(inventory: ImageInventory, fallbacks: list[str]) ->
         if any(is_below(folder, mounted) for mounted in inventory.signature.driver_folders):
             return
         if any(is_below(inventory.tree.real(folder), fallback) for fallback in fallbacks):
-            cause = f"{folder} holds the stack's own copy of driver libraries, which hides the host's"
-            yield Fault(False, cause, "put it after the host's driver folders on LD_LIBRARY_PATH")
+            cause = msg("{0} holds the stack's own copy of driver libraries, which hides the host's", folder)
+            yield Fault(False, cause, msg("put it after the host's driver folders on LD_LIBRARY_PATH"))
 
 
 def _drivers(inventory: ImageInventory) -> Iterator[Fault]:
@@ -106,12 +120,14 @@ def _drivers(inventory: ImageInventory) -> Iterator[Fault]:
     for folder, found in by_folder.items():
         stubs = any(is_stub(tree.real(path)) for path in found)
         names = abbreviate(sorted({posixpath.basename(path) for path in found}), 3)
-        fix = f"remove them, or take {folder} off LD_LIBRARY_PATH and ld.so.conf"
+        fix = msg("remove them, or take {0} off LD_LIBRARY_PATH and ld.so.conf", folder)
         if stubs and found.isdisjoint(searched):
             # Official images do this on purpose; a container toolkit puts the real driver ahead of them in the cache.
-            cause = f"{folder} is in ld.so.cache and holds stub or compat libraries, which a host's driver must precede"
+            cause = msg(
+                "{0} is in ld.so.cache and holds stub or compat libraries, which a host's driver must precede", folder
+            )
             yield Fault(False, f"{cause}: {names}", fix, folder)
         else:
-            kind = "stub or compat" if stubs else "driver"
-            cause = f"{folder} is on the loader's path and holds {kind} libraries, which can hide the host's"
+            kind = msg("stub or compat") if stubs else "driver"
+            cause = msg("{0} is on the loader's path and holds {1} libraries, which can hide the host's", folder, kind)
             yield Fault(True, f"{cause}: {names}", fix, folder)

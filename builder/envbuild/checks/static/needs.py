@@ -13,6 +13,7 @@ from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import on_path
 from envbuild.image.tree import is_below
+from envbuild.messages import msg
 from envbuild.text import abbreviate
 
 
@@ -30,7 +31,7 @@ def check_needs(context: CheckContext) -> Iterator[Check]:
     findings = [
         Fault(
             each.stack == inventory.stack,
-            f"{name} {versions[name]} is PyPI's, another project of that name",
+            msg("{0} {1} is PyPI's, another project of that name", name, versions[name]),
             each.fix,
             name,
         )
@@ -40,13 +41,18 @@ def check_needs(context: CheckContext) -> Iterator[Check]:
         for lack, fix in _unmet(inventory, need):
             fatal = name in asked and not need.optional
             findings.append(
-                Fault(fatal, f"{name} {versions[name]} needs {lack}: without it, {need.without}", fix, name)
+                Fault(
+                    fatal,
+                    msg("{0} {1} needs {2}: without it, {3}", name, versions[name], lack, need.without),
+                    fix,
+                    name,
+                )
             )
     if needs or findings:
         names = abbreviate(sorted({name for name, _ in needs}))
-        yield verdict("needs", findings, f"the known run-time needs of {names} are met")
+        yield verdict("needs", findings, msg("the known run-time needs of {0} are met", names))
     else:
-        yield skipped("needs", "no package here is known to need what it does not declare")
+        yield skipped("needs", msg("no package here is known to need what it does not declare"))
 
 
 def _unmet(inventory: ImageInventory, need: RunTimeNeed) -> Iterator[tuple[str, str]]:
@@ -55,11 +61,14 @@ def _unmet(inventory: ImageInventory, need: RunTimeNeed) -> Iterator[tuple[str, 
         yield need.module or need.requires, need.advice([])
     programs = [Template(text).safe_substitute(inventory.env).partition(" ")[0] for text in need.programs]
     if need.programs and not any(on_path(inventory.tree, inventory.env, name) for name in programs if name):
-        yield f"`{need.programs[0]}` on PATH", need.advice(need.programs[:1], inventory.uses_rpm)
+        yield msg("`{0}` on PATH", need.programs[0]), need.advice(need.programs[:1], inventory.uses_rpm)
     if absent := [name for name in need.libraries if not _has_library(inventory, name)]:
         yield ", ".join(absent), need.advice(absent, inventory.uses_rpm)
     if need.cache and not inventory.tree.can_write_in(inventory.who, folder := _folder(inventory, need.cache)):
-        yield f"to write in {folder}", f"give that to uid {inventory.who.uid}, or set {need.cache.variable} with ENV"
+        yield (
+            msg("to write in {0}", folder),
+            msg("give that to uid {0}, or set {1} with ENV", inventory.who.uid, need.cache.variable),
+        )
 
 
 def _has_requirement(inventory: ImageInventory, need: RunTimeNeed) -> bool:

@@ -6,8 +6,9 @@ from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.rpm import DamagedDatabase, database_path, rpm_packages
+from envbuild.messages import msg, plural
 from envbuild.quoting import shell_words
-from envbuild.text import abbreviate, counted
+from envbuild.text import abbreviate
 
 
 def check_os_packages(context: CheckContext) -> Iterator[Check]:
@@ -17,10 +18,10 @@ def check_os_packages(context: CheckContext) -> Iterator[Check]:
     try:
         packages = rpm_packages(path, files.copy_of(path))
     except DamagedDatabase as error:
-        yield verdict("os-packages", [Fault(False, str(error), "run `rpm --rebuilddb` in the image")], "")
+        yield verdict("os-packages", [Fault(False, str(error), msg("run `rpm --rebuilddb` in the image"))], "")
         return
     if not packages:
-        yield skipped("os-packages", "the RPM database is empty")
+        yield skipped("os-packages", msg("the RPM database is empty"))
         return
     provided = {name for package in packages for name in package.provides}
 
@@ -30,8 +31,12 @@ def check_os_packages(context: CheckContext) -> Iterator[Check]:
 
     lacks = {package.name: [need for need in package.requires if not is_met(need)] for package in packages}
     faults = [
-        Fault(False, f"{name} lacks {abbreviate(needs, 3)}", f"`dnf install {shell_words(*needs[:3])}`")
+        Fault(False, msg("{0} lacks {1}", name, abbreviate(needs, 3)), f"`dnf install {shell_words(*needs[:3])}`")
         for name, needs in lacks.items()
         if needs
     ]
-    yield verdict("os-packages", faults, f"what its {counted(len(packages), 'RPM package')} require is installed")
+    yield verdict(
+        "os-packages",
+        faults,
+        msg("what its {0} require is installed", plural(len(packages), "{0} RPM package", "{0} RPM packages")),
+    )

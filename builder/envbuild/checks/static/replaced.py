@@ -11,6 +11,7 @@ from envbuild.image.files import ImageFiles
 from envbuild.image.patch.locate import goes_by
 from envbuild.image.patch.record import Replaced, read_record
 from envbuild.image.tree import Tree
+from envbuild.messages import msg
 
 
 def check_replaced(context: CheckContext) -> Iterator[Check]:
@@ -18,16 +19,17 @@ def check_replaced(context: CheckContext) -> Iterator[Check]:
     record = read_record(files)
     for path, entry in record.items():
         if not files.real(path) or file_sha256(files.copy_of(path)) != entry.new_sha256:
-            cause = f"{path} is no longer the replacement {entry.new_sha256[:12]}"
-            findings.append(Fault(True, cause, "a later layer changed it; replace it again, last", path))
+            cause = msg("{0} is no longer the replacement {1}", path, entry.new_sha256[:12])
+            findings.append(Fault(True, cause, msg("a later layer changed it; replace it again, last"), path))
         if stale := _original_under_soname(files, entry):
-            cause = f"programs ask for {stale}, which is still the original of {path}"
-            findings.append(Fault(True, cause, "replace it under that name too", stale))
+            cause = msg("programs ask for {0}, which is still the original of {1}", stale, path)
+            findings.append(Fault(True, cause, msg("replace it under that name too"), stale))
         findings += [
-            Fault(False, f"{path} was forced, although {why}", "get a build that fits", path) for why in entry.forced
+            Fault(False, msg("{0} was forced, although {1}", path, why), msg("get a build that fits"), path)
+            for why in entry.forced
         ]
     if record:
-        good = "; ".join(f"{path} has the new hash {entry.new_sha256[:12]}" for path, entry in record.items())
+        good = "; ".join(msg("{0} has the new hash {1}", path, entry.new_sha256[:12]) for path, entry in record.items())
         yield verdict("replaced", findings, good)
 
 
@@ -43,12 +45,19 @@ def check_replaced_loaded(tree: Tree, loaded: Sequence[str]) -> Iterator[Check]:
     """`loaded` is what the training step had mapped."""
     record = read_record(tree)
     findings = [
-        Fault(True, f"the step loaded {other}, not the replaced {path}", f"replace that copy: `path: {other}`", other)
+        Fault(
+            True,
+            msg("the step loaded {0}, not the replaced {1}", other, path),
+            msg("replace that copy: `path: {0}`", other),
+            other,
+        )
         for path, entry in record.items()
         for other in loaded
         if path not in loaded and goes_by(posixpath.basename(other), entry.library)
     ]
     if findings or record.keys() & loaded:
-        yield verdict("replaced-loaded", findings, f"the step loaded {', '.join(sorted(record.keys() & loaded))}")
+        yield verdict(
+            "replaced-loaded", findings, msg("the step loaded {0}", ", ".join(sorted(record.keys() & loaded)))
+        )
     elif record:
-        yield skipped("replaced-loaded", f"no step here loaded {', '.join(e.library for e in record.values())}")
+        yield skipped("replaced-loaded", msg("no step here loaded {0}", ", ".join(e.library for e in record.values())))

@@ -19,6 +19,7 @@ from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import Distribution
 from envbuild.lock.model import read_lock
+from envbuild.messages import msg
 from envbuild.plan.pins import pip_installs
 from envbuild.text import matches_any
 
@@ -29,7 +30,7 @@ _ALSO_ON_PYPI = {"contextvars", "dataclasses", "graphlib", "zoneinfo"}
 def check_requirements(context: CheckContext) -> Iterator[Check]:
     inventory, expect = context.inventory, context.expect
     if not (held := inventory.distributions):
-        yield skipped("requirements", "the image has no Python distributions")
+        yield skipped("requirements", msg("the image has no Python distributions"))
         return
     # An extra matters as much as whoever asks for it.
     asked = [name for name in held if _is_asked_for(context, held[name])]
@@ -41,7 +42,7 @@ def check_requirements(context: CheckContext) -> Iterator[Check]:
         for extra in ("", *sorted(all_extras[name]))
         for fault in _broken(context, distribution, extra, extra in vital_extras.get(name, ()))
     ]
-    yield verdict("requirements", findings, f"all {len(held)} Python distributions have what they require")
+    yield verdict("requirements", findings, msg("all {0} Python distributions have what they require", len(held)))
 
 
 def required_by(inventory: ImageInventory, roots: Mapping[str, Iterable[str]]) -> dict[str, set[str]]:
@@ -113,20 +114,20 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         if not found and not framework_providing(distribution.name) and matches_any(name, left_out):
             continue  # `lock` leaves out what serves only another stack's cards
         wanted = f"{requirement.name}{requirement.specifier}"
-        cause = f"{subject}{extra and f'[{extra}]'} {distribution.version} requires {wanted}, "
-        cause += f"and {found.version} is installed" if found else "which is not installed"
+        cause = msg("{0}{1} {2} requires {3}, ", subject, extra and f"[{extra}]", distribution.version, wanted)
+        cause += msg("and {0} is installed", found.version) if found else msg("which is not installed")
         if name in context.overridden:
-            yield Fault(False, cause, "the recipe's `overrides:` asks for that", subject)
+            yield Fault(False, cause, msg("the recipe's `overrides:` asks for that"), subject)
         elif (
             found
             and found.installer == "conda"
             and is_within(release_in_conda(name, found.version), requirement.specifier)
         ):
             yield Fault(
-                False, cause, "it is that release, with conda's build number; do not let pip replace it", subject
+                False, cause, msg("it is that release, with conda's build number; do not let pip replace it"), subject
             )
         elif from_vendor:
-            yield Fault(False, cause, f"only if you use that tool of the vendor's: install '{wanted}'", subject)
+            yield Fault(False, cause, msg("only if you use that tool of the vendor's: install '{0}'", wanted), subject)
         else:
             fails = fatal or (not extra and _is_built_from_source(context, subject))
             yield Fault(fails, cause, f"install '{wanted}'", subject)

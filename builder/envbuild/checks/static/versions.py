@@ -15,6 +15,7 @@ from envbuild.checks.report import Check
 from envbuild.checks.static.conflicts import lost_files
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.pairing import stack_mismatches
+from envbuild.messages import msg
 from envbuild.recipe.model import FrameworkSpec, StackSpec
 
 
@@ -34,14 +35,14 @@ def check_versions(context: CheckContext) -> Iterator[Check]:
         parts.append(f"Python {inventory.python.version}")
     held = ", ".join(filter(None, parts))
     if not inventory.framework_version:
-        yield skipped("compatibility", f"{held}: there is no framework release to compare with")
+        yield skipped("compatibility", msg("{0}: there is no framework release to compare with", held))
     else:
         yield _compatibility(context, held)
         yield _flavour_check(inventory)
     wanted = [part for part in inventory.signature.parts if not part.when or inventory.seen(part.when) is not None]
     if wanted:
         absent = (
-            Fault(True, f"missing: {part.what}", part.fix, part.what)
+            Fault(True, msg("missing: {0}", part.what), part.fix, part.what)
             for part in wanted
             if inventory.seen(part.markers) is None
         )
@@ -61,14 +62,14 @@ def _compatibility(context: CheckContext, held: str) -> Check:
         or (not context.stack.pairs and match and match.framework_release)
     ):
         return verdict("compatibility", findings, held)
-    return skipped("compatibility", f"{held}: the tables have nothing to compare that with")
+    return skipped("compatibility", msg("{0}: the tables have nothing to compare that with", held))
 
 
 def _flavour_check(inventory: ImageInventory) -> Check:
     findings = list(_flavour(inventory))
     if findings or inventory.framework in inventory.signature.flavours:
-        return verdict("flavour", findings, f"{inventory.framework} is a build for {inventory.stack}")
-    return skipped("flavour", f"no build of {inventory.framework} is known to be made for {inventory.stack}")
+        return verdict("flavour", findings, msg("{0} is a build for {1}", inventory.framework, inventory.stack))
+    return skipped("flavour", msg("no build of {0} is known to be made for {1}", inventory.framework, inventory.stack))
 
 
 def _limits(context: CheckContext, match: Match) -> Iterator[Fault]:
@@ -81,12 +82,12 @@ def _limits(context: CheckContext, match: Match) -> Iterator[Fault]:
         and inventory.python.version[:1].isdecimal()
         and not runs_on(row.python, inventory.python.version)
     ):
-        cause = f"{framework} has no published build for Python {inventory.python.version}"
-        yield Fault(False, cause, f"use Python {row.python}, unless this one was built from source")
+        cause = msg("{0} has no published build for Python {1}", framework, inventory.python.version)
+        yield Fault(False, cause, msg("use Python {0}, unless this one was built from source", row.python))
     for pin in map(Requirement, row.pins):
         found = inventory.distributions.get(canonicalize_name(pin.name))
         if found and not is_within(found.version, pin.specifier):
-            cause = f"{framework} does not work with {found.name} {found.version}"
+            cause = msg("{0} does not work with {1} {2}", framework, found.name, found.version)
             yield Fault(found.name not in context.overridden, cause, f"install '{pin}'", found.name)
 
 
@@ -100,10 +101,12 @@ def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
     if wanted and inventory.seen(each for each in wanted.markers if each.distribution not in gone) is None:
         yield Fault(
             True,
-            f"{names} cannot use {inventory.stack} cards: that takes {wanted.what}",
+            msg("{0} cannot use {1} cards: that takes {2}", names, inventory.stack, wanted.what),
             wanted.fix,
             inventory.framework,
         )
     wrapped = any(text.startswith(other.name) for each in held for text in each.requires for other in held[1:])
     if len(held) > 1 and not wrapped:
-        yield Fault(False, f"{names} have written over each other's files", "uninstall them all, and install one")
+        yield Fault(
+            False, msg("{0} have written over each other's files", names), msg("uninstall them all, and install one")
+        )

@@ -9,6 +9,7 @@ from envbuild.engines.command_line import at_least, attempt, common_build_option
 from envbuild.engines.model import Builder, BuildRequest
 from envbuild.errors import InputError, Unavailable
 from envbuild.files import EPOCH
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 # Every registry takes these. Level 4 needs a quarter less time than the default, for 3% more bytes.
@@ -54,11 +55,14 @@ def buildkit_arguments(program: str, has_buildx: bool, request: BuildRequest, ou
 
 def _check_builder(program: str, has_buildx: bool, builder: Builder) -> None:
     if not has_buildx and (builder.name or builder.cache_to):
-        raise Unavailable("--builder and --cache-to need Docker's buildx plug-in", "install docker-buildx")
+        raise Unavailable(
+            "TODO", msg("--builder and --cache-to need Docker's buildx plug-in"), msg("install docker-buildx")
+        )
     if builder.name and (found := attempt(program, "buildx", "inspect", builder.name)).returncode:
         raise InputError(
-            f"buildx cannot use the builder `{builder.name}`: {redact(found.stderr.strip())}",
-            "`docker buildx ls` lists the builders, and `docker buildx create` adds one",
+            "TODO",
+            msg("buildx cannot use the builder `{0}`: {1}", builder.name, redact(found.stderr.strip())),
+            msg("`docker buildx ls` lists the builders, and `docker buildx create` adds one"),
         )
 
 

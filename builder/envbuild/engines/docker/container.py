@@ -22,6 +22,7 @@ from envbuild.engines.protocol import (
     unique_name,
 )
 from envbuild.files import CHUNK
+from envbuild.messages import msg
 
 
 def host_settings(spec: ContainerSpec) -> dict[str, Any]:
@@ -63,7 +64,7 @@ class DockerContainer(Container):
 
     def create(self, spec: ContainerSpec, platform: str | None) -> None:
         self.only_writable = spec.empty_folders if spec.read_only_root else ()
-        with failing_as(self.engine, "a container could not be created"):
+        with failing_as(self.engine, msg("a container could not be created")):
             self.client.create_container(
                 spec.image.id,
                 name=self.name,
@@ -86,12 +87,15 @@ class DockerContainer(Container):
             self._copy_in(destination, below, owner)
 
     def _copy_in(self, destination: str, members: Mapping[str, Content], owner: tuple[int, int]) -> None:
-        with piped_tar(members, owner) as tar, failing_as(self.engine, "files could not be copied into a container"):
+        with (
+            piped_tar(members, owner) as tar,
+            failing_as(self.engine, msg("files could not be copied into a container")),
+        ):
             self.client.put_archive(self.name, destination, iter(partial(tar.read, CHUNK), b""))
 
     @contextmanager
     def archive(self, path: str, follow_link: bool = False) -> Iterator[IO[bytes]]:
-        with failing_as(self.engine, f"{path} could not be copied out of a container"):
+        with failing_as(self.engine, msg("{0} could not be copied out of a container", path)):
             chunks, found = self.client.get_archive(self.name, path, CHUNK)
             if follow_link and found["linkTarget"]:
                 stream_of(chunks).read()  # the daemon holds the container until an archive has been read
@@ -102,17 +106,17 @@ class DockerContainer(Container):
     @contextmanager
     def export(self) -> Iterator[IO[bytes]]:
         with (
-            failing_as(self.engine, "the image could not be read"),
+            failing_as(self.engine, msg("the image could not be read")),
             _read_to_the_end(self.client.export(self.name, CHUNK)) as stream,
         ):
             yield stream
 
     def start(self) -> None:
-        with failing_as(self.engine, "a container could not be started"):
+        with failing_as(self.engine, msg("a container could not be started")):
             self.client.start(self.name)
 
     def attach(self, on_line: OnLine) -> int:
-        with failing_as(self.engine, "a container could not be run"):
+        with failing_as(self.engine, msg("a container could not be run")):
             output = self.client.attach(self.name, stream=True)
             with closing(output):
                 try:

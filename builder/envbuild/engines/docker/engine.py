@@ -36,6 +36,7 @@ from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name
 from envbuild.errors import Unavailable
 from envbuild.files import CHUNK, remove
 from envbuild.journal import Temporary, note, note_path
+from envbuild.messages import msg
 from envbuild.secrets import redact
 
 _LAYER_ARRIVED = ("Pushed", "Layer already exists", "Already exists", "Mounted from")
@@ -61,7 +62,9 @@ class DockerEngine(Engine):
         try:
             return connect(self.program, self.endpoint)
         except SDK_ERRORS as error:
-            raise Unavailable(f"no Docker daemon answers ({redact(str(error))})", "start the Docker daemon") from None
+            raise Unavailable(
+                "TODO", msg("no Docker daemon answers ({0})", redact(str(error))), msg("start the Docker daemon")
+            ) from None
 
     @property
     def place(self) -> str:
@@ -77,7 +80,7 @@ class DockerEngine(Engine):
         # The SDK puts a name into the request's path as it is, where `.`, `..` and `//` mean something else.
         if not all(part.strip(".") for part in reference.split("/")):
             return None
-        with failing_as(self, f"{reference} could not be inspected"):
+        with failing_as(self, msg("{0} could not be inspected", reference)):
             try:
                 found = self.client.inspect_image(reference)
             except APIError as error:
@@ -103,12 +106,12 @@ class DockerEngine(Engine):
             return False
 
     def tags_of(self, repository: str) -> list[str]:
-        with failing_as(self, "the images could not be listed"):
+        with failing_as(self, msg("the images could not be listed")):
             names = [name for found in self.client.images(repository) for name in found["RepoTags"] or ()]
         return [name.rpartition(":")[2] for name in names if name.startswith(f"{repository}:")]
 
     def layer_sizes(self, image: Image) -> list[LayerSize]:
-        with failing_as(self, "the image's history could not be read"):
+        with failing_as(self, msg("the image's history could not be read")):
             return [LayerSize(row["Size"], row["CreatedBy"]) for row in self.client.history(image.id)]
 
     def unpacked_size(self, image: Image) -> int:
@@ -117,7 +120,7 @@ class DockerEngine(Engine):
         return max(image.size, sum(layer.size for layer in self.layer_sizes(image)))  # its own is the compressed one
 
     def tag(self, image: Image, name: str) -> None:
-        with failing_as(self, f"the image could not be named {name}"):
+        with failing_as(self, msg("the image could not be named {0}", name)):
             self.client.tag(image.id, *parse_repository_tag(name))
 
     def remove(self, reference: str) -> None:
@@ -125,7 +128,7 @@ class DockerEngine(Engine):
             self.client.remove_image(reference)
 
     def save(self, reference: str, archive: Path) -> None:
-        with failing_as(self, "the image could not be saved"), archive.open("wb") as stream:
+        with failing_as(self, msg("the image could not be saved")), archive.open("wb") as stream:
             stream.writelines(self.client.get_image(reference, CHUNK))
 
     def load(self, archive: Path) -> str:
@@ -133,7 +136,7 @@ class DockerEngine(Engine):
             return self._load(stream)
 
     def _load(self, stream: IO[bytes]) -> str:
-        what = "the image could not be loaded"
+        what = msg("the image could not be loaded")
         with failing_as(self, what):
             events = list(self.client.load_image(iter(partial(stream.read, CHUNK), b""), quiet=True))
         if complaint := _error_among(events):
@@ -141,7 +144,7 @@ class DockerEngine(Engine):
         return loaded_name("".join(event.get("stream", "") for event in events))
 
     def pull(self, reference: str, arch: str) -> None:
-        what = f"{reference} could not be pulled"
+        what = msg("{0} could not be pulled", reference)
         name, _, digest = reference.partition("@")
         repository, tag = parse_repository_tag(name)
         with failing_as(self, what):
@@ -153,7 +156,7 @@ class DockerEngine(Engine):
         """With containerd's store it pushes whatever it holds: an OCI manifest, an index, attestations."""
         if not self.uses_containerd or unverified:
             return not self.uses_containerd
-        with failing_as(self, "the image could not be inspected"):
+        with failing_as(self, msg("the image could not be inspected")):
             descriptor = self.client.inspect_image(image.id).get("Descriptor") or {}
         return bool(descriptor.get("mediaType") == DOCKER_MANIFEST)
 
@@ -193,7 +196,7 @@ class DockerEngine(Engine):
                 context.seek(0)
             failure = run_build(self.program, arguments, on_line, subprocess.Popen.terminate, context, folder)
         if failure is not None:
-            raise self.error(f"the build of {request.tag} failed", failure)
+            raise self.error(msg("the build of {0} failed", request.tag), failure)
 
     def _build_settled(self, request: BuildRequest, places: Settling, on_line: OnLine) -> Image:
         from envbuild.engines.docker.layout import Layout, layers_of, note_layers
@@ -217,7 +220,7 @@ class DockerEngine(Engine):
         return image
 
     def _image_ids(self) -> list[str]:
-        with failing_as(self, "the images could not be listed"):
+        with failing_as(self, msg("the images could not be listed")):
             return list(self.client.images(quiet=True))
 
     def _can_settle(self, driver: BuildxDriver) -> bool:
@@ -246,4 +249,6 @@ class DockerEngine(Engine):
 
 def _error_among(events: Iterable[Mapping[str, Any]]) -> str:
     """The daemon answers a pull, push or load with success at once, and tells of a failure among the progress."""
-    return "\n".join(event["errorDetail"].get("message", "it failed") for event in events if "errorDetail" in event)
+    return "\n".join(
+        event["errorDetail"].get("message", msg("it failed")) for event in events if "errorDetail" in event
+    )

@@ -8,12 +8,15 @@ from envbuild.engines.command_line import common_build_options
 from envbuild.engines.model import Builder, BuildRequest
 from envbuild.errors import InputError
 from envbuild.files import EPOCH
+from envbuild.messages import msg
 
 
 def buildah_arguments(request: BuildRequest, rewrite_timestamps: bool, mark: str) -> list[str]:
     """`mark` names an empty secret that no step uses: an option that the image does not record."""
     if request.builder.name:
-        raise InputError("--builder names a buildx builder, which Podman cannot use", "add --engine docker")
+        raise InputError(
+            "TODO", msg("--builder names a buildx builder, which Podman cannot use"), msg("add --engine docker")
+        )
     options = [*common_build_options(request), *_cache_options(request.builder)]
     options += ["--layers", "--format=docker", "--pull=never", "--force-rm", "--identity-label=false"]
     options += [f"--http-proxy={str(request.network).lower()}", *(f"--ulimit={each}" for each in process_limits())]
@@ -27,7 +30,9 @@ def buildah_arguments(request: BuildRequest, rewrite_timestamps: bool, mark: str
 def _cache_options(builder: Builder) -> list[str]:
     places = [("from", place) for place in builder.cache_from] + [("to", place) for place in builder.cache_to]
     if special := next((place for _, place in places if "=" in place), None):
-        raise InputError(f"Podman cannot use the cache `{special}`", "name a repository: REGISTRY/ORG/NAME")
+        raise InputError(
+            "TODO", msg("Podman cannot use the cache `{0}`", special), msg("name a repository: REGISTRY/ORG/NAME")
+        )
     # Podman tags each layer itself. Like Docker, it is to accept plain HTTP on this machine alone.
     options = [f"--cache-{way}={re.sub(r':[^/]*$', '', place)}" for way, place in places]
     if places and all(re.match(r"(localhost|127(\.\d+){3})(:\d+)?/", place) for _, place in places):

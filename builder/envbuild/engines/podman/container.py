@@ -20,6 +20,7 @@ from envbuild.engines.protocol import (
     unique_name,
 )
 from envbuild.files import CHUNK
+from envbuild.messages import msg
 from envbuild.templates import render_template
 
 
@@ -81,7 +82,7 @@ class PodmanContainer(Container):
         options += [f"--volume={name}:{folder}:nocopy,U" for folder, name in self.volumes.items()]
         options += [f"--mount=type=bind,src={here},dst={inside},readonly" for inside, here in spec.read_only.items()]
         arguments = ["create", *options, "--entrypoint", spec.command[0], spec.image.id, *spec.command[1:]]
-        self._call("a container could not be created", *arguments)
+        self._call(msg("a container could not be created"), *arguments)
         if spec.network_of:  # it shares the namespace, but not /etc/hosts
             self.put({"/etc/hosts": render_template("engines/podman/hosts.j2", hosts=spec.hosts).encode()})
 
@@ -98,14 +99,16 @@ class PodmanContainer(Container):
                 write_tar(copy.stdin, members, owner)
             complaint = copy.communicate()[1]
         if copy.returncode:
-            raise self.engine.error("files could not be copied into a container", complaint.decode(errors="replace"))
+            raise self.engine.error(
+                msg("files could not be copied into a container"), complaint.decode(errors="replace")
+            )
 
     def archive(self, path: str, follow_link: bool = False) -> AbstractContextManager[IO[bytes]]:
         """Podman always follows a link."""
-        return self._reading(f"{path} could not be copied out of a container", "cp", f"{self.name}:{path}", "-")
+        return self._reading(msg("{0} could not be copied out of a container", path), "cp", f"{self.name}:{path}", "-")
 
     def export(self) -> AbstractContextManager[IO[bytes]]:
-        return self._reading("the image could not be read", "export", self.name)
+        return self._reading(msg("the image could not be read"), "export", self.name)
 
     @contextmanager
     def _reading(self, what: str, *arguments: str) -> Iterator[IO[bytes]]:
@@ -124,7 +127,7 @@ class PodmanContainer(Container):
                 raise self.engine.error(what, process.stderr.read().decode(errors="replace"))
 
     def start(self) -> None:
-        self._call("a container could not be started", "start", self.name)
+        self._call(msg("a container could not be started"), "start", self.name)
 
     def attach(self, on_line: OnLine) -> int:
         with self._start(["start", "--attach", self.name], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:

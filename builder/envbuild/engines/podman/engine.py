@@ -15,6 +15,7 @@ from envbuild.engines.podman.cancel import cancel_build, remove_working_containe
 from envbuild.engines.podman.container import PodmanContainer, remove_container
 from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name, unique_name
 from envbuild.journal import Temporary, note
+from envbuild.messages import msg
 
 
 @dataclass
@@ -44,7 +45,7 @@ class PodmanEngine(Engine):
             return Image.from_inspection(json.loads(result.stdout)[0])
         if re.search("no such image|image not known|invalid reference|parsing reference", result.stderr, re.I):
             return None
-        raise self.error(f"{reference} could not be inspected", result.stderr)
+        raise self.error(msg("{0} could not be inspected", reference), result.stderr)
 
     def is_in_registry(self, reference: str, may_ask: bool) -> bool:
         """It files the digests of other images under `localhost/`."""
@@ -57,11 +58,13 @@ class PodmanEngine(Engine):
 
     def layer_sizes(self, image: Image) -> list[LayerSize]:
         # Its templates round sizes, even with --human=false.
-        rows = self._call("the image's history could not be read", "history", "--no-trunc", "--format=json", image.id)
+        rows = self._call(
+            msg("the image's history could not be read"), "history", "--no-trunc", "--format=json", image.id
+        )
         return [LayerSize(row["size"], row.get("CreatedBy", "")) for row in json.loads(rows)]
 
     def tag(self, image: Image, name: str) -> None:
-        self._call(f"the image could not be named {name}", "tag", image.id, name)
+        self._call(msg("the image could not be named {0}", name), "tag", image.id, name)
 
     def remove(self, reference: str) -> None:
         attempt(self.program, "rmi", reference)
@@ -73,13 +76,13 @@ class PodmanEngine(Engine):
         ):
             complaint = saving.communicate()[1]
         if saving.returncode:
-            raise self.error("the image could not be saved", complaint.decode(errors="replace"))
+            raise self.error(msg("the image could not be saved"), complaint.decode(errors="replace"))
 
     def load(self, archive: Path) -> str:
-        return loaded_name(self._call("the image could not be loaded", "load", "--input", str(archive)))
+        return loaded_name(self._call(msg("the image could not be loaded"), "load", "--input", str(archive)))
 
     def pull(self, reference: str, arch: str) -> None:
-        self._call(f"{reference} could not be pulled", "pull", "--platform", f"linux/{arch}", reference)
+        self._call(msg("{0} could not be pulled", reference), "pull", "--platform", f"linux/{arch}", reference)
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
         # Level 3 is quicker than the default, for a few percent more bytes.
@@ -106,7 +109,7 @@ class PodmanEngine(Engine):
 
         failure = run_build(self.program, arguments, on_line, cancel)
         if failure is not None:
-            raise self.error(f"the build of {request.tag} failed", failure)
+            raise self.error(msg("the build of {0} failed", request.tag), failure)
         return self.require_image(request.tag)
 
     def rewrites_timestamps(self, builder: Builder) -> bool:

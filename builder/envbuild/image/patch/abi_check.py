@@ -8,9 +8,15 @@ from typing import NamedTuple
 from envbuild.image.elf import MAGIC, Elf, defined_symbols, read_elf
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult
+from envbuild.messages import msg
 from envbuild.text import abbreviate
 
-_OTHER_FORMATS = {b"PK": "a zip archive", b"\x1f\x8b": "a gzip archive", b"MZ": "a Windows file", b"<": "a web page"}
+_OTHER_FORMATS = {
+    b"PK": msg("a zip archive"),
+    b"\x1f\x8b": msg("a gzip archive"),
+    b"MZ": msg("a Windows file"),
+    b"<": msg("a web page"),
+}
 _FROM_THE_LINKER = {"_init", "_fini", "_end", "_edata", "__bss_start"}
 
 
@@ -24,8 +30,8 @@ def _read(file: Path) -> tuple[Elf, set[str]]:
     with file.open("rb") as stream:
         if not (start := stream.read(512)).startswith(MAGIC):
             start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
-            kind = next((name for magic, name in _OTHER_FORMATS.items() if start.startswith(magic)), "no ELF file")
-            return Elf("unknown", damage=f"it is {kind if size else 'empty'}"), set()
+            kind = next((name for magic, name in _OTHER_FORMATS.items() if start.startswith(magic)), msg("no ELF file"))
+            return Elf("unknown", damage=msg("it is {0}", kind if size else "empty")), set()
         elf = read_elf(stream, size)
         return elf, set() if elf.damage else defined_symbols(stream, size)
 
@@ -33,25 +39,27 @@ def _read(file: Path) -> tuple[Elf, set[str]]:
 def check_abi(inventory: ImageInventory, path: str, old_file: Path, new_file: Path) -> Verdict:
     (old, old_symbols), (new, new_symbols) = _read(old_file), _read(new_file)
     if new.damage:
-        return Verdict([f"it is not a whole shared library: {new.damage}"], [])
+        return Verdict([msg("it is not a whole shared library: {0}", new.damage)], [])
     if new.arch != inventory.image.arch:
-        return Verdict([f"it is for {new.arch}, and the image is for {inventory.image.arch}"], [])
+        return Verdict([msg("it is for {0}, and the image is for {1}", new.arch, inventory.image.arch)], [])
     if not new.shared:
-        return Verdict(["it is a program or an object file, not a shared library"], [])
+        return Verdict([msg("it is a program or an object file, not a shared library")], [])
     verdict = Verdict([], [])
     if (new.soname or posixpath.basename(path)) != (old.soname or posixpath.basename(path)):
-        verdict.refusals.append(f"its soname is {new.soname or 'unset'}, and the old one's is {old.soname or 'unset'}")
+        verdict.refusals.append(
+            msg("its soname is {0}, and the old one's is {1}", new.soname or "unset", old.soname or "unset")
+        )
     _check_needs(inventory, path, old, new, verdict)
     lost = old_symbols - new_symbols - _FROM_THE_LINKER
     for user, elf in _users(inventory, path, old):
         if taken := sorted(lost.intersection(elf.imported())):
-            verdict.refusals.append(f"it lacks {abbreviate(taken)}, which {user} takes from the old one")
+            verdict.refusals.append(msg("it lacks {0}, which {1} takes from the old one", abbreviate(taken), user))
         wanted = {version for name, version in elf.needed_versions if name == old.soname}
         if versions := sorted(wanted.intersection(old.versions).difference(new.versions)):
-            verdict.refusals.append(f"it lacks the symbol version {abbreviate(versions)}, which {user} needs")
+            verdict.refusals.append(msg("it lacks the symbol version {0}, which {1} needs", abbreviate(versions), user))
     if lost and not verdict.refusals:
         verdict.warnings.append(
-            f"it lacks {abbreviate(sorted(lost))}; nothing in the image links to that, but dlsym may ask"
+            msg("it lacks {0}; nothing in the image links to that, but dlsym may ask", abbreviate(sorted(lost)))
         )
     return Verdict(verdict.refusals[:12], verdict.warnings)
 
@@ -72,18 +80,18 @@ def _check_needs(inventory: ImageInventory, path: str, old: Elf, new: Elf, verdi
             continue
         who = "it" if need.by == path else need.by
         if need.version:
-            fault = f"{who} needs {need.version} of {need.name}, which {need.found} does not have"
+            fault = msg("{0} needs {1} of {2}, which {3} does not have", who, need.version, need.name, need.found)
         else:
-            fault = f"{who} needs {need.name}, which the loader will not find in the image"
+            fault = msg("{0} needs {1}, which the loader will not find in the image", who, need.name)
         if (need.name, need.version) in before:
-            verdict.warnings.append(f"{fault}; the same is true of the old one")
+            verdict.warnings.append(msg("{0}; the same is true of the old one", fault))
         else:
             verdict.refusals.append(fault)
     if not outcome.unmet:
         providers = [each for each in (*outcome.objects, *inventory.process.start.objects) if each != path]
         absent = inventory.loader.undefined(set(new.imported()) - set(old.imported()), providers)
         if nowhere := absent and inventory.loader.undefined(absent, inventory.in_use - {path}):
-            verdict.refusals.append(f"it needs {abbreviate(nowhere)}, which no library loaded with it defines")
+            verdict.refusals.append(msg("it needs {0}, which no library loaded with it defines", abbreviate(nowhere)))
 
 
 def _users(inventory: ImageInventory, path: str, old: Elf) -> Iterator[tuple[str, Elf]]:

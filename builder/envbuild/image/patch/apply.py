@@ -15,6 +15,7 @@ from envbuild.image.patch.layer import PatchLayer
 from envbuild.image.patch.locate import goes_by, locate
 from envbuild.image.patch.record import ORIGINALS, RECORD, Replaced, read_record, record_bytes
 from envbuild.image.scan import FILE, FileNode
+from envbuild.messages import msg
 from envbuild.progress import say, warn
 from envbuild.recipe.model import Replacement
 
@@ -33,7 +34,7 @@ def replace_libraries(
     paths = [locate(inventory, entry.library, entry.path) for entry, _ in wanted]
     for (entry, new), path in zip(wanted, paths, strict=True):
         if path in layer.entries:
-            raise InputError(f"{path} is named twice", "give one file for each library")
+            raise InputError("TODO", msg("{0} is named twice", path), msg("give one file for each library"))
         replaced = _replace(files, inventory, layer, entry, new, path, record.get(path))
         names = files.names_beside(path)
         layer.put_linked(names, new)
@@ -55,17 +56,17 @@ def _replace(
     old = _original(files, earlier) if earlier else files.copy_of(path)
     refusals, warnings = check_abi(inventory, path, old, new)
     if refusals and not entry.force:
-        fix = "get a build that fits this image; --force (in a recipe, `force: true`) replaces it anyway"
-        raise InputError(f"{source} cannot replace {path}", "\n".join([*refusals, fix]))
+        fix = msg("get a build that fits this image; --force (in a recipe, `force: true`) replaces it anyway")
+        raise InputError("TODO", msg("{0} cannot replace {1}", source, path), "\n".join([*refusals, fix]))
     old_sha256, new_sha256 = file_sha256(old), file_sha256(new)
     if old_sha256 == new_sha256:
-        warnings.append("it is the same as the original")
-    for line in (*(f"forced, although {refusal}" for refusal in refusals), *warnings):
+        warnings.append(msg("it is the same as the original"))
+    for line in (*(msg("forced, although {0}", refusal) for refusal in refusals), *warnings):
         warn(f"{source}: {line}")
     kept = earlier.original if earlier else f"{ORIGINALS}/{old_sha256}"
     if not files.real(kept):
         layer.put(kept, old, FileNode(FILE, files.nodes[path].mode & 0o444))
-    say(f"Replacing {path} ({old_sha256[:12]} becomes {new_sha256[:12]})")
+    say(msg("Replacing {0} ({1} becomes {2})", path, old_sha256[:12], new_sha256[:12]))
     return Replaced(
         library=entry.library,
         path=path,
@@ -78,7 +79,11 @@ def _replace(
 
 def _original(files: ImageFiles, entry: Replaced) -> Path:
     if not files.real(entry.original) or file_sha256(copy := files.copy_of(entry.original)) != entry.old_sha256:
-        raise InputError(f"the original of {entry.path} is no longer in the image", "start from the unpatched image")
+        raise InputError(
+            "TODO",
+            msg("the original of {0} is no longer in the image", entry.path),
+            msg("start from the unpatched image"),
+        )
     return copy
 
 
@@ -89,11 +94,11 @@ def _restore(files: ImageFiles, layer: PatchLayer, record: dict[str, Replaced], 
         if library == entry.library or files.real(library) == path or goes_by(posixpath.basename(path), library)
     ]
     if not entries:
-        fix = f"replaced are: {', '.join(record)}" if record else "nothing in it has been replaced"
-        raise InputError(f"{library} has not been replaced in this image", fix)
+        fix = msg("replaced are: {0}", ", ".join(record)) if record else msg("nothing in it has been replaced")
+        raise InputError("TODO", msg("{0} has not been replaced in this image", library), fix)
     for entry in (entry for entry in entries if entry.path in record):
         names = files.names_beside(entry.path) or [entry.path]
         layer.put_linked(names, _original(files, entry))
         for name in names:
             record.pop(name, None)
-        say(f"Restoring {entry.path} ({entry.old_sha256[:12]})")
+        say(msg("Restoring {0} ({1})", entry.path, entry.old_sha256[:12]))

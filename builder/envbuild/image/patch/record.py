@@ -6,6 +6,7 @@ from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.datafiles import Data
 from envbuild.errors import InputError
 from envbuild.image.tree import Tree
+from envbuild.messages import msg
 
 RECORD = f"{PAYLOAD_HOME}/replaced.json"
 ORIGINALS = f"{PAYLOAD_HOME}/originals"  # named by hash alone, so that nothing takes one for a library
@@ -29,7 +30,9 @@ def read_record(tree: Tree) -> dict[str, Replaced]:
     try:
         record = msgspec.json.decode(tree.index.texts.get(tree.real(RECORD), b"{}"), type=_Record)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise InputError(f"the image's {RECORD} is damaged: {error}", "start from the unpatched image") from None
+        raise InputError(
+            "TODO", msg("the image's {0} is damaged: {1}", RECORD, error), msg("start from the unpatched image")
+        ) from None
     return {entry.path: entry for entry in record.replaced}
 
 

@@ -13,6 +13,7 @@ from envbuild.image.patch.layer import PatchLayer
 from envbuild.image.python import DEFAULT_PATH, on_path
 from envbuild.image.scan import FILE, FOLDER, FileNode
 from envbuild.image.tree import ENTER, Identity, parents
+from envbuild.messages import msg
 from envbuild.payload.accounts import with_user
 from envbuild.progress import say, warn
 
@@ -35,7 +36,7 @@ def add_target_user(
     layer.put("/etc/passwd", passwd.encode(errors="surrogateescape"))
     layer.put("/etc/group", group.encode(errors="surrogateescape"))
     who = Identity(user.uid, (user.gid,), user.name, user.home)
-    say(f"Jobs will run as {user.name} ({account.spec}) in {workdir}")
+    say(msg("Jobs will run as {0} ({1}) in {2}", user.name, account.spec, workdir))
     _open_the_way(files, inventory, layer, who)
     caches = [
         path for name in inventory.signature.cache_variables if (path := inventory.env.get(name, "")).startswith("/")
@@ -58,7 +59,7 @@ def add_target_user(
 
 def _register_kernel(inventory: ImageInventory, layer: PatchLayer, target: Target, who: Identity) -> None:
     if not inventory.python or "ipykernel" not in inventory.distributions:
-        warn("the image's Python has no ipykernel, so a notebook cannot use it; install that, and patch again")
+        warn(msg("the image's Python has no ipykernel, so a notebook cannot use it; install that, and patch again"))
         return
     path = kernel_file(target)
     for folder in (folder for folder in parents(path) if folder.startswith(f"{who.home}/")):
@@ -87,5 +88,5 @@ def _open_the_way(files: ImageFiles, inventory: ImageInventory, layer: PatchLaye
     for folder in sorted({folder for path in needed for folder in parents(files.real(path))}):
         node = files.nodes[folder]
         if not node.mode & ENTER and node.uid != who.uid and node.gid not in who.groups:
-            warn(f"{folder} holds Python, so every user may now pass through it")
+            warn(msg("{0} holds Python, so every user may now pass through it", folder))
             layer.put(folder, None, replace(node, mode=node.mode | ENTER))

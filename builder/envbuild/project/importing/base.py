@@ -10,6 +10,7 @@ from envbuild.catalog.versions import specifier_for, starts_with
 from envbuild.engines.model import Image
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
+from envbuild.messages import msg
 from envbuild.progress import activity
 from envbuild.project.importing.draft import Draft, FromLine, version_in
 from envbuild.project.workspace import Workspace
@@ -34,7 +35,7 @@ class BaseContents(NamedTuple):
 
 
 def read_contents(workspace: Workspace, reference: str, image: Image) -> BaseContents:
-    with activity(f"Reading the files of {reference}"):
+    with activity(msg("Reading the files of {0}", reference)):
         held = ImageInventory(ImageFiles(workspace.engine(), workspace.store, image), image)
     python = held.python.program if held.python and held.python.version.startswith("3.") else ""
     return BaseContents(
@@ -107,15 +108,22 @@ def guess_contents(draft: Draft, line: FromLine) -> BaseContents:
         found = found._replace(stack=draft.keys.get("stack", {}).get("name", ""))
     parts = [found.python and "Python", f"{found.stack} {found.stack_version}".strip()]
     parts.append(f"{found.framework} {found.framework_version}".strip())
-    fix = "to have its files read, pull it, delete the recipe and run `init` again"
+    fix = msg("to have its files read, pull it, delete the recipe and run `init` again")
     if held := ", ".join(filter(None, parts)):
-        draft.note(line.where, f"it is a guess that {line.reference} holds {held}, since the image is not here; {fix}")
+        draft.note(
+            line.where,
+            msg("it is a guess that {0} holds {1}, since the image is not here; {2}", line.reference, held, fix),
+        )
     else:
-        draft.note(line.where, f"it is a guess that {line.reference} holds only an OS, since it is not here; {fix}")
+        draft.note(
+            line.where, msg("it is a guess that {0} holds only an OS, since it is not here; {1}", line.reference, fix)
+        )
     if "workdir" not in draft.keys:
-        draft.note(line.where, "left out the base's working folder, which is not known; set `workdir:` if it matters")
+        draft.note(
+            line.where, msg("left out the base's working folder, which is not known; set `workdir:` if it matters")
+        )
     if "LANG" not in draft.keys.get("env", ()):
-        draft.note(line.where, "left out the base's LANG, which is not known; set it under `env:` if it matters")
+        draft.note(line.where, msg("left out the base's LANG, which is not known; set it under `env:` if it matters"))
     return found._replace(arch=line.arch or found.arch)
 
 
@@ -131,18 +139,22 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
         keys["stack"] = _from_base(contents.stack, contents.stack_version, contents.chip)
     elif contents.framework and "stack" in keys:
         stack = keys.pop("stack")["name"]
-        draft.notes.append(f"left out the project's {stack}: the {contents.framework} in {reference} is for the CPU")
+        draft.notes.append(
+            msg("left out the project's {0}: the {1} in {2} is for the CPU", stack, contents.framework, reference)
+        )
     if contents.framework:
         own = keys.get("framework", {})
         version = own.get("version", "")
         if own and own["name"] != contents.framework:
             draft.add("pip", load_framework(own["name"]).distributions[0] + (version and specifier_for(version)))
             draft.notes.append(
-                f"{own['name']} is a second framework: `smoke` trains with the base's {contents.framework}"
+                msg("{0} is a second framework: `smoke` trains with the base's {1}", own["name"], contents.framework)
             )
         elif not starts_with(contents.framework_version, version):
-            fix = "to install that one, set it under `framework:` and remove `from: base`"
-            draft.notes.append(f"left out the project's {own['name']} {version}: the base has its own; {fix}")
+            fix = msg("to install that one, set it under `framework:` and remove `from: base`")
+            draft.notes.append(
+                msg("left out the project's {0} {1}: the base has its own; {2}", own["name"], version, fix)
+            )
         keys["framework"] = _from_base(contents.framework, contents.framework_version)
     draft.base_workdir = contents.workdir
     if contents.lang not in ("", "C.UTF-8"):  # which an image gets if its recipe sets none
@@ -157,7 +169,9 @@ def keep_user(draft: Draft, of_base: str) -> None:
     if not is_root(user):
         draft.keys["user"] = recipe_user(user)
         if recipe_user(user) != user:
-            draft.notes.append(f"left out the group of `USER {user}`: for another than its own, set `user: UID:GID`")
+            draft.notes.append(
+                msg("left out the group of `USER {0}`: for another than its own, set `user: UID:GID`", user)
+            )
     elif user and not (is_root(of_base) and (not line or line.image)):
         draft.keys["user"] = "root"
 

@@ -12,6 +12,7 @@ from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of, load_package_names
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.lookalikes import lookalikes
+from envbuild.messages import msg
 from envbuild.project.importing.draft import NO_KEY, SECRET, Draft
 from envbuild.project.importing.hiding import is_secret
 from envbuild.recipe.nodes import Items, Map, YamlNode, read_tree
@@ -44,7 +45,11 @@ def environment_in(path: Path) -> Map | None:
         return None
     problems += lookalikes(path, read_text(path))
     if not problems and not isinstance(tree.get("dependencies"), Items):
-        problems.append(Problem(tree.where, "it has no list of `dependencies`", "give each package a `- NAME` line"))
+        problems.append(
+            Problem(
+                tree.where, "TODO", msg("it has no list of `dependencies`"), msg("give each package a `- NAME` line")
+            )
+        )
     if problems:
         raise RecipeError(problems)
     return tree
@@ -66,7 +71,9 @@ def read_environment(draft: Draft, tree: Map) -> None:
     channels, dependencies, variables = (tree.get(key) for key in ("channels", "dependencies", "variables"))
     for channel in channels if isinstance(channels, Items) else ():
         if isinstance(channel, Text) and channel not in _OWN_CHANNELS:
-            draft.note(channel.where, f"left out the channel `{channel}`: packages come from conda-forge and PyPI")
+            draft.note(
+                channel.where, msg("left out the channel `{0}`: packages come from conda-forge and PyPI", channel)
+            )
     for key in (key for key in tree if key not in _KEYS):
         draft.leave_out(position_of(key, tree.where), key, NO_KEY)
     lines = read_text(tree.where.file).split("\n")
@@ -75,10 +82,10 @@ def read_environment(draft: Draft, tree: Map) -> None:
     for line in (text for installer, text in entries if installer == "pip"):
         draft.pip_line(Text(re.sub(r"^-r\s*file:", "-r ", line), line.where))
     if variables is not None and not isinstance(variables, Map):
-        draft.leave_out(variables.where, "variables", "it is not a map of names to values")
+        draft.leave_out(variables.where, "variables", msg("it is not a map of names to values"))
     for name, value in variables.items() if isinstance(variables, Map) else ():
         if not isinstance(value, Text):
-            draft.leave_out(position_of(name, tree.where), name, "its value is not text")
+            draft.leave_out(position_of(name, tree.where), name, msg("its value is not text"))
         elif is_secret(name, value):
             draft.leave_out(value.where, name, SECRET)
         else:
@@ -102,16 +109,16 @@ def _entries(draft: Draft, node: YamlNode, installer: str, lines: list[str]) -> 
                 entries = _entries(draft, value, installer, lines)
                 yield from (entry for entry in entries if _is_selected(draft, selector[1], entry[1]))
             else:
-                draft.leave_out(node.where, key, "it is neither a package nor a list for pip")
+                draft.leave_out(node.where, key, msg("it is neither a package nor a list for pip"))
 
 
 def _is_selected(draft: Draft, selector: str, line: Text) -> bool:
     """Judge a selector such as `win`, `not osx` or `linux or osx`."""
     terms = [(term.startswith("not "), term.removeprefix("not ")) for term in selector.strip().split(" or ")]
     if not all(name in _IS_LINUX for _, name in terms):
-        draft.note(line.where, f"`{line}` is kept, though its selector `{selector}` is not understood")
+        draft.note(line.where, msg("`{0}` is kept, though its selector `{1}` is not understood", line, selector))
     elif not any(_IS_LINUX[name] != is_negated for is_negated, name in terms):
-        draft.leave_out(line.where, line, "it is for another system")
+        draft.leave_out(line.where, line, msg("it is for another system"))
         return False
     return True
 
@@ -142,11 +149,13 @@ def _read_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
         else:
             _conda(draft, package._replace(version="", build="") if is_export else package)
     if plumbing:
-        draft.note(path, f"left out {abbreviate(plumbing, 12)}: these come with Python, or belong to another system")
+        draft.note(
+            path, msg("left out {0}: these come with Python, or belong to another system", abbreviate(plumbing, 12))
+        )
     if libraries:
         draft.note(
             path,
-            f"left out the libraries {abbreviate(libraries, 100)}: wheels hold their own",
+            msg("left out the libraries {0}: wheels hold their own", abbreviate(libraries, 100)),
         )
 
 
@@ -156,7 +165,7 @@ def _parsed(draft: Draft, line: Text) -> _Package | None:
     if found := _SPEC.fullmatch(line.strip()):
         channel, name, _, version, build, limits = found.groups("")
         return _Package(name.lower(), version, build, limits.replace(" ", ""), channel, line.where)
-    draft.leave_out(line.where, line, "it is not a conda package")
+    draft.leave_out(line.where, line, msg("it is not a conda package"))
     return None
 
 
@@ -189,7 +198,7 @@ def _is_taken_over(draft: Draft, package: _Package) -> bool:
         draft.stack_sign("packages", name)
         draft.stack_sign("builds", package.build)
         if package.build:
-            draft.note(package.where, f"left out the build `{package.build}` of {name}: `stack:` chooses one")
+            draft.note(package.where, msg("left out the build `{0}` of {1}: `stack:` chooses one", package.build, name))
     return draft.takes_over(Requirement((stem if is_framework else name) + _specifier(package, False)), package.where)
 
 
@@ -203,7 +212,10 @@ def _comes_from_pypi(package: _Package, is_export: bool) -> bool:
 
 def _conda(draft: Draft, package: _Package) -> None:
     if package.build:
-        draft.note(package.where, f"left out the build `{package.build}` of {package.name}: it belongs to one machine")
+        draft.note(
+            package.where,
+            msg("left out the build `{0}` of {1}: it belongs to one machine", package.build, package.name),
+        )
     if package.channel not in ("", *_OWN_CHANNELS):
-        draft.note(package.where, f"{package.name} is taken from conda-forge, not from `{package.channel}`")
+        draft.note(package.where, msg("{0} is taken from conda-forge, not from `{1}`", package.name, package.channel))
     draft.add("conda", f"{package.name}={package.version}" if package.version else package.name + package.limits)

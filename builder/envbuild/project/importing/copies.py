@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from envbuild.errors import Position
+from envbuild.messages import msg
 from envbuild.project.importing.draft import Draft
 from envbuild.project.importing.instructions import Instruction
 from envbuild.recipe.text import real_path
@@ -49,7 +50,7 @@ class Copies:
         where, said = instruction.where, " ".join([instruction.name, *words])
         matches = [self._matches(source) for source in typed]
         if "from" in instruction.flags or not matches or not all(matches):
-            self.draft.leave_out(where, said, "it is no file of this folder")
+            self.draft.leave_out(where, said, msg("it is no file of this folder"))
             return
         sources = [path for paths in matches for path in paths]
         self.draft.count(where, len(sources))
@@ -70,7 +71,7 @@ class Copies:
                 copy = copy._replace(entry={})
             self.copies.append(self._with_flags(copy, instruction) if copy.entry else copy)
             if any(_covers(pattern, places[0]) or _is_inside(pattern, places[0]) for pattern in self.removed):
-                self.draft.note(where, "an earlier `rm` now runs after this copy, as all of `run:` does; check it")
+                self.draft.note(where, msg("an earlier `rm` now runs after this copy, as all of `run:` does; check it"))
 
     def _matches(self, typed: str) -> list[Path]:
         """The files that a source names. A link that leads out of the context names none."""
@@ -85,26 +86,26 @@ class Copies:
     def _obstacle(self, instruction: Instruction, source: Path, has_wildcard: bool) -> str:
         """Why a `files:` entry could bring other files than Docker does. Empty if it would not."""
         if unknown := sorted(instruction.flags.keys() - {"chmod", "chown", "link"}):
-            return f"a recipe has nothing like `--{unknown[0]}`"
+            return msg("a recipe has nothing like `--{0}`", unknown[0])
         if instruction.name == "ADD" and source.suffix in (".zst", ".tzst"):
-            return "`files:` cannot unpack zstd"
+            return msg("`files:` cannot unpack zstd")
         own = self.dockerfile.with_name(f"{self.dockerfile.name}.dockerignore")
         rules = own if own.is_file() else self.context / ".dockerignore"
         is_read = rules != own and (
             source == self.context or self.context.is_relative_to(self.draft.destination.parent)
         )
         if rules.is_file() and (has_wildcard or (source.is_dir() and not is_read)):
-            return f"{rules.name} would not hold for it; name what the image needs under `files:`"
+            return msg("{0} would not hold for it; name what the image needs under `files:`", rules.name)
         return ""
 
     def _with_flags(self, copy: _Copy, instruction: Instruction) -> _Copy:
         for owner in instruction.flags.get("chown", ()):
-            why = "root owns what is copied, except in the user's home and working folder"
+            why = msg("root owns what is copied, except in the user's home and working folder")
             self.draft.leave_out(copy.where, f"--chown={owner}", why)
         for mode in instruction.flags.get("chmod", ()):
             if re.fullmatch(r"[0-7]{3,4}", mode) and _is_one_file(copy) and len(copy.places) == 1:
                 return copy._replace(chmod=shlex.join(["chmod", mode, str(copy.places[0])]))
-            self.draft.leave_out(copy.where, f"--chmod={mode}", "put a `chmod` under `run:`")
+            self.draft.leave_out(copy.where, f"--chmod={mode}", msg("put a `chmod` under `run:`"))
         return copy
 
     def local(self, place: PurePosixPath) -> Path | None:
@@ -121,11 +122,13 @@ class Copies:
         self.copies = [copy for copy in self.copies if copy not in gone]
         for copy in (copy for copy in gone if copy.entry):
             name = os.path.relpath(copy.source, self.context)
-            self.draft.note(copy.where, f"left out the copy of {name}: line {where.line} removes it")
+            self.draft.note(copy.where, msg("left out the copy of {0}: line {1} removes it", name, where.line))
         folders = [copy.places[0] for copy in self.copies if copy.entry and not _is_one_file(copy)]
         if is_part := any(_is_inside(pattern, folder) for folder in folders):
             self.removed.append(pattern)
-            self.draft.note(where, f"`run:` removes {pattern}, and a layer still holds it; name it in .dockerignore")
+            self.draft.note(
+                where, msg("`run:` removes {0}, and a layer still holds it; name it in .dockerignore", pattern)
+            )
         return bool(gone) or is_part
 
     def finish(self) -> None:

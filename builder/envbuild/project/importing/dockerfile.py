@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path, PurePosixPath
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.project.importing.base import contents_in_name
 from envbuild.project.importing.copies import Copies, in_folder
 from envbuild.project.importing.draft import NO_KEY, NOT_KNOWN, SECRET, Draft, FromLine
@@ -63,12 +64,14 @@ class DockerfileReader:
         if instruction.name in ("VOLUME", "STOPSIGNAL", "MAINTAINER", "ONBUILD"):
             self.draft.leave_out(where, instruction.name, NO_KEY)
         elif instruction.name not in readers:
-            self.draft.note(where, "left out this line: it starts with no instruction")
+            self.draft.note(where, msg("left out this line: it starts with no instruction"))
         else:
             try:
                 readers[instruction.name](instruction)
             except ValueError:
-                self.draft.leave_out(where, instruction.name, "it cannot be split into words; is a quote left open?")
+                self.draft.leave_out(
+                    where, instruction.name, msg("it cannot be split into words; is a quote left open?")
+                )
 
     def _last_stage(self, instructions: list[Instruction]) -> list[Instruction]:
         """Return it with the stages that it starts from. Reads the ARGs that precede them all, since FROM uses them."""
@@ -106,7 +109,9 @@ class DockerfileReader:
         if _PLAIN_BASES.fullmatch(name) and not (named.stack_version or named.framework):
             if python := re.search(r"py(?:thon)?[:_]?(3\.\d+)", f"{name}:{tag}"):
                 draft.python(python[1], instruction.where)
-            draft.note(instruction.where, f"the image starts from Debian, not from {image}; `base:` would keep that")
+            draft.note(
+                instruction.where, msg("the image starts from Debian, not from {0}; `base:` would keep that", image)
+            )
             self.runs.is_ubuntu = name == "ubuntu"
             return
         platform = re.match(r"linux/(\w+)", "".join(instruction.flags.get("platform", ())))
@@ -143,7 +148,7 @@ class DockerfileReader:
             self.args[name] = value if equals else self.global_args.get(name, self.args.get(name))
             if self._is_secret(name, value):
                 self.secrets.add(name)
-                self._leave_out(instruction, name, "its default may hold a secret")
+                self._leave_out(instruction, name, msg("its default may hold a secret"))
 
     def _env(self, instruction: Instruction) -> None:
         for name, value in self._pairs(instruction).items():
@@ -156,14 +161,16 @@ class DockerfileReader:
                 self.secrets.add(name)
                 self._leave_out(instruction, name, SECRET)
             elif _OWN_VARIABLES.fullmatch(name):
-                self._leave_out(instruction, name, "it belongs to that base image or that build")
+                self._leave_out(instruction, name, msg("it belongs to that base image or that build"))
             elif not (re.fullmatch(r"[A-Za-z_]\w*", name, re.A) and all(map(self._is_of_base, names))):
                 self._leave_out(instruction, name, NOT_KNOWN)
             else:
                 self.carried_env[name] = value
                 is_guarded = f"{name}:+" in instruction.value
                 if value.endswith(f":{reference(name)}") and self._may_be_unset(name) and not is_guarded:
-                    what = f"where the base has no {name}, its last `:` is left out, which meant the working folder"
+                    what = msg(
+                        "where the base has no {0}, its last `:` is left out, which meant the working folder", name
+                    )
                     self.draft.note(instruction.where, what)
 
     def _is_of_base(self, name: str) -> bool:
@@ -182,25 +189,29 @@ class DockerfileReader:
             for name in graphlib.TopologicalSorter(users).static_order():
                 self.draft.keys.setdefault("env", {})[name] = env[name].replace("$", "$$").replace(UNKNOWN, "$")
         except graphlib.CycleError as error:
-            what = f"{' and '.join(error.args[1][1:])} each take the base's value of the other"
-            raise RecipeError([Problem(Position(self.path), what, "write one of the values out")]) from None
+            what = msg("{0} each take the base's value of the other", " and ".join(error.args[1][1:]))
+            raise RecipeError(
+                [Problem(Position(self.path), "TODO", what, msg("write one of the values out"))]
+            ) from None
 
     def _label(self, instruction: Instruction) -> None:
         for name, value in self._pairs(instruction).items():
             self.draft.keys.setdefault("labels", {}).pop(name, None)
             if self._is_secret(name, value):
-                self._leave_out(instruction, name, "it may hold a secret")
+                self._leave_out(instruction, name, msg("it may hold a secret"))
             elif UNKNOWN in value:
                 self._leave_out(instruction, name, NOT_KNOWN)
             elif not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/-]*", name):
-                self._leave_out(instruction, name, "a recipe's labels cannot have that name")
+                self._leave_out(instruction, name, msg("a recipe's labels cannot have that name"))
             else:
                 self.draft.keys["labels"][name] = value
 
     def _folder_for(self, instruction: Instruction, path: str) -> PurePosixPath:
         """The folder that a path starts from."""
         if not self.workdir and not path.startswith("/"):
-            self.draft.note(instruction.where, f"it is a guess that `{path}` starts from /, since the base is not here")
+            self.draft.note(
+                instruction.where, msg("it is a guess that `{0}` starts from /, since the base is not here", path)
+            )
         return self.workdir or PurePosixPath("/")
 
     def _workdir(self, instruction: Instruction) -> None:
@@ -220,7 +231,7 @@ class DockerfileReader:
             if re.fullmatch(r"[1-9]\d{0,4}(/tcp|/udp)?", port):
                 self.draft.add("expose", port)
             else:
-                self._leave_out(instruction, port, "it is not one port")
+                self._leave_out(instruction, port, msg("it is not one port"))
 
     def _healthcheck(self, instruction: Instruction) -> None:
         test = "".join(instruction.value.split(None, 1)[1:])
@@ -236,7 +247,7 @@ class DockerfileReader:
                 else:
                     self._leave_out(instruction, f"--{name}={values[-1]}", NO_KEY)
         elif self.base:
-            self._leave_out(instruction, "NONE", "a recipe cannot remove its base's")
+            self._leave_out(instruction, "NONE", msg("a recipe cannot remove its base's"))
 
     def _copy(self, instruction: Instruction) -> None:
         array = instruction.array

@@ -18,6 +18,7 @@ from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.versions import exact_version, line_of, never_meet, specifier_for, starts_with, version_numbers
 from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.plan.user_pins import applies
 from envbuild.project.importing.hiding import has_token_in_path, hidden, is_secret
 from envbuild.project.importing.package_sources import PackageSources, package_sources
@@ -29,9 +30,9 @@ from envbuild.recipe.text import Text, local_path
 OLDEST_PYTHON = [3, 6]
 MAX_ENTRIES = 10_000  # packages and files
 # Why something was left out.
-NO_KEY = "a recipe has no use for it, or another key"
-SECRET = "it may hold a secret; set it when the job starts"
-NOT_KNOWN = "only a build could tell its value"
+NO_KEY = msg("a recipe has no use for it, or another key")
+SECRET = msg("it may hold a secret; set it when the job starts")
+NOT_KNOWN = msg("only a build could tell its value")
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Draft:
 
     def leave_out(self, where: Position, what: str, why: str) -> None:
         # Hidden before it is cut short, since a part of a token is not recognised.
-        self.note(where, f"left out `{hidden(' '.join(what.split()))[:100]}`: {why}")
+        self.note(where, msg("left out `{0}`: {1}", hidden(" ".join(what.split()))[:100], why))
 
     def count(self, where: Position, entries: int = 1) -> None:
         self._check_room(where, entries)
@@ -90,8 +91,8 @@ class Draft:
 
     def _check_room(self, where: Position, entries: int) -> None:
         if self._entries + entries > MAX_ENTRIES:
-            what = f"more than {MAX_ENTRIES:,} packages and files"
-            raise RecipeError([Problem(where, what, "is this the right file?")])
+            what = msg("more than {0} packages and files", f"{MAX_ENTRIES:,}")
+            raise RecipeError([Problem(where, "TODO", what, msg("is this the right file?"))])
 
     def add(self, key: str, item: Any) -> None:
         if item not in self.keys.setdefault(key, []):
@@ -105,10 +106,10 @@ class Draft:
         """conda-forge lacks some patch releases, and nothing depends on one."""
         if version_numbers(version)[:2] >= OLDEST_PYTHON:
             if (earlier := self.keys.get("python")) not in (None, line_of(version)):
-                self.note(where, f"Python {line_of(version)} takes the place of {earlier}: an image has one")
+                self.note(where, msg("Python {0} takes the place of {1}: an image has one", line_of(version), earlier))
             self.keys["python"] = line_of(version)
         elif version != "3":
-            self.note(where, f"left out Python {version}: an image has 3.6 or later")
+            self.note(where, msg("left out Python {0}: an image has 3.6 or later", version))
 
     def stack_sign(self, kind: str, text: str, own_version: str = "") -> bool:
         """Whether the text is a sign of some stack. `kind` is a field of Signs."""
@@ -139,7 +140,7 @@ class Draft:
         is_stacks = self.stack_sign("packages", name, version)
         if not (framework := framework_providing(name) or find_framework(name)):
             if is_stacks and not any(re.fullmatch(sign, name) for sign in self._stack_packages()):
-                self.leave_out(where, str(requirement), f"it is not for {self.keys['stack']['name']}")
+                self.leave_out(where, str(requirement), msg("it is not for {0}", self.keys["stack"]["name"]))
             elif is_stacks:
                 self._adapter(name, version)
             return is_stacks
@@ -147,7 +148,8 @@ class Draft:
             self.stack_sign("builds", build)
         if not self.framework(framework, version):
             self.note(
-                where, f"`{requirement}` is a second framework: it is installed, and `smoke` does not train with it"
+                where,
+                msg("`{0}` is a second framework: it is installed, and `smoke` does not train with it", requirement),
             )
             return False
         if not version:
@@ -171,8 +173,8 @@ class Draft:
             if wanted.line:
                 self.add("pip", wanted.line)
         elif wanted.has_hashes:
-            why = "`stack:` and `framework:` choose its file, and the lock pins that"
-            self.note(wanted.where, f"left out the hashes of {wanted.requirement.name}: {why}")
+            why = msg("`stack:` and `framework:` choose its file, and the lock pins that")
+            self.note(wanted.where, msg("left out the hashes of {0}: {1}", wanted.requirement.name, why))
 
     def finish(self, python: str, arch: str) -> None:
         """Judge what had to wait until all files were read. `python` is empty if no other recipe gives one."""
@@ -181,7 +183,7 @@ class Draft:
             pythons = preferred_pythons("")
             python = next((one for one in pythons if self.python_range.contains(f"{one}.99")), pythons[0])
             self.keys["python"] = python
-            self.note(first.where, f"the markers are judged for Python {python}, since no file names one")
+            self.note(first.where, msg("the markers are judged for Python {0}, since no file names one", python))
         for wanted in self.conditional:
             self._place(wanted, python, arch)
         chosen = self.keys.get("framework", {}).get("version", "")
@@ -189,7 +191,7 @@ class Draft:
             exact, limits = exact_version(requirement.specifier), requirement.specifier
             release = SpecifierSet(specifier_for(".".join(map(str, version_numbers(chosen)[:3]))))
             if not starts_with(chosen, exact) or (not exact and never_meet(limits, release)):
-                self.leave_out(where, str(requirement), f"another line asks for {chosen}")
+                self.leave_out(where, str(requirement), msg("another line asks for {0}", chosen))
 
     def _adapter(self, name: str, version: str) -> None:
         """An adapter's version says which releases of the stack and the framework it is for."""
@@ -226,7 +228,7 @@ class Draft:
             for option, value in split_options(plain)[1]:
                 self._pip_option(option, Text(value, line.where))
         elif is_secret("", plain.replace("==", " ")):  # `zope.password==4.3` assigns nothing
-            self.leave_out(line.where, plain, "it holds a password or token; use ${VAR}")
+            self.leave_out(line.where, plain, msg("it holds a password or token; use ${VAR}"))
         else:
             self._requirement(plain, parsed.wanted[0])
 
@@ -236,14 +238,14 @@ class Draft:
         elif url := self.index(value):
             chosen = [line for line in self.keys.get("pip", ()) if line.startswith("--index-url ")]
             if option == "--index-url" and chosen not in ([], [f"{option} {url}"]):
-                self.note(value.where, f"`{url}` is now an extra index: a recipe has one `--index-url`")
+                self.note(value.where, msg("`{0}` is now an extra index: a recipe has one `--index-url`", url))
                 option = "--extra-index-url"
             self.add("pip", f"{option} {url}")
 
     def index(self, url: Text) -> str:
         """An index's address as the recipe gives it. Empty if the recipe does without that index."""
         if self._is_the_frameworks(url):
-            self.leave_out(url.where, url, "`stack:` and `framework:` choose that index")
+            self.leave_out(url.where, url, msg("`stack:` and `framework:` choose that index"))
             return ""
         if not re.match(r"\w+://|\$\{", url):
             return self.relative(local_path(url))
@@ -254,7 +256,7 @@ class Draft:
         if url not in self._index_variables:
             self._index_variables.append(url)
         name = f"INDEX_URL_{self._index_variables.index(url) + 1}"
-        self.leave_out(where, url, f"it may hold a password or token; set {name} to that address when you lock")
+        self.leave_out(where, url, msg("it may hold a password or token; set {0} to that address when you lock", name))
         return f"${{{name}}}"
 
     def _is_the_frameworks(self, url: str) -> bool:
@@ -306,29 +308,30 @@ class Draft:
             )
             line = re.sub(r"\+\w[\w.]*", "", plain) if is_companion else plain
             if line != plain:
-                self.note(wanted.where, f"left out the build of {requirement.name}: `stack:` chooses one")
+                self.note(wanted.where, msg("left out the build of {0}: `stack:` chooses one", requirement.name))
             self._offer(_PipLine(requirement, wanted.where, line, bool(wanted.hashes)))
 
     def _from_another_machine(self, plain: str, wanted: Wanted) -> None:
         """`pip freeze` writes so what conda has installed."""
         if wanted.requirement:
             self.note(
-                wanted.where, f"left out the address of {wanted.requirement.name}: it is a path of another machine"
+                wanted.where,
+                msg("left out the address of {0}: it is a path of another machine", wanted.requirement.name),
             )
             self.pip_line(Text(wanted.requirement.name, wanted.where))
         else:
-            self.note(wanted.where, f"left out `{plain}`: it is a path of another machine")
+            self.note(wanted.where, msg("left out `{0}`: it is a path of another machine", plain))
 
     def project(self, folder: Path, where: Position, editable: bool = False, extras: Iterable[str] = ()) -> None:
         """It installs itself, and brings what it declares."""
         try:
             declared = declaration_in(folder)
         except RecipeError as error:
-            self.note(where, f"left out the project in {folder.name}: {error.problems[0].what}")
+            self.note(where, msg("left out the project in {0}: {1}", folder.name, error.problems[0].what))
             return
         if not declared:
             typed = "-e " * editable + os.path.relpath(folder, where.file.parent)
-            self.note(where, f"left out `{typed}`: it has no pyproject.toml or setup.py")
+            self.note(where, msg("left out `{0}`: it has no pyproject.toml or setup.py", typed))
             return
         self.declared_project(declared, where, editable, extras)
 
@@ -339,8 +342,8 @@ class Draft:
         folder = declared.file.parent
         sources, unknown = self._take_declaration(declared)
         if unknown:
-            why = f"{min(unknown)} would be sought on PyPI; name its source under `pip:`, and then the project"
-            self.note(where, f"left out the project in {folder.name}: {why}")
+            why = msg("{0} would be sought on PyPI; name its source under `pip:`, and then the project", min(unknown))
+            self.note(where, msg("left out the project in {0}: {1}", folder.name, why))
             return
         self.named |= {canonicalize_name(declared.name)} if declared.name else set()
         extra = f"[{','.join(extras)}]" if extras else ""
@@ -379,9 +382,9 @@ class Draft:
             self.leave_out(setting.where, setting, NO_KEY)
         for name, where in sources.unknown.items():
             if name in unknown:
-                self.leave_out(where, name, "its source is not understood; name it under `pip:`")
+                self.leave_out(where, name, msg("its source is not understood; name it under `pip:`"))
             else:
-                self.note(where, f"left out the source of {name}: `stack:` and `framework:` choose one")
+                self.note(where, msg("left out the source of {0}: `stack:` and `framework:` choose one", name))
         return sources, unknown
 
     def implied_framework(self) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of
 from envbuild.errors import InputError, Position, RecipeError, shown
+from envbuild.messages import msg
 from envbuild.project.importing.conda_files import environment_in, is_package_list, read_environment, read_package_list
 from envbuild.project.importing.dockerfile import DockerfileReader, is_dockerfile
 from envbuild.project.importing.draft import Draft
@@ -35,8 +36,8 @@ def read_file(draft: Draft, path: Path) -> None:
         DockerfileReader(draft, path, context).read()
     elif path.name in DECLARING_FILES or path.suffix.lower() == ".toml":
         if not (declared := read_declaration(path)):
-            fix = "name the project's folder, or its requirements"
-            raise InputError(f"{shown(path)} declares no Python project", fix)
+            fix = msg("name the project's folder, or its requirements")
+            raise InputError("TODO", msg("{0} declares no Python project", shown(path)), fix)
         _take_dependencies(draft, declared)
     elif is_package_list(path):
         read_package_list(draft, path)
@@ -47,12 +48,12 @@ def read_file(draft: Draft, path: Path) -> None:
 def _take_dependencies(draft: Draft, declared: Declaration) -> None:
     path = declared.file
     if declared.requires is None:
-        draft.note(path, "only the project's build can say what it needs, so the project installs itself")
+        draft.note(path, msg("only the project's build can say what it needs, so the project installs itself"))
         draft.project(path.parent, Position(path))
         return
     draft.dependencies(declared)
     if declared.extras:
-        draft.note(path, f"left out the optional groups {abbreviate(declared.extras, 12)}")
+        draft.note(path, msg("left out the optional groups {0}", abbreviate(declared.extras, 12)))
 
 
 def read_folder(draft: Draft, folder: Path) -> None:
@@ -76,9 +77,9 @@ def read_folder(draft: Draft, folder: Path) -> None:
     listed += [*environments, *requirements, *others, *sorted(folder.glob("requirements*/*.txt"))]
     listed += [*sorted(folder.glob("requirements?*.txt")), *sorted(folder.glob("Dockerfile?*"))]
     if unread := [path.relative_to(folder).as_posix() for path in dict.fromkeys(listed) if path not in draft.read]:
-        draft.note(folder, f"did not read {abbreviate(unread)}; to add one, name it with another --from")
+        draft.note(folder, msg("did not read {0}; to add one, name it with another --from", abbreviate(unread)))
     if locks := [name for name in _FOREIGN_FILES if (folder / name).is_file()]:
-        draft.note(folder, f"did not read {abbreviate(locks)}; for its pins, export it as a requirements file")
+        draft.note(folder, msg("did not read {0}; for its pins, export it as a requirements file", abbreviate(locks)))
     _read_imports(draft, folder, is_all=not any(path.is_relative_to(folder) for path in draft.read))
 
 
@@ -92,7 +93,7 @@ def _take_signs(draft: Draft, requirements: list[Path]) -> None:
     other = Draft(draft.destination)
     for path in requirements:
         other.requirements_file(path)
-        draft.note(path, "took only its stack, framework and indexes: the project's build says what else it needs")
+        draft.note(path, msg("took only its stack, framework and indexes: the project's build says what else it needs"))
     for line in other.keys.get("pip", ()):
         if line.startswith(INDEX_OPTIONS):
             draft.add("pip", line)
@@ -113,11 +114,13 @@ def _read_imports(draft: Draft, folder: Path, is_all: bool) -> None:
     rest = [name for name in sorted(modules) if name not in by_module and not draft.stack_sign("modules", name)]
     if not is_all or not modules:
         return
-    draft.note(folder, "it has no file that names its packages, so they are taken from its imports")
+    draft.note(folder, msg("it has no file that names its packages, so they are taken from its imports"))
     for name in filter(None, map(distribution_of, rest)):
         draft.pip_line(Text(name, Position(folder)))
     if unknown := [name for name in rest if not distribution_of(name)]:
-        draft.note(folder, f"left out {abbreviate(unknown, 20)}, which it imports: add their packages under `pip:`")
+        draft.note(
+            folder, msg("left out {0}, which it imports: add their packages under `pip:`", abbreviate(unknown, 20))
+        )
 
 
 def _stated_version(draft: Draft, folder: Path, framework: str) -> str:
@@ -129,6 +132,6 @@ def _stated_version(draft: Draft, folder: Path, framework: str) -> str:
                 read_text(path),
             )
             if len(versions := {version for name, version in said if find_framework(name) == framework}) == 1:
-                draft.note(path, f"took {framework} {min(versions)} from this text")
+                draft.note(path, msg("took {0} {1} from this text", framework, min(versions)))
                 return str(min(versions))
     return ""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dockerfile_parse import DockerfileParser
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.recipe.text import read_text
 
 MAX_INSTRUCTIONS = 2_000
@@ -40,8 +41,12 @@ def read_instructions(path: Path) -> list[Instruction]:
             continue
         where, value = Position(path, entry["startline"] + 1, 1), entry["value"].strip()
         if len(instructions) >= MAX_INSTRUCTIONS or len(value) > MAX_INSTRUCTION_CHARACTERS:
-            what = f"over {MAX_INSTRUCTIONS:,} instructions, or one of over {MAX_INSTRUCTION_CHARACTERS:,} characters"
-            raise RecipeError([Problem(where, what, "is this the right file?")])
+            what = msg(
+                "over {0} instructions, or one of over {1} characters",
+                f"{MAX_INSTRUCTIONS:,}",
+                f"{MAX_INSTRUCTION_CHARACTERS:,}",
+            )
+            raise RecipeError([Problem(where, "TODO", what, msg("is this the right file?"))])
         flags: dict[str, list[str]] = {}
         while entry["instruction"] not in ("CMD", "ENTRYPOINT") and (flag := re.match(r"--([\w-]+)=?(\S*)\s*", value)):
             flags.setdefault(flag[1], []).append(flag[2])

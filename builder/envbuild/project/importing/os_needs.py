@@ -5,6 +5,7 @@ from packaging.specifiers import SpecifierSet
 from envbuild.catalog.needs import load_needs
 from envbuild.catalog.os_packages import package_holding
 from envbuild.catalog.versions import never_meet
+from envbuild.messages import msg
 from envbuild.project.importing.draft import Draft
 from envbuild.text import listing
 
@@ -22,5 +23,5 @@ def add_os_needs(draft: Draft) -> None:
             may_be_old = "as_of" in draft.keys or any(each.operator[0] in "<=~" for each in limit)
             if not never_meet(limit, versions) and (may_be_old or not is_of_old_releases):
                 draft.keys["apt"] = list(dict.fromkeys([*draft.keys.get("apt", ()), *packages]))
-                draft.notes.append(f"added {listing(packages)}, which {name} needs")
+                draft.notes.append(msg("added {0}, which {1} needs", listing(packages), name))
                 break

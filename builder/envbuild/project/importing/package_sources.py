@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.recipe.declaration import Declaration
 from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text
@@ -72,7 +73,9 @@ def package_sources(declared: Declaration) -> PackageSources:
     try:
         tools = msgspec.convert(dict(declared.tools), _Tools)
     except msgspec.ValidationError as error:
-        raise RecipeError([Problem(Position(path), f"cannot be read: {error}", "correct it")]) from None
+        raise RecipeError(
+            [Problem(Position(path), "TODO", msg("cannot be read: {0}", error), msg("correct it"))]
+        ) from None
     uv, indexed = tools.uv, {}
     indexes = [*uv.index, *tools.poetry.source, *tools.pdm.source]
     indexes += [_Index(url=url) for url in (uv.index_url, *uv.extra_index_url)]

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.errors import Position
+from envbuild.messages import msg
 from envbuild.project.importing.conda_files import environment_in, read_conda_specs, read_environment
 from envbuild.project.importing.copies import Copies, in_folder
 from envbuild.project.importing.draft import NOT_KNOWN, Draft, FromLine
@@ -51,7 +52,7 @@ _INSTALLS_PYTHON = re.compile(
     r"|(miniconda|anaconda|miniforge|mambaforge)\S{0,80}\.sh|\bpython-3\S{0,80}\.t(gz|ar)"
     r"|\b(conda|mamba) (env )?create |uv python install"
 )
-_PUT_UNDER_RUN = "if the image needs it, put it under `run:`"
+_PUT_UNDER_RUN = msg("if the image needs it, put it under `run:`")
 _Options = list[tuple[str, str]]
 
 
@@ -84,13 +85,13 @@ class RunReader:
                 self._leave_out([*command.words, *outputs], str(reason))
             else:
                 if outputs:
-                    self._leave_out(outputs, "to the shell, that writes a file; a version's `>` needs quotes")
+                    self._leave_out(outputs, msg("to the shell, that writes a file; a version's `>` needs quotes"))
 
     def finish(self) -> None:
         for where, options in self.pip_commands:
             for option in sorted(options):
                 if any(option not in others for _, others in self.pip_commands):
-                    self.draft.note(where, f"`{option}` now holds for all of the recipe's packages")
+                    self.draft.note(where, msg("`{0}` now holds for all of the recipe's packages", option))
 
     def _leave_out(self, words: Sequence[str], why: str) -> None:
         self.draft.leave_out(self.where, hidden_words([word.replace(UNKNOWN, "$") for word in words]), why)
@@ -118,7 +119,7 @@ class RunReader:
             self._reader_of(program)(arguments)
         for name, value in assigned.items():
             if name != "DEBIAN_FRONTEND" and not _pip_option(name):
-                self._leave_out([f"{name}={value}"], "a package's build takes variables from its entry's `env`")
+                self._leave_out([f"{name}={value}"], msg("a package's build takes variables from its entry's `env`"))
 
     def _reader_of(self, program: str) -> Callable[[list[str]], None]:
         readers = {"cd": self._cd, "rm": self._rm, "apt": self._apt, "apt-get": self._apt}
@@ -136,7 +137,7 @@ class RunReader:
             options, operands = table.parse(arguments)
         except getopt.GetoptError as error:  # the next word may be its value, or a package
             option = f"-{error.opt}" if len(error.opt) == 1 else f"--{error.opt}"
-            raise _NotUnderstood(f"the option `{option}` is not understood") from None
+            raise _NotUnderstood(msg("the option `{0}` is not understood", option)) from None
         if actions:
             action = next((words for words in map(str.split, actions) if operands[: len(words)] == words), None)
             if not action:
@@ -144,7 +145,7 @@ class RunReader:
             del operands[: len(action)]
         for name, value in options:
             if name in table.lost and value != "conda-forge":
-                self._leave_out([name, value], "a recipe installs these packages without that option")
+                self._leave_out([name, value], msg("a recipe installs these packages without that option"))
         return [(name, value) for name, value in options if name in table.kept], operands
 
     def _place(self, typed: str) -> PurePosixPath | None:
@@ -155,7 +156,7 @@ class RunReader:
     def _local(self, typed: str) -> Path | None:
         path = self.copies.local(place) if (place := self._place(typed)) else None
         if not path:
-            self._leave_out([typed], "it is no file that was copied from this folder")
+            self._leave_out([typed], msg("it is no file that was copied from this folder"))
         return path
 
     def _cd(self, arguments: list[str]) -> None:
@@ -174,7 +175,9 @@ class RunReader:
     def _apt(self, arguments: list[str]) -> None:
         options, packages = self._parse(_APT_OPTIONS, arguments, "install")
         if self._os_packages("apt", packages) and not options:
-            self.draft.note(self.where, "left out what these packages only recommend; add what you need under `apt:`")
+            self.draft.note(
+                self.where, msg("left out what these packages only recommend; add what you need under `apt:`")
+            )
 
     def _dnf(self, arguments: list[str]) -> None:
         self._os_packages("dnf", self._parse(_DNF_OPTIONS, arguments, "install")[1])
@@ -186,14 +189,16 @@ class RunReader:
         for word in words:
             name = word.partition("=")[0]
             if not _OS_PACKAGE[key].fullmatch(word):
-                self._leave_out([word], "it is not the plain name of a package")
+                self._leave_out([word], msg("it is not the plain name of a package"))
             elif python := re.fullmatch(r"python(3\.\d+)", name):
                 self.draft.python(python[1], self.where)
             elif re.search(r"^(lib)?python|-\d+-\d+$", name) or matches_any(name, wheels_of_others("")):
-                self._leave_out([word], "`python:` or `stack:` brings it")
+                self._leave_out([word], msg("`python:` or `stack:` brings it"))
             else:
                 if self.is_ubuntu and name != word:
-                    self.draft.note(self.where, f"left out the version of `{word}`: it is Ubuntu's, not Debian's")
+                    self.draft.note(
+                        self.where, msg("left out the version of `{0}`: it is Ubuntu's, not Debian's", word)
+                    )
                 self.draft.add(key, name if self.is_ubuntu else word)
                 carried = True
         return carried
@@ -204,13 +209,15 @@ class RunReader:
             if len(setting) != 3 or setting[0] != "set" or not (option := _pip_option(f"pip.{setting[1]}")):
                 raise _NotUnderstood(_PUT_UNDER_RUN)
             self.pip_config[option] = setting[2]
-            self.draft.note(self.where, f"pip's `{setting[1]}` holds for the recipe's packages, and not in the image")
+            self.draft.note(
+                self.where, msg("pip's `{0}` holds for the recipe's packages, and not in the image", setting[1])
+            )
             return
         options, packages = self._parse(PIP_OPTIONS, arguments, "install")
         options = [*self._pip_settings(variables, overridden={"--index-url"}.intersection(dict(options))), *options]
         self.pip_commands.append((self.where, {"--pre", "--no-index", "--index-url"}.intersection(dict(options))))
         if tools := [word for word in packages if word in ("pip", "setuptools", "wheel")]:
-            self._leave_out(tools, "a recipe's packages are installed without them")
+            self._leave_out(tools, msg("a recipe's packages are installed without them"))
         for option, word in [*options, *(("", word) for word in packages if word not in tools)]:
             if line := self._pip_line(option, word):
                 self.draft.pip_line(Text(line, self.where))
@@ -223,7 +230,7 @@ class RunReader:
                 try:
                     parser.read_string(read_text(path))
                 except configparser.Error:
-                    raise _NotUnderstood(f"{path.name} cannot be read, and may name its index") from None
+                    raise _NotUnderstood(msg("{0} cannot be read, and may name its index", path.name)) from None
         settings = {_pip_option(f"pip.{part}.{key}"): value for part in parser for key, value in parser[part].items()}
         settings |= self.pip_config | {_pip_option(name): value for name, value in variables.items()}
         options: _Options = []
@@ -234,7 +241,7 @@ class RunReader:
             if option in PIP_OPTIONS.kept:
                 options += [(option, "")] if is_flag else [(option, word) for word in value.split()]
             elif option in PIP_OPTIONS.lost:
-                self._leave_out([option], "a recipe installs these packages without that option")
+                self._leave_out([option], msg("a recipe installs these packages without that option"))
         return options
 
     def _pip_line(self, option: str, word: str) -> str:
@@ -243,7 +250,9 @@ class RunReader:
             if option in INDEX_OPTIONS or re.match(r"[^:]*https?://", word):  # as a rule, a login
                 word = word.replace(UNKNOWN, "$")
                 if "$" not in re.sub(r"\$\{\w+\}", "", word):
-                    self.draft.note(self.where, f"the variables in `{word}` now come from the machine that locks")
+                    self.draft.note(
+                        self.where, msg("the variables in `{0}` now come from the machine that locks", word)
+                    )
                     return f"{option} {word}".strip()
             if option in INDEX_OPTIONS:
                 return f"{option} {self.draft.index_variable(word, self.where)}"
@@ -270,7 +279,7 @@ class RunReader:
             if path.suffix in (".yml", ".yaml") and path.is_file() and (tree := environment_in(path)):
                 read_environment(self.draft, tree)
             else:
-                self._leave_out([path.name], "name that file with --from")
+                self._leave_out([path.name], msg("name that file with --from"))
 
 
 def _pip_option(setting: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.messages import msg
 from envbuild.project.importing.hiding import is_secret
 
 MAX_EXPANDED_CHARACTERS = 200_000
@@ -99,8 +100,8 @@ class Expander:
                 value = self.value(found[3])
         self._expanded += len(value or "")
         if self._expanded > MAX_EXPANDED_CHARACTERS:
-            what = f"its variables expand to more than {MAX_EXPANDED_CHARACTERS:,} characters"
-            raise RecipeError([Problem(self.where, what, "look for a variable that repeats itself")])
+            what = msg("its variables expand to more than {0} characters", f"{MAX_EXPANDED_CHARACTERS:,}")
+            raise RecipeError([Problem(self.where, "TODO", what, msg("look for a variable that repeats itself"))])
         return reference(name) if value is None else value
 
 

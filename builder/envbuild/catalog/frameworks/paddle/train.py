@@ -8,6 +8,7 @@ import paddle
 from paddle import nn
 
 from envbuild.payload.measure import HALF_STEPS, Facts, TrainingJob, half_precision, synthetic_images, timed_steps
+from envbuild.payload.messages import msg
 
 
 def _network() -> Any:
@@ -50,7 +51,7 @@ def train(job: TrainingJob) -> Facts:
     def in_half() -> List[float]:
         with paddle.amp.auto_cast(dtype="float16"):
             if network[0](images).dtype != paddle.float16:
-                raise RuntimeError("auto_cast leaves convolutions in fp32")
+                raise RuntimeError(msg("auto_cast leaves convolutions in fp32"))
             return [step() for _ in range(HALF_STEPS)]
 
     return dict(facts, **half_precision(job, in_half))

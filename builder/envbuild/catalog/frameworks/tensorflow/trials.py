@@ -9,6 +9,7 @@ from typing import Any, Dict, Mapping, Optional, Sequence
 from unittest import SkipTest
 
 from envbuild.payload.libraries import loaded_library
+from envbuild.payload.messages import msg
 from envbuild.payload.trials import open_each
 
 _LIBRARIES = ("libtensorflow_framework.so*", "libtensorflow_cc.so*", "_pywrap_tensorflow_internal.so")
@@ -42,7 +43,7 @@ def import_with_jit() -> Any:
     """Raises SkipTest for a release that compiles nothing unless asked to."""
     tensorflow = importlib.import_module("tensorflow")
     if [int(number) for number in tensorflow.__version__.split(".")[:2]] < [2, 11]:
-        raise SkipTest("TensorFlow {} uses XLA only on request".format(tensorflow.__version__))
+        raise SkipTest(msg("TensorFlow {0} uses XLA only on request", tensorflow.__version__))
     return tensorflow
 
 
@@ -57,7 +58,7 @@ def open_gpu_libraries(expect: Dict[str, Any], also: Sequence[str] = (), then: S
     importlib.import_module("tensorflow")
     loader = _loader_function("MaybeTryDlopenGPULibraries")
     if not loader:
-        raise SkipTest("this TensorFlow does not export its loader")
+        raise SkipTest(msg("this TensorFlow does not export its loader"))
     with tempfile.TemporaryFile() as log:
         stderr = os.dup(2)
         os.dup2(log.fileno(), 2)
@@ -69,9 +70,13 @@ def open_gpu_libraries(expect: Dict[str, Any], also: Sequence[str] = (), then: S
     missing = re.findall(r"Could not (?:load dynamic|dlopen) library '([^']+)'; dlerror: ([^;\n]*)", said)
     if missing:
         faults = ("TensorFlow cannot open {} ({})".format(*each) for each in missing)
-        raise OSError("\n".join([*faults, "so it cannot train on the card"]))
+        raise OSError("\n".join([*faults, msg("so it cannot train on the card")]))
     opened = re.findall(r"Successfully opened dynamic library (\S+)", said)
     if not opened:
-        raise SkipTest("TensorFlow's loader named no library")
+        raise SkipTest(msg("TensorFlow's loader named no library"))
     parts = open_each(then)
-    return "TensorFlow's own loader opened " + ", ".join(opened) + (", which open " + ", ".join(parts) if parts else "")
+    return (
+        msg("TensorFlow's own loader opened ")
+        + ", ".join(opened)
+        + (msg(", which open ") + ", ".join(parts) if parts else "")
+    )

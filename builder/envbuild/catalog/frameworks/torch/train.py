@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from envbuild.payload.measure import HALF_STEPS, Facts, TrainingJob, half_precision, timed_steps
+from envbuild.payload.messages import msg
 
 SYMBOLS, BATCH, HEIGHT, WIDTH, LABEL_LENGTH = 6, 8, 8, 32, 4
 
@@ -109,7 +110,7 @@ def _alone(job: TrainingJob, device: Any) -> Facts:
         for _ in range(HALF_STEPS):
             with torch.autocast(device.type, dtype=torch.float16):
                 if model.convolutions(_batch(0, device)[0]).dtype != torch.float16:
-                    raise RuntimeError("autocast leaves convolutions in fp32")
+                    raise RuntimeError(msg("autocast leaves convolutions in fp32"))
                 losses.append(step())
         return losses
 

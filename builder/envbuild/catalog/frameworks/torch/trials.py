@@ -13,6 +13,7 @@ from typing import Any, Callable, Dict
 from unittest import SkipTest
 
 from envbuild.payload.libraries import loaded_library
+from envbuild.payload.messages import msg
 from envbuild.payload.trials import compile_object, require_object, write_source
 
 # Triton reads a kernel's source from its file.
@@ -31,28 +32,28 @@ _OLDEST_SM = 70
 def compile_triton(expect: Dict[str, Any], backend: str) -> str:
     """`backend` is Triton's name for the maker: nvidia or amd."""
     if not importlib.util.find_spec("triton"):
-        raise SkipTest("Triton is not installed")
+        raise SkipTest(msg("Triton is not installed"))
     target = expect["compile_target"]
     if backend == "nvidia" and int(target[3:]) < _OLDEST_SM:
-        raise SkipTest("torch does not use Triton on " + target)
+        raise SkipTest(msg("torch does not use Triton on ") + target)
     os.environ["TRITON_CACHE_DIR"] = os.getcwd()  # a cached launcher would hide a missing compiler
     importlib.import_module("torch")  # as in a job, its libraries come first
     triton = importlib.import_module("triton")
     if int(triton.__version__.partition(".")[0]) < 3:
         _compile_extension()
-        return "a C extension compiles, as Triton {}'s launchers must; its kernels need a card".format(
-            triton.__version__
+        return msg(
+            "a C extension compiles, as Triton {0}'s launchers must; its kernels need a card", triton.__version__
         )
     if backend not in importlib.import_module("triton.backends").backends:
-        raise SkipTest("this Triton has no {} backend".format(backend))
+        raise SkipTest(msg("this Triton has no {0} backend", backend))
     _compile_launcher(backend, _compile_kernel(triton, backend, target))
-    return "Triton {} compiled a kernel for {}, and its launcher".format(triton.__version__, target)
+    return msg("Triton {0} compiled a kernel for {1}, and its launcher", triton.__version__, target)
 
 
 def _compile_extension() -> None:
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
     if not compiler:
-        raise RuntimeError("Triton finds no C compiler")
+        raise RuntimeError(msg("Triton finds no C compiler"))
     source = write_source("launcher.c", "#include <Python.h>\n")
     compile_object(compiler, "-shared", "-fPIC", "-I" + sysconfig.get_path("include"), source, output="launcher.so")
 
@@ -69,7 +70,7 @@ def _compile_kernel(triton: Any, backend: str, target: str) -> Any:
     by_position = triton.__version__.startswith(("3.0.", "3.1."))
     source = triton.compiler.ASTSource(kernel, {0 if by_position else "pointer": "*fp32"})
     compiled = triton.compile(source, target=card)
-    require_object(compiled.asm["cubin" if backend == "nvidia" else "hsaco"], "Triton's assembler")
+    require_object(compiled.asm["cubin" if backend == "nvidia" else "hsaco"], msg("Triton's assembler"))
     return compiled
 
 

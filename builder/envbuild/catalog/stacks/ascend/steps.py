@@ -14,6 +14,7 @@ from envbuild.catalog.contribution import (
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import version_numbers
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.quoting import shell_words
 
 BUCKET = "https://ascend-repo.obs.cn-east-2.myhuaweicloud.com"
@@ -95,18 +96,22 @@ class _Layout:
 
     def installers(self) -> tuple[tuple[ShellStep, ...], tuple[FileInput, ...]]:
         toolkit = self._file("Ascend-cann-toolkit")
-        steps = [self._step("cann-toolkit", f"CANN {self.version}: toolkit", toolkit, before=self._prerequisites())]
+        steps = [
+            self._step("cann-toolkit", msg("CANN {0}: toolkit", self.version), toolkit, before=self._prerequisites())
+        ]
         files = [toolkit]
         if self.kind != "legacy":
             files.append(self._kernels())
             steps.append(
-                self._step("cann-kernels", f"CANN {self.version}: operators for {self.selection.chip}", files[-1])
+                self._step(
+                    "cann-kernels", msg("CANN {0}: operators for {1}", self.version, self.selection.chip), files[-1]
+                )
             )
         if self.has_tfplugin:
             files.append(self._file("Ascend-fwk-tfplugin" if self.kind == "legacy" else "Ascend-cann-tfplugin"))
             pretend, undo = self._pretend_driver()
             flags = () if self.kind == "legacy" else ("--force",)
-            title = f"CANN {self.version}: TensorFlow adapter"
+            title = msg("CANN {0}: TensorFlow adapter", self.version)
             steps.append(self._step("cann-tfplugin", title, files[-1], before=pretend, after=undo, flags=flags))
         if "nnal" in self.selection.parts:
             files.append(self._nnal_file())
@@ -121,7 +126,11 @@ class _Layout:
 
     def _nnal(self, file: FileInput) -> ShellStep:
         if self.kind == "legacy" or version_numbers(self.version)[0] < 8:
-            raise InputError(f"CANN {self.version} has no NNAL", "choose 8.0.0 or later, or remove `with: [nnal]`")
+            raise InputError(
+                "TODO",
+                msg("CANN {0} has no NNAL", self.version),
+                msg("choose 8.0.0 or later, or remove `with: [nnal]`"),
+            )
         install = f". {self.root}/ascend-toolkit/set_env.sh && " + shell_words(
             "bash", f"{INPUTS}/{file.name}", "--install", "--quiet", "--install-for-all"
         )
@@ -129,7 +138,9 @@ class _Layout:
             shell_words("bash", "-c", install),
             "rm -rf /var/log/ascend_seclog /var/log/cann_atb_log /root/.cache",
         )
-        return ShellStep(name="cann-nnal", title=f"CANN {self.version}: NNAL", commands=commands, files=(file.name,))
+        return ShellStep(
+            name="cann-nnal", title=msg("CANN {0}: NNAL", self.version), commands=commands, files=(file.name,)
+        )
 
     def _cxx11_abi(self) -> bool:
         """NNAL holds a build for each of libstdc++'s two ABIs. torch's wheels changed in 2.7, and for arm64 in 2.6."""
@@ -143,8 +154,9 @@ class _Layout:
             return ()
         if not (tag := self.settings.get("adapter")):
             raise InputError(
-                f"no TensorFlow adapter is known for CANN {self.version}",
-                "choose another release, or a base image that holds the adapter, with `from: base`",
+                "TODO",
+                msg("no TensorFlow adapter is known for CANN {0}", self.version),
+                msg("choose another release, or a base image that holds the adapter, with `from: base`"),
             )
         name = f"{ADAPTER_WHEELS[self.selection.flavour]}-py3-none-manylinux2014_{self.machine}.whl"
         if folder := self.settings.get("adapter_folder"):  # the copy whose hash is published

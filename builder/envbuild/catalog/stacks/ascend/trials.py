@@ -6,6 +6,7 @@ import re
 from typing import Any, Dict
 
 from envbuild.payload.libraries import loaded_library, open_library
+from envbuild.payload.messages import msg
 from envbuild.payload.trials import compile_object, import_modules, write_source
 
 _KERNEL = 'extern "C" __global__ [aicore] void nothing(__gm__ float *x) {}\n'
@@ -15,7 +16,7 @@ def import_operator_compiler(expect: Dict[str, Any]) -> str:
     """The graph engine imports these at a job's first operator. The oldest releases have no `tbe`."""
     modules = [name for name in ("tbe", "te") if importlib.util.find_spec(name)]
     if not modules:
-        raise ImportError("neither `tbe` nor `te` is on PYTHONPATH")
+        raise ImportError(msg("neither `tbe` nor `te` is on PYTHONPATH"))
     return import_modules(expect, modules)
 
 
@@ -26,9 +27,9 @@ def load_mindspore_plugin(expect: Dict[str, Any]) -> str:
     if not context.is_pkg_support_device("Ascend"):
         errors = [line for line in context.load_plugin_error().splitlines() if "ascend" in line]
         raise ImportError(
-            "MindSpore did not load its Ascend plug-in. " + "".join(errors[:1])
+            msg("MindSpore did not load its Ascend plug-in. ") + "".join(errors[:1])
         )  # the rest follow from it
-    return "MindSpore loaded its Ascend plug-in"
+    return msg("MindSpore loaded its Ascend plug-in")
 
 
 def open_atb(expect: Dict[str, Any]) -> str:
@@ -38,11 +39,11 @@ def open_atb(expect: Dict[str, Any]) -> str:
     found = re.search(r"/cxx_abi_(\d)/", path)
     framework = expect["framework"]
     if not found or framework not in ("torch", "mindspore"):
-        return "opened libatb.so"
+        return msg("opened libatb.so")
     wanted = _cxx11_abi(framework)
     if int(found.group(1)) != wanted:
-        raise ImportError("{} needs ATB's cxx_abi_{}, and the loader finds {}".format(framework, wanted, path))
-    return "opened libatb.so, of {}'s C++ ABI".format(framework)
+        raise ImportError(msg("{0} needs ATB's cxx_abi_{1}, and the loader finds {2}", framework, wanted, path))
+    return msg("opened libatb.so, of {0}'s C++ ABI", framework)
 
 
 def _cxx11_abi(framework: str) -> int:
@@ -58,4 +59,4 @@ def compile_with_ccec(expect: Dict[str, Any]) -> str:
     target, source = expect["compile_target"], write_source("nothing.cce", _KERNEL)
     compile_object("ccec", "-c", "-O2", source, "--cce-aicore-arch=" + target, "--cce-aicore-only", output="nothing.o")
     compile_object("ld.lld", "-m", "aicorelinux", "-Ttext=0", "nothing.o", "-n", "-static", output="linked.o")
-    return "ccec compiled a kernel for {}".format(target)
+    return msg("ccec compiled a kernel for {0}", target)

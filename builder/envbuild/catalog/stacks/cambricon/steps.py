@@ -3,6 +3,7 @@
 from envbuild.catalog.contribution import INPUTS, Contribution, FileInput, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.quoting import shell_words
 
 HOME = "/usr/local/neuware"
@@ -24,8 +25,11 @@ def contribute(selection: StackSelection) -> Contribution:
     version = selection.release.version
     if not selection.release.settings:
         raise InputError(
-            f"the packages of Neuware {version} are not published",
-            "start from the vendor's image: set `base: {image: …}` and `from: base` on the stack and the framework",
+            "TODO",
+            msg("the packages of Neuware {0} are not published", version),
+            msg(
+                "start from the vendor's image: set `base: {image: …}` and `from: base` on the stack and the framework"
+            ),
         )
     toolkit = _deb(selection, "cntoolkit", version)
     libraries = tuple(_deb(selection, name, release) for name, release in selection.release.settings.items())
@@ -34,7 +38,9 @@ def contribute(selection: StackSelection) -> Contribution:
     steps = (
         ShellStep(
             name="cntoolkit",
-            title=f"CNToolkit {version}: its package holds an apt repository, from which the parts are installed",
+            title=msg(
+                "CNToolkit {0}: its package holds an apt repository, from which the parts are installed", version
+            ),
             commands=(
                 shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
                 or_fail(
@@ -54,7 +60,7 @@ def contribute(selection: StackSelection) -> Contribution:
         ),
         ShellStep(
             name="neuware-libraries",
-            title="CNNL, CNNL Extra, CNCL, CNCL-EP and mluops",
+            title=msg("CNNL, CNNL Extra, CNCL, CNCL-EP and mluops"),
             commands=(or_fail(install_libraries, UNMET), TIDY),
             files=tuple(file.name for file in libraries),
         ),

@@ -5,6 +5,7 @@ from envbuild.catalog.contribution import FRAMEWORK, PYTHON_PREFIX, STACK, Contr
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import version_numbers
 from envbuild.errors import InputError
+from envbuild.messages import msg
 
 HOME = "/usr/local/cuda"
 ENV = (Variable(name="CUDA_HOME", value=HOME), Variable(name="PATH", value=f"{HOME}/bin", prepend=True))
@@ -22,8 +23,10 @@ def nvcc(selection: StackSelection, site: str) -> Contribution:
         return Contribution(env=ENV, build_env=_architectures(selection))
     if major < 12 or (major == 12 and not selection.python.startswith(PYTHON_PREFIX)):
         raise InputError(
-            f"no index has the compiler of CUDA {version}" + (" for the base image's Python" if major == 12 else ""),
-            "set `base: {image: REF}` to one of NVIDIA's `devel` images, and `from: base` on the stack",
+            "TODO",
+            msg("no index has the compiler of CUDA {0}", version)
+            + (msg(" for the base image's Python") if major == 12 else ""),
+            msg("set `base: {image: REF}` to one of NVIDIA's `devel` images, and `from: base` on the stack"),
         )
     requirements = {"ninja": "ninja"}
     if major == 12:
@@ -51,7 +54,9 @@ def nvcc(selection: StackSelection, site: str) -> Contribution:
         conda=conda,
         packages=tuple(Package(layer=STACK, name=name, requirement=text) for name, text in requirements.items()),
         steps=(
-            ShellStep(name="nvcc", title=f"CUDA {version}: its compiler", commands=tuple(commands), after=FRAMEWORK),
+            ShellStep(
+                name="nvcc", title=msg("CUDA {0}: its compiler", version), commands=tuple(commands), after=FRAMEWORK
+            ),
         ),
         env=ENV if major > 12 else ENV[:1],  # conda's is on PATH already
         build_env=_architectures(selection),

@@ -4,6 +4,7 @@ from envbuild.catalog.contribution import FRAMEWORK, PYTHON_PREFIX, STACK, Contr
 from envbuild.catalog.stacks.cuda.nvcc import nvcc
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.errors import InputError
+from envbuild.messages import msg
 from envbuild.quoting import shell_words
 
 ENV = (
@@ -43,15 +44,19 @@ def _from_conda(selection: StackSelection) -> Contribution:
     version, cudnn = selection.release.version, selection.release.settings.get("cudnn")
     if not cudnn or not selection.python.startswith(PYTHON_PREFIX):
         if not selection.flavour:  # no check would miss them
-            what = f"no index has the libraries of CUDA {version} for this Python"
+            what = msg("no index has the libraries of CUDA {0} for this Python", version)
             raise InputError(
-                what, "set `base: {image: REF}` to an image that holds them, with `from: base` on the stack"
+                "TODO",
+                what,
+                msg("set `base: {image: REF}` to an image that holds them, with `from: base` on the stack"),
             )
-        lack = f"no index has the libraries of CUDA {version}; set `base: {{image: REF}}` to an image that holds them"
+        lack = msg(
+            "no index has the libraries of CUDA {0}; set `base: {image: REF}` to an image that holds them", version
+        )
         return Contribution(env=ENV, warnings=() if selection.base.image else (lack,))
     step = ShellStep(
         name="cuda",
-        title=f"CUDA {version}: make its libraries known to the loader",
+        title=msg("CUDA {0}: make its libraries known to the loader", version),
         # The rest of that folder must not shadow the system's libraries.
         commands=(
             f"ln -s {PYTHON_PREFIX}/lib/libcu[bdfs]*.so* {PYTHON_PREFIX}/lib/libcurand.so* /usr/local/lib/",
@@ -65,7 +70,7 @@ def _from_conda(selection: StackSelection) -> Contribution:
 def _register(selection: StackSelection, after: str) -> ShellStep:
     return ShellStep(
         name="cuda",
-        title=f"CUDA {selection.release.version}: make its libraries known to the loader",
+        title=msg("CUDA {0}: make its libraries known to the loader", selection.release.version),
         commands=(
             f'for folder in {_site(selection)}/nvidia/*/lib; do echo "$folder"; done > /etc/ld.so.conf.d/cuda.conf',
             "ldconfig",

@@ -11,6 +11,7 @@ from unittest import SkipTest
 
 from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library, strings_in
+from envbuild.payload.messages import msg
 from envbuild.payload.trials import compile_object, open_libraries, require_object, returned_bytes, write_source
 
 _KERNEL = b'extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }'
@@ -34,17 +35,17 @@ def compile_with_nvrtc(expect: Dict[str, Any]) -> str:
     """torch compiles many element-wise operators this way, at their first use."""
     names, caller = _nvrtc_names(), loaded_library("libtorch_cuda.so")
     if not names:
-        raise SkipTest("this torch does not name NVRTC")
+        raise SkipTest(msg("this torch does not name NVRTC"))
     nvrtc, program, target = open_library(names[0], caller), ctypes.c_void_p(), expect["compile_target"]
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), _KERNEL, b"twice.cu", 0, None, None)
     if nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=" + target.encode())):
         log = returned_bytes(nvrtc, "nvrtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
-        raise RuntimeError("NVRTC cannot compile for {}: {}".format(target, log))
+        raise RuntimeError(msg("NVRTC cannot compile for {0}: {1}", target, log))
     if hasattr(nvrtc, "nvrtcGetCUBIN"):
         require_object(returned_bytes(nvrtc, "nvrtcGetCUBIN", program), "NVRTC")
     elif b".entry" not in returned_bytes(nvrtc, "nvrtcGetPTX", program):  # before CUDA 11.1, it writes only PTX
         require_object(b"", "NVRTC")
-    return "NVRTC compiled a kernel for {}".format(target)
+    return msg("NVRTC compiled a kernel for {0}", target)
 
 
 def compile_with_nvcc(expect: Dict[str, Any]) -> str:
@@ -57,8 +58,8 @@ def compile_with_nvcc(expect: Dict[str, Any]) -> str:
     release = re.findall(r"release (\d+\.\d+)", subprocess.check_output([nvcc, "--version"]).decode())[0]
     wanted = importlib.import_module("torch").version.cuda if expect["framework"] == "torch" else release
     if wanted and wanted.partition(".")[0] != release.partition(".")[0]:
-        raise RuntimeError("nvcc is of CUDA {}, and torch of CUDA {}".format(release, wanted))
-    return "nvcc {} compiled and linked a kernel for {}".format(release, target)
+        raise RuntimeError(msg("nvcc is of CUDA {0}, and torch of CUDA {1}", release, wanted))
+    return msg("nvcc {0} compiled and linked a kernel for {1}", release, target)
 
 
 def _cuda_roots(tensorflow: Any) -> List[str]:
@@ -77,11 +78,11 @@ def compile_with_ptxas(expect: Dict[str, Any]) -> str:
     """Keras compiles its optimizers with XLA by default, and TensorFlow does so for some operators."""
     roots = _cuda_roots(import_with_jit())
     if not any(os.access(os.path.join(root, _LIBDEVICE), os.R_OK) for root in roots):
-        raise FileNotFoundError("XLA finds no {} in {}".format(_LIBDEVICE, ", ".join(roots)))
+        raise FileNotFoundError(msg("XLA finds no {0} in {1}", _LIBDEVICE, ", ".join(roots)))
     folders = [*(os.path.join(root, "bin") for root in roots), os.environ.get("PATH", "")]
     ptxas = shutil.which("ptxas", path=os.pathsep.join(folders))
     if not ptxas:
-        raise FileNotFoundError("XLA finds no ptxas on PATH or in " + ", ".join(roots))
+        raise FileNotFoundError(msg("XLA finds no ptxas on PATH or in ") + ", ".join(roots))
     target = expect["compile_target"]
     compile_object(ptxas, "-arch=" + target, write_source("nothing.ptx", _PTX), output="nothing.cubin")
-    return "XLA finds libdevice, and its ptxas compiled for {}".format(target)
+    return msg("XLA finds libdevice, and its ptxas compiled for {0}", target)

@@ -2,6 +2,7 @@
 
 from envbuild.catalog.contribution import Contribution, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
+from envbuild.messages import msg
 from envbuild.recipe.model import AptSource
 
 REPOSITORY = "https://repo.radeon.com/rocm"
@@ -37,7 +38,7 @@ def contribute(selection: StackSelection) -> Contribution:
     source, packages = _repository(selection)
     register = ShellStep(
         name="rocm",
-        title=f"ROCm {version}: make its libraries known to the loader",
+        title=msg("ROCm {0}: make its libraries known to the loader", version),
         commands=(
             f"[ -e /opt/rocm ] || ln -s /opt/rocm-{version}* /opt/rocm",
             or_fail(

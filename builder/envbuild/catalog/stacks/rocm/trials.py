@@ -11,6 +11,7 @@ from unittest import SkipTest
 
 from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library
+from envbuild.payload.messages import msg
 from envbuild.payload.trials import compile_object, require_object, returned_bytes, write_source
 
 _MAJORS = (".7", ".6", ".5", "")
@@ -62,7 +63,7 @@ def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so")
     holder = _library("libhiprtc.so", _MAJORS) or hip
     hiprtc = ctypes.CDLL(holder) if holder else None
     if not (hip and hiprtc and hasattr(hiprtc, "hiprtcCompileProgram")):
-        raise SkipTest("this release has no hipRTC")
+        raise SkipTest(msg("this release has no hipRTC"))
     target, version = expect["compile_target"], _flat_version(ctypes.CDLL(hip))
     options = ["--offload-arch=" + target, "-std=c++17", f"-DHIP_PACKAGE_VERSION_FLAT={version}"]
     options += ["-D" + macro for macro in _RUN_TIME_MACROS]
@@ -72,14 +73,14 @@ def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so")
     source, program = "\n".join([*includes, _KERNEL]).encode(), ctypes.c_void_p()
     words = (ctypes.c_char_p * len(options))(*map(str.encode, options))
     if hiprtc.hiprtcCreateProgram(ctypes.byref(program), source, b"twice.cpp", 0, None, None):
-        raise RuntimeError(f"hipRTC cannot compile for {target}: it could not start its compiler, libamd_comgr")
+        raise RuntimeError(msg("hipRTC cannot compile for {0}: it could not start its compiler, libamd_comgr", target))
     _explain_possible_crash()
     if hiprtc.hiprtcCompileProgram(program, len(options), words):
         log = returned_bytes(hiprtc, "hiprtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
-        raise RuntimeError(f"hipRTC cannot compile for {target}: {log}")
+        raise RuntimeError(msg("hipRTC cannot compile for {0}: {1}", target, log))
     require_object(returned_bytes(hiprtc, "hiprtcGetCode", program), "hipRTC")
-    headers = f", with what {len(includes)} of MIOpen's headers include" if includes else ""
-    return "hipRTC compiled a kernel for {}{}".format(target, headers)
+    headers = msg(", with what {0} of MIOpen's headers include", len(includes)) if includes else ""
+    return msg("hipRTC compiled a kernel for {0}{1}", target, headers)
 
 
 def _explain_possible_crash() -> None:
@@ -87,8 +88,11 @@ def _explain_possible_crash() -> None:
     llvm, tensorflow = loaded_library("libLLVM*"), loaded_library("libtensorflow_framework.so*")
     if llvm and tensorflow:
         print(
-            f"{os.path.basename(llvm)} and TensorFlow both define LLVM's functions, which can crash hipRTC, in jobs "
-            "too. Use AMD's build of comgr, or load libamd_comgr with ctypes.CDLL before importing TensorFlow.",
+            msg(
+                "{0} and TensorFlow both define LLVM's functions, which can crash hipRTC, in jobs too. Use AMD's "
+                "build of comgr, or load libamd_comgr with ctypes.CDLL before importing TensorFlow.",
+                os.path.basename(llvm),
+            ),
             flush=True,
         )
 
@@ -110,11 +114,11 @@ def link_as_xla(expect: Dict[str, Any]) -> str:
     home = _tensorflow_folder("RocmRoot", os.environ.get("ROCM_PATH", "/opt/rocm"))
     bitcode = _tensorflow_folder("RocdlRoot", os.path.join(home, "amdgcn", "bitcode"))
     if not os.access(os.path.join(bitcode, "ocml.bc"), os.R_OK):
-        raise FileNotFoundError("XLA finds no ocml.bc in " + bitcode)
+        raise FileNotFoundError(msg("XLA finds no ocml.bc in ") + bitcode)
     folders = [os.path.join(top, "bin") for top in (os.environ.get("LLVM_PATH"), os.path.join(home, "llvm")) if top]
     linker = shutil.which("ld.lld", path=os.pathsep.join(folders))
     if not linker:
-        raise FileNotFoundError("XLA finds no ld.lld in " + ", ".join(folders))
+        raise FileNotFoundError(msg("XLA finds no ld.lld in ") + ", ".join(folders))
     data = write_source("data", "any file will do")
     compile_object(linker, "-shared", "-m", "elf_x86_64", "--format=binary", data, output="data.so")
-    return f"XLA's device libraries are in {bitcode}, and its ld.lld links"
+    return msg("XLA's device libraries are in {0}, and its ld.lld links", bitcode)

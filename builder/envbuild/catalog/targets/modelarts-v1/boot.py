@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from envbuild.errors import Failed, InputError
+from envbuild.messages import msg
 from envbuild.progress import say, warn
 
 SCRIPT = "/home/work/run_train.sh"
@@ -17,14 +18,18 @@ def stand_in(command: list[str], code_folder: str, read: Callable[[str], str]) -
         return []
     words = command[command.index(SCRIPT) + 1 :]
     if not read(SCRIPT):
-        raise Failed(f"the image has no {SCRIPT}", "build it on one of the platform's own base images")
+        raise Failed(
+            "TODO", msg("the image has no {0}", SCRIPT), msg("build it on one of the platform's own base images")
+        )
     from_bucket = bool(words) and "://" in words[0]
     if len(words) < (3 if from_bucket else 1):
         raise InputError(
-            f"{SCRIPT} lacks arguments", "give it the code's bucket folder, FOLDER/SCRIPT.py and a log file"
+            "TODO",
+            msg("{0} lacks arguments", SCRIPT),
+            msg("give it the code's bucket folder, FOLDER/SCRIPT.py and a log file"),
         )
     _check_scheme(words[0], read(DOWNLOADER))
-    say(f"{SCRIPT} needs a bucket, so it is not run: the code is copied in and started without it")
+    say(msg("{0} needs a bucket, so it is not run: the code is copied in and started without it", SCRIPT))
     if not from_bucket:
         return words
     return ["envbuild-launch", "python", str(PurePosixPath(code_folder, words[1])), *words[3:]]
@@ -33,7 +38,9 @@ def stand_in(command: list[str], code_folder: str, read: Callable[[str], str]) -
 def _check_scheme(address: str, downloader: str) -> None:
     if not address.startswith(NEWER_SCHEME) or NEWER_SCHEME in downloader:
         return
-    fix = f"write {SCHEME}{address.removeprefix(NEWER_SCHEME)}: the same bucket and folder"
+    fix = msg("write {0}{1}: the same bucket and folder", SCHEME, address.removeprefix(NEWER_SCHEME))
     if SCHEME in downloader:
-        raise Failed(f"this image's {DOWNLOADER} knows {SCHEME} and never mentions {NEWER_SCHEME}", fix)
-    warn(f"older base images understand only {SCHEME}; if the download fails, {fix}")
+        raise Failed(
+            "TODO", msg("this image's {0} knows {1} and never mentions {2}", DOWNLOADER, SCHEME, NEWER_SCHEME), fix
+        )
+    warn(msg("older base images understand only {0}; if the download fails, {1}", SCHEME, fix))
