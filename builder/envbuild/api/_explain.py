@@ -14,26 +14,24 @@ if TYPE_CHECKING:
 def explain(
     log: Path | str | IO[bytes], rules: Sequence[Path] = (), *, image: str = "", workspace: "Workspace | None" = None
 ) -> Explanation:
-    """Causes and fixes for a job's log, given as a path or a binary stream. `rules` are files of further rules.
+    """Find causes and fixes in a job's log, given as a path or a binary stream. `rules` are files of further rules.
 
     With `image`, which the workspace's engine must hold, the files of the job's image choose among causes.
     """
     if isinstance(log, Path | str):
         path = Path(log)
         if not path.exists() or path.is_dir():
-            raise InputError(
-                "TODO",
-                msg("there is no log file {0}", shown(path)),
-                msg("save the job's output to a file, or pipe it in"),
-            )
+            fix = msg("save the job's output to a file, or pipe it in")
+            raise InputError("file-missing", msg("there is no log file {0}", shown(path)), fix)
         with path.open("rb") as stream:
             return explain(stream, rules, image=image, workspace=workspace)
     reader = Reader(rules)
     for block in blocks_of(log):
         reader.add_block(block)
+    explanation = reader.conclude(has_failed=False)
     if not image:
-        return reader.conclude(has_failed=False)
-    # Only now, since a log alone needs no engine and none of the audit's code.
+        return explanation
+    # Imported late, since a log alone needs no engine and none of the audit's code.
     from envbuild.checks.log_evidence import weighed_against
 
-    return weighed_against(image, reader.conclude(has_failed=False), reader.rules, workspace)
+    return weighed_against(image, explanation, reader.rules, workspace)

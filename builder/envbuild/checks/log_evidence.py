@@ -16,11 +16,10 @@ from envbuild.checks.static.run import static_checks
 from envbuild.checks.subjects import context_of_image
 from envbuild.explain import Explanation, Finding
 from envbuild.explain.decoding import printable
-from envbuild.explain.folding import LIKELY
 from envbuild.explain.rules import Rule
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import on_path
-from envbuild.messages import msg
+from envbuild.messages import msg, verbatim
 from envbuild.project.runs import running
 from envbuild.project.workspace import Workspace
 from envbuild.text import abbreviate
@@ -65,12 +64,9 @@ def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Se
         if rule.subject == "package" and (held := inventory.distributions.get(canonicalize_name(finding.subject))):
             evidence = msg("It has {0} {1}. {2}", held.name, held.version, conclusion.evidence)
             conclusion = conclusion._replace(evidence=evidence)
-    cause = printable(conclusion.cause) or finding.cause.removeprefix(LIKELY)
     return replace(
-        finding,
-        cause=LIKELY + cause if conclusion.likely else cause,
+        finding.with_cause(verbatim(conclusion.cause).with_arguments(printable), conclusion.likely),
         fix=printable(conclusion.fix) or finding.fix,
-        likely=conclusion.likely,
         evidence=printable(conclusion.evidence),
     )
 
@@ -86,14 +82,12 @@ def _checked(finding: Finding, rule: Rule, checks: Sequence[Check]) -> Conclusio
     ]
     if faults:
         check, line = min(faults, key=lambda fault: fault[0].status != "fail")
-        decides = bool(finding.subject or (rule.otherwise and check.status == "fail"))
+        decides = bool(finding.subject)
         # A check's fixes are not paired with its faults, so only a lone one is known to belong to this line.
         fix = msg(" To mend that: {0}.", check.fix) if check.fix and "\n" not in check.fix else ""
         return Conclusion(msg("`{0}` finds: {1}.{2}", check.id, line, fix), likely=finding.likely and not decides)
     passed = [f"`{check.id}`" for check in checks if check.status == "pass"]
     evidence = msg("It passes {0}.", ", ".join(passed)) if passed else ""
-    if rule.otherwise and len(passed) == len(rule.checks):
-        return Conclusion(evidence, rule.otherwise, rule.otherwise_fix, likely=True)
     return Conclusion(evidence, likely=finding.likely)
 
 

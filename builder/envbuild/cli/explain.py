@@ -10,7 +10,7 @@ from envbuild.cli import options
 from envbuild.cli.output import print_json, print_text
 from envbuild.errors import InputError
 from envbuild.explain import described, described_fatal
-from envbuild.messages import msg, translated
+from envbuild.messages import msg, plural
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
     Example: envbuild explain job.log
     """
     if log == "-" and sys.stdin.isatty():
-        raise InputError("TODO", msg("there is no log to read"), msg("name a file, or pipe the log in"))
+        raise InputError("bad-option", msg("there is no log to read"), msg("name a file, or pipe the log in"))
     workspace = None
     if image:
         from envbuild.project.workspace import Workspace
@@ -39,9 +39,8 @@ def command(
     if as_json:
         print_json(msgspec.structs.asdict(result))
         return
-    nothing = msg("No known failure in {0} lines.", f"{result.lines:,}") if result.lines else msg("The log is empty.")
-    said = [*described(result.findings), *described_fatal(result.fatal_lines)]
-    # After "line N:" nothing is translated, since it is usually the log's own text. A note's is envbuild's.
-    notes = [f"{place}: {translated(text)}" for place, _, text in (note.partition(": ") for note in result.notes)]
-    for line in [*(said or [nothing]), *notes, *map(str, result.steps)]:
+    nothing = plural(result.lines, "No known failure in {0} line.", "No known failure in {0} lines.")
+    failures = [*described(result.findings), *described_fatal(result.fatal_lines)]
+    summary = failures or [nothing if result.lines else msg("The log is empty.")]
+    for line in [*summary, *result.notes, *(steps.message for steps in result.steps)]:
         print_text(line)

@@ -66,6 +66,6 @@ def command(
         print_json(msgspec.structs.asdict(ran))
     else:
         said = [*described(ran.findings), *described_fatal(ran.fatal_lines)]
-        for line in [*said, *map(str, ran.steps), msg("The job ended with status {0}", ran.status)]:
+        for line in [*said, *(steps.message for steps in ran.steps), msg("The job ended with status {0}", ran.status)]:
             say(line)
     raise typer.Exit(ran.status)

@@ -9,7 +9,7 @@ __all__ = ["Explanation", "FatalLine", "Finding", "Reader", "Steps", "described"
 
 
 def findings_in(lines: Iterable[str]) -> list[Finding]:
-    """The first real cause comes first. `described` turns findings into lines to print."""
+    """Explain the output of a program that has failed, its first real cause first."""
     reader = Reader()
     for line in lines:
         reader.add_line(line)

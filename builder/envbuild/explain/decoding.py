@@ -20,9 +20,9 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufeff]")
 
 
 def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
-    """Each ends at a line's end, unless the line is longer than a block."""
+    """Yield blocks that end at a line's end, unless the line is longer than a block."""
     rest, has_line_feeds = b"", False
-    for chunk in _as_bytes(_chunks(stream)):
+    for chunk in _without_utf16(_chunks(stream)):
         # Among line feeds, a carriage return is a progress bar's.
         has_line_feeds = has_line_feeds or b"\n" in chunk
         if not has_line_feeds:
@@ -37,7 +37,7 @@ def blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _with_plain_spaces(block: bytes) -> bytes:
-    """A log that was copied from a web page has no-break spaces."""
+    """Replace no-break spaces, which a log has if it was copied from a web page."""
     return _NO_BREAK.sub(lambda run: b" " * (len(run[0]) // 2), block) if b"\xc2\xa0" in block else block
 
 
@@ -59,8 +59,8 @@ def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
         warn(msg("the log was read only in part: {0}", error))
 
 
-def _as_bytes(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """UTF-16 becomes UTF-8. UTF-8 and GBK stay as they are, since one log may hold both."""
+def _without_utf16(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Convert UTF-16 to UTF-8. UTF-8 and GBK stay as they are, since one log may hold both."""
     decoder = None
     for number, chunk in enumerate(chunks):
         if number == 0 and (encoding := encoding_of(chunk[:4096])).lower().startswith("utf-16"):
@@ -70,10 +70,6 @@ def _as_bytes(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 def without_colours(block: bytes) -> bytes:
     return _COLOURS.sub(b"", block) if b"\x1b" in block else block
-
-
-def spellings(text: str) -> set[bytes]:
-    return {text.encode(), text.encode("gb18030")}
 
 
 def decoded(line: bytes) -> str:

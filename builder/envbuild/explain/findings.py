@@ -1,25 +1,33 @@
-"""What a log turned out to say."""
+"""The results of reading a log, and the lines that show them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from envbuild.datafiles import Data
-from envbuild.messages import msg, plural
+from envbuild.messages import Line, Message, msg, plural, verbatim
 
 
 class Finding(Data, omit_defaults=False):
     line: int  # counted from 1
-    cause: str
-    fix: str
-    id: str
+    cause: Message
+    fix: Message
+    code: str  # the id of its rule
+    id: str  # the same, under the name that released JSON has
     severity: Literal["failure", "warning"]
     likely: bool  # the cause is inferred, not confirmed; `cause` then says so too
     text: str  # of that line
     source: str
     count: int = 1  # of lines like it
     echoes: int = 0  # other lines that only follow from it
-    subject: str = ""  # the library, program, module, package or symbol at fault, if the rule names one
-    evidence: str = ""  # what an image's files say about it, if an image was given
+    subject: str = ""  # the library, file, variable or other thing at fault, if the rule names one
+    evidence: Line = ""  # what an image's files say about it, if an image was given
+
+    def with_cause(self, cause: Line, likely: bool) -> "Finding":
+        """Return it with another cause, or with its own if none is given, marked as inferred or as confirmed."""
+        cause = cause or verbatim(self.cause.arguments["0"] if self.likely else self.cause)
+        return replace(self, cause=marked_likely(cause) if likely else cause, likely=likely)
 
 
 class FatalLine(Data, omit_defaults=False):
@@ -37,50 +45,49 @@ class Steps(Data, omit_defaults=False):
     first_seconds: float
     median_seconds: float  # of the later ones, if there are any: the first includes compilation
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> Message:
+        first, rest = _duration(self.first_seconds), _duration(self.median_seconds)
         if self.count == 1:
-            return msg("{0} ran once on the device, in {1}", self.name, _seconds(self.first_seconds))
+            return msg("{0} ran once on the device, in {1}", self.name, first)
+        name, runs = self.name, f"{self.count:,}"
         return msg(
-            "{0} ran {1} times on the device: {2} a step (median), after {3} for the first",
-            self.name,
-            f"{self.count:,}",
-            _seconds(self.median_seconds),
-            _seconds(self.first_seconds),
+            "{0} ran {1} times on the device: {2} a step (median), after {3} for the first", name, runs, rest, first
         )
 
 
 class Explanation(Data, omit_defaults=False):
     findings: tuple[Finding, ...]
     steps: tuple[Steps, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
     lines: int
     fatal_lines: tuple[FatalLine, ...] = ()  # only if no specific rule says what failed
 
 
-def _seconds(time: float) -> str:
-    return f"{time:.1f} s" if time >= 1 else msg("{0} ms", f"{time * 1000:.1f}")
+def marked_likely(cause: Message) -> Message:
+    return msg("Likely: {0}", cause)
 
 
-def described_fatal(lines: Sequence[FatalLine]) -> list[str]:
-    if not lines:
-        return []
-    heading = msg("No rule knows these lines, which are the last that look fatal:")
-    return [heading, *(msg("  line {0}: {1}", each.line, each.text) for each in lines)]
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
-def described(findings: Iterable[Finding]) -> list[str]:
+def described_fatal(lines: Sequence[FatalLine]) -> list[Message]:
+    quoted = [msg("  {0}", msg("line {0}: {1}", fatal.line, fatal.text)) for fatal in lines]
+    return [msg("No rule knows these lines, which are the last that look fatal:"), *quoted] if lines else []
+
+
+def described(findings: Iterable[Finding]) -> list[Message]:
+    """Return the lines to print for findings: the log's line, and below it the cause, the fix and the source."""
     lines = []
-    for each in findings:
-        folded = each.count - 1 + each.echoes
-        lines += [
-            msg("line {0}: {1}", each.line, each.text),
-            f"  {'cause' if each.severity == 'failure' else 'warning'}: {each.cause}",
-            *([msg("  image: {0}", each.evidence)] if each.evidence else []),
-            msg("  fix: {0}", each.fix),
-            msg("  source: {0}", each.source),
+    for finding in findings:
+        folded = finding.count - 1 + finding.echoes
+        details = [
+            msg("cause: {0}", finding.cause) if finding.severity == "failure" else msg("warning: {0}", finding.cause),
+            finding.evidence and msg("image: {0}", finding.evidence),
+            msg("fix: {0}", finding.fix),
+            msg("source: {0}", finding.source),
+            folded and plural(folded, "folded away: {0} related line", "folded away: {0} related lines"),
         ]
-        if folded:
-            lines.append(
-                msg("  folded away: {0} of the same trouble", plural(folded, "{0} more line", "{0} more lines"))
-            )
+        lines += [msg("line {0}: {1}", finding.line, finding.text), *(msg("  {0}", line) for line in details if line)]
     return lines

@@ -1,19 +1,16 @@
 """From the rules that matched to findings: the first real cause first, and its echoes folded into it."""
 
-from collections.abc import Iterator, Sequence
-
-from msgspec.structs import replace
+from collections.abc import Sequence
 
 from envbuild.catalog.os_packages import install_advice
 from envbuild.explain.decoding import printable
-from envbuild.explain.findings import Finding
+from envbuild.explain.findings import Finding, marked_likely
 from envbuild.explain.rules import INSTALLABLE, Rule
-from envbuild.messages import msg
+from envbuild.messages import Message
 from envbuild.secrets import redact
 
 MAX_VALUES = 40
 MAX_TEXT = 300
-LIKELY = "Likely: "
 DETAILS_WITHIN = 60  # lines after a symptom
 FAILURES = ("cause", "error", "symptom", "echo", "general")
 
@@ -39,27 +36,31 @@ class Hit:
                 if len(known := self.values.setdefault(name, {})) < MAX_VALUES:
                     known[value] = None
 
-    def finding(self) -> Finding:
+    def finding(self, echoes: int = 0) -> Finding:
         rule = self.rule
         values = {name: redact(printable(", ".join(known))) for name, known in self.values.items()}
         subject = values.get(rule.subject, "")
         if rule.subject in INSTALLABLE:
             values.setdefault("install", install_advice([subject.rpartition("/")[2]]))
+        cause = Message(rule.cause, values)
         return Finding(
             line=self.line,
-            cause=(LIKELY if rule.likely else "") + rule.cause.format(**values),
-            fix=rule.fix.format(**values),
+            cause=marked_likely(cause) if rule.likely else cause,
+            fix=Message(rule.fix, values),
+            code=rule.id,
             id=rule.id,
             severity="warning" if rule.kind == "warning" else "failure",
             likely=rule.likely,
             text=self.text,
             source=rule.source,
             count=self.count,
+            echoes=echoes,
             subject=subject,
         )
 
 
 def excerpt(line: str, texts: Sequence[str] = ()) -> str:
+    """Return a line without secrets or control characters, cut to the part around the first of the texts."""
     line = redact(printable(line))
     if len(line) <= MAX_TEXT:
         return line
@@ -71,15 +72,14 @@ def excerpt(line: str, texts: Sequence[str] = ()) -> str:
 def fold(hits: Sequence[Hit]) -> list[Finding]:
     ordered = sorted(hits, key=lambda hit: hit.line)
     failures = [hit for hit in ordered if hit.rule.kind in FAILURES]
-    telling = [hit for hit in failures if hit.rule.kind != "echo"] or failures
-    cause = next((hit for hit in telling if hit.rule.kind == "cause"), None)
-    if cause and _leads_to(telling[0], cause):
-        telling = telling[telling.index(cause) :]
-    kept = telling[:1] + [hit for hit in telling[1:] if hit.rule.kind == "cause"]
-    findings = [hit.finding() for hit in kept]
-    if findings:
-        findings[0] = replace(findings[0], echoes=sum(hit.count for hit in failures if hit not in kept))
-    return findings + [hit.finding() for hit in ordered if hit.rule.kind == "warning"]
+    candidates = [hit for hit in failures if hit.rule.kind != "echo"] or failures
+    cause = next((hit for hit in candidates if hit.rule.kind == "cause"), None)
+    if cause and _leads_to(candidates[0], cause):
+        candidates = candidates[candidates.index(cause) :]
+    kept = candidates[:1] + [hit for hit in candidates[1:] if hit.rule.kind == "cause"]
+    echoes = sum(hit.count for hit in failures if hit not in kept)
+    warnings = [hit for hit in ordered if hit.rule.kind == "warning"]
+    return [hit.finding(echoes if hit in kept[:1] else 0) for hit in kept + warnings]
 
 
 def _leads_to(error: Hit, cause: Hit) -> bool:
@@ -88,10 +88,3 @@ def _leads_to(error: Hit, cause: Hit) -> bool:
     if error.rule.kind == "symptom":
         return distance <= DETAILS_WITHIN
     return (error.text.endswith(":") and distance <= 3) or 0 < cause.chained_at - error.line <= 3
-
-
-def false_successes(hits: Sequence[Hit], findings: Sequence[Finding]) -> Iterator[str]:
-    if any(finding.severity == "failure" for finding in findings):
-        yield from (
-            msg("line {0}: {1}", hit.last_line, hit.rule.cause) for hit in hits if hit.rule.kind == "false-success"
-        )

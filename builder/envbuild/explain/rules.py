@@ -1,17 +1,18 @@
 """The shape of a `rules.yaml`, and where those files are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from string import Formatter
 from typing import Literal
 
 from envbuild.datafiles import Data, load_table, read_yaml, typed
 from envbuild.errors import InputError, shown
-from envbuild.messages import msg
+from envbuild.messages import Message, msg, verbatim
 
 _PACKAGE = Path(__file__).parents[1]
+_CATALOG = ("targets", "stacks", "frameworks")
 _FAMILIES = ("libraries", "builds", "network", "resources", "files", "processes", "python", "general")
+_REMOVED_KEYS = ("not_after", "cleared_by", "otherwise", "otherwise_fix")
 
 # cause: says why the job failed. error: says what failed; it is folded into any earlier failure.
 # symptom: an error that is also folded into a cause that follows it closely.
@@ -35,14 +36,10 @@ class Rule(Data):
     pattern: str = ""  # that the line must also match
     unless: str = ""  # a pattern that the line must not match
     after: str = ""  # text that must have come shortly before
-    not_after: str = ""  # text that must not have come just before that
-    cleared_by: str = ""  # later text that withdraws it
     at_end: bool = False  # it counts only if the log stops there
     recoverable: bool = False  # programs often try this and go on, so a warning or later progress excuses it
     subject: str = ""  # the group that names what is at fault
     checks: tuple[str, ...] = ()  # of an audit, which would find this fault in an image
-    otherwise: str = ""  # the cause that remains if an image passes those checks
-    otherwise_fix: str = ""
     if_absent: str = ""  # the fix if an image does not hold the subject at all
 
 
@@ -73,63 +70,67 @@ class Rules(Data):
 
 
 def shipped_files() -> list[Path]:
-    """Where two rules of a kind match one line, the earlier wins; so the general ones come last."""
+    """List the shipped rule files, the general ones last: where two rules of a kind match a line, the first wins."""
     return [
-        *sorted(_PACKAGE.glob("catalog/targets/*/rules*.yaml")),
-        *sorted(_PACKAGE.glob("catalog/stacks/*/rules*.yaml")),
-        *sorted(_PACKAGE.glob("catalog/frameworks/*/rules*.yaml")),
+        *(path for part in _CATALOG for path in sorted(_PACKAGE.glob(f"catalog/{part}/*/rules*.yaml"))),
         *(_PACKAGE / "explain" / "families" / family / "rules.yaml" for family in _FAMILIES),
     ]
 
 
 def load_rules(own: Sequence[Path] = ()) -> Rules:
-    tables = [_checked(typed(read_yaml(path), Rules, path), path) for path in own]
+    tables = [_read_own(path) for path in own]
     tables += [load_table(path, Rules) for path in shipped_files()]
     by_id = {rule.id: rule for table in reversed(tables) for rule in table.rules}
-    rules = tuple(rule for table in tables for rule in table.rules if by_id[rule.id] is rule)
     return Rules(
-        rules=rules,
+        rules=tuple(rule for table in tables for rule in table.rules if by_id[rule.id] is rule),
         wordings=tuple(wording for table in tables for wording in table.wordings),
         timings=tuple(timing for table in tables for timing in table.timings),
     )
 
 
-def _checked(table: Rules, path: Path) -> Rules:
+def _read_own(path: Path) -> Rules:
+    """Read a user's file of rules, and refuse it at its first mistake."""
+    raw = read_yaml(path)
+    for rule in typed(raw, dict[str, list[dict[str, object]]], path).get("rules", ()):
+        if removed := next((key for key in _REMOVED_KEYS if key in rule), None):
+            what = msg("{0}: rules no longer have the key `{1}`", shown(path), removed)
+            raise InputError("unknown-key", what, msg("remove it from the rule `{0}`", rule.get("id", "")))
+    table = typed(raw, Rules, path)
     try:
-        for rule in table.rules:
-            re.compile(rule.unless)
-            named = _names_in(rule.cause + rule.fix)
-            if rule.subject in INSTALLABLE:
-                named.discard("install")
-            if rule.subject:
-                named.add(rule.subject)
-            if unknown := named - set(re.compile(rule.pattern).groupindex):
-                raise ValueError(msg("the pattern of `{0}` has no group `{1}`", rule.id, unknown.pop()))
-            if rule.kind != "general":
-                _check_text(rule.text, f"`{rule.id}`")
-            elif rule.text or not rule.pattern or not rule.likely:
-                raise ValueError(
-                    msg("the general rule `{0}` needs a `pattern` and `likely: true`, and no `text`", rule.id)
-                )
-        for wording in table.wordings:
-            re.compile(wording.unless)
-            if unknown := _names_in(wording.means) - set(re.compile(wording.pattern).groupindex):
-                raise ValueError(msg("a wording's pattern has no group `{0}`", unknown.pop()))
-            _check_text(wording.text, msg("a wording"))
-        for timing in table.timings:
-            if not {"name", "time"} <= set(re.compile(timing.pattern).groupindex):
-                raise ValueError(msg("a timing's pattern needs the groups `name` and `time`"))
-    except (re.error, ValueError) as error:
-        raise InputError(
-            "TODO", f"{shown(path)}: {error}", msg("correct that rule; write {{ and }} for braces")
-        ) from None
+        mistake = next(_mistakes(table), None)
+    except re.error as error:
+        mistake = verbatim(error)
+    if mistake:
+        raise InputError("bad-rule", msg("{0}: {1}", shown(path), mistake), msg("correct that rule"))
     return table
 
 
-def _names_in(template: str) -> set[str]:
-    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
+def _mistakes(table: Rules) -> Iterator[Message]:
+    for rule in table.rules:
+        named = _fields(rule.cause + rule.fix) - ({"install"} if rule.subject in INSTALLABLE else set())
+        for name in (named | {rule.subject}) - {"", *_groups(rule)}:
+            yield msg("the pattern of `{0}` has no group `{1}`", rule.id, name)
+        if rule.kind != "general" and not _is_searchable(rule.text):
+            yield msg("`{0}` needs `text` that is more than digits", rule.id)
+        if rule.kind == "general" and (rule.text or not rule.pattern or not rule.likely):
+            yield msg("the general rule `{0}` needs a `pattern` and `likely: true`, and no `text`", rule.id)
+    for wording in table.wordings:
+        for name in _fields(wording.means) - _groups(wording):
+            yield msg("a wording's pattern has no group `{0}`", name)
+        if not _is_searchable(wording.text):
+            yield msg("a wording needs `text` that is more than digits")
+    if any({"name", "time"} - set(re.compile(timing.pattern).groupindex) for timing in table.timings):
+        yield msg("a timing's pattern needs the groups `name` and `time`")
 
 
-def _check_text(texts: Sequence[str], owner: str) -> None:
-    if not texts or not all(text.strip("0123456789") for text in texts):
-        raise ValueError(msg("{0} needs `text` that is more than digits", owner))
+def _groups(rule: Rule | Wording) -> set[str]:
+    re.compile(rule.unless)  # so that a mistake in it shows now
+    return set(re.compile(rule.pattern).groupindex)
+
+
+def _fields(template: str) -> set[str]:
+    return set(re.findall(r"(?<!\$)\{(\w+)\}", template))
+
+
+def _is_searchable(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(text.strip("0123456789") for text in texts)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from envbuild.explain.decoding import spellings
-
 REACH = 2000  # bytes on each side of a hit, in a line that is very long
 _DIGITS = string.digits.encode()
 _ONLY_LETTERS = bytes(byte if chr(byte) in string.ascii_letters or byte > 127 else ord(" ") for byte in range(256))
@@ -23,7 +21,7 @@ class _Needle(NamedTuple):
 @cache
 def _needles(text: str) -> list[_Needle]:
     needles = []
-    for raw in spellings(text):
+    for raw in {text.encode(), text.encode("gb18030")}:
         shape = raw.translate(None, _DIGITS)
         words = shape.translate(_ONLY_LETTERS).split(b" ")
         needles.append(_Needle(text, raw, shape, frozenset(filter(None, words[1:-1])), max(words, key=len)))
@@ -35,7 +33,7 @@ class TextSearch:
         self.needles = [needle for text in texts for needle in _needles(text)]
 
     def places(self, block: bytes) -> dict[tuple[int, int], list[str]]:
-        """For the start and end of each such line, the texts that it holds."""
+        """Map the start and end of each line that holds any of the texts to those texts."""
         # Without its digits a log is a few lines over and over, and those use few words.
         # So nearly every text is ruled out by the words, and most others by the lines' shapes.
         shapes = b"\n".join(set(block.translate(None, _DIGITS).split(b"\n")))

@@ -4,7 +4,7 @@ import re
 from statistics import median
 
 from envbuild.explain.decoding import decoded
-from envbuild.explain.findings import Finding, Steps
+from envbuild.explain.findings import Finding, Steps, marked_likely
 from envbuild.explain.folding import excerpt
 from envbuild.explain.rules import TimingRule
 from envbuild.messages import msg
@@ -59,7 +59,7 @@ class _Bursts:
         self.after_omission = self.is_shortened = True
 
     def _omitted_before(self, line: bytes, shape: bytes) -> int:
-        """How many lines a `...` stands for. It may hide steps too, unless a burst had visibly begun."""
+        """Count the lines that a `...` stands for. It may hide steps too, unless a burst had visibly begun."""
         if not self.after_omission or self.shapes.get(shape, 0) < 2:
             return 0
         before, after = _COUNTER.search(self.previous), _COUNTER.search(line)
@@ -117,11 +117,8 @@ class StepTimes:
                     self.bursts.progress(number, line)
 
     def summary(self) -> list[Steps]:
-        repeated = {name: graph for name, graph in self.graphs.items() if graph.later}
-        weights = {
-            name: graph.total - graph.first if repeated else graph.total
-            for name, graph in (repeated or self.graphs).items()
-        }
+        repeated = {name: graph.total - graph.first for name, graph in self.graphs.items() if graph.later}
+        weights = repeated or {name: graph.total for name, graph in self.graphs.items()}
         return [
             Steps(
                 name=excerpt(decoded(name)),
@@ -137,15 +134,17 @@ class StepTimes:
         if not self.graphs or not self.bursts.found():
             return None
         size, number, line = self.bursts.largest
+        cause = msg(
+            "the job does not freeze; its output is buffered. {0} of its lines come at once, while the "
+            "device's own lines show steady steps. {1}.",
+            size,
+            self.summary()[0].message,
+        )
         return Finding(
             line=number,
-            cause=msg(
-                "Likely: the job does not freeze; its output is buffered. {0} of its lines come at once, while the "
-                "device's own lines show steady steps. {1}.",
-                size,
-                self.summary()[0],
-            ),
+            cause=marked_likely(cause),
             fix=msg("Set PYTHONUNBUFFERED=1, as every envbuild image does, or start the script with `python -u`."),
+            code="buffered-output",
             id="buffered-output",
             severity="warning",
             likely=True,

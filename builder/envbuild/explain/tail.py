@@ -1,16 +1,19 @@
 """The end of a log: how far the job got, and its last lines that look fatal."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import cached_property
+from itertools import count, islice
 from typing import NamedTuple
+
+from envbuild.explain.decoding import decoded
 
 KEPT_BYTES = 1 << 20
 KEPT_LINES = 2000
 NEAR_THE_END = 20  # lines
 LAST_LINES = 5
 MAX_SUSPECTS = 20
+IGNORED = "Exception ignored"  # Python prints such an exception below these words, and goes on
 _LINE_END = 2000  # characters: what a terminal would still show of a line that a progress bar kept rewriting
 
 # The collective libraries log their failures as WARN. A single letter is glog's way to write a level.
@@ -20,7 +23,6 @@ _RAISED = re.compile(
     r"(?:^|[\]:)] )(?:\w+\.)*(?:\w+Error|\w*Exception): (?!\d+(?:\.\d|,|\s*$))"
     r"|error while loading|lookup error"
 )
-_RELAYED = re.compile(r"\bINFO\W+(?:(?:[a-z_]+\.)+[A-Z][a-z]\w+|[A-Z]\w+(?:Error|Exception)): ")
 _FATAL = re.compile(r"\b(?:FATAL|[Ff]atal|panic|CRITICAL|Aborted)\b|terminate called|what\(\):|(?:^|: |\[)F\d* \S")
 _ERROR = re.compile(
     r"\bERROR?\b|(?:^|: |\[)E\d* \S"
@@ -48,7 +50,7 @@ _GOES_ON = re.compile(
 _SOURCE_LINE = re.compile(r'File "|\braise \w|\bexcept\b.*:\s*$|^\s*frame #\d')
 _PROGRESS = re.compile(
     r"(?i)\bloss\b\W{1,4}\d|^\W*(?:epoch|step|iter\w*)\W{1,3}\d|\b(?:exit|return) code\W+0\b|startup complete"
-    r"|^successfully (?:installed|built)|^setting up \S+ \(\d|^processing triggers for"
+    r"|^successfully (?:installed|built)|^setting up \S+ \(\d|^processing triggers for|is ready for read"
 )
 
 
@@ -57,12 +59,7 @@ class Suspect(NamedTuple):
 
     line: int
     text: str
-    is_telling: bool = True  # enough to infer a cause from
-
-    @property
-    def is_error(self) -> bool:
-        """Whether it was raised or logged as an error, and does not only hold words of trouble."""
-        return _is_bad(self.text)
+    is_strong: bool = True  # evidence enough to infer a cause from
 
 
 def is_warning(text: str) -> bool:
@@ -74,89 +71,60 @@ def is_remark(text: str) -> bool:
     return is_warning(text) or bool(_INFORMATION.search(text))
 
 
-def is_relayed(line: str) -> bool:
-    """Whether it is a child's exception, which a supervisor logged as INFO like all of that child's output."""
-    return bool(_RELAYED.search(line))
-
-
 def is_raised(line: str) -> bool:
     """Whether it is an exception or the loader's refusal. Progress after those is buffered, or another rank's."""
-    return _says(_RAISED, line)
+    return _shows(_RAISED, line)
 
 
 class Tail:
     def __init__(self) -> None:
-        self.blocks: deque[tuple[int, bytes]] = deque()  # each with the number of its first line
-        self.size = 0
-        self.progress: int | None = None
+        self.kept = bytearray()
+        self.lines = 0  # in the whole log
 
-    def add_block(self, block: bytes, first_line: int) -> None:
-        self.blocks.append((first_line, block))
-        self.size += len(block)
-        self.progress = None
-        while self.size - len(self.blocks[0][1]) >= KEPT_BYTES:
-            self.size -= len(self.blocks.popleft()[1])
+    def add_block(self, block: bytes) -> None:
+        self.lines += block.count(b"\n")
+        self.kept += block
+        del self.kept[:-KEPT_BYTES]
 
+    @cached_property
     def last_progress(self) -> int:
-        """The last line that shows the job at work or ending well; 0 if there is none."""
-        if self.progress is None:
-            at_work = (number for number, line in self._backwards() if _PROGRESS.search(line) and not _is_bad(line))
-            self.progress = next(at_work, 0)
-        return self.progress
+        """The number of the last line that shows the job at work or ending well, or 0. Ask once the log is read."""
+        return next((number for number, line in self._backwards() if _PROGRESS.search(line) and not is_error(line)), 0)
 
     def suspects(self, is_known: Callable[[str], bool]) -> list[Suspect]:
-        """An error counts unless the job went on after it, and mere words of trouble only near the end."""
+        """Return the errors that the job did not go on after, and words of trouble near the end."""
         found: dict[str, Suspect] = {}
-        last_progress = self.last_progress()
         for from_end, (number, line) in enumerate(self._backwards()):
             signs = [_FATAL]
-            if number > last_progress:
+            if number > self.last_progress:
                 signs += [_RAISED, _ERROR, _TROUBLE] if from_end < NEAR_THE_END else [_RAISED, _ERROR]
-            if "Exception ignored" in line:
-                # Python prints such an exception below this line, and goes on.
-                found = {text: at for text, at in found.items() if not (at.line - number < 30 and is_raised(text))}
-            elif any(_says(sign, line) for sign in signs) and not is_known(line):
+            if IGNORED in line:
+                found = {text: at for text, at in found.items() if at.line - number >= 30 or not is_raised(text)}
+            elif any(_shows(sign, line) for sign in signs) and not is_known(line):
                 if len(found) == MAX_SUSPECTS:
                     break
-                stopped = number > last_progress and (from_end < LAST_LINES or _is_bad(line))
-                found.setdefault(
-                    line, Suspect(number, line, is_raised(line) or (stopped and not _GOES_ON.search(line)))
-                )
+                stopped = number > self.last_progress and (from_end < LAST_LINES or is_error(line))
+                is_strong = is_raised(line) or (stopped and not _GOES_ON.search(line))
+                found.setdefault(line, Suspect(number, line, is_strong))
         return list(reversed(found.values()))
 
-    def closing_complaint(self, is_known: Callable[[str], bool]) -> list[Suspect]:
-        """The last line that no rule knows, if it holds words of trouble. Some programs end so, with no error."""
-        unknown = (Suspect(*line) for line in islice(self._backwards(), LAST_LINES) if not is_known(line[1]))
-        return [
-            last
-            for last in islice(unknown, 1)
-            if last.line > self.last_progress()
-            and (_says(_TROUBLE, last.text) or (is_warning(last.text) and _TROUBLE.search(last.text)))
-            and not _GOES_ON.search(last.text)
-        ]
+    def trouble_at_end(self, is_known: Callable[[str], bool]) -> list[Suspect]:
+        """Return the last line that no rule knows, if it holds words of trouble. Some programs log no more."""
+        number, line = next((at for at in islice(self._backwards(), LAST_LINES) if not is_known(at[1])), (0, ""))
+        has_trouble = _shows(_TROUBLE, line) or (is_warning(line) and _TROUBLE.search(line))
+        counts = has_trouble and number > self.last_progress and not _GOES_ON.search(line)
+        return [Suspect(number, line)] if counts else []
 
     def _backwards(self) -> Iterator[tuple[int, str]]:
-        lines = (
-            (number, _text_of(line))
-            for first_line, block in reversed(self.blocks)
-            for number, line in reversed(list(enumerate(block.split(b"\n"), first_line)))
-            if line
-        )
-        return islice(lines, KEPT_LINES)
+        lines = zip(count(self.lines + 1, -1), reversed(bytes(self.kept).split(b"\n")))
+        return islice(((number, decoded(line)[-_LINE_END:]) for number, line in lines if line), KEPT_LINES)
 
 
-def _text_of(line: bytes) -> str:
-    """Detecting each line's encoding would take longer than reading the log."""
-    try:
-        return line.decode()[-_LINE_END:]
-    except UnicodeDecodeError:
-        return line.decode("gb18030", errors="replace")[-_LINE_END:]
+def is_error(line: str) -> bool:
+    """Whether it was raised or logged as an error, and does not only hold words of trouble."""
+    return any(_shows(pattern, line) for pattern in (_FATAL, _RAISED, _ERROR))
 
 
-def _is_bad(line: str) -> bool:
-    return any(_says(pattern, line) for pattern in (_FATAL, _RAISED, _ERROR))
-
-
-def _says(pattern: re.Pattern[str], line: str) -> bool:
+def _shows(pattern: re.Pattern[str], line: str) -> bool:
     match = pattern.search(line)
     return bool(match and not is_remark(line[: match.end()]) and not _SOURCE_LINE.search(line))

@@ -76,17 +76,17 @@ def explained(built, line):
 def test_the_image_chooses_the_cause(faulty, line, likely, words):
     (finding,) = explained(faulty, line)["findings"]
     said = " ".join(finding[key] for key in ("cause", "evidence", "fix"))
-    assert [each for each in words if each not in said] == [], said
+    assert [word for word in words if word not in said] == [], said
     assert (finding["likely"], finding["cause"].startswith("Likely: ")) == (likely, likely), said
 
 
-def test_a_check_confirms_a_likely_cause_or_rules_it_out(faulty, healthy):
-    (confirmed,) = explained(faulty, ERROR_803)["findings"]
-    assert confirmed["cause"].startswith("A libcuda.so of the image")
-    assert "/usr/lib is on the loader's path" in confirmed["evidence"]
-    (ruled_out,) = explained(healthy, ERROR_803)["findings"]
-    assert ruled_out["cause"].startswith("Likely: The host's driver")
-    assert ruled_out["evidence"] == "It passes `driver-libraries`."
+def test_what_a_check_finds_stands_beside_a_likely_cause(faulty, healthy):
+    (found,) = explained(faulty, ERROR_803)["findings"]
+    assert "/usr/lib is on the loader's path" in found["evidence"]
+    (clean,) = explained(healthy, ERROR_803)["findings"]
+    assert clean["evidence"] == "It passes `driver-libraries`."
+    assert clean["cause"] == found["cause"]
+    assert "If the image has none, the host's driver" in clean["cause"]
 
 
 def test_failed_checks_are_named_even_if_no_rule_knows_the_log(faulty):

@@ -76,7 +76,7 @@ def test_each_rule_wins_over_all_others_in_a_log_as_a_cluster_saves_it(rule):
     log = printed(range(3)) + rule.example
     saved = "".join(f"\x1b[32m{line}\x1b[0m\r\n" for line in log.splitlines()).encode("gb18030")
     first = explained(saved).findings[0]
-    assert (first.id, first.line > 3, first.cause.startswith("Likely")) == (rule.id, True, rule.likely)
+    assert (first.code, first.line > 3, first.cause.startswith("Likely")) == (rule.id, True, rule.likely)
 
 
 def test_shipped_rules_pass_the_checks_on_a_users_own_and_no_id_is_used_twice():
@@ -152,7 +152,10 @@ def test_a_known_cause_takes_in_the_error_that_it_heads():
 
 def test_failures_come_before_warnings_and_ranks_repeat_nothing():
     found = explained("PyTorch is not compiled with NCCL support\n" + "No HIP GPUs are available\n" * 8).findings
-    assert [(each.id, each.line, each.count) for each in found] == [("rocm-no-gpu", 2, 8), ("cuda-no-nccl", 1, 1)]
+    assert [(finding.id, finding.line, finding.count) for finding in found] == [
+        ("rocm-no-gpu", 2, 8),
+        ("cuda-no-nccl", 1, 1),
+    ]
 
 
 def test_operators_that_fell_back_are_listed_once():
@@ -169,7 +172,7 @@ def test_a_healthy_log_gives_no_finding(project):
 def test_step_times_and_buffered_output():
     log = adapter(900, "GeOp1_0") + adapter(95_000_000) + (adapter(27_947_404) * 49 + printed(range(50))) * 2
     result = explained(log)
-    assert [(each.name, each.count, each.first_seconds, each.median_seconds) for each in result.steps] == [
+    assert [(steps.name, steps.count, steps.first_seconds, steps.median_seconds) for steps in result.steps] == [
         ("GeOp3_0", 99, 95, 27.947404)
     ]
     (finding,) = result.findings
@@ -201,7 +204,7 @@ def test_encodings_colours_and_windows_line_ends(encoding):
 
 def test_one_log_may_mix_encodings():
     log = "写入失败：设备上没有空间\n".encode("gbk") + "错误 No MLU devices are available\n".encode()
-    assert [each.text[:2] for each in explained(log).findings] == ["写入", "错误"]
+    assert [finding.text[:2] for finding in explained(log).findings] == ["写入", "错误"]
 
 
 def test_gzip_even_when_cut_short():
@@ -234,7 +237,7 @@ def test_memory_does_not_grow_with_the_log(tmp_path, monkeypatch, filler):
     found = explain(path).findings
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert [(each.id, each.line) for each in found] == [("rocm-no-gpu", path.read_bytes().count(b"\n"))]
+    assert [(finding.id, finding.line) for finding in found] == [("rocm-no-gpu", path.read_bytes().count(b"\n"))]
     assert len(found[0].text) < 400
     assert peak < 2_000_000
 
@@ -274,6 +277,32 @@ def test_rules_of_ones_own_and_mistakes_in_them(project):
     for pattern, words in (("(", "mine.yaml: missing )"), ("x", "no group `who`")):
         project.write("mine.yaml", rule % pattern)
         assert words in project.run("explain", "--rules", "mine.yaml", input="", status=2).stderr
+
+
+@pytest.mark.parametrize("key", ["not_after", "cleared_by", "otherwise", "otherwise_fix"])
+def test_a_key_that_rules_no_longer_have_is_named(project, key):
+    project.write("mine.yaml", f"rules:\n- {{id: q, text: [a], {key}: b, cause: c, fix: f, source: me, example: x}}")
+    (error,) = project.json("explain", "--rules", "mine.yaml", input="", status=2)["errors"]
+    assert (error["code"], error["message"]) == ("unknown-key", f"mine.yaml: rules no longer have the key `{key}`")
+
+
+def test_a_finding_has_a_code_and_a_subject_and_keeps_the_logs_words_as_an_argument(project):
+    line = "FileNotFoundError: [Errno 2] No such file or directory: '/data/{0}.txt'"
+    (finding,) = project.json("explain", input=line)["findings"]
+    assert (finding["code"], finding["id"], finding["subject"]) == ("file-missing", "file-missing", "/data/{0}.txt")
+    (finding,) = findings_in([line])
+    assert (finding.cause.arguments["path"], "{path}" in finding.cause.template) == ("/data/{0}.txt", True)
+
+
+def test_a_cause_can_be_confirmed_and_doubted_again():
+    (likely,) = findings_in(["Error 803"])
+    confirmed = likely.with_cause("", likely=False)
+    assert f"Likely: {confirmed.cause}" == likely.cause
+    assert confirmed.with_cause("", likely=True) == likely
+
+
+def test_a_wait_that_ended_is_no_finding():
+    assert ids("".join(ABORTED.splitlines(keepends=True)[:2])) == []
 
 
 def test_a_missing_or_empty_log(project):

@@ -35,7 +35,7 @@ def ids(log):
 
 
 def fatal(log):
-    return [(each.line, each.text) for each in explained(log).fatal_lines]
+    return [(found.line, found.text) for found in explained(log).fatal_lines]
 
 
 @pytest.mark.parametrize("report", REPORTS, ids=lambda report: report["source"][-40:])
@@ -255,7 +255,9 @@ def test_the_schedulers_reasons(line, wanted):
 
 def test_a_warning_is_explained_only_if_the_log_ends_on_it():
     warning = "torch/cuda/__init__.py:52: UserWarning: CUDA initialization: CUDA unknown error\n"
-    assert [(each.id, each.severity) for each in explained(warning).findings] == [("cuda-not-started", "warning")]
+    assert [(finding.id, finding.severity) for finding in explained(warning).findings] == [
+        ("cuda-not-started", "warning")
+    ]
     assert ids(warning + PROGRESS) == ids(warning + "loading\n" * 9) == ids(warning + "FATAL: no data\n") == []
 
 
@@ -323,7 +325,9 @@ def test_words_of_trouble_count_only_near_the_end():
 )
 def test_a_fault_in_new_words_is_known_by_its_kind(line, wanted):
     result = explained(PROGRESS + line)
-    assert [(each.id, each.likely, each.line) for each in result.findings] == [(f"general-{wanted}", True, 3)]
+    assert [(finding.id, finding.likely, finding.line) for finding in result.findings] == [
+        (f"general-{wanted}", True, 3)
+    ]
     assert result.fatal_lines == ()
 
 
@@ -347,7 +351,7 @@ def test_a_general_rule_needs_a_line_that_looks_fatal():
 def test_words_of_trouble_alone_make_no_failure(line):
     result = explained(f"{PROGRESS}{line}\nTraining finished\n")
     assert (result.findings, result.fatal_lines) == ((), ())
-    assert all(each.severity == "warning" for each in explained(PROGRESS + line).findings)
+    assert all(finding.severity == "warning" for finding in explained(PROGRESS + line).findings)
 
 
 def test_a_count_of_zero_is_no_trouble():
@@ -364,7 +368,7 @@ def test_words_of_trouble_explain_a_failure_that_is_known_otherwise():
         (explained(log + "Aborted (core dumped)\n").findings, "failure"),
         (findings_in([log, "cleaning up"]), "failure"),
     ]:
-        assert [(each.id, each.severity) for each in findings] == [("general-not-found", severity)]
+        assert [(finding.id, finding.severity) for finding in findings] == [("general-not-found", severity)]
 
 
 def test_a_general_rule_gives_way_to_better_evidence():
@@ -397,7 +401,7 @@ def test_a_general_rule_of_ones_own(project):
 
 
 def burst(first, omission):
-    return "".join(f"iter {first + each} loss 2.3\n" if each is not None else omission for each in (0, 1, None, 48, 49))
+    return "".join(f"iter {first + step} loss 2.3\n" if step is not None else omission for step in (0, 1, None, 48, 49))
 
 
 @pytest.mark.parametrize("omission", ["...\n", "  ……\r\n", "[... 46 lines]\n", "(省略)\n"])

@@ -71,6 +71,7 @@ rules:
     pattern: "No module named '(?P<name>[\\w.]+_(?:cuda|hip))'"
     recoverable: true
     likely: true
+    subject: name
     cause: "`{name}` is a package's compiled half. It was not built, as happens when the build finds no toolkit or card."
     fix: Install a wheel that was built for this torch and device, or rebuild it with the toolkit and `--no-build-isolation`.
     source: GitHub Dao-AILab/flash-attention, pull request 2343
@@ -107,6 +108,7 @@ rules:
   - id: torch-data-type
     text: [" not implemented for '"]
     pattern: "not implemented for '(?P<type>Half|BFloat16|Float8\\w+)'"
+    subject: type
     cause: An operator has no {type} kernel on this device. Often the model is on the CPU, because no card was found.
     fix: See that the card is used; otherwise use float32, or a newer torch.
     source: torch/_meta_registrations.py in PyTorch 2.5
@@ -342,6 +344,7 @@ rules:
     kind: echo
     text: [Failed to load the backend extension]
     pattern: 'Error: Failed to load the backend extension: (?P<backend>\w+)'
+    subject: backend
     cause: "`import torch` also imports {backend}, and that failed."
     fix: Read the exception above this one. On a machine with no card, set TORCH_DEVICE_BACKEND_AUTOLOAD=0.
     source: GitHub flashserve/flash-linear-attention-npu, issue 2; pytorch/pytorch, pull request 127074

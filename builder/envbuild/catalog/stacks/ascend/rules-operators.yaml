@@ -35,6 +35,7 @@ rules:
     text: [does not support opType]
     pattern: 'socVersion \[(?P<chip>\w+)\] does not support opType \[(?P<operator>\w+)'
     likely: true
+    subject: operator
     cause: The installed kernels for {chip} include no {operator}. Older chips lack many fused operators, and so do older releases.
     fix: Use code that does without that operator, a later CANN with its kernels package, or a newer chip.
     source: GitHub InternLM/lmdeploy, issue 2467
@@ -139,6 +140,7 @@ rules:
     kind: warning
     text: [on the NPU backend and will fall back]
     pattern: "(?:operator '(?P<operator>[^']+)'.*)?on the NPU backend"
+    subject: operator
     cause: "These operators ran on the CPU, with a copy each way: {operator}"
     fix: Replace them where they run in every step, or try a later torch_npu.
     source: GitHub Ascend/pytorch, torch_npu

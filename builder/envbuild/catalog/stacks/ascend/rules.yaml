@@ -201,7 +201,7 @@ rules:
     checks: [flavour]
     recoverable: true
     cause: The framework's Ascend adapter (torch_npu, or npu_bridge for TensorFlow) is not installed, or not imported.
-    fix: "Build with `stack: {{name: ascend}}`, which installs the matching one, and import it before the NPU is used."
+    fix: "Build with `stack: {name: ascend}`, which installs the matching one, and import it before the NPU is used."
     source: GitHub Ascend/pytorch, torch_npu/__init__.py
     example: "ModuleNotFoundError: No module named 'torch_npu'"
 

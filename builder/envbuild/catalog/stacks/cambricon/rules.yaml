@@ -110,6 +110,7 @@ rules:
     kind: warning
     text: [on the MLU backend and will fall back]
     pattern: "(?:operator '(?P<operator>[^']+)'.*)?on the MLU backend"
+    subject: operator
     cause: "These operators ran on the CPU, with a copy each way: {operator}"
     fix: Replace them where they run in every step. ENABLE_FALLBACK_TO_CPU=0 turns a missing operator into an error.
     source: GitHub Cambricon/torch_mlu, torch_mlu/csrc/aten/MLUFallback.cpp
@@ -119,6 +120,7 @@ rules:
     kind: warning
     text: [Op running on CPU!]
     pattern: '(?:OpMethods::(?P<operator>\w+) )?Op running on CPU'
+    subject: operator
     cause: "These operators failed on the card and ran on the CPU: {operator}"
     fix: Replace them where they run in every step. ENABLE_CNNL_TRYCATCH=0 shows the error behind each.
     source: GitHub Cambricon/catch, torch_mlu/csrc/aten/operators/op_methods.cpp

@@ -15,6 +15,7 @@ rules:
   - id: cuda-headers-missing
     text: ["fatal error: "]
     pattern: "fatal error: '?(?P<header>(?:cuda|cublas|cusparse|cusolver|curand|cudnn|nccl|nvrtc|thrust/|cub/|nv/|crt/)[\\w/.]*)(?:: No such|' file not)"
+    subject: header
     cause: The compiler finds no {header}. CUDA's development files are missing, or not where it looks.
     fix: Use a `devel` base, or add that library's -dev package, and set CUDA_HOME.
     source: torch/utils/cpp_extension.py in PyTorch 2.5

@@ -117,7 +117,7 @@ rules:
     checks: [flavour]
     cause: This torch is a build for the CPU, and the script asks for a GPU.
     fix: >-
-      Build with `stack: {{name: cuda}}`. In a CPU twin, or on another maker's card, the script must not ask for `cuda`:
+      Build with `stack: {name: cuda}`. In a CPU twin, or on another maker's card, the script must not ask for `cuda`:
       choose the device with torch.cuda.is_available().
     source: GitHub pytorch/pytorch, torch/cuda/__init__.py; pytorch/pytorch, issue 13718
     example: "AssertionError: Torch not compiled with CUDA enabled"
@@ -134,11 +134,13 @@ rules:
     text: [Error 803, unsupported display driver / cuda driver combination, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH]
     pattern: 'Error 803\b|unsupported display driver|DRIVER_MISMATCH'
     checks: [driver-libraries]
-    otherwise: The host's driver libraries and its kernel module differ, or a mounted folder brings another libcuda.so.
-    otherwise_fix: Reboot the host if its driver was updated, and check the job's mounts and LD_LIBRARY_PATH.
     likely: true
-    cause: A libcuda.so of the image, such as the one in `compat`, is loaded in place of the host's.
-    fix: Take that folder off the loader's path, or remove the library. `envbuild audit IMAGE --stack cuda` finds it.
+    cause: >-
+      A libcuda.so of the image, such as the one in `compat`, is loaded in place of the host's. If the image has none, the
+      host's driver libraries and its kernel module differ, or a mounted folder brings another libcuda.so.
+    fix: >-
+      Take that folder off the loader's path, or remove the library; `envbuild audit IMAGE --stack cuda` finds it. If there
+      is none, reboot the host if its driver was updated, and check the job's mounts and LD_LIBRARY_PATH.
     source: GitHub lbcb-sci/herro, issue 76
     example: "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 803: system has unsupported display driver / cuda driver combination"
 
@@ -274,12 +276,14 @@ rules:
     pattern: >-
       site-packages/(?:torch/lib/\.\./\.\./)?nvidia/|symbol:? (?:__nvJitLink|cublas|cudnn|cusparse|cupti|cuda[A-Z]|__cuda|_ZN5cudnn)|version lib(?:cu|nv)\w+\.so
     checks: [shadowed]
-    otherwise: A package was built for another CUDA than the one installed, or the job's own LD_LIBRARY_PATH brings one.
-    otherwise_fix: Install builds for one CUDA version (`pip check` shows nvidia-* wheels that differ), and check the job's variables.
     recoverable: true
     likely: true
-    cause: CUDA libraries of different versions are mixed. Mostly a toolkit on LD_LIBRARY_PATH shadows those that come as wheels.
-    fix: Take the toolkit's folder off LD_LIBRARY_PATH. If it is not there, install builds for one CUDA version.
+    cause: >-
+      CUDA libraries of different versions are mixed. Mostly a toolkit on LD_LIBRARY_PATH shadows those that come as wheels;
+      otherwise a package was built for another CUDA than the one installed.
+    fix: >-
+      Take the toolkit's folder off LD_LIBRARY_PATH, in the image and in the job. If it is not there, install builds for one
+      CUDA version (`pip check` shows nvidia-* wheels that differ).
     source: GitHub pytorch/pytorch, issues 111469 and 152783
     example: "ImportError: /v/site-packages/torch/lib/../../nvidia/cusparse/lib/libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1"
 
@@ -320,6 +324,7 @@ rules:
     unless: dlerror
     recoverable: true
     likely: true
+    subject: name
     cause: A build for CUDA needs {name}. That version of cuDNN or CUDA is not installed, or its folder is not on PATH.
     fix: Install the version that the package was built for, and add its bin folder to PATH.
     source: GitHub PaddlePaddle/Paddle, paddle/phi/backends/dynload/dynamic_loader.cc

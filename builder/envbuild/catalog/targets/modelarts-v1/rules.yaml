@@ -13,7 +13,6 @@ rules:
 
   - id: rank-table-never-came
     text: [Wait for Rank table file ready]
-    cleared_by: is ready for read
     at_end: true
     likely: true
     cause: The job waits for a rank table, which the platform writes only if RANK_TABLE_FILE is set.

@@ -2,6 +2,7 @@ rules:
   - id: platform-arguments
     text: ["unrecognized arguments:", Unknown command line flag, No such option, no such option]
     pattern: '(?:unrecognized arguments:|Unknown command line flag|o such option).*?(?P<flag>data_url|train_url|init_method)'
+    subject: flag
     cause: The script refuses --{flag}, which ModelArts adds to its arguments.
     fix: >-
       Define --data_url and --train_url, and let unknown arguments pass: `parser.parse_known_args()` with argparse,

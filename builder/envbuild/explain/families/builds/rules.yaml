@@ -35,6 +35,7 @@ rules:
   - id: standard-headers-missing
     text: ["fatal error: "]
     pattern: "fatal error: '?(?P<header>[a-z_]+|(?:stdio|stdlib|assert|limits|math)\\.h)(?:: No such file|' file not found)"
+    subject: header
     cause: The compiler finds no <{header}>. The C or C++ standard headers are missing, or not those of the GCC it selects.
     fix: "Add `apt: [g++]`. clang selects the newest GCC, so add its libstdc++-N-dev too (on Ubuntu 22.04, libstdc++-12-dev)."
     source: GitHub ROCm/MIOpen, issue 2049; ROCm/legacy-rocm-build, issue 1843
@@ -43,6 +44,7 @@ rules:
   - id: header-missing
     text: ["fatal error: "]
     pattern: "fatal error: '?(?P<header>[\\w./+-]+)(?:: No such file|' file not found|: 没有那个文件)"
+    subject: header
     cause: The compiler finds no {header}.
     fix: Add the -dev package that holds it to `apt:` (`apt-file search {header}` names it), or its folder to CPATH.
     source: reproduced with GCC
@@ -52,6 +54,7 @@ rules:
     text: [cannot find -l, unable to find library -l]
     pattern: ' -l(?P<name>[\w+.-]*[\w+])'
     recoverable: true
+    subject: name
     cause: The linker finds no lib{name}.so.
     fix: Add the -dev package that holds it to `apt:`, or its folder to LIBRARY_PATH.
     source: reproduced with GNU ld
@@ -71,6 +74,7 @@ rules:
     pattern: '(?:option parsing\): Unknown command line argument|error: (?:unknown argument:|unrecognized command.line option)) \W?(?P<option>-[\w=.+-]+)'
     recoverable: true
     likely: true
+    subject: option
     cause: >-
       The compiler does not know {option}. It is an older release, another maker's, or for another processor than the
       one that the package expects.
@@ -82,6 +86,7 @@ rules:
     text: [in the pkg-config search path]
     pattern: 'Package (?P<name>\S+?),? (?:required by \S+ )?was not found'
     recoverable: true
+    subject: name
     cause: Something is built from source against {name}, whose development files pkg-config does not find.
     fix: >-
       Add the -dev package that holds {name}.pc to `apt:`, or its folder to PKG_CONFIG_PATH; or choose a version that
@@ -94,6 +99,7 @@ rules:
     text: [No matching distribution found for, Could not find a version that satisfies]
     pattern: '(?:found for|the requirement) (?P<requirement>\S+)'
     likely: true
+    subject: requirement
     cause: "pip finds no {requirement}: it cannot reach an index, or there is no such release for this Python and processor."
     fix: Put it in the recipe's `pip:` and do not install as the job starts; `envbuild lock` says if no release fits.
     source: GitHub huawei-clouds/modelarts-example, issue 29
@@ -118,6 +124,7 @@ rules:
     text: [Unable to locate package, has no installation candidate]
     pattern: "E: (?:Unable to locate package |Package ')(?P<name>[\\w.+-]+)"
     likely: true
+    subject: name
     cause: >-
       apt knows no {name}. Its lists were not fetched, or this release of the base has that package under another name
       or not at all.
@@ -146,6 +153,7 @@ rules:
     kind: echo
     text: [Failed building wheel for]
     pattern: 'wheel for (?P<name>[\w.-]+)'
+    subject: name
     cause: "{name} has no wheel for this Python and processor, and building it from source failed."
     fix: The first error above says what the build lacks. Or choose a version, or a Python, that has a wheel.
     source: pip, _internal/operations/build/wheel.py

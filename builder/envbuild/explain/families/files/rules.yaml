@@ -42,6 +42,7 @@ rules:
     text: [Permission denied]
     pattern: "Errno 13\\] ?Permission denied: '(?P<path>[^']+)'"
     recoverable: true
+    subject: path
     cause: The job's user may not use {path}.
     fix: Write to the output folder or the user's home, or open the path to that user; most platforms do not run jobs as root.
     source: CPython
@@ -53,6 +54,7 @@ rules:
     pattern: "Errno 1\\] ?Operation not permitted: '(?P<path>[^']+)'"
     recoverable: true
     likely: true
+    subject: path
     cause: The job may not change the mode, owner or links of {path}. It is another user's, or its file system has none.
     fix: Run as its owner, or work on a local disk and copy only the contents.
     source: Linux, EPERM
@@ -63,6 +65,7 @@ rules:
     text: [": Permission denied", ": permission denied", ": 权限不够"]
     pattern: '(?<![^\s''"‘])(?P<path>\.?/[^\s:''"’]+)[''"’]?: (?:[Pp]ermission denied|权限不够)'
     recoverable: true
+    subject: path
     cause: The job's user may not run, read or write {path}.
     fix: Start a script with `bash SCRIPT`, or make it executable. Otherwise, open the path to that user in the image.
     source: reproduced with bash and dash
@@ -71,6 +74,7 @@ rules:
   - id: script-missing
     text: ["can't open file"]
     pattern: "can't open file '(?P<script>[^']+)'"
+    subject: script
     cause: Python cannot open {script}.
     fix: Check the path against the folder that the job starts in; with `envbuild run`, name the code's folder with --code.
     source: CPython
@@ -107,6 +111,7 @@ rules:
     pattern: "No such file or directory: '(?P<path>/tmp/tmp\\w+(?:/[\\w.-]+)?\\.(?:amdgcn|hsaco|ptx|cubin|o|so|s|ll|bc))'"
     recoverable: true
     likely: true
+    subject: path
     cause: A compiler that the job started failed, and so never wrote {path}.
     fix: Read that compiler's message nearby, and see that it is the one that the package was made for.
     source: GitHub flagos-ai/FlagTree, issue 820
@@ -117,6 +122,7 @@ rules:
     text: [No such file or directory]
     pattern: "Errno 2\\] ?No such file or directory: u?'(?P<path>[^']+)'"
     recoverable: true
+    subject: path
     cause: There is no {path} in the container.
     fix: >-
       Check the path against the folder that the job starts in and against what is mounted. A path of your own machine,
@@ -140,6 +146,7 @@ rules:
     pattern: '(?:\b(?:ba)?sh|: line \d+): (?:cd: )?(?P<path>[^\s:]+): No such file'
     recoverable: true
     at_end: true
+    subject: path
     cause: There is no {path} in the container.
     fix: Check the path against the folder that the job starts in, and against what the image holds and what is mounted.
     source: reproduced with bash
@@ -150,6 +157,7 @@ rules:
     text: ["Not a directory: '", "Is a directory: '"]
     pattern: "Errno 2[01]\\] ?(?:Not|Is) a directory: '(?P<path>[^']+)'"
     recoverable: true
+    subject: path
     cause: The code takes a file for a folder, or a folder for a file, at {path}.
     fix: Compare the data's layout with what the code expects. Mounting a file that the host lacks makes a folder of that name.
     source: reproduced with CPython; GitHub huaweicloud/ModelArts-Lab, issue 1735
@@ -161,6 +169,7 @@ rules:
     pattern: "Errno 17\\] ?File exists: '(?P<path>[^']+)'"
     recoverable: true
     likely: true
+    subject: path
     cause: "{path} is there already: another rank has just made it, or an earlier run left it."
     fix: Make folders with `exist_ok=True`, or in one rank only, and give each run its own output folder.
     source: reproduced with CPython; GitHub Traffic-X/MonoUNI, issue 18

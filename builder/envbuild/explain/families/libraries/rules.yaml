@@ -25,6 +25,7 @@ rules:
     text: [cannot allocate memory in static TLS block, cannot load any more object with static TLS]
     pattern: '(?<![^\s''"(])(?P<file>[^\s:''"(]+): cannot (?:allocate|load)'
     recoverable: true
+    subject: file
     cause: "{file} is loaded too late: earlier libraries have used up the room for static thread-local storage."
     fix: Import its package first, or set LD_PRELOAD={file}. glibc 2.32 and later leave more room.
     source: GitHub hiyouga/LlamaFactory, issue 8768
@@ -52,6 +53,7 @@ rules:
     text: [Error loading shared library]
     pattern: 'shared library (?P<name>[^\s:]+): No such file'
     recoverable: true
+    subject: name
     cause: "The loader of musl (Alpine) finds no {name}: it is not installed, or its folder is not on the loader's path."
     fix: Add the package that holds it with `apk add`, or its folder to LD_LIBRARY_PATH. Most wheels need a base with glibc.
     source: GitHub smizy/docker-scikit-learn, issue 7; musl's dynamic linker
@@ -78,11 +80,22 @@ rules:
     source: glibc, ld.so
     example: "ImportError: libpython3.7m.so.1.0: cannot open shared object file: No such file or directory"
 
+  - id: ffmpeg-version-tried
+    kind: harmless
+    text: [cannot open shared object]
+    after: Failed to load FFmpeg
+    pattern: 'lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open'
+    cause: torchaudio tries each version of FFmpeg in turn.
+    fix: ""
+    source: GitHub pytorch/audio, src/torio/_extension/utils.py
+    example: |
+      DEBUG - Failed to load FFmpeg6 extension.
+      OSError: libavutil.so.58: cannot open shared object file: No such file or directory
+
   - id: ffmpeg-missing
     text: [cannot open shared object, FFmpeg is not properly installed, Couldn't find ffmpeg]
     pattern: 'lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open|FFmpeg is not|find ffmpeg'
     recoverable: true
-    cleared_by: Successfully loaded FFmpeg
     likely: true
     cause: FFmpeg is missing, or of a version that this package has no build for.
     fix: "Add `apt: [ffmpeg]`. If it is there, see that the package's version goes with FFmpeg's and the framework's."
@@ -137,6 +150,7 @@ rules:
     unless: dlerror|LD_PRELOAD
     recoverable: true
     likely: true
+    subject: file
     cause: "{file} is asked for by its path, and is missing, unreadable, or for another processor."
     fix: Reinstall or build the package that it belongs to, and see whether that step failed.
     source: glibc, ld.so

@@ -90,7 +90,7 @@ rules:
   - id: launcher-missing
     text: ["envbuild-launch: command not found", "envbuild-launch: not found"]
     cause: This image has no envbuild-launch; only images that envbuild builds hold it.
-    fix: "Build a recipe on it (`base: {{image: IMAGE}}`, `python: base`), or start the script without the launcher."
+    fix: "Build a recipe on it (`base: {image: IMAGE}`, `python: base`), or start the script without the launcher."
     source: envbuild
     example: "bash: line 1: envbuild-launch: command not found"
 
@@ -148,6 +148,7 @@ rules:
     kind: echo
     text: ["envbuild-launch: rank "]
     pattern: 'rank (?P<rank>\d+) failed with (?P<status>.*)'
+    subject: rank
     cause: Rank {rank} ended with {status}, and the other ranks were stopped.
     fix: Its last lines stand just above this one.
     source: envbuild

@@ -36,6 +36,7 @@ rules:
   - id: numpy-alias-removed
     text: ["module 'numpy' has no attribute"]
     pattern: "attribute '(?P<name>float|int|bool|object|str|complex|long|unicode|typeDict)'"
+    subject: name
     cause: The code uses np.{name}, which numpy 1.24 removed.
     fix: Upgrade the package that uses it, use Python's own type, or pin `numpy<1.24`.
     source: numpy/__init__.py in numpy 2.2
@@ -228,6 +229,7 @@ rules:
     pattern: "partially initialized module '(?P<name>[\\w.]+)'"
     recoverable: true
     likely: true
+    subject: name
     cause: "`{name}` is used before its import has ended: a file of yours has its name, imports go in a circle, or it is broken."
     fix: Rename any file or folder of yours that has a package's name; if there is none, reinstall that package.
     source: reproduced with CPython
@@ -258,6 +260,7 @@ rules:
     pattern: "cannot import name '?(?P<name>\\w+)"
     recoverable: true
     likely: true
+    subject: name
     cause: A package has no `{name}`. The code that imports it was written for another version of that package.
     fix: The traceback's last import names the package; pin it to the version that the code expects.
     source: GitHub protocolbuffers/protobuf, issue 12938
@@ -282,6 +285,7 @@ rules:
     pattern: 'TypeError: .*keyword argument (?:passed to \w+: )?\W?(?P<name>\w+)'
     recoverable: true
     likely: true
+    subject: name
     cause: A function takes no `{name}`. Its caller was written for another version of its package, or misspells it.
     fix: The traceback's last two files name the packages; install versions of them that go together.
     source: GitHub opentelekomcloud-docs/modelarts, troubleshooting/training_jobs/service_code_issues
@@ -293,6 +297,7 @@ rules:
     pattern: 'TypeError: (?P<name>[\w.<>]+)\(\) (?:missing|takes)'
     recoverable: true
     likely: true
+    subject: name
     cause: >-
       `{name}` is called with other arguments than it takes. Its caller was written for another version of its package,
       or is mistaken.
@@ -322,7 +327,6 @@ rules:
     kind: error
     text: ["SyntaxError: "]
     pattern: '(?:^|[\]:)] )SyntaxError: '
-    cleared_by: Successfully installed
     likely: true
     cause: >-
       Python cannot parse a file. Mostly it was written for another version of Python, usually a newer one; otherwise it
@@ -344,6 +348,7 @@ rules:
     pattern: "attribute '(?P<name>[\\w.]+)' on <module '(?P<where>[\\w.]+)'"
     recoverable: true
     likely: true
+    subject: name
     cause: >-
       A pickle names `{name}` in {where}, which has none. It was saved with another version of that code, or by another
       script.
@@ -383,6 +388,7 @@ rules:
     text: ["KeyError: '"]
     after: 'File "<frozen os>"'
     pattern: "KeyError: '(?P<name>[A-Z][A-Z_\\d]+)'"
+    subject: name
     cause: The code reads the variable {name}, which is not set in the job.
     fix: Set it under `env:` or in the job's settings; a job reads no .bashrc.
     source: reproduced with CPython
@@ -396,6 +402,7 @@ rules:
     text: ["KeyError: '"]
     after: raise KeyError(key) from None
     pattern: "KeyError: '(?P<name>[A-Z][A-Z_\\d]+)'"
+    subject: name
     cause: The code reads the variable {name}, which is not set in the job.
     fix: Set it under `env:` or in the job's settings; a job reads no .bashrc.
     source: CPython, os.py
@@ -423,6 +430,7 @@ rules:
   - id: arguments-refused
     text: ["error: unrecognized arguments:", Unknown command line flag]
     pattern: '(?:arguments:|flag) (?P<arguments>.{1,120})'
+    subject: arguments
     cause: The script does not know {arguments}
     fix: Correct the argument, or let those of a platform pass with `parser.parse_known_args()`.
     source: CPython, argparse; GitHub abseil/abseil-py, absl/flags
@@ -431,6 +439,7 @@ rules:
   - id: arguments-missing
     text: ["error: the following arguments are required"]
     pattern: 'required: (?P<arguments>.{1,120})'
+    subject: arguments
     cause: The script was started without {arguments}
     fix: Add that to the job's command or parameters.
     source: CPython, argparse
@@ -440,7 +449,6 @@ rules:
     kind: error
     text: [Error, Exception]
     after: Traceback (most recent call last)
-    not_after: Exception ignored
     pattern: '(?:^|[\]:)] |^#\d+ [\d.]+ )(?P<error>(?:\w+\.)*\w*(?:Error|Exception)(?:: .{0,200}|\s*$))'
     unless: '(?i)warn|^(?:\[[^]]*\]:? )*\s'
     cause: "Python stopped at an error that no rule knows: {error}"
