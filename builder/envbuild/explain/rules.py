@@ -91,9 +91,9 @@ def load_rules(own: Sequence[Path] = ()) -> Rules:
 def _read_own(path: Path) -> Rules:
     """Read a user's file of rules, and refuse it at its first mistake."""
     raw = read_yaml(path)
-    for rule in typed(raw, dict[str, list[dict[str, object]]], path).get("rules", ()):
-        if removed := next((key for key in _REMOVED_KEYS if key in rule), None):
-            what = msg("{0}: rules no longer have the key `{1}`", shown(path), removed)
+    for rule in raw.get("rules", ()) if isinstance(raw, dict) else ():
+        if isinstance(rule, dict) and (removed := rule.keys() & _REMOVED_KEYS):
+            what = msg("{0}: rules no longer have the key `{1}`", shown(path), min(removed))
             raise InputError("unknown-key", what, msg("remove it from the rule `{0}`", rule.get("id", "")))
     table = typed(raw, Rules, path)
     try:
