@@ -4,9 +4,9 @@ from pathlib import Path
 from envbuild.api._batch import RecipeName
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
+from envbuild.importing.new_recipe import write_recipe
 from envbuild.messages import msg
 from envbuild.plan.assemble import read_recipe
-from envbuild.project.new_recipe import write_recipe
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.find import SUFFIXES, recipes_in
 

@@ -11,7 +11,7 @@ from pip._internal.commands import create_command
 
 from envbuild import api
 from envbuild.errors import InputError, Position
-from envbuild.project.importing.shell import Expander
+from envbuild.importing.shell import Expander
 from envbuild.recipe.requirement_line import PIP_OPTIONS
 
 INDEX = "https://index.example/simple"

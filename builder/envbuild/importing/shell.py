@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.importing.hiding import is_secret
 from envbuild.messages import msg
-from envbuild.project.importing.hiding import is_secret
 
 MAX_EXPANDED_CHARACTERS = 200_000
 # Two of Unicode's noncharacters keep what shlex would forget.

@@ -7,11 +7,11 @@ from pathlib import Path
 from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of
 from envbuild.errors import InputError, Position, RecipeError, shown
+from envbuild.importing.conda_files import environment_in, is_package_list, read_environment, read_package_list
+from envbuild.importing.dockerfile import DockerfileReader, is_dockerfile
+from envbuild.importing.draft import Draft
+from envbuild.importing.imports import imported_modules
 from envbuild.messages import msg
-from envbuild.project.importing.conda_files import environment_in, is_package_list, read_environment, read_package_list
-from envbuild.project.importing.dockerfile import DockerfileReader, is_dockerfile
-from envbuild.project.importing.draft import Draft
-from envbuild.project.importing.imports import imported_modules
 from envbuild.recipe.declaration import DECLARING_FILES, Declaration, declaration_in, read_declaration
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.requirement_line import INDEX_OPTIONS

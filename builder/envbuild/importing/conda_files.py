@@ -11,10 +11,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of, load_package_names
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.importing.draft import NO_KEY, SECRET, Draft
+from envbuild.importing.hiding import is_secret
 from envbuild.lookalikes import lookalikes
 from envbuild.messages import msg
-from envbuild.project.importing.draft import NO_KEY, SECRET, Draft
-from envbuild.project.importing.hiding import is_secret
 from envbuild.recipe.nodes import Items, Map, YamlNode, read_tree
 from envbuild.recipe.requirements import logical_lines
 from envbuild.recipe.text import Text, position_of, read_text

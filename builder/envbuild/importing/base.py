@@ -10,9 +10,9 @@ from envbuild.catalog.versions import specifier_for, starts_with
 from envbuild.engines.model import Image
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
+from envbuild.importing.draft import Draft, FromLine, version_in
 from envbuild.messages import msg
 from envbuild.progress import activity
-from envbuild.project.importing.draft import Draft, FromLine, version_in
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.users import is_root, recipe_user
 

@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.errors import Position
+from envbuild.importing.conda_files import environment_in, read_conda_specs, read_environment
+from envbuild.importing.copies import Copies, in_folder
+from envbuild.importing.draft import NOT_KNOWN, Draft, FromLine
+from envbuild.importing.hiding import hidden_words
+from envbuild.importing.shell import UNKNOWN, Command
 from envbuild.messages import msg
-from envbuild.project.importing.conda_files import environment_in, read_conda_specs, read_environment
-from envbuild.project.importing.copies import Copies, in_folder
-from envbuild.project.importing.draft import NOT_KNOWN, Draft, FromLine
-from envbuild.project.importing.hiding import hidden_words
-from envbuild.project.importing.shell import UNKNOWN, Command
 from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, INDEX_OPTIONS, PIP_OPTIONS, OptionTable
 from envbuild.recipe.text import Text, read_text
 from envbuild.text import matches_any

@@ -5,8 +5,8 @@ from packaging.specifiers import SpecifierSet
 from envbuild.catalog.needs import load_needs
 from envbuild.catalog.os_packages import package_holding
 from envbuild.catalog.versions import never_meet
+from envbuild.importing.draft import Draft
 from envbuild.messages import msg
-from envbuild.project.importing.draft import Draft
 from envbuild.text import listing
 
 

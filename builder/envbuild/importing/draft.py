@@ -18,10 +18,10 @@ from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.versions import exact_version, line_of, never_meet, specifier_for, starts_with, version_numbers
 from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.importing.hiding import has_token_in_path, hidden, is_secret
+from envbuild.importing.package_sources import PackageSources, package_sources
 from envbuild.messages import msg
 from envbuild.plan.user_pins import applies
-from envbuild.project.importing.hiding import has_token_in_path, hidden, is_secret
-from envbuild.project.importing.package_sources import PackageSources, package_sources
 from envbuild.recipe.declaration import Declaration, declaration_in
 from envbuild.recipe.requirement_line import INDEX_OPTIONS, Wanted, split_options
 from envbuild.recipe.requirements import Requirements, logical_lines

@@ -20,14 +20,14 @@ from envbuild.engines.model import Image
 from envbuild.errors import InputError, Problem, RecipeError, Unavailable, shown
 from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
+from envbuild.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
+from envbuild.importing.draft import Draft, FromLine
+from envbuild.importing.files import is_recipe, read_file, read_folder
+from envbuild.importing.history import last_changed
+from envbuild.importing.os_needs import add_os_needs
 from envbuild.messages import msg
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
-from envbuild.project.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
-from envbuild.project.importing.draft import Draft, FromLine
-from envbuild.project.importing.files import is_recipe, read_file, read_folder
-from envbuild.project.importing.history import last_changed
-from envbuild.project.importing.os_needs import add_os_needs
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import shipped_folder
@@ -224,7 +224,7 @@ def _write_until_sound(draft: Draft, workspace: Workspace, path: Path) -> None:
     while True:
         commands = draft.keys.keys() & {"cmd", "entrypoint"}  # an empty one removes the base's
         keys = {key: draft.keys[key] for key in (*_ORDER, *draft.keys) if draft.keys.get(key) or key in commands}
-        text = render_template("project/recipe.yaml.j2", schema=SCHEMA_FILE, keys={"description": path.stem} | keys)
+        text = render_template("importing/recipe.yaml.j2", schema=SCHEMA_FILE, keys={"description": path.stem} | keys)
         write_if_changed(path, text)
         try:
             plan = make_plan(read_recipe(path, workspace.project), workspace.project)

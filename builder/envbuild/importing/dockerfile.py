@@ -6,14 +6,14 @@ import shlex
 from pathlib import Path, PurePosixPath
 
 from envbuild.errors import Position, Problem, RecipeError
+from envbuild.importing.base import contents_in_name
+from envbuild.importing.copies import Copies, in_folder
+from envbuild.importing.draft import NO_KEY, NOT_KNOWN, SECRET, Draft, FromLine
+from envbuild.importing.hiding import is_secret
+from envbuild.importing.instructions import Instruction, read_instructions
+from envbuild.importing.run_commands import RunReader
+from envbuild.importing.shell import UNKNOWN, Command, Expander, reference
 from envbuild.messages import msg
-from envbuild.project.importing.base import contents_in_name
-from envbuild.project.importing.copies import Copies, in_folder
-from envbuild.project.importing.draft import NO_KEY, NOT_KNOWN, SECRET, Draft, FromLine
-from envbuild.project.importing.hiding import is_secret
-from envbuild.project.importing.instructions import Instruction, read_instructions
-from envbuild.project.importing.run_commands import RunReader
-from envbuild.project.importing.shell import UNKNOWN, Command, Expander, reference
 
 _PLAIN_BASES = re.compile(r"scratch|ubuntu|debian|buildpack-deps|python|\w*conda3?|miniforge3|mambaforge|micromamba")
 _OWN_VARIABLES = re.compile(r"DEBIAN_FRONTEND|PATH|LD_LIBRARY_PATH|PIP_\w+|CONDA_\w+|\w*_(?i:proxy)")

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from envbuild.errors import Position
+from envbuild.importing.draft import Draft
+from envbuild.importing.instructions import Instruction
 from envbuild.messages import msg
-from envbuild.project.importing.draft import Draft
-from envbuild.project.importing.instructions import Instruction
 from envbuild.recipe.text import real_path
 
 _WILDCARD = r"(\*|\?|\[[\w!.-]+\])"
