@@ -25,7 +25,7 @@ _IN_TOML = re.compile(r'''(?s)""".*?"""|"[^"\n]*"|'[^'\n]*'|#[^\n]*|(```|[\u00a0
 def lookalikes(path: Path, text: str) -> list[Problem]:
     """Find the likely causes in YAML that is known to be wrong."""
     return [
-        Problem(Position(path, number, match.start(1) + 1), "TODO", what, fix)
+        Problem(Position(path, number, match.start(1) + 1), "bad-character", what, fix)
         for number, line in enumerate(text.split("\n"), 1)
         for pattern, what, fix in _IN_YAML
         if (match := pattern.match(line))
@@ -38,13 +38,13 @@ def syntax_problems(path: Path, text: str, error: yaml.YAMLError) -> list[Proble
     where = Position(path, mark.line + 1, mark.column + 1) if mark else Position(path)
     what = getattr(error, "problem", None) or str(error).splitlines()[0]
     fix = msg("check the indentation, and quote values that hold : # [ { or *")
-    return lookalikes(path, text) or [Problem(where, "TODO", msg("not valid YAML: {0}", what), fix)]
+    return lookalikes(path, text) or [Problem(where, "bad-syntax", msg("not valid YAML: {0}", what), fix)]
 
 
 def swallowed_spaces(path: Path, events: Iterable[yaml.Event]) -> list[Problem]:
     """Find the spaces that were meant as syntax, and that the parser took into an unquoted key or value."""
     return [
-        Problem(Position(path, mark.line + 1, mark.column + match.start(1) + 1), "TODO", *_SPACE)
+        Problem(Position(path, mark.line + 1, mark.column + match.start(1) + 1), "bad-character", *_SPACE)
         for event in events
         if isinstance(event, yaml.ScalarEvent) and not event.style and (mark := event.start_mark)
         if (match := _AS_YAML_SPACE.search(event.value))
@@ -56,4 +56,4 @@ def toml_lookalike(path: Path, text: str) -> Problem | None:
     if not (found := next((match for match in _IN_TOML.finditer(text) if match[1]), None)):
         return None
     where = Position(path, text.count("\n", 0, found.start()) + 1, found.start() - text.rfind("\n", 0, found.start()))
-    return Problem(where, "TODO", *(_FENCE if found[1] == "```" else _SPACE))
+    return Problem(where, "bad-character", *(_FENCE if found[1] == "```" else _SPACE))

@@ -1,13 +1,12 @@
 from typing import Annotated, Any
 
-import msgspec
 import typer
 
 from envbuild.api._init import init
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_text
-from envbuild.errors import InputError
-from envbuild.messages import msg
+from envbuild.errors import InputError, RecipeError
+from envbuild.messages import joined, msg
 from envbuild.progress import warn
 from envbuild.project.workspace import Workspace
 
@@ -35,12 +34,11 @@ def command(
     Example: envbuild init my-model --from .
     """
     if name is None and (source or not ci):
-        raise InputError(
-            "TODO", msg("the new recipe needs a name"), msg("run `envbuild init NAME`, or `envbuild init --ci`")
-        )
+        fix = msg("run `envbuild init NAME`, or `envbuild init --ci`")
+        raise InputError("bad-option", msg("the new recipe needs a name"), fix)
     if install and not ci:
-        raise InputError("TODO", msg("--install describes a workflow"), msg("add --ci"))
-    workspace, lines = Workspace(), []
+        raise InputError("bad-option", msg("--install describes a workflow"), msg("add --ci"))
+    workspace, lines, started = Workspace(), [], None
     result: dict[str, Any] = {"notes": ()}
     if ci:  # first, since it can be repeated if the recipe is then refused
         from envbuild.api._ci import init_ci
@@ -50,11 +48,13 @@ def command(
         lines.append(msg("Wrote {0}; commit it with your recipes and their locks", workflow.path))
     if name is not None:
         started = init(workspace, name, source or ())
-        result |= msgspec.structs.asdict(started) | {"notes": result["notes"] + started.notes}
+        result |= {"recipe": started.recipe, "path": started.path, "notes": result["notes"] + started.notes}
         lines.append(msg("Wrote {0}; edit it, then run `envbuild build {1}`", started.path, started.recipe))
     for note in result["notes"]:
         warn(note)
+    if not as_json:
+        print_text(joined(lines))
+    if started and started.problems:
+        raise RecipeError(started.problems)
     if as_json:
         print_json(result)
-    else:
-        print_text("\n".join(lines))

@@ -1,6 +1,7 @@
 """Someone else's image as a recipe's base: what it holds, as read from its files or as guessed from its name."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from envbuild.arch import MACHINES, canonical_arch
@@ -11,7 +12,7 @@ from envbuild.engines.model import Image
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.importing.draft import Draft, FromLine, version_in
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.progress import activity
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.users import is_root, recipe_user
@@ -20,7 +21,7 @@ _RPM_SYSTEMS = r"(^|/)(centos|rockylinux|almalinux|fedora|amazonlinux|openeuler|
 
 
 class BaseContents(NamedTuple):
-    """Each is empty if the image lacks it, or if that is not known."""
+    """What a base image holds. A field is empty if the image lacks that, or if it is not known."""
 
     arch: str = ""
     python: str = ""  # a path, or `base`
@@ -52,7 +53,7 @@ def read_contents(workspace: Workspace, reference: str, image: Image) -> BaseCon
 
 
 def contents_in_name(reference: str) -> BaseContents:
-    """Only what the name itself says."""
+    """Return what an image's name alone says that it holds."""
     whole = reference.partition("@")[0].lower()
     name, _, tag = whole.rpartition("/")[2].partition(":")
     words = re.split(r"[-_:]", f"{name}:{tag}".replace("x86_64", "amd64"))
@@ -71,7 +72,7 @@ def contents_in_name(reference: str) -> BaseContents:
 
 
 def _stack_in(reference: str) -> tuple[str, str]:
-    """A sign with a version goes before one without."""
+    """Return the stack and version that an image's name shows, preferring a sign with a version."""
     found = [
         (name, version_in(match))
         for name in stack_names()
@@ -94,12 +95,12 @@ def _framework_in(name: str, tag: str) -> tuple[str, str]:
 
 
 def guess_contents(draft: Draft, line: FromLine) -> BaseContents:
-    """From its name, and from what the Dockerfile uses without installing it."""
+    """Guess what a base holds from its name, and from what the Dockerfile uses without installing it."""
     found = contents_in_name(line.reference)
     bare_images = load_stack(found.stack).signs.bare_images if found.stack else (_RPM_SYSTEMS,)
     is_bare = any(re.search(pattern, line.reference.lower()) for pattern in bare_images)
     if not (is_bare or line.installs_python):
-        found = found._replace(python=found.python or "base" * line.uses_python)
+        found = found._replace(python=found.python or ("base" if line.uses_python else ""))
         needed = draft.keys.get("framework", {}).get("name", "")
         is_installed = needed and draft.named.intersection([needed, *load_framework(needed).distributions])
         if needed and not (found.framework or is_installed) and (found.stack or line.uses_python):
@@ -109,27 +110,22 @@ def guess_contents(draft: Draft, line: FromLine) -> BaseContents:
     parts = [found.python and "Python", f"{found.stack} {found.stack_version}".strip()]
     parts.append(f"{found.framework} {found.framework_version}".strip())
     fix = msg("to have its files read, pull it, delete the recipe and run `init` again")
-    if held := ", ".join(filter(None, parts)):
-        draft.note(
-            line.where,
-            msg("it is a guess that {0} holds {1}, since the image is not here; {2}", line.reference, held, fix),
-        )
+    held, note = ", ".join(filter(None, parts)), partial(draft.note, line.where)
+    if held:
+        what = msg("it is a guess that {0} holds {1}, since the image is not here", line.reference, held)
     else:
-        draft.note(
-            line.where, msg("it is a guess that {0} holds only an OS, since it is not here; {1}", line.reference, fix)
-        )
+        what = msg("it is a guess that {0} holds only an OS, since the image is not here", line.reference)
+    note(joined([what, fix]))
     if "workdir" not in draft.keys:
-        draft.note(
-            line.where, msg("left out the base's working folder, which is not known; set `workdir:` if it matters")
-        )
+        note(msg("left out the base's working folder, which is not known; set `workdir:` if it matters"))
     if "LANG" not in draft.keys.get("env", ()):
-        draft.note(line.where, msg("left out the base's LANG, which is not known; set it under `env:` if it matters"))
+        note(msg("left out the base's LANG, which is not known; set it under `env:` if it matters"))
     return found._replace(arch=line.arch or found.arch)
 
 
 def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
-    """What it holds is checked and kept, and nothing of that is installed again."""
-    keys = draft.keys
+    """Make the image the recipe's base, so that what it holds is checked and not installed again."""
+    keys, framework = draft.keys, contents.framework
     keys["base"] = {"image": reference}
     if contents.arch:
         keys["arch"] = [contents.arch]
@@ -137,25 +133,19 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
         keys["python"] = "base" if contents.python == "base" else {"path": contents.python}
     if contents.stack:
         keys["stack"] = _from_base(contents.stack, contents.stack_version, contents.chip)
-    elif contents.framework and "stack" in keys:
+    elif framework and "stack" in keys:
         stack = keys.pop("stack")["name"]
-        draft.notes.append(
-            msg("left out the project's {0}: the {1} in {2} is for the CPU", stack, contents.framework, reference)
-        )
-    if contents.framework:
+        draft.remark(msg("left out the project's {0}: the {1} in {2} is for the CPU", stack, framework, reference))
+    if framework:
         own = keys.get("framework", {})
         version = own.get("version", "")
-        if own and own["name"] != contents.framework:
+        if own and own["name"] != framework:
             draft.add("pip", load_framework(own["name"]).distributions[0] + (version and specifier_for(version)))
-            draft.notes.append(
-                msg("{0} is a second framework: `smoke` trains with the base's {1}", own["name"], contents.framework)
-            )
+            draft.remark(msg("{0} is a second framework: `smoke` trains with the base's {1}", own["name"], framework))
         elif not starts_with(contents.framework_version, version):
             fix = msg("to install that one, set it under `framework:` and remove `from: base`")
-            draft.notes.append(
-                msg("left out the project's {0} {1}: the base has its own; {2}", own["name"], version, fix)
-            )
-        keys["framework"] = _from_base(contents.framework, contents.framework_version)
+            draft.remark(joined([msg("left out the project's {0} {1}: the base has its own", framework, version), fix]))
+        keys["framework"] = _from_base(framework, contents.framework_version)
     draft.base_workdir = contents.workdir
     if contents.lang not in ("", "C.UTF-8"):  # which an image gets if its recipe sets none
         keys.setdefault("env", {}).setdefault("LANG", contents.lang.replace("$", "$$"))
@@ -163,15 +153,13 @@ def use_as_base(draft: Draft, reference: str, contents: BaseContents) -> None:
 
 
 def keep_user(draft: Draft, of_base: str) -> None:
-    """The Dockerfile's last USER, else the base's. On a base that may have another, even root must be named."""
+    """Set `user:` to the last USER, else the base's. On a base that may have another, even root must be named."""
     line = draft.from_line
     user = (line and line.user) or of_base
     if not is_root(user):
         draft.keys["user"] = recipe_user(user)
         if recipe_user(user) != user:
-            draft.notes.append(
-                msg("left out the group of `USER {0}`: for another than its own, set `user: UID:GID`", user)
-            )
+            draft.remark(msg("left out the group of `USER {0}`: to keep it, set `user: UID:GID`", user))
     elif user and not (is_root(of_base) and (not line or line.image)):
         draft.keys["user"] = "root"
 

@@ -38,18 +38,15 @@ class _Package(NamedTuple):
 
 
 def environment_in(path: Path) -> Map | None:
-    """None if the file is YAML of another kind. Raises RecipeError if it cannot be read whole."""
+    """Read a conda environment. None for YAML of another kind. Raises RecipeError if it cannot be read whole."""
     problems: list[Problem] = []
     tree = read_tree(path, problems)
     if "dependencies" not in tree and not tree.keys() & {"name", "channels", "prefix"}:
         return None
     problems += lookalikes(path, read_text(path))
     if not problems and not isinstance(tree.get("dependencies"), Items):
-        problems.append(
-            Problem(
-                tree.where, "TODO", msg("it has no list of `dependencies`"), msg("give each package a `- NAME` line")
-            )
-        )
+        what, fix = msg("it has no list of `dependencies`"), msg("give each package a `- NAME` line")
+        problems.append(Problem(tree.where, "missing-key", what, fix))
     if problems:
         raise RecipeError(problems)
     return tree
@@ -63,7 +60,7 @@ def is_package_list(path: Path) -> bool:
 def read_package_list(draft: Draft, path: Path) -> None:
     draft.read.append(path)
     lines = [Text(line.strip(), line.where) for line in logical_lines(path) if line.strip() not in ("", "@EXPLICIT")]
-    _read_packages(draft, path, lines)
+    read_conda_packages(draft, path, lines)
 
 
 def read_environment(draft: Draft, tree: Map) -> None:
@@ -71,14 +68,13 @@ def read_environment(draft: Draft, tree: Map) -> None:
     channels, dependencies, variables = (tree.get(key) for key in ("channels", "dependencies", "variables"))
     for channel in channels if isinstance(channels, Items) else ():
         if isinstance(channel, Text) and channel not in _OWN_CHANNELS:
-            draft.note(
-                channel.where, msg("left out the channel `{0}`: packages come from conda-forge and PyPI", channel)
-            )
+            what = msg("left out the channel `{0}`: packages come from conda-forge and PyPI", channel)
+            draft.note(channel.where, what)
     for key in (key for key in tree if key not in _KEYS):
         draft.leave_out(position_of(key, tree.where), key, NO_KEY)
     lines = read_text(tree.where.file).split("\n")
     entries = list(_entries(draft, dependencies, "conda", lines))
-    _read_packages(draft, tree.where.file, [text for installer, text in entries if installer == "conda"])
+    read_conda_packages(draft, tree.where.file, [text for installer, text in entries if installer == "conda"])
     for line in (text for installer, text in entries if installer == "pip"):
         draft.pip_line(Text(re.sub(r"^-r\s*file:", "-r ", line), line.where))
     if variables is not None and not isinstance(variables, Map):
@@ -93,7 +89,7 @@ def read_environment(draft: Draft, tree: Map) -> None:
 
 
 def _entries(draft: Draft, node: YamlNode, installer: str, lines: list[str]) -> Iterator[tuple[str, Text]]:
-    """The dependencies that are for Linux, each with `conda` or `pip`."""
+    """Yield the dependencies that are for Linux, each with `conda` or `pip`."""
     if isinstance(node, Text):
         comment = re.search(r"\s#\s*\[([^][]*)\]\s*$", "".join(lines[node.where.line - 1 : node.where.line]))
         if not comment or _is_selected(draft, comment[1], node):
@@ -123,12 +119,7 @@ def _is_selected(draft: Draft, selector: str, line: Text) -> bool:
     return True
 
 
-def read_conda_specs(draft: Draft, specs: list[Text]) -> None:
-    if specs:
-        _read_packages(draft, specs[0].where.file, specs)
-
-
-def _read_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
+def read_conda_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
     draft.count(Position(path), len(lines))
     packages = [package for line in lines if (package := _parsed(draft, line))]
     # A list of all that one machine had names builds of a channel that is not ours, down to its C libraries.
@@ -149,14 +140,10 @@ def _read_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
         else:
             _conda(draft, package._replace(version="", build="") if is_export else package)
     if plumbing:
-        draft.note(
-            path, msg("left out {0}: these come with Python, or belong to another system", abbreviate(plumbing, 12))
-        )
+        what = msg("left out {0}: these come with Python, or belong to another system", abbreviate(plumbing, 12))
+        draft.note(path, what)
     if libraries:
-        draft.note(
-            path,
-            msg("left out the libraries {0}: wheels hold their own", abbreviate(libraries, 100)),
-        )
+        draft.note(path, msg("left out the libraries {0}: wheels hold their own", abbreviate(libraries, 100)))
 
 
 def _parsed(draft: Draft, line: Text) -> _Package | None:
@@ -177,13 +164,10 @@ def _python(draft: Draft, package: _Package) -> None:
 
 
 def _specifier(package: _Package, is_exact: bool) -> str:
-    """In pip's spelling; empty if it has none. To conda, `=1.2` means any 1.2.x."""
+    """Return its versions in pip's spelling, or nothing. To conda, `=1.2` means any 1.2.x."""
     version = package.version.rstrip(".*")
-    is_whole = (
-        (is_exact or version.count(".") > 1)
-        and package.name not in load_package_names().conda
-        and "*" not in package.version
-    )
+    is_renamed = package.name in load_package_names().conda
+    is_whole = (is_exact or version.count(".") > 1) and not is_renamed and "*" not in package.version
     try:
         return str(SpecifierSet(f"=={version}{'' if is_whole else '.*'}" if version else package.limits))
     except InvalidSpecifier:
@@ -193,29 +177,27 @@ def _specifier(package: _Package, is_exact: bool) -> str:
 def _is_taken_over(draft: Draft, package: _Package) -> bool:
     name = package.name.strip("_.-") or "unnamed"
     stem = re.sub(r"-(cpu|gpu|base)$", "", name)
-    is_framework = any(stem in (each, *load_framework(each).aliases) for each in framework_names())
+    is_framework = any(stem in (known, *load_framework(known).aliases) for known in framework_names())
     if is_framework:
-        draft.stack_sign("packages", name)
-        draft.stack_sign("builds", package.build)
+        draft.detect_stack("packages", name)
+        draft.detect_stack("builds", package.build)
         if package.build:
             draft.note(package.where, msg("left out the build `{0}` of {1}: `stack:` chooses one", package.build, name))
     return draft.takes_over(Requirement((stem if is_framework else name) + _specifier(package, False)), package.where)
 
 
 def _comes_from_pypi(package: _Package, is_export: bool) -> bool:
-    if any(package.name in (*each.companions, *each.pins_for_conda) for each in map(load_framework, framework_names())):
+    if any(package.name in (*row.companions, *row.pins_for_conda) for row in map(load_framework, framework_names())):
         return True  # `lock` takes it from wherever the framework comes
-    if is_export and not Draft(Path()).stack_sign("builds", package.name):  # such a build exists only for conda
+    if is_export and not Draft(Path()).detect_stack("builds", package.name):  # such a build exists only for conda
         return bool(re.match(r"(np\d+)?py", package.build)) and package.name not in load_package_names().conda_programs
     return package.channel not in ("", *_OWN_CHANNELS) and bool(distribution_of(package.name.replace("-", "_")))
 
 
 def _conda(draft: Draft, package: _Package) -> None:
-    if package.build:
-        draft.note(
-            package.where,
-            msg("left out the build `{0}` of {1}: it belongs to one machine", package.build, package.name),
-        )
-    if package.channel not in ("", *_OWN_CHANNELS):
-        draft.note(package.where, msg("{0} is taken from conda-forge, not from `{1}`", package.name, package.channel))
-    draft.add("conda", f"{package.name}={package.version}" if package.version else package.name + package.limits)
+    name, version, build, limits, channel, where = package
+    if build:
+        draft.note(where, msg("left out the build `{0}` of {1}: it belongs to one machine", build, name))
+    if channel not in ("", *_OWN_CHANNELS):
+        draft.note(where, msg("{0} is taken from conda-forge, not from `{1}`", name, channel))
+    draft.add("conda", f"{name}={version}" if version else name + limits)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from envbuild.errors import Position
 from envbuild.importing.draft import Draft
 from envbuild.importing.instructions import Instruction
-from envbuild.messages import msg
+from envbuild.messages import Line, msg
 from envbuild.recipe.text import real_path
 
 _WILDCARD = r"(\*|\?|\[[\w!.-]+\])"
@@ -30,7 +30,7 @@ class _Copy(NamedTuple):
 
 
 def in_folder(folder: PurePosixPath, path: str) -> PurePosixPath:
-    """The absolute path in the image, without `..`."""
+    """Return the absolute path in the image, without `..`."""
     return PurePosixPath("/", posixpath.normpath(folder / path).lstrip("/"))
 
 
@@ -74,28 +74,26 @@ class Copies:
                 self.draft.note(where, msg("an earlier `rm` now runs after this copy, as all of `run:` does; check it"))
 
     def _matches(self, typed: str) -> list[Path]:
-        """The files that a source names. A link that leads out of the context names none."""
+        """Return the files that a source names. A link that leads out of the context names none."""
         paths = [self.context]
         for part in self.in_context(typed).relative_to(self.context).parts:
             names = [part, f".{part}"] if part.startswith("*") else [part]  # Docker's `*` matches a leading dot too
             paths = [path / found for path in paths for name in names for found in glob.glob(name, root_dir=path)]
-        return sorted(
-            path for path in paths if path.exists() and real_path(path).is_relative_to(real_path(self.context))
-        )
+        context = real_path(self.context)
+        return sorted(path for path in paths if path.exists() and real_path(path).is_relative_to(context))
 
-    def _obstacle(self, instruction: Instruction, source: Path, has_wildcard: bool) -> str:
-        """Why a `files:` entry could bring other files than Docker does. Empty if it would not."""
+    def _obstacle(self, instruction: Instruction, source: Path, has_wildcard: bool) -> Line:
+        """Say why a `files:` entry could bring other files than Docker does. Empty if it would not."""
         if unknown := sorted(instruction.flags.keys() - {"chmod", "chown", "link"}):
             return msg("a recipe has nothing like `--{0}`", unknown[0])
         if instruction.name == "ADD" and source.suffix in (".zst", ".tzst"):
             return msg("`files:` cannot unpack zstd")
         own = self.dockerfile.with_name(f"{self.dockerfile.name}.dockerignore")
         rules = own if own.is_file() else self.context / ".dockerignore"
-        is_read = rules != own and (
-            source == self.context or self.context.is_relative_to(self.draft.destination.parent)
-        )
+        is_in_project = self.context.is_relative_to(self.draft.destination.parent)
+        is_read = rules != own and (source == self.context or is_in_project)
         if rules.is_file() and (has_wildcard or (source.is_dir() and not is_read)):
-            return msg("{0} would not hold for it; name what the image needs under `files:`", rules.name)
+            return msg("{0} would not apply to it; name what the image needs under `files:`", rules.name)
         return ""
 
     def _with_flags(self, copy: _Copy, instruction: Instruction) -> _Copy:
@@ -109,7 +107,7 @@ class Copies:
         return copy
 
     def local(self, place: PurePosixPath) -> Path | None:
-        """The file of this machine that the build would have found at that place."""
+        """Return the file of this machine that the build would have found at that place."""
         sources = [(top, copy.source) for copy in self.copies for top in copy.places]
         for top, source in reversed([*sources, *self.mounts.items()]):
             if place.is_relative_to(top) and os.path.exists(path := source / place.relative_to(top)):
@@ -126,9 +124,8 @@ class Copies:
         folders = [copy.places[0] for copy in self.copies if copy.entry and not _is_one_file(copy)]
         if is_part := any(_is_inside(pattern, folder) for folder in folders):
             self.removed.append(pattern)
-            self.draft.note(
-                where, msg("`run:` removes {0}, and a layer still holds it; name it in .dockerignore", pattern)
-            )
+            what = msg("`run:` removes {0}, and a layer still holds it; name it in .dockerignore", pattern)
+            self.draft.note(where, what)
         return bool(gone) or is_part
 
     def finish(self) -> None:
@@ -149,7 +146,7 @@ def _is_one_file(copy: _Copy) -> bool:
 
 
 def _starts_alike(pattern: PurePosixPath, place: PurePosixPath) -> bool:
-    """As in a shell, a wildcard matches no leading dot."""
+    """Whether their common parts match. As in a shell, a wildcard matches no leading dot."""
     pairs = zip(pattern.parts, place.parts, strict=False)
     return all(fnmatchcase(name, part) and (part.startswith(".") or not name.startswith(".")) for part, name in pairs)
 
@@ -163,7 +160,7 @@ def _is_inside(pattern: PurePosixPath, place: PurePosixPath) -> bool:
 
 
 def _is_tar(path: Path) -> bool:
-    """ADD goes by a file's content, not its name."""
+    """Whether ADD would unpack it, which goes by its content and not its name."""
     with suppress(OSError, EOFError, zlib.error):
         return path.is_file() and tarfile.is_tarfile(path)
     return False

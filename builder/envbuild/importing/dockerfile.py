@@ -13,7 +13,8 @@ from envbuild.importing.hiding import is_secret
 from envbuild.importing.instructions import Instruction, read_instructions
 from envbuild.importing.run_commands import RunReader
 from envbuild.importing.shell import UNKNOWN, Command, Expander, reference
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
+from envbuild.recipe.users import is_root
 
 _PLAIN_BASES = re.compile(r"scratch|ubuntu|debian|buildpack-deps|python|\w*conda3?|miniforge3|mambaforge|micromamba")
 _OWN_VARIABLES = re.compile(r"DEBIAN_FRONTEND|PATH|LD_LIBRARY_PATH|PIP_\w+|CONDA_\w+|\w*_(?i:proxy)")
@@ -69,12 +70,10 @@ class DockerfileReader:
             try:
                 readers[instruction.name](instruction)
             except ValueError:
-                self.draft.leave_out(
-                    where, instruction.name, msg("it cannot be split into words; is a quote left open?")
-                )
+                self._leave_out(instruction, "", msg("it cannot be split into words; is a quote left open?"))
 
     def _last_stage(self, instructions: list[Instruction]) -> list[Instruction]:
-        """Return it with the stages that it starts from. Reads the ARGs that precede them all, since FROM uses them."""
+        """Return the last stage, after those that it starts from. Reads the ARGs before them, which FROM uses."""
         stages: dict[str, list[Instruction]] = {}
         current: list[Instruction] = []
         for instruction in instructions:
@@ -99,7 +98,7 @@ class DockerfileReader:
         base = self.base
         return reference(name) if name == "PATH" or (base and (not base.image or name in base.image.env)) else None
 
-    def _leave_out(self, instruction: Instruction, what: str, why: str) -> None:
+    def _leave_out(self, instruction: Instruction, what: str, why: Message) -> None:
         self.draft.leave_out(instruction.where, f"{instruction.name} {what}".replace(UNKNOWN, "$"), why)
 
     def _from(self, instruction: Instruction) -> None:
@@ -109,9 +108,8 @@ class DockerfileReader:
         if _PLAIN_BASES.fullmatch(name) and not (named.stack_version or named.framework):
             if python := re.search(r"py(?:thon)?[:_]?(3\.\d+)", f"{name}:{tag}"):
                 draft.python(python[1], instruction.where)
-            draft.note(
-                instruction.where, msg("the image starts from Debian, not from {0}; `base:` would keep that", image)
-            )
+            what = msg("the image starts from Debian, not from {0}; `base:` would keep that", image)
+            draft.note(instruction.where, what)
             self.runs.is_ubuntu = name == "ubuntu"
             return
         platform = re.match(r"linux/(\w+)", "".join(instruction.flags.get("platform", ())))
@@ -133,7 +131,7 @@ class DockerfileReader:
         self.shell = instruction.array or self.shell
 
     def _pairs(self, instruction: Instruction) -> dict[str, str]:
-        """The names and values of ENV or LABEL. All are expanded before any is set."""
+        """Return the names and values of ENV or LABEL. All are expanded before any is set."""
         name, *rest = instruction.value.split(None, 1)
         if "=" not in name:
             return {self.expand.value(name): self.expand.value("".join(rest))}
@@ -167,10 +165,9 @@ class DockerfileReader:
             else:
                 self.carried_env[name] = value
                 is_guarded = f"{name}:+" in instruction.value
-                if value.endswith(f":{reference(name)}") and self._may_be_unset(name) and not is_guarded:
-                    what = msg(
-                        "where the base has no {0}, its last `:` is left out, which meant the working folder", name
-                    )
+                is_set = self.base and self.base.image and name in self.base.image.env
+                if value.endswith(f":{reference(name)}") and not (is_set or is_guarded):
+                    what = msg("if the base sets no {0}, the final `:` (the working folder) is left out", name)
                     self.draft.note(instruction.where, what)
 
     def _is_of_base(self, name: str) -> bool:
@@ -178,21 +175,17 @@ class DockerfileReader:
         is_settable = bool(self.base) or name.endswith("PATH")
         return is_settable and name.isidentifier() and name != "PATH" and name not in self.args
 
-    def _may_be_unset(self, name: str) -> bool:
-        return not (self.base and self.base.image and name in self.base.image.env)
-
     def _write_env(self) -> None:
-        """A reference is to the base's value, so the recipe must use that before it sets another."""
+        """Write `env:`, with each use of a base's variable before the line that overrides it."""
         env = self.carried_env
         users = {name: [user for user in env if user != name and reference(name) in env[user]] for name in env}
         try:
             for name in graphlib.TopologicalSorter(users).static_order():
                 self.draft.keys.setdefault("env", {})[name] = env[name].replace("$", "$$").replace(UNKNOWN, "$")
         except graphlib.CycleError as error:
-            what = msg("{0} each take the base's value of the other", " and ".join(error.args[1][1:]))
-            raise RecipeError(
-                [Problem(Position(self.path), "TODO", what, msg("write one of the values out"))]
-            ) from None
+            what = msg("these variables each take the base's value of another: {0}", ", ".join(error.args[1][1:]))
+            fix = msg("write one of the values out")
+            raise RecipeError([Problem(Position(self.path), "bad-dockerfile", what, fix)]) from None
 
     def _label(self, instruction: Instruction) -> None:
         for name, value in self._pairs(instruction).items():
@@ -207,19 +200,16 @@ class DockerfileReader:
                 self.draft.keys["labels"][name] = value
 
     def _folder_for(self, instruction: Instruction, path: str) -> PurePosixPath:
-        """The folder that a path starts from."""
+        """Return the folder that a path starts from."""
         if not self.workdir and not path.startswith("/"):
-            self.draft.note(
-                instruction.where, msg("it is a guess that `{0}` starts from /, since the base is not here", path)
-            )
+            what = msg("it is a guess that `{0}` starts from /, since the base is not here", path)
+            self.draft.note(instruction.where, what)
         return self.workdir or PurePosixPath("/")
 
     def _workdir(self, instruction: Instruction) -> None:
         path = self.expand.value(instruction.value)
-        if UNKNOWN in path:
-            self.workdir = PurePosixPath("/", path)
-        else:
-            self.workdir = in_folder(self._folder_for(instruction, path), path)
+        is_known = UNKNOWN not in path
+        self.workdir = in_folder(self._folder_for(instruction, path), path) if is_known else PurePosixPath("/", path)
         if UNKNOWN in str(self.workdir):
             self.draft.keys.pop("workdir", None)
             self._leave_out(instruction, path, NOT_KNOWN)
@@ -247,7 +237,7 @@ class DockerfileReader:
                 else:
                     self._leave_out(instruction, f"--{name}={values[-1]}", NO_KEY)
         elif self.base:
-            self._leave_out(instruction, "NONE", msg("a recipe cannot remove its base's"))
+            self._leave_out(instruction, "NONE", msg("a recipe cannot remove its base's health check"))
 
     def _copy(self, instruction: Instruction) -> None:
         array = instruction.array
@@ -280,8 +270,7 @@ class DockerfileReader:
                 target = mount.get("target") or mount.get("dst") or mount.get("destination", "")
                 source = mount.get("source") or mount.get("src", "")
                 self.copies.mounts[in_folder(folder, target)] = self.copies.in_context(source)
-        is_root = self.user.partition(":")[0] in ("0", "root")
-        variables = {"HOME": "/root" if is_root else reference("HOME")}
+        variables = {"HOME": "/root" if is_root(self.user) else reference("HOME")}
         variables |= self.base.image.env if self.base and self.base.image else {}
         variables |= {name: value for name, value in (self.args | self.env).items() if value is not None}
         variables |= {name: reference(name) for name in self.secrets.intersection(variables)}

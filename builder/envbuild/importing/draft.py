@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,17 +20,17 @@ from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.importing.hiding import has_token_in_path, hidden, is_secret
 from envbuild.importing.package_sources import PackageSources, package_sources
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.user_pins import applies
 from envbuild.recipe.declaration import Declaration, declaration_in
 from envbuild.recipe.requirement_line import INDEX_OPTIONS, Wanted, split_options
 from envbuild.recipe.requirements import Requirements, logical_lines
-from envbuild.recipe.text import Text, local_path
+from envbuild.recipe.text import Text, local_path, too_large
 
 OLDEST_PYTHON = [3, 6]
 MAX_ENTRIES = 10_000  # packages and files
 # Why something was left out.
-NO_KEY = msg("a recipe has no use for it, or another key")
+NO_KEY = msg("a recipe has no key for it")
 SECRET = msg("it may hold a secret; set it when the job starts")
 NOT_KNOWN = msg("only a build could tell its value")
 
@@ -64,10 +64,11 @@ class Draft:
         self.destination = destination  # the new recipe's folder
         self.image_at_hand = image_at_hand
         self.keys: dict[str, Any] = {}
-        self.notes: list[str] = []
+        self.notes: list[Message] = []
         self.read: list[Path] = []  # the files that say what the project needs
         self.named: set[str] = set()  # distributions
         self.limits: dict[str, SpecifierSet] = {}  # on some of those
+        self.pip_lines: dict[str, str] = {}  # for those of them that are under `pip:`
         self.from_line: FromLine | None = None
         self.base_workdir = ""  # where the project's command ran, if no WORKDIR says
         self.framework_range = SpecifierSet()
@@ -78,10 +79,16 @@ class Draft:
         self._entries = 0
         self._is_trial = False
 
-    def note(self, where: Position | Path, what: str) -> None:
-        self.notes.append(f"{where if isinstance(where, Position) else Position(where)}: {hidden(what)}")
+    def remark(self, what: Message) -> None:
+        """Add a note, with the credentials in its arguments hidden."""
+        self.notes.append(what.with_arguments(hidden))
 
-    def leave_out(self, where: Position, what: str, why: str) -> None:
+    def note(self, where: Position | Path, what: Message) -> None:
+        """Add a note about one place in the project."""
+        place = where if isinstance(where, Position) else Position(where)
+        self.notes.append(msg("{0}: {1}", place, what.with_arguments(hidden)))
+
+    def leave_out(self, where: Position, what: str, why: Message) -> None:
         # Hidden before it is cut short, since a part of a token is not recognised.
         self.note(where, msg("left out `{0}`: {1}", hidden(" ".join(what.split()))[:100], why))
 
@@ -91,8 +98,7 @@ class Draft:
 
     def _check_room(self, where: Position, entries: int) -> None:
         if self._entries + entries > MAX_ENTRIES:
-            what = msg("more than {0} packages and files", f"{MAX_ENTRIES:,}")
-            raise RecipeError([Problem(where, "TODO", what, msg("is this the right file?"))])
+            raise too_large(where, msg("the project names more than {0} packages and files", f"{MAX_ENTRIES:,}"))
 
     def add(self, key: str, item: Any) -> None:
         if item not in self.keys.setdefault(key, []):
@@ -103,7 +109,7 @@ class Draft:
         return text if text.startswith(".") else f"./{text}"
 
     def python(self, version: str, where: Position) -> None:
-        """conda-forge lacks some patch releases, and nothing depends on one."""
+        """Set `python:`, without the patch release: conda-forge lacks some, and nothing depends on one."""
         if version_numbers(version)[:2] >= OLDEST_PYTHON:
             if (earlier := self.keys.get("python")) not in (None, line_of(version)):
                 self.note(where, msg("Python {0} takes the place of {1}: an image has one", line_of(version), earlier))
@@ -111,8 +117,12 @@ class Draft:
         elif version != "3":
             self.note(where, msg("left out Python {0}: an image has 3.6 or later", version))
 
-    def stack_sign(self, kind: str, text: str, own_version: str = "") -> bool:
-        """Whether the text is a sign of some stack. `kind` is a field of Signs."""
+    def python_in_range(self, candidates: Sequence[str]) -> str:
+        """Return the first of those Pythons that the project allows, or else the first of all."""
+        return next((python for python in candidates if self.python_range.contains(f"{python}.99")), candidates[0])
+
+    def detect_stack(self, kind: str, text: str, own_version: str = "") -> bool:
+        """Set `stack:` if the text is a sign of one, and return whether it is. `kind` is a field of Signs."""
         match = re.search if kind == "builds" else re.fullmatch
         for name in stack_names():
             signs = load_stack(name).signs
@@ -125,40 +135,33 @@ class Draft:
         return False
 
     def framework(self, name: str, version: str = "") -> bool:
-        """False if the project has another one already."""
+        """Set `framework:`. Return False if the project has another one already."""
         framework = self.keys.setdefault("framework", {"name": name})
         if framework["name"] == name and version and starts_with(version, framework.get("version", "")):
             framework["version"] = version
         return bool(framework["name"] == name)
 
     def takes_over(self, requirement: Requirement, where: Position) -> bool:
-        """Whether `stack:` or `framework:` stands for it, so that it needs no line of its own."""
+        """Record a requirement. Return whether `stack:` or `framework:` now stands for it, so that it needs no line."""
         name = canonicalize_name(requirement.name)
         self.named.add(name)
         self.limits[name] = requirement.specifier
         version = exact_version(requirement.specifier)
-        is_stacks = self.stack_sign("packages", name, version)
+        is_vendors = self.detect_stack("packages", name, version)
         if not (framework := framework_providing(name) or find_framework(name)):
-            if is_stacks and not any(re.fullmatch(sign, name) for sign in self._stack_packages()):
-                self.leave_out(where, str(requirement), msg("it is not for {0}", self.keys["stack"]["name"]))
-            elif is_stacks:
-                self._adapter(name, version)
-            return is_stacks
-        for build in (*requirement.extras, *(each.version.partition("+")[2] for each in requirement.specifier)):
-            self.stack_sign("builds", build)
+            if is_vendors:
+                self._stack_package(requirement, where)
+            return is_vendors
+        for build in (*requirement.extras, *(limit.version.partition("+")[2] for limit in requirement.specifier)):
+            self.detect_stack("builds", build)
         if not self.framework(framework, version):
-            self.note(
-                where,
-                msg("`{0}` is a second framework: it is installed, and `smoke` does not train with it", requirement),
-            )
+            what = msg("`{0}` is a second framework: it is installed, and `smoke` does not train with it", requirement)
+            self.note(where, what)
             return False
         if not version:
             self.framework_range &= requirement.specifier
         self._framework_requests.append((requirement, where))
         return True
-
-    def _stack_packages(self) -> Iterable[str]:
-        return load_stack(self.keys["stack"]["name"]).signs.packages
 
     def _offer(self, wanted: _PipLine) -> None:
         """Give a requirement to `stack:` or `framework:`, or else to `pip:`."""
@@ -169,23 +172,27 @@ class Draft:
             self._place(wanted, self.keys.get("python") or preferred_pythons("")[0], "amd64")
 
     def _place(self, wanted: _PipLine, python: str, arch: str) -> None:
-        if not (applies(wanted.requirement, python, arch) and self.takes_over(wanted.requirement, wanted.where)):
-            if wanted.line:
-                self.add("pip", wanted.line)
-        elif wanted.has_hashes:
-            why = msg("`stack:` and `framework:` choose its file, and the lock pins that")
-            self.note(wanted.where, msg("left out the hashes of {0}: {1}", wanted.requirement.name, why))
+        name = canonicalize_name(wanted.requirement.name)
+        if applies(wanted.requirement, python, arch) and self.takes_over(wanted.requirement, wanted.where):
+            if wanted.has_hashes:
+                what = msg("left out the hashes of {0}: `stack:` and `framework:` choose its file", name)
+                self.note(wanted.where, what)
+        elif wanted.line:
+            self.add("pip", wanted.line)
+            self.pip_lines[name] = wanted.line
 
     def finish(self, python: str, arch: str) -> None:
         """Judge what had to wait until all files were read. `python` is empty if no other recipe gives one."""
         python = python or self.keys.get("python", "")
-        if not python and (first := next((w for w in self.conditional if "python" in str(w.requirement.marker)), None)):
-            pythons = preferred_pythons("")
-            python = next((one for one in pythons if self.python_range.contains(f"{one}.99")), pythons[0])
-            self.keys["python"] = python
+        by_python = (line for line in self.conditional if "python" in str(line.requirement.marker))
+        if not python and (first := next(by_python, None)):
+            python = self.keys["python"] = self.python_in_range(preferred_pythons())
             self.note(first.where, msg("the markers are judged for Python {0}, since no file names one", python))
         for wanted in self.conditional:
             self._place(wanted, python, arch)
+        for name in framework_names():  # a package such as a companion implies its framework
+            if self.named.intersection([*load_framework(name).companions, *load_framework(name).needed_by]):
+                self.framework(name)
         chosen = self.keys.get("framework", {}).get("version", "")
         for requirement, where in self._framework_requests if chosen else ():
             exact, limits = exact_version(requirement.specifier), requirement.specifier
@@ -193,9 +200,13 @@ class Draft:
             if not starts_with(chosen, exact) or (not exact and never_meet(limits, release)):
                 self.leave_out(where, str(requirement), msg("another line asks for {0}", chosen))
 
-    def _adapter(self, name: str, version: str) -> None:
-        """An adapter's version says which releases of the stack and the framework it is for."""
+    def _stack_package(self, requirement: Requirement, where: Position) -> None:
+        """Take the framework and the releases from a vendor's package, such as an adapter, of the recipe's stack."""
+        name, version = canonicalize_name(requirement.name), exact_version(requirement.specifier)
         stack = load_stack(self.keys["stack"]["name"])
+        if not any(re.fullmatch(sign, name) for sign in stack.signs.packages):
+            self.leave_out(where, str(requirement), msg("it is not for {0}", self.keys["stack"]["name"]))
+            return
         for pair in reversed(stack.pairs):
             flavour = stack.flavours[pair.flavour or pair.framework]
             if any(text.startswith(f"{name}==") for part in flavour.parts for text in part.requires):
@@ -203,7 +214,7 @@ class Draft:
                 if pair.adapter == version:
                     self.framework(pair.framework, pair.version)
                     self.keys["stack"].setdefault("version", pair.stack[-1])
-            elif name.replace("-", "_") in (each.partition(".")[0] for each in flavour.probe.imports):
+            elif name.replace("-", "_") in (module.partition(".")[0] for module in flavour.probe.imports):
                 self.framework(pair.framework, line_of(pair.version))
 
     def requirements_file(self, path: Path) -> None:
@@ -243,8 +254,8 @@ class Draft:
             self.add("pip", f"{option} {url}")
 
     def index(self, url: Text) -> str:
-        """An index's address as the recipe gives it. Empty if the recipe does without that index."""
-        if self._is_the_frameworks(url):
+        """Return an index's address as the recipe gives it. Empty if the recipe does without that index."""
+        if self._is_framework_index(url):
             self.leave_out(url.where, url, msg("`stack:` and `framework:` choose that index"))
             return ""
         if not re.match(r"\w+://|\$\{", url):
@@ -252,26 +263,22 @@ class Draft:
         return self.index_variable(url, url.where) if is_secret("", url) or has_token_in_path(url) else str(url)
 
     def index_variable(self, url: str, where: Position) -> str:
-        """A variable for an address that cannot be written. With no index, private names would be sought on PyPI."""
+        """Return a variable for a secret address. With no index at all, private names would be sought on PyPI."""
         if url not in self._index_variables:
             self._index_variables.append(url)
         name = f"INDEX_URL_{self._index_variables.index(url) + 1}"
         self.leave_out(where, url, msg("it may hold a password or token; set {0} to that address when you lock", name))
         return f"${{{name}}}"
 
-    def _is_the_frameworks(self, url: str) -> bool:
-        known = [
-            index.url
-            for name in framework_names()
-            for build in load_framework(name).cpu_builds
-            for index in build.indexes
-        ]
+    def _is_framework_index(self, url: str) -> bool:
+        builds = (build for name in framework_names() for build in load_framework(name).cpu_builds)
+        known = [index.url for build in builds for index in build.indexes]
         if is_known := any(url.startswith(own.rpartition("/")[0]) for own in known):
-            self.stack_sign("builds", re.sub(r"/(\w+\.html)?$", "", url))
+            self.detect_stack("builds", re.sub(r"/(\w+\.html)?$", "", url))
         return is_known
 
     def _include(self, plain: str, parsed: Requirements) -> None:
-        """A file stays a file, unless some of it belongs under other keys or has to be left out."""
+        """Include a file as a file, unless some of it belongs under other keys or has to be left out."""
         path = parsed.files[0]
         if plain.startswith(("-c", "--constraint")):
             self.add("pip", f"-c {os.path.relpath(path, self.destination)}")
@@ -291,49 +298,39 @@ class Draft:
             self.add("pip", f"-r {os.path.relpath(path, self.destination)}")
 
     def _requirement(self, plain: str, wanted: Wanted) -> None:
-        requirement, location = wanted.requirement, wanted.location
+        requirement, location, where = wanted.requirement, wanted.location, wanted.where
+        name = requirement.name if requirement else ""
         if wanted.is_folder and (os.path.isdir(location) or not location.startswith("/")):
-            self.project(local_path(location), wanted.where, wanted.editable, wanted.extras)
+            self.project(local_path(location), where, wanted.editable, wanted.extras)
         elif not wanted.ref and location.startswith(("file:", "/")):
-            self._from_another_machine(plain, wanted)
+            if name:  # `pip freeze` writes so what conda has installed
+                self.note(where, msg("left out the address of {0}: it is a path of another machine", name))
+                self.pip_line(Text(name, where))
+            else:
+                self.leave_out(where, plain, msg("it is a path of another machine"))
         elif location:
-            self.named |= {canonicalize_name(requirement.name)} if requirement else set()
-            self.add(
-                "pip", plain if "://" in location else plain.replace(location, self.relative(local_path(location)))
-            )
+            self.named |= {canonicalize_name(name)} if name else set()
+            line = plain if "://" in location else plain.replace(location, self.relative(local_path(location)))
+            self.add("pip", line)
         elif requirement:
-            # The build follows the stack.
-            is_companion = any(
-                requirement.name.lower() in load_framework(name).companions for name in framework_names()
-            )
+            is_companion = any(name.lower() in load_framework(other).companions for other in framework_names())
             line = re.sub(r"\+\w[\w.]*", "", plain) if is_companion else plain
             if line != plain:
-                self.note(wanted.where, msg("left out the build of {0}: `stack:` chooses one", requirement.name))
-            self._offer(_PipLine(requirement, wanted.where, line, bool(wanted.hashes)))
-
-    def _from_another_machine(self, plain: str, wanted: Wanted) -> None:
-        """`pip freeze` writes so what conda has installed."""
-        if wanted.requirement:
-            self.note(
-                wanted.where,
-                msg("left out the address of {0}: it is a path of another machine", wanted.requirement.name),
-            )
-            self.pip_line(Text(wanted.requirement.name, wanted.where))
-        else:
-            self.note(wanted.where, msg("left out `{0}`: it is a path of another machine", plain))
+                self.note(where, msg("left out the build of {0}: `stack:` chooses one", name))
+            self._offer(_PipLine(requirement, where, line, bool(wanted.hashes)))
 
     def project(self, folder: Path, where: Position, editable: bool = False, extras: Iterable[str] = ()) -> None:
-        """It installs itself, and brings what it declares."""
+        """Add a local project, which installs itself and brings what it declares."""
         try:
             declared = declaration_in(folder)
         except RecipeError as error:
             self.note(where, msg("left out the project in {0}: {1}", folder.name, error.problems[0].what))
             return
-        if not declared:
-            typed = "-e " * editable + os.path.relpath(folder, where.file.parent)
-            self.note(where, msg("left out `{0}`: it has no pyproject.toml or setup.py", typed))
-            return
-        self.declared_project(declared, where, editable, extras)
+        if declared:
+            self.declared_project(declared, where, editable, extras)
+        else:
+            typed = ("-e " if editable else "") + os.path.relpath(folder, where.file.parent)
+            self.leave_out(where, typed, msg("it has no pyproject.toml or setup.py"))
 
     def declared_project(
         self, declared: Declaration, where: Position, editable: bool = False, extras: Iterable[str] = ()
@@ -347,7 +344,7 @@ class Draft:
             return
         self.named |= {canonicalize_name(declared.name)} if declared.name else set()
         extra = f"[{','.join(extras)}]" if extras else ""
-        self.add("pip", f"{'-e ' * editable}{self.relative(folder)}{extra}")
+        self.add("pip", f"{'-e ' if editable else ''}{self.relative(folder)}{extra}")
         for text, requirement in sources.requirements:
             if requirement:
                 self._offer(_PipLine(requirement, text.where, "", False))
@@ -387,16 +384,8 @@ class Draft:
                 self.note(where, msg("left out the source of {0}: `stack:` and `framework:` choose one", name))
         return sources, unknown
 
-    def implied_framework(self) -> str:
-        """The one that the named packages need."""
-        for name in framework_names():
-            framework = load_framework(name)
-            if self.named.intersection([*framework.companions, *framework.needed_by]):
-                return name
-        return ""
-
 
 def version_in(sign: re.Match[str]) -> str:
-    """A build's name leaves out the dot: 118 is 11.8."""
+    """Return the version that a sign captured. A build's name leaves out the dot: 118 is 11.8."""
     version = sign[1] if sign.groups() else ""
     return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
+from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of
 from envbuild.errors import InputError, Position, RecipeError, shown
 from envbuild.importing.conda_files import environment_in, is_package_list, read_environment, read_package_list
@@ -15,7 +15,7 @@ from envbuild.messages import msg
 from envbuild.recipe.declaration import DECLARING_FILES, Declaration, declaration_in, read_declaration
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.requirement_line import INDEX_OPTIONS
-from envbuild.recipe.text import Text, read_text
+from envbuild.recipe.text import Text
 from envbuild.text import abbreviate
 
 _ENVIRONMENTS = ("environment.y*ml", "env.y*ml", "conda.y*ml", "conda[-_]env*.y*ml")
@@ -37,7 +37,7 @@ def read_file(draft: Draft, path: Path) -> None:
     elif path.name in DECLARING_FILES or path.suffix.lower() == ".toml":
         if not (declared := read_declaration(path)):
             fix = msg("name the project's folder, or its requirements")
-            raise InputError("TODO", msg("{0} declares no Python project", shown(path)), fix)
+            raise InputError("nothing-to-import", msg("{0} declares no Python project", shown(path)), fix)
         _take_dependencies(draft, declared)
     elif is_package_list(path):
         read_package_list(draft, path)
@@ -68,7 +68,7 @@ def read_folder(draft: Draft, folder: Path) -> None:
     elif declared and is_package and declared.requires != ():
         draft.declared_project(declared, Position(declared.file))
         if declared.requires is None:  # most such projects read it from there
-            _take_signs(draft, requirements)
+            _take_stack_and_indexes(draft, requirements)
     elif requirements or others:
         read_file(draft, [*requirements, *others][0])
         if declared and declared.requires and declared.file not in draft.read:
@@ -89,7 +89,7 @@ def _is_package_list(path: Path) -> bool:
     return False
 
 
-def _take_signs(draft: Draft, requirements: list[Path]) -> None:
+def _take_stack_and_indexes(draft: Draft, requirements: list[Path]) -> None:
     other = Draft(draft.destination)
     for path in requirements:
         other.requirements_file(path)
@@ -105,33 +105,18 @@ def _take_signs(draft: Draft, requirements: list[Path]) -> None:
 
 
 def _read_imports(draft: Draft, folder: Path, is_all: bool) -> None:
-    """Where the project declares its packages, only the framework and the stack are taken from its code."""
+    """Take the framework and the stack from the project's imports, and with `is_all` the other packages too."""
     modules = imported_modules(folder)
     by_module = {load_framework(name).module or name: name for name in framework_names()}
     used = [by_module[name] for name, _ in modules.most_common() if name in by_module]
     if used and "framework" not in draft.keys:
-        draft.framework(used[0], _stated_version(draft, folder, used[0]))
-    rest = [name for name in sorted(modules) if name not in by_module and not draft.stack_sign("modules", name)]
+        draft.framework(used[0])
+    rest = [name for name in sorted(modules) if name not in by_module and not draft.detect_stack("modules", name)]
     if not is_all or not modules:
         return
     draft.note(folder, msg("it has no file that names its packages, so they are taken from its imports"))
     for name in filter(None, map(distribution_of, rest)):
         draft.pip_line(Text(name, Position(folder)))
     if unknown := [name for name in rest if not distribution_of(name)]:
-        draft.note(
-            folder, msg("left out {0}, which it imports: add their packages under `pip:`", abbreviate(unknown, 20))
-        )
-
-
-def _stated_version(draft: Draft, folder: Path, framework: str) -> str:
-    """The one release that the README names, if it names only one."""
-    for path in sorted(folder.glob("[Rr][Ee][Aa][Dd][Mm][Ee]*"))[:1]:
-        with suppress(RecipeError):
-            said = re.findall(
-                r"(?i)\b([a-z]+)(?:-gpu)?(?:[ =:*`]+v?)(\d\.\d+(?:\.\d+)?)(?![\d.]*\s*(?:\+|or\b|and\b))",
-                read_text(path),
-            )
-            if len(versions := {version for name, version in said if find_framework(name) == framework}) == 1:
-                draft.note(path, msg("took {0} {1} from this text", framework, min(versions)))
-                return str(min(versions))
-    return ""
+        what = msg("left out {0}, which it imports: add their packages under `pip:`", abbreviate(unknown, 20))
+        draft.note(folder, what)

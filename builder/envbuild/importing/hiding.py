@@ -20,15 +20,14 @@ def has_token_in_path(url: str) -> bool:
     return not address_fault(url) and may_have_token_in_path(re.sub(r"\$\{\w+\}", "0", url))
 
 
-def hidden(message: str) -> str:
-    """Hide the credentials in a message. What it quotes in backticks is judged apart from the words around it."""
-    message = _ODD_LOGIN.sub("***@", message)
-    message = re.sub(r"(://[^/\s]*/)[^\s`]*", lambda url: _without_token(url[0], url[1]), message)
-    return "`".join(shown_value("", part) for part in message.split("`"))
+def hidden(text: str) -> str:
+    """Hide the credentials in a piece of the project's text."""
+    text = _ODD_LOGIN.sub("***@", text)
+    return shown_value("", re.sub(r"(://[^/\s]*/)[^\s`]*", _without_token, text))
 
 
-def _without_token(url: str, host: str) -> str:
-    return f"{host}***" if has_token_in_path(f"https{url}") else url
+def _without_token(url: re.Match[str]) -> str:
+    return f"{url[1]}***" if has_token_in_path(f"https{url[0]}") else url[0]
 
 
 def hidden_words(words: Sequence[str]) -> str:

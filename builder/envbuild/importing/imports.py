@@ -14,10 +14,6 @@ _SKIPPED = re.compile(r"\..*|__pycache__|site-packages|node_modules|build|dist|d
 _IMPORT = re.compile(rb"(?m)^(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w[\w., \t]*))")
 
 
-def python_files(folder: Path) -> list[Path]:
-    return list(islice(_python_files(folder), MAX_FILES))
-
-
 def _python_files(folder: Path) -> Iterator[Path]:
     for top, folders, names in os.walk(folder):
         is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
@@ -26,13 +22,12 @@ def _python_files(folder: Path) -> Iterator[Path]:
 
 
 def imported_modules(folder: Path) -> Counter[str]:
-    """Those of other projects, with the number of lines that import each."""
-    files = python_files(folder)
+    """Count the lines that import each module, leaving out the project's own and the standard library."""
+    files = list(islice(_python_files(folder), MAX_FILES))
     own = {part for path in files for part in path.relative_to(folder).with_suffix("").parts}
     found: Counter[str] = Counter()
     for path in (path for path in files if path.name != "setup.py"):
         for origin, listed in _IMPORT.findall(path.read_bytes()):
-            found.update(re.split(r"[.\s]", each.strip())[0] for each in (origin or listed).decode().split(","))
-    return Counter(
-        {name: n for name, n in found.items() if name and name not in own and name not in sys.stdlib_module_names}
-    )
+            found.update(re.split(r"[.\s]", name.strip())[0] for name in (origin or listed).decode().split(","))
+    own |= {"", *sys.stdlib_module_names}
+    return Counter({name: count for name, count in found.items() if name not in own})

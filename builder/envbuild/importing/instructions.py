@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from dockerfile_parse import DockerfileParser
 
-from envbuild.errors import Position, Problem, RecipeError
+from envbuild.errors import Position
 from envbuild.messages import msg
-from envbuild.recipe.text import read_text
+from envbuild.recipe.text import read_text, too_large
 
 MAX_INSTRUCTIONS = 2_000
 MAX_INSTRUCTION_CHARACTERS = 50_000
@@ -26,7 +26,7 @@ class Instruction(NamedTuple):
 
     @property
     def array(self) -> list[str] | None:
-        """The words of the JSON form. None for any other, which Docker gives to a shell."""
+        """Return the words of the JSON form. None for any other, which Docker gives to a shell."""
         with suppress(ValueError, RecursionError):
             if isinstance(words := json.loads(self.value), list) and all(isinstance(word, str) for word in words):
                 return words
@@ -41,12 +41,8 @@ def read_instructions(path: Path) -> list[Instruction]:
             continue
         where, value = Position(path, entry["startline"] + 1, 1), entry["value"].strip()
         if len(instructions) >= MAX_INSTRUCTIONS or len(value) > MAX_INSTRUCTION_CHARACTERS:
-            what = msg(
-                "over {0} instructions, or one of over {1} characters",
-                f"{MAX_INSTRUCTIONS:,}",
-                f"{MAX_INSTRUCTION_CHARACTERS:,}",
-            )
-            raise RecipeError([Problem(where, "TODO", what, msg("is this the right file?"))])
+            limits = f"{MAX_INSTRUCTIONS:,}", f"{MAX_INSTRUCTION_CHARACTERS:,}"
+            raise too_large(where, msg("the file has over {0} instructions, or one of over {1} characters", *limits))
         flags: dict[str, list[str]] = {}
         while entry["instruction"] not in ("CMD", "ENTRYPOINT") and (flag := re.match(r"--([\w-]+)=?(\S*)\s*", value)):
             flags.setdefault(flag[1], []).append(flag[2])
@@ -56,7 +52,7 @@ def read_instructions(path: Path) -> list[Instruction]:
 
 
 def _for_parser(text: str) -> str:
-    """Make comments of here-documents, which it would take for instructions, and of empty lines, which end none."""
+    """Turn here-documents and empty lines into comments, since the parser misreads both."""
     lines = text.split("\n")
     last_seen = {line.strip(): number for number, line in enumerate(lines)}
     delimiters: list[str] = []

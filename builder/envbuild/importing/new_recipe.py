@@ -2,22 +2,21 @@
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
 from envbuild.arch import MACHINES, canonical_arch
-from envbuild.catalog.frameworks import find_framework, framework_names, load_framework
+from envbuild.catalog.compat import companion_limits
+from envbuild.catalog.frameworks import FrameworkRelease, find_framework, framework_names, load_framework
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.schema import recipe_schema
-from envbuild.catalog.versions import never_meet, specifier_for
+from envbuild.catalog.versions import never_meet, specifier_for, starts_with
 from envbuild.engines.model import Image
-from envbuild.errors import InputError, Problem, RecipeError, Unavailable, shown
+from envbuild.errors import InputError, Problem, RecipeError, Unavailable
 from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
 from envbuild.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
@@ -25,63 +24,56 @@ from envbuild.importing.draft import Draft, FromLine
 from envbuild.importing.files import is_recipe, read_file, read_folder
 from envbuild.importing.history import last_changed
 from envbuild.importing.os_needs import add_os_needs
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import shipped_folder
 from envbuild.recipe.model import Recipe
-from envbuild.recipe.nodes import Items, Map, read_tree
-from envbuild.recipe.text import position_of
 from envbuild.templates import render_template
 from envbuild.text import listing
 
-_ORDER = (
-    "extends",
-    "arch",
-    "base",
-    "stack",
-    "python",
-    "framework",
-    "as_of",
-    "apt",
-    "dnf",
-    "conda",
-    "indexes",
-    "pip",
-    "env",
-    "files",
-)
+# The keys that come first, in this order.
+_PLATFORM_KEYS = ("description", "extends", "arch", "base", "stack", "python", "framework", "as_of")
+_CONTENT_KEYS = ("apt", "dnf", "conda", "indexes", "pip", "env", "files")
 
 
-def write_recipe(workspace: Workspace, path: Path, sources: Sequence[Path | str]) -> list[str]:
-    """Returns what could not be carried over. What it writes can be rendered."""
+def write_recipe(
+    workspace: Workspace, path: Path, sources: Sequence[Path | str]
+) -> tuple[list[Message], list[Problem]]:
+    """Write the recipe. Return notes on what could not be carried over, and what `render` would refuse in it."""
     draft = Draft(path.parent, partial(_image_at_hand, workspace))
     if sources:
         _read_sources(draft, workspace, sources)
     else:
-        draft.keys = {
-            "python": "3.11",
-            "framework": {"name": next(n for n in framework_names() if load_framework(n).default)},
-        }
-    had_folder = path.parent.exists()
-    try:
-        _write_until_sound(draft, workspace, path)
-        if sources and not draft.keys.keys() & {"extends", "base", "stack", "framework", "apt", "conda", "pip"}:
-            what = msg("{0} names no package", ", ".join(map(str, sources))) + (
-                msg(" that can be carried over") if draft.notes else ""
-            )
-            raise InputError(
-                "TODO", what, "\n".join([*draft.notes[:10], msg("leave out --from to start a blank recipe")])
-            )
-    except BaseException:
-        path.unlink(missing_ok=True)
-        if not had_folder and path.parent.exists():
-            path.parent.rmdir()
-        raise
+        default = next(name for name in framework_names() if load_framework(name).default)
+        draft.keys = {"python": "3.11", "framework": {"name": default}}
+    draft.keys["description"] = path.stem
+    notes = list(dict.fromkeys(draft.notes))
+    if not any(map(draft.keys.get, ("extends", "base", "stack", "framework", "apt", "conda", "pip"))):
+        what = msg("{0} names no package that can be carried over", ", ".join(map(str, sources)))
+        raise InputError("nothing-to-import", what, *notes[:10], msg("leave out --from to start a blank recipe"))
     write_if_changed(path.parent / SCHEMA_FILE, json.dumps(recipe_schema(), separators=(",", ":")) + "\n")
-    return list(dict.fromkeys(draft.notes))
+    try:
+        plan = _write(draft, workspace, path)
+        # Only a plan tells which Python the recipe gets by default.
+        python = draft.python_in_range([plan.python_version, *preferred_pythons(plan.recipe.as_of)])
+        if not plan.recipe.python and python != plan.python_version:
+            draft.keys["python"] = python
+            _write(draft, workspace, path)
+    except RecipeError as error:
+        return notes, error.problems
+    return notes, []
+
+
+def _write(draft: Draft, workspace: Workspace, path: Path) -> Plan:
+    """Write the draft's keys, and return the recipe's plan. Raises RecipeError with the recipe's mistakes."""
+    commands = draft.keys.keys() & {"cmd", "entrypoint"}  # an empty one removes the base's
+    order = (*_PLATFORM_KEYS, *_CONTENT_KEYS, *draft.keys)
+    keys = {key: draft.keys[key] for key in order if draft.keys.get(key) or key in commands}
+    write_if_changed(path, render_template("importing/recipe.yaml.j2", schema=SCHEMA_FILE, keys=keys))
+    return make_plan(read_recipe(path, workspace.project), workspace.project)
 
 
 def _image_at_hand(workspace: Workspace, reference: str) -> Image | None:
@@ -103,9 +95,8 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
         elif not is_recipe(found):
             read_file(draft, found)
         elif parent:
-            raise InputError(
-                "TODO", msg("a recipe extends one other, and --from names two"), msg("let one of them extend the other")
-            )
+            fix = msg("let one of them extend the other")
+            raise InputError("bad-option", msg("a recipe extends one other, and --from names two"), fix)
         else:
             parent = _extend(draft, workspace, found)
     python = parent.python.version if parent and parent.python else ""
@@ -113,30 +104,23 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     arches += parent.arch if parent else ()
     arch = next((arch for arch in map(canonical_arch, arches) if arch in MACHINES), "amd64")
     draft.finish("" if python == "base" else python, arch)
-    if "framework" not in draft.keys and (implied := draft.implied_framework()):
-        draft.framework(implied)
     if image:
         use_as_base(draft, image[0], read_contents(workspace, *image))
     elif draft.from_line:
         _keep_from_line(draft, workspace, draft.from_line, parent)
-    if draft.keys.get("framework", {}).get("from"):
-        draft.framework_range = SpecifierSet()
     if "dnf" in draft.keys and "base" not in draft.keys:
-        draft.notes.append(
-            msg("left out {0}: on Debian, name their equals under `apt:`", listing(draft.keys.pop("dnf")))
-        )
+        draft.remark(msg("left out {0}: on Debian, name their equals under `apt:`", listing(draft.keys.pop("dnf"))))
     if draft.base_workdir and "workdir" not in draft.keys:
         if parent and (parent.workdir or parent.target != "generic"):
-            draft.notes.append(
-                msg("left out the working folder {0}: {1} has its own", draft.base_workdir, draft.keys["extends"])
-            )
+            what = msg("left out the working folder {0}: {1} has its own", draft.base_workdir, draft.keys["extends"])
+            draft.remark(what)
         else:
             draft.keys["workdir"] = draft.base_workdir
     if parent:
         _yield_to(draft, parent)
     if not image:
-        _date(draft, folders)
-    _framework_range(draft, parent)
+        _propose_as_of(draft, folders, parent)
+    _keep_framework_range(draft, parent)
     if "base" not in draft.keys and not (parent and parent.base.image):  # another base may have them, or no apt
         add_os_needs(draft)
 
@@ -145,9 +129,8 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     named, is_named = contents_in_name(line.reference), is_reference(line.reference.partition("@")[0])
     if parent and (parent.stack.name != "cpu" or parent.framework or parent.base.image):
         if named.stack or named.framework or parent.base.image or not is_named:
-            draft.note(
-                line.where, msg("left out the base {0}: {1} takes its place", line.reference, draft.keys["extends"])
-            )
+            what = msg("left out the base {0}: {1} takes its place", line.reference, draft.keys["extends"])
+            draft.note(line.where, what)
         else:
             draft.keys["base"] = {"image": line.reference}
         if "base" in draft.keys and not parent.user and parent.target == "generic":
@@ -157,7 +140,8 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
         return
     if not is_named:
         fix = msg("give its ARG a default, or name the image with another --from")
-        raise RecipeError([Problem(line.where, "TODO", msg("`FROM {0}` names no image", line.reference), fix)])
+        what = msg("`FROM {0}` names no image", line.reference)
+        raise RecipeError([Problem(line.where, "bad-dockerfile", what, fix)])
     image = line.image
     contents = read_contents(workspace, line.reference, image) if image else guess_contents(draft, line)
     if line.installs_python and not contents.framework and ("python" in draft.keys or not named.python):
@@ -177,119 +161,65 @@ def _extend(draft: Draft, workspace: Workspace, path: Path) -> Recipe:
 
 
 def _yield_to(draft: Draft, parent: Recipe) -> None:
-    """The recipe that is extended says where the project is to run; the project's own files say where it once did."""
-    own = {
-        "stack": parent.stack.name != "cpu" or parent.framework,
-        "framework": parent.framework,
-        "python": parent.python,
-    }
-    for key in (key for key, value in own.items() if value and key in draft.keys):
-        value = draft.keys.pop(key)
+    """Drop what the extended recipe decides. It says where the project is to run; the project, where it once did."""
+    name, has_stack = draft.keys["extends"], parent.stack.name != "cpu" or parent.framework
+    for key, is_decided in {"stack": has_stack, "framework": parent.framework, "python": parent.python}.items():
+        if not (is_decided and (value := draft.keys.pop(key, None))):
+            continue
         said = " ".join(value.values()) if isinstance(value, dict) else f"Python {value}"
         if key == "framework" and parent.framework and find_framework(parent.framework.name) != value["name"]:
-            draft.notes.append(
-                msg("the project needs {0}, and {1} has {2}", said, draft.keys["extends"], parent.framework.name)
-            )
+            draft.remark(msg("the project needs {0}, and {1} has {2}", said, name, parent.framework.name))
         elif not isinstance(value, dict) or "version" in value or key == "stack":
-            draft.notes.append(msg("left out the project's {0}: {1} has its own {2}", said, draft.keys["extends"], key))
+            draft.remark(msg("left out the project's {0}: {1} has its own `{2}:`", said, name, key))
+    framework, version, releases = _framework_of(draft, parent)
+    if parent.framework and version and releases and not parent.framework.origin:
+        for companion, limit in companion_limits(load_framework(framework), releases[-1], draft.limits).items():
+            line = draft.pip_lines.get(companion)
+            if line and never_meet(draft.limits.get(companion, SpecifierSet()), SpecifierSet(limit)):
+                draft.keys["pip"] = [companion if other == line else other for other in draft.keys["pip"]]
+                draft.remark(
+                    msg("left out the version of `{0}`: it does not go with {1} {2}", line, framework, version)
+                )
 
 
-def _date(draft: Draft, folders: list[Path]) -> None:
+def _framework_of(draft: Draft, parent: Recipe | None) -> tuple[str, str, list[FrameworkRelease]]:
+    """Return the name and version of the recipe's framework, and the known releases that fit, the oldest first."""
+    own = draft.keys.get("framework", {})
+    name, version = own.get("name", ""), own.get("version", "")
+    if parent and parent.framework and not own:
+        name, version = find_framework(parent.framework.name) or "", parent.framework.version
+    rows = load_framework(name).releases if name else ()
+    fitting = [row for row in rows if starts_with(version, row.version) or starts_with(row.version, version)]
+    return name, version, fitting
+
+
+def _propose_as_of(draft: Draft, folders: list[Path], parent: Recipe | None) -> None:
+    """Set `as_of` to the day of the project's last change, unless its framework was not out by then."""
     days = [last_changed(path.parent, [path.name]) for path in draft.read]
     days = days or [last_changed(folder, ["*.py"]) for folder in folders]
-    if days and all(days):
-        draft.keys["as_of"] = max(days)
-        fix = msg("for current packages, remove it and run `envbuild lock NAME --update`")
-        draft.notes.append(msg("`as_of: {0}` is from the project's git history; {1}", max(days), fix))
-
-
-def _framework_range(draft: Draft, parent: Recipe | None) -> None:
-    """`framework:` takes one version. A range stays a pin, unless the stack's build has another name."""
-    wanted, own = draft.framework_range, draft.keys.get("framework", {})
-    name = own.get("name") or (parent and parent.framework and find_framework(parent.framework.name))
-    if not wanted or not name or "version" in own:
+    if not (days and all(days)):
         return
-    framework = load_framework(name)
-    if len(framework.distributions) == 1:
-        draft.keys["pip"] = [f"{framework.distributions[0]}{wanted}", *draft.keys.get("pip", ())]
-        return
-    rows = [row for row in framework.releases if not never_meet(wanted, SpecifierSet(specifier_for(row.version)))]
-    rows = [row for row in rows if row.released <= draft.keys.get("as_of", "9")] or rows[:1]
-    if own and rows:
-        own["version"] = rows[-1].version
-
-
-def _write_until_sound(draft: Draft, workspace: Workspace, path: Path) -> None:
-    """Each line that `render` would refuse is loosened or left out, with a note."""
-    while True:
-        commands = draft.keys.keys() & {"cmd", "entrypoint"}  # an empty one removes the base's
-        keys = {key: draft.keys[key] for key in (*_ORDER, *draft.keys) if draft.keys.get(key) or key in commands}
-        text = render_template("importing/recipe.yaml.j2", schema=SCHEMA_FILE, keys={"description": path.stem} | keys)
-        write_if_changed(path, text)
-        try:
-            plan = make_plan(read_recipe(path, workspace.project), workspace.project)
-        except RecipeError as error:
-            if not any(
-                _repair(draft, path, problem)
-                for problem in sorted(error.problems, key=lambda each: "came out" not in each.what)
-            ):
-                raise
-        else:
-            if not _choose_python(draft, plan):
-                draft.keys = keys
-                return
-
-
-def _choose_python(draft: Draft, plan: Plan) -> bool:
-    wanted, draft.python_range = draft.python_range, SpecifierSet()
-    if plan.recipe.python or wanted.contains(f"{plan.python_version}.99"):
-        return False
-    fitting = [python for python in preferred_pythons(plan.recipe.as_of) if wanted.contains(f"{python}.99")]
-    draft.keys |= {"python": fitting[0]} if fitting else {}
-    return bool(fitting)
-
-
-def _repair(draft: Draft, path: Path, problem: Problem) -> bool:
-    tree = read_tree(path, [])
-    above = [key for key in tree if position_of(key, tree.where).line <= problem.where.line]
-    if problem.where.file != path or not above or above[-1] not in draft.keys or above[-1] == "extends":
-        return False
-    key, node = str(above[-1]), tree[above[-1]]
-    why = re.sub(rf" \({re.escape(shown(path))}[:\d]*\)", "", problem.what)
-    stack: dict[str, Any] = draft.keys.get("stack", {})
-    framework: dict[str, Any] = draft.keys.get("framework", {})
-    if key in ("stack", "framework") and "from" in stack and framework and "from" not in framework:
-        # What the base holds is given, so what is installed on it yields.
-        if "version" in framework and key == "framework":
-            draft.notes.append(
-                msg("left out version {0} of {1}: {2}", framework.pop("version"), framework["name"], why)
-            )
-        elif draft.keys.get("python") == "base" or isinstance(draft.keys.get("python"), dict):
-            del draft.keys["python"]
-            draft.notes.append(msg("the base's Python is not used: {0}", why))
-        else:
-            del draft.keys["framework"]
-            draft.notes.append(msg("left out `framework:`: {0}", why))
-        return True
-    if key == "framework" and "version" in stack:  # the framework's release matters more to the code
-        key = "stack"
-    value = draft.keys[key]
-    if isinstance(node, Items) and isinstance(value, list) and key not in ("cmd", "entrypoint"):
-        number = sum(item is not None and item.where.line <= problem.where.line for item in node) - 1
-        item = value.pop(number)
-        if " conflicts with " in why:
-            value.insert(number, re.split(r"[<>=!~ ]", item)[0])
-        draft.notes.append(msg("left out {0}`{1}`: {2}", "the version of " * (" conflicts with " in why), item, why))
-    elif key in ("stack", "framework") and "version" in value:
-        draft.notes.append(msg("left out version {0} of {1}: {2}", value.pop("version"), value["name"], why))
-    elif key == "env" and isinstance(node, Map):
-        name = [each for each in node if position_of(each, node.where).line <= problem.where.line][-1]
-        del value[name]
-        draft.notes.append(msg("left out the variable {0}: {1}", name, why))
-    elif key == "framework" and "stack" not in draft.keys:
-        return False
+    day, (name, _, releases) = max(days), _framework_of(draft, parent)
+    if releases and releases[0].released > day and "from" not in draft.keys.get("framework", ()):
+        draft.remark(msg("left out `as_of: {0}`: {1} {2} came out after that day", day, name, releases[0].version))
     else:
-        draft.keys.pop(key := "stack" if key == "framework" else key)
-        draft.notes = [note for note in draft.notes if not note.startswith(f"`{key}: ")]
-        draft.notes.append(msg("left out `{0}:`: {1}", key, why))
-    return True
+        draft.keys["as_of"] = day
+        fix = msg("for current packages, remove it and run `envbuild lock NAME --update`")
+        draft.remark(joined([msg("`as_of: {0}` is from the project's git history", day), fix]))
+
+
+def _keep_framework_range(draft: Draft, parent: Recipe | None) -> None:
+    """Keep a range of the framework's versions, which `framework:` cannot hold, as a pin or as its newest release."""
+    wanted, own = draft.framework_range, draft.keys.get("framework", {})
+    name, version, releases = _framework_of(draft, parent)
+    if not wanted or not name or own.keys() & {"version", "from"}:
+        return
+    pin, *other_names = (f"{distribution}{wanted}" for distribution in load_framework(name).distributions)
+    rows = [row for row in releases if not never_meet(wanted, SpecifierSet(specifier_for(row.version)))]
+    if version and never_meet(wanted, SpecifierSet(specifier_for(version))):
+        draft.remark(msg("left out the project's {0}: {1} has its own `{2}:`", pin, draft.keys["extends"], "framework"))
+    elif not other_names:  # otherwise the name to pin depends on the stack
+        draft.keys["pip"] = [pin, *draft.keys.get("pip", ())]
+    elif own and rows:
+        as_of = draft.keys.get("as_of")
+        own["version"] = ([row for row in rows if not as_of or row.released <= as_of] or rows[:1])[-1].version

@@ -17,11 +17,11 @@ def add_os_needs(draft: Draft) -> None:
         if need.optional or need.stack or need.fix or not packages:
             continue
         versions = SpecifierSet(need.versions)
-        is_of_old_releases = any(each.operator.startswith("<") for each in versions)
+        is_of_old_releases = any(bound.operator.startswith("<") for bound in versions)
         for name in sorted(draft.named.intersection(need.of)):
             limit = draft.limits.get(name, SpecifierSet())
-            may_be_old = "as_of" in draft.keys or any(each.operator[0] in "<=~" for each in limit)
+            may_be_old = "as_of" in draft.keys or any(bound.operator[0] in "<=~" for bound in limit)
             if not never_meet(limit, versions) and (may_be_old or not is_of_old_releases):
                 draft.keys["apt"] = list(dict.fromkeys([*draft.keys.get("apt", ()), *packages]))
-                draft.notes.append(msg("added {0}, which {1} needs", listing(packages), name))
+                draft.remark(msg("added {0}, which {1} needs", listing(packages), name))
                 break

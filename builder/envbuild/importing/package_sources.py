@@ -61,7 +61,7 @@ class PackageSources:
 
 
 def _located(text: str, path: Path, content: str) -> Text:
-    """The text, at its first place in the file. The parsers keep no places."""
+    """Return the text, at its first place in the file. The parsers keep no places."""
     start = next((found for found in map(content.find, (f'"{text}"', f"'{text}'", text)) if found >= 0), None)
     return Text(text, Position(path) if start is None else Position(path, content.count("\n", 0, start) + 1, 1))
 
@@ -73,9 +73,8 @@ def package_sources(declared: Declaration) -> PackageSources:
     try:
         tools = msgspec.convert(dict(declared.tools), _Tools)
     except msgspec.ValidationError as error:
-        raise RecipeError(
-            [Problem(Position(path), "TODO", msg("cannot be read: {0}", error), msg("correct it"))]
-        ) from None
+        what = msg("cannot be read: {0}", error)
+        raise RecipeError([Problem(Position(path), "bad-syntax", what, msg("correct it"))]) from None
     uv, indexed = tools.uv, {}
     indexes = [*uv.index, *tools.poetry.source, *tools.pdm.source]
     indexes += [_Index(url=url) for url in (uv.index_url, *uv.extra_index_url)]

@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.errors import Position
-from envbuild.importing.conda_files import environment_in, read_conda_specs, read_environment
+from envbuild.importing.conda_files import environment_in, read_conda_packages, read_environment
 from envbuild.importing.copies import Copies, in_folder
 from envbuild.importing.draft import NOT_KNOWN, Draft, FromLine
 from envbuild.importing.hiding import hidden_words
 from envbuild.importing.shell import UNKNOWN, Command
-from envbuild.messages import msg
-from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, INDEX_OPTIONS, PIP_OPTIONS, OptionTable
+from envbuild.messages import Message, msg
+from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, INDEX_OPTIONS, PIP_OPTIONS, Options, OptionTable
 from envbuild.recipe.text import Text, read_text
 from envbuild.text import matches_any
 
@@ -53,11 +53,10 @@ _INSTALLS_PYTHON = re.compile(
     r"|\b(conda|mamba) (env )?create |uv python install"
 )
 _PUT_UNDER_RUN = msg("if the image needs it, put it under `run:`")
-_Options = list[tuple[str, str]]
 
 
 class _NotUnderstood(Exception):
-    """The whole command is left out, for this reason."""
+    """The whole command is left out. The argument is the message that says why."""
 
 
 class RunReader:
@@ -70,9 +69,7 @@ class RunReader:
         self.pip_config: dict[str, str] = {}  # from `pip config set`, by the option's name
         self.pip_commands: list[tuple[Position, set[str]]] = []  # each with its options that choose packages
 
-    def read(
-        self, commands: Sequence[Command], where: Position, folder: PurePosixPath, variables: Mapping[str, str]
-    ) -> None:
+    def read(self, commands: list[Command], where: Position, folder: PurePosixPath, variables: dict[str, str]) -> None:
         """Carry over the commands of one RUN, and note the others."""
         self.where, self.folder, self.variables = where, folder, dict(variables)
         if self.draft.from_line:
@@ -82,7 +79,7 @@ class RunReader:
             try:
                 self._command(command)
             except _NotUnderstood as reason:
-                self._leave_out([*command.words, *outputs], str(reason))
+                self._leave_out([*command.words, *outputs], reason.args[0])
             else:
                 if outputs:
                     self._leave_out(outputs, msg("to the shell, that writes a file; a version's `>` needs quotes"))
@@ -93,7 +90,10 @@ class RunReader:
                 if any(option not in others for _, others in self.pip_commands):
                     self.draft.note(where, msg("`{0}` now holds for all of the recipe's packages", option))
 
-    def _leave_out(self, words: Sequence[str], why: str) -> None:
+    def _note(self, what: Message) -> None:
+        self.draft.note(self.where, what)
+
+    def _leave_out(self, words: Sequence[str], why: Message) -> None:
         self.draft.leave_out(self.where, hidden_words([word.replace(UNKNOWN, "$") for word in words]), why)
 
     def _command(self, command: Command) -> None:
@@ -129,8 +129,8 @@ class RunReader:
             raise _NotUnderstood(_PUT_UNDER_RUN)
         return readers[program]
 
-    def _parse(self, table: OptionTable, arguments: list[str], *actions: str) -> tuple[_Options, list[str]]:
-        """The options that a recipe can hold, and the operands after the action. Notes the options that it cannot."""
+    def _parse(self, table: OptionTable, arguments: list[str], *actions: str) -> tuple[Options, list[str]]:
+        """Return the options that a recipe can hold, and the operands after the action. Notes the other options."""
         if actions and not any(action.split()[-1] in arguments for action in actions):
             raise _NotUnderstood(_PUT_UNDER_RUN)
         try:
@@ -149,7 +149,7 @@ class RunReader:
         return [(name, value) for name, value in options if name in table.kept], operands
 
     def _place(self, typed: str) -> PurePosixPath | None:
-        """A path in the image. None if only a build could tell."""
+        """Return a path in the image. None if only a build could tell."""
         place = in_folder(self.folder, re.sub(r"^~(?=/|$)", lambda _: self.variables["HOME"], typed))
         return None if UNKNOWN in str(place) else place
 
@@ -175,15 +175,13 @@ class RunReader:
     def _apt(self, arguments: list[str]) -> None:
         options, packages = self._parse(_APT_OPTIONS, arguments, "install")
         if self._os_packages("apt", packages) and not options:
-            self.draft.note(
-                self.where, msg("left out what these packages only recommend; add what you need under `apt:`")
-            )
+            self._note(msg("left out what these packages only recommend; add what you need under `apt:`"))
 
     def _dnf(self, arguments: list[str]) -> None:
         self._os_packages("dnf", self._parse(_DNF_OPTIONS, arguments, "install")[1])
 
     def _os_packages(self, key: str, words: list[str]) -> bool:
-        """Whether any was carried over."""
+        """Add OS packages under that key. Return whether any was carried over."""
         self.draft.count(self.where, len(words))
         carried = False
         for word in words:
@@ -196,9 +194,7 @@ class RunReader:
                 self._leave_out([word], msg("`python:` or `stack:` brings it"))
             else:
                 if self.is_ubuntu and name != word:
-                    self.draft.note(
-                        self.where, msg("left out the version of `{0}`: it is Ubuntu's, not Debian's", word)
-                    )
+                    self._note(msg("left out the version of `{0}`: it is Ubuntu's, not Debian's", word))
                 self.draft.add(key, name if self.is_ubuntu else word)
                 carried = True
         return carried
@@ -209,9 +205,7 @@ class RunReader:
             if len(setting) != 3 or setting[0] != "set" or not (option := _pip_option(f"pip.{setting[1]}")):
                 raise _NotUnderstood(_PUT_UNDER_RUN)
             self.pip_config[option] = setting[2]
-            self.draft.note(
-                self.where, msg("pip's `{0}` holds for the recipe's packages, and not in the image", setting[1])
-            )
+            self._note(msg("pip's `{0}` applies to the recipe's packages, and is not set in the image", setting[1]))
             return
         options, packages = self._parse(PIP_OPTIONS, arguments, "install")
         options = [*self._pip_settings(variables, overridden={"--index-url"}.intersection(dict(options))), *options]
@@ -222,8 +216,8 @@ class RunReader:
             if line := self._pip_line(option, word):
                 self.draft.pip_line(Text(line, self.where))
 
-    def _pip_settings(self, variables: Mapping[str, str], overridden: set[str]) -> _Options:
-        """The options that pip would take from a copied pip.conf, from `pip config` and from its variables."""
+    def _pip_settings(self, variables: Mapping[str, str], overridden: set[str]) -> Options:
+        """Return the options that pip would take from a copied pip.conf, from `pip config` and from its variables."""
         parser = configparser.ConfigParser(interpolation=None, strict=False)
         for name in ("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf"):
             if (place := self._place(name)) and (path := self.copies.local(place)):
@@ -233,7 +227,7 @@ class RunReader:
                     raise _NotUnderstood(msg("{0} cannot be read, and may name its index", path.name)) from None
         settings = {_pip_option(f"pip.{part}.{key}"): value for part in parser for key, value in parser[part].items()}
         settings |= self.pip_config | {_pip_option(name): value for name, value in variables.items()}
-        options: _Options = []
+        options: Options = []
         for option, value in settings.items():
             is_flag = option not in PIP_OPTIONS.with_value
             if option in overridden or (is_flag and value.lower() in ("0", "false", "no", "off")):
@@ -245,14 +239,12 @@ class RunReader:
         return options
 
     def _pip_line(self, option: str, word: str) -> str:
-        """An option or operand as a line of a requirements file beside the Dockerfile. Empty if it was left out."""
+        """Turn an option or operand into a line of requirements beside the Dockerfile. Empty if it was left out."""
         if UNKNOWN in word:
             if option in INDEX_OPTIONS or re.match(r"[^:]*https?://", word):  # as a rule, a login
                 word = word.replace(UNKNOWN, "$")
                 if "$" not in re.sub(r"\$\{\w+\}", "", word):
-                    self.draft.note(
-                        self.where, msg("the variables in `{0}` now come from the machine that locks", word)
-                    )
+                    self._note(msg("the variables in `{0}` now come from the machine that locks", word))
                     return f"{option} {word}".strip()
             if option in INDEX_OPTIONS:
                 return f"{option} {self.draft.index_variable(word, self.where)}"
@@ -274,7 +266,8 @@ class RunReader:
             if specs:
                 raise _NotUnderstood(_PUT_UNDER_RUN)
             files = files or [("--file", "environment.yml")]
-        read_conda_specs(self.draft, [Text(word.replace(UNKNOWN, "$"), self.where) for word in specs])
+        lines = [Text(word.replace(UNKNOWN, "$"), self.where) for word in specs]
+        read_conda_packages(self.draft, self.where.file, lines)
         for path in filter(None, (self._local(name) for _, name in files)):
             if path.suffix in (".yml", ".yaml") and path.is_file() and (tree := environment_in(path)):
                 read_environment(self.draft, tree)
@@ -283,7 +276,7 @@ class RunReader:
 
 
 def _pip_option(setting: str) -> str:
-    """The option that a variable or a `pip.SECTION.KEY` sets. Empty if it sets none."""
+    """Return the option that a variable or a `pip.SECTION.KEY` sets. Empty if it sets none."""
     name = re.fullmatch(r"(?:PIP_|UV_|pip\.(?:global|install)\.)([\w-]+)", setting)
     option = f"--{name[1].lower().replace('_', '-')}" if name else ""
     option = {"--default-index": "--index-url", "--index": "--extra-index-url"}.get(option, option)  # uv's names

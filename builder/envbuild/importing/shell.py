@@ -31,12 +31,12 @@ class Command(NamedTuple):
 
 
 def reference(name: str) -> str:
-    """The text that stands for a variable whose value is not known."""
+    """Return the text that stands for a variable whose value is not known."""
     return f"{UNKNOWN}{{{name}}}"
 
 
 class Expander:
-    """`lookup` gives a variable's value, its `reference`, or None if it is not set.
+    """Expands variables. `lookup` gives a variable's value, its `reference`, or None if it is not set.
 
     `words` and `commands` raise ValueError if a quote is left open.
     """
@@ -46,15 +46,15 @@ class Expander:
         self._expanded = 0
 
     def value(self, text: str) -> str:
-        """The text as one word, by Docker's rules."""
+        """Expand the text as one word, by Docker's rules."""
         return re.sub(f"{_QUOTING}|{_VARIABLE}", self._piece, text)
 
     def words(self, text: str) -> list[str]:
-        """The words of an instruction, by Docker's rules."""
+        """Split an instruction into words, by Docker's rules."""
         return shlex.split(re.sub(f"{_QUOTING}|{_VARIABLE}", lambda piece: shlex.quote(self._piece(piece)), text))
 
     def commands(self, text: str) -> list[Command]:
-        """The commands of a shell line. A variable that the line itself sets is not known."""
+        """Split a shell line into commands. A variable that the line itself sets is not known."""
         assigned = {"".join(names) for names in re.findall(r"(?<![^\s;&(])(?:(\w+)=(?!=)|(?:for|read) (\w+))", text)}
 
         def requoted(piece: re.Match[str]) -> str:
@@ -72,7 +72,7 @@ class Expander:
         return list(_commands(tokens))
 
     def _piece(self, piece: re.Match[str], assigned: set[str] | None = None) -> str:
-        """What a quoted text, an escape or a variable stands for. `assigned` is None outside a shell."""
+        """Return what a quoted text, an escape or a variable stands for. `assigned` is None outside a shell."""
         groups = piece.groupdict()
         if name := groups["name"] or groups["braced"]:
             modifier = groups["modifier"] or ""
@@ -101,12 +101,12 @@ class Expander:
         self._expanded += len(value or "")
         if self._expanded > MAX_EXPANDED_CHARACTERS:
             what = msg("its variables expand to more than {0} characters", f"{MAX_EXPANDED_CHARACTERS:,}")
-            raise RecipeError([Problem(self.where, "TODO", what, msg("look for a variable that repeats itself"))])
+            raise RecipeError([Problem(self.where, "too-large", what, msg("look for a variable that repeats itself"))])
         return reference(name) if value is None else value
 
 
 def _commands(tokens: list[str]) -> Iterator[Command]:
-    """A compound command, such as `if … fi`, stays in one piece."""
+    """Group tokens into commands. A compound one, such as `if … fi`, stays in one piece."""
     command: list[str] = []
     closers: list[str] = []
     is_fallback = is_tested = False

@@ -6,7 +6,7 @@ from types import UnionType
 from typing import Any
 
 from envbuild.errors import Position, Problem, suggestion
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, msg
 from envbuild.recipe.model import RecipeSection
 from envbuild.recipe.nodes import Items, Map, YamlNode, new_items, new_map
 from envbuild.recipe.shapes import COMMAND_KEYS, Kind, exclusive_keys, fields_of
@@ -15,6 +15,12 @@ from envbuild.secrets import redact
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _INVALID: Any = object()
+_FULL_WIDTH = {
+    "：": msg("it holds a full-width colon `：`; type `: ` instead"),
+    "，": msg("it holds a full-width comma `，`; type `, ` instead"),
+    "“": msg('it holds a full-width quote `“`; type `"` instead'),
+    "\u3000": msg("it holds a full-width space; type a plain one instead"),
+}
 
 
 def expand_shorthand(node: YamlNode, kind: Kind, key: str, problems: list[Problem]) -> YamlNode:
@@ -50,11 +56,8 @@ def _as_list(node: Text | Map, key: str, problems: list[Problem]) -> list[YamlNo
     try:
         return [Text(word, node.where) for word in shlex.split(node)] if key in COMMAND_KEYS else [node]
     except ValueError as error:
-        problems.append(
-            Problem(
-                node.where, "TODO", msg("`{0}` cannot be split into words: {1}", key, error), msg("write it as a list")
-            )
-        )
+        what = msg("`{0}` cannot be split into words: {1}", key, error)
+        problems.append(Problem(node.where, "bad-value", what, msg("write it as a list")))
         return []
 
 
@@ -66,9 +69,12 @@ class Converter:
     def __init__(self, problems: list[Problem]) -> None:
         self.problems = problems
 
-    def report(self, where: Position, what: str, fix: str) -> Any:
-        self.problems.append(Problem(where, "TODO", redact(what), fix))
+    def report(self, where: Position, code: str, what: Message, fix: Message) -> Any:
+        self.problems.append(Problem(where, code, what.with_arguments(redact), fix))
         return _INVALID
+
+    def refuse(self, text: Text, key: str, fix: Message) -> Any:
+        return self.report(text.where, "bad-value", msg("`{0}` cannot be {1}", key, _quoted(text)), fix)
 
     def value(self, node: Text | Map | Items, kind: Kind, key: str) -> Any:
         if kind.base is UnionType:
@@ -84,35 +90,30 @@ class Converter:
             return self.scalar(node, kind, key)
         if kind.base in (str, bool, int):
             fix = msg("if it is text that holds `: `, `[` or `{`, put it in quotes")
-            return self.report(node.where, msg("`{0}` takes a single value here", key), fix)
-        return self.report(
-            node.where, msg("`{0}` takes a map", key), msg("write `name: value` pairs, with a space after `:`")
-        )
+            return self.report(node.where, "bad-value", msg("`{0}` takes a single value here", key), fix)
+        fix = msg("write `name: value` pairs, with a space after `:`")
+        return self.report(node.where, "bad-value", msg("`{0}` takes a map", key), fix)
 
     def scalar(self, text: Text, kind: Kind, key: str) -> Any:
         if kind.base is bool:
             if text.lower() in BOOLEANS:
                 return BOOLEANS[text.lower()]
-            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), msg("write true or false"))
+            return self.refuse(text, key, msg("write true or false"))
         if kind.base is int:
             if re.fullmatch(r"-?[0-9]{1,9}", text):
                 return int(text)
-            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), msg("write a whole number"))
+            return self.refuse(text, key, msg("write a whole number"))
         if kind.shape and not re.fullmatch(kind.shape.pattern, text):
-            fix = _punctuation_hint(text) or msg("expected {0}", kind.shape.expected)
-            return self.report(text.where, msg("`{0}` cannot be {1}", key, _quoted(text)), fix)
+            return self.refuse(text, key, _punctuation_hint(text) or msg("expected {0}", kind.shape.expected))
         if key in ("url", "key", "path") and "://" in text and (fault := address_fault(text)):
-            return self.report(
-                text.where, msg("{0} is not a usable address: {1}", _quoted(text), fault), msg("correct it")
-            )
+            what = msg("{0} is not a usable address: {1}", _quoted(text), fault)
+            return self.report(text.where, "bad-address", what, msg("correct it"))
         return text
 
     def mapping(self, node: Map, kind: Kind, key: str) -> dict[str, Any]:
+        names, values = kind.parts
         pairs = [
-            (
-                self.scalar(Text(name, position_of(name, node.where)), kind.parts[0], key),
-                self.value(item, kind.parts[1], name),
-            )
+            (self.scalar(Text(name, position_of(name, node.where)), names, key), self.value(item, values, name))
             for name, item in node.items()
             if item is not None
         ]
@@ -123,11 +124,8 @@ class Converter:
         for name, item in node.items():
             if name not in fields:
                 fix = _punctuation_hint(name) or suggestion(name, fields)
-                self.report(
-                    position_of(name, node.where),
-                    msg("unknown key `{0}`", name[:80]) + (key and msg(" in `{0}`", key)),
-                    fix,
-                )
+                what = msg("unknown key `{0}` in `{1}`", name[:80], key) if key else msg("unknown key `{0}`", name[:80])
+                self.report(position_of(name, node.where), "unknown-key", what, fix)
             elif item is not None and (value := self.value(item, fields[name].kind, name)) is not _INVALID:
                 values[fields[name].attribute] = value
         missing = [name for name, field in fields.items() if field.required and field.attribute not in values]
@@ -135,25 +133,21 @@ class Converter:
         # After a misspelt key, the absence of the right one is no second mistake.
         if len(self.problems) == before:
             for name in missing:
-                self.report(node.where, msg("`{0}` needs `{1}`", key, name), fields[name].kind.doc)
+                fix = doc if isinstance(doc := fields[name].kind.doc, Message) else msg("add that key")
+                self.report(node.where, "missing-key", msg("`{0}` needs `{1}`", key, name), fix)
             if ambiguous:
                 choices = ", ".join(f"`{name}`" for name in exclusive_keys(section))
-                self.report(node.where, msg("`{0}` needs exactly one of {1}", key, choices), msg("give one of them"))
+                what = msg("`{0}` needs exactly one of {1}", key, choices)
+                self.report(node.where, "missing-key", what, msg("give one of them"))
         return _INVALID if missing or ambiguous else section(**values)
 
 
 def _quoted(text: str) -> str:
-    """Hidden before it is cut, or half of a login would no longer look like one."""
+    """Quote the start of a value. Secrets are hidden first, since half of a login is not recognised."""
     return repr(redact(text)[:80])
 
 
-def _punctuation_hint(text: str) -> str:
-    for wide, plain, name in (
-        ("：", ": ", "colon"),
-        ("，", ", ", "comma"),
-        ("“", '"', "quote"),
-        ("\u3000", " ", "space"),
-    ):
-        if wide in text:
-            return msg("it holds a full-width {0} `{1}`; type `{2}` instead", name, wide, plain)
+def _punctuation_hint(text: str) -> Line:
+    if hint := next((hint for wide, hint in _FULL_WIDTH.items() if wide in text), None):
+        return hint
     return msg("put a space after the colon") if re.fullmatch(r"[a-z_]+:[^\s/]+", text) else ""

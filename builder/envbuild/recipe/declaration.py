@@ -15,7 +15,7 @@ import msgspec
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.lookalikes import toml_lookalike
 from envbuild.messages import msg
-from envbuild.recipe.text import read_text
+from envbuild.recipe.text import read_text, too_large
 
 DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 MAX_KEY_PARTS = 1_000  # the TOML parser's memory grows with the square of their number
@@ -48,33 +48,29 @@ class _Pyproject(msgspec.Struct, rename="kebab"):
 
 
 def declaration_in(folder: Path) -> Declaration | None:
-    """None if it is not a project that pip could install."""
+    """Read what the project in a folder declares. None if pip could not install that folder."""
     found = (read_declaration(folder / name) for name in DECLARING_FILES if os.path.isfile(folder / name))
     return next(filter(None, found), None)
 
 
 def read_declaration(path: Path) -> Declaration | None:
-    """None if the file only sets up other tools."""
+    """Read one of DECLARING_FILES. None if it only sets up other tools."""
     text = read_text(path)
     try:
         return {".toml": _pyproject, ".cfg": _setup_cfg}.get(path.suffix.lower(), _setup_py)(path, text)
     except RecursionError:
-        problem = Problem(Position(path), "TODO", msg("is nested too deeply"), msg("is this the right file?"))
+        raise too_large(Position(path), msg("the file is nested too deeply")) from None
     except msgspec.DecodeError as error:
-        problem = toml_lookalike(path, text) or Problem(
-            Position(path), "TODO", msg("cannot be read: {0}", error), msg("correct it")
-        )
+        where, what = Position(path), msg("cannot be read: {0}", error)
     except configparser.Error as error:  # its message quotes the line, which may hold a password
         line = getattr(error, "lineno", 0) or getattr(error, "errors", [(0, "")])[0][0]
-        what = msg("cannot be read: expected `[section]` or `key = value`")
-        problem = toml_lookalike(path, text) or Problem(Position(path, line), "TODO", what, msg("correct it"))
-    raise RecipeError([problem])
+        where, what = Position(path, line), msg("cannot be read: expected `[section]` or `key = value`")
+    raise RecipeError([toml_lookalike(path, text) or Problem(where, "bad-syntax", what, msg("correct it"))])
 
 
 def _pyproject(path: Path, text: str) -> Declaration | None:
     if any(line.rpartition("=")[0].count(".") > MAX_KEY_PARTS for line in text.replace("]\n", "=\n").split("\n")):
-        what = msg("has a key of more than {0} parts", f"{MAX_KEY_PARTS:,}")
-        raise RecipeError([Problem(Position(path), "TODO", what, msg("is this the right file?"))])
+        raise too_large(Position(path), msg("a key has more than {0} parts", f"{MAX_KEY_PARTS:,}"))
     content = msgspec.toml.decode(text, type=_Pyproject)
     if project := content.project:
         requires = None if "dependencies" in project.dynamic else tuple(project.dependencies)
@@ -100,7 +96,8 @@ def _setup_py(path: Path, text: str) -> Declaration:
     given = setup_arguments(text)
     if given is None:
         return Declaration(path, text)
-    is_elsewhere = "**" in given or "pbr" in given or _setup_cfg_has_requirements(path.with_name("setup.cfg"))
+    config = path.with_name("setup.cfg")
+    is_elsewhere = given.keys() & {"**", "pbr"} or (os.path.isfile(config) and "install_requires" in read_text(config))
     requires, extras = given.get("install_requires", None if is_elsewhere else []), given.get("extras_require")
     if requires and not _requirements_are_fixed(text):
         requires = None
@@ -113,10 +110,6 @@ def _setup_py(path: Path, text: str) -> Declaration:
         extras=tuple(map(str, extras)) if isinstance(extras, dict) else (),
         has_commands="entry_points" in given or "scripts" in given,
     )
-
-
-def _setup_cfg_has_requirements(path: Path) -> bool:
-    return os.path.isfile(path) and "install_requires" in read_text(path)
 
 
 def _requirements_are_fixed(source: str) -> bool:
@@ -135,7 +128,7 @@ def parse_python(source: str | bytes) -> ast.Module | None:
 
 
 def setup_arguments(source: str | bytes) -> dict[str, Any] | None:
-    """The keywords of the call to `setup`. One that is computed has the value None."""
+    """Return the keywords of the call to `setup`. One that is computed has the value None."""
     if not (tree := parse_python(source)):
         return None
     assigned = {_name(node.targets[0]): node.value for node in tree.body if isinstance(node, ast.Assign)}

@@ -22,7 +22,7 @@ def recipes_in(folder: Path) -> dict[str, Path]:
 
 
 def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> Path:
-    """`named_in` is the recipe whose `extends` this is: paths start there, and it is not its own parent."""
+    """Find a recipe by path or name. For `extends`, paths start at the recipe `named_in`, which is not a match."""
     here = named_in.parent if named_in else project
     folders = [*([here] if named_in else []), project / "recipes", shipped_folder()]
     by_name = (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES)
@@ -32,4 +32,6 @@ def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> P
         if os.path.isfile(path) and path.resolve() != named_in:
             return path.resolve()
     known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))
-    raise InputError("TODO", msg("there is no recipe `{0}`", argument), suggestion(Path(argument).stem, known))
+    raise InputError(
+        "unknown-recipe", msg("there is no recipe `{0}`", argument), suggestion(Path(argument).stem, known)
+    )

@@ -1,10 +1,11 @@
 """Reading a recipe file with all that it extends."""
 
 from pathlib import Path
+from typing import NoReturn, cast
 
 from envbuild.arch import MACHINES, canonical_arch
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, msg
 from envbuild.recipe.convert import Converter, expand_shorthand
 from envbuild.recipe.find import find_recipe, shipped_folder
 from envbuild.recipe.merge import IsAlias, merge
@@ -25,7 +26,7 @@ class RecipeFile:
         self.name = path.stem
         self.problems: list[Problem] = []
         if not self.name.isprintable() or "<" in self.name:  # it is written into comments, labels and paths
-            raise InputError("TODO", msg("{0} cannot name a recipe", f"{self.name!r}"), msg("rename the file"))
+            raise InputError("bad-name", msg("{0} cannot name a recipe", repr(self.name)), msg("rename the file"))
         self.chain: list[Path] = []  # this file, then what it extends
         self._layers: list[tuple[Map, dict[str, Map]]] = []  # the furthest ancestor first
         self._read(path, project)
@@ -37,7 +38,7 @@ class RecipeFile:
         return self._by_arch.get(arch, self.common)
 
     def own_values(self, arch: str) -> dict[str, list[YamlNode]]:
-        """What the user's own files say, by key, leaving out the shipped recipes that they extend."""
+        """Return what the user's own files say, by key, leaving out the shipped recipes that they extend."""
         values: dict[str, list[YamlNode]] = {}
         for path, (keys, only) in zip(reversed(self.chain), self._layers, strict=True):
             if path.parent == shipped_folder().resolve():
@@ -57,50 +58,42 @@ class RecipeFile:
         if parent is None:
             return
         if not isinstance(parent, Text):
-            raise self._stop(parent.where, msg("`extends` takes one recipe"), msg("write its name or path"))
+            self._stop(parent.where, "bad-extends", msg("`extends` takes one recipe"), msg("write its name or path"))
         try:
             found = find_recipe(parent, project, named_in=path)
         except InputError as error:
-            raise self._stop(parent.where, error.what, error.fix) from None
+            self._stop(parent.where, error.code, error.what, error.fix)
         if found in self.chain:
-            cycle = " -> ".join(link.name for link in [*self.chain, found])
-            raise self._stop(parent.where, msg("`extends` has a cycle: {0}", cycle), msg("remove one of these links"))
+            what = msg("`extends` has a cycle: {0}", " -> ".join(link.name for link in [*self.chain, found]))
+            self._stop(parent.where, "bad-extends", what, msg("remove one of these links"))
         if len(self.chain) > MAX_EXTENDS_DEPTH:
-            raise self._stop(
-                parent.where, msg("`extends` goes more than {0} deep", MAX_EXTENDS_DEPTH), msg("join some recipes")
-            )
+            what = msg("`extends` goes more than {0} deep", MAX_EXTENDS_DEPTH)
+            self._stop(parent.where, "bad-extends", what, msg("join some recipes"))
         self._read(found, project)
 
-    def _stop(self, where: Position, what: str, fix: str) -> RecipeError:
-        return RecipeError([*self.problems, Problem(where, "TODO", what, fix)])
+    def _stop(self, where: Position, code: str, what: Message, fix: Line) -> NoReturn:
+        raise RecipeError([*self.problems, Problem(where, code, what, fix)]) from None
 
     def _expand(self, tree: Map) -> Map:
-        expanded = expand_shorthand(tree, Kind(Recipe), "", self.problems)
-        assert isinstance(expanded, Map)
-        return expanded
+        return cast(Map, expand_shorthand(tree, Kind(Recipe), "", self.problems))
 
     def _only(self, only: YamlNode) -> dict[str, Map]:
         if only is None:
             return {}
         if not isinstance(only, Map) or not all(isinstance(keys, Map) for keys in only.values()):
-            self.problems.append(
-                Problem(only.where, "TODO", msg("`only` takes keys by architecture"), msg("write `only: {arm64: {…}}`"))
-            )
+            what, fix = msg("`only` takes keys by architecture"), msg("write `only: {arm64: {…}}`")
+            self.problems.append(Problem(only.where, "bad-value", what, fix))
             return {}
         result = {}
         for name, keys in only.items():
             assert isinstance(keys, Map)
             where = position_of(name, only.where)
             if canonical_arch(name) not in MACHINES:
-                self.problems.append(
-                    Problem(where, "TODO", msg("unknown architecture `{0}`", name), suggestion(name, MACHINES))
-                )
+                what = msg("unknown architecture `{0}`", name)
+                self.problems.append(Problem(where, "unknown-arch", what, suggestion(name, MACHINES)))
             for key in keys.keys() & {"arch", "extends"}:
-                self.problems.append(
-                    Problem(
-                        where, "TODO", msg("`{0}` cannot differ by architecture", key), msg("move it out of `only`")
-                    )
-                )
+                what = msg("`{0}` cannot differ by architecture", key)
+                self.problems.append(Problem(where, "bad-value", what, msg("move it out of `only`")))
             result[canonical_arch(name)] = self._expand(keys)
         return result
 

@@ -35,7 +35,7 @@ def merge(parent: Map, child: Map, is_alias: IsAlias) -> Map:
 
 
 def _is_another(before: YamlNode, after: YamlNode, is_alias: IsAlias) -> bool:
-    """A different stack or framework inherits no version or chip."""
+    """Whether the child names another stack or framework, which inherits no version or chip."""
     if not (isinstance(before, Map) and isinstance(after, Map) and "name" in after):
         return False
     one, other = str(before.get("name")).lower(), str(after["name"]).lower()
@@ -56,7 +56,7 @@ def _merge_variables(parent: Map, child: Map) -> Map:
 
 
 def _move_after_references(variables: Map, name: str) -> None:
-    """An overridden variable has its parent's place. If it refers to a later one, it goes last, with its users."""
+    """Move an overridden variable, and those that use it, to the end if it refers to a later one."""
 
     def references(key: str) -> set[str]:
         value = variables[key]

@@ -2,19 +2,19 @@
 
 from typing import Annotated, ClassVar, NamedTuple
 
-import msgspec
+from msgspec import field
 
 from envbuild.datafiles import Data
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 
 
 class Doc(NamedTuple):
-    text: str
+    text: str  # a message if the key is required, since it is then shown when the key is missing
 
 
 class Shape(NamedTuple):
     pattern: str
-    expected: str
+    expected: Message
 
 
 _NO_CONTROL = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029"
@@ -49,7 +49,11 @@ Port = Annotated[str, Shape(rf"^(?:{_PORT})$", msg("a port such as 8080"))]
 UrlPath = Annotated[str, Shape(r"^/[!-~]*$", msg("a path such as /predict, in ASCII with no spaces"))]
 ExposedPort = Annotated[str, Shape(rf"^(?:{_PORT})(?:/(?:tcp|udp))?$", msg("a port such as 8080 or 53/udp"))]
 Duration = Annotated[str, Shape(r"^(?:[0-9]{1,5}(?:ms|s|m|h))+$", msg("a duration such as 30s or 1m30s"))]
-Origin = Annotated[str, Shape(r"^(?:base|Base|BASE)$", "`base`")]
+Origin = Annotated[
+    str,
+    Shape(r"^(?:base|Base|BASE)$", msg("the word `base`")),
+    Doc("`base`: the base image holds it; check it and install nothing."),
+]
 UserSpec = Annotated[
     str, Shape(r"^(?:[0-9]{1,9}(?::[0-9]{1,9})?|[A-Za-z_][A-Za-z0-9_-]{0,31})$", msg("a name, UID or UID:GID"))
 ]
@@ -79,13 +83,11 @@ class VendorFile(RecipeSection):
 
 class StackSpec(RecipeSection):
     short_for = "name"
-    name: Annotated[Word, Doc("The vendor stack, or `cpu`.")]
+    name: Annotated[Word, Doc(msg("The vendor stack, or `cpu`."))]
     version: Annotated[Word, Doc("Its release. Unset: the newest known to work with the framework.")] = ""
     chip: Annotated[Word, Doc("The card's model, where packages differ by it.")] = ""
-    origin: Annotated[Origin, Doc("`base`: the base image holds it; check it and install nothing.")] = msgspec.field(
-        default="", name="from"
-    )
-    parts: Annotated[tuple[Word, ...], Doc("Its optional parts: {parts}.")] = msgspec.field(default=(), name="with")
+    origin: Origin = field(default="", name="from")
+    parts: Annotated[tuple[Word, ...], Doc("Its optional parts: {parts}.")] = field(default=(), name="with")
     files: Annotated[tuple[VendorFile, ...], Doc("Vendor files. Unset: found in `--vendor-dir`, or downloaded.")] = ()
 
 
@@ -93,9 +95,7 @@ class FrameworkSpec(RecipeSection):
     short_for = "name"
     name: Annotated[Word, Doc("One of {frameworks}.")]
     version: Annotated[Word, Doc("Its release, or the start of one. Unset: the newest known for the stack.")] = ""
-    origin: Annotated[Origin, Doc("`base`: the base image holds it; check it and install nothing.")] = msgspec.field(
-        default="", name="from"
-    )
+    origin: Origin = field(default="", name="from")
 
 
 class PythonSpec(RecipeSection):
@@ -117,9 +117,7 @@ class PipSource(RecipeSection):
     subdir: Annotated[
         str, Shape(r"^(?!/)(?!.*\.\.)[\w./ -]*$", msg("a folder inside the repository")), Doc("The package's folder.")
     ] = ""
-    env: Annotated[dict[VariableName, Line], Doc("Variables for this build alone.")] = msgspec.field(
-        default_factory=dict
-    )
+    env: Annotated[dict[VariableName, Line], Doc("Variables for this build alone.")] = field(default_factory=dict)
     build_requires: Annotated[tuple[Line, ...], Doc("What the build needs beyond its `pyproject.toml`.")] = ()
     requires_from: Annotated[
         Line, Doc("A file in its archive that lists its requirements, where `env` makes them differ from the index's.")
@@ -132,22 +130,24 @@ PipEntry = Line | PipSource
 
 class File(RecipeSection):
     one_of = ("source", "url", "git")
-    source: Annotated[Line, Doc("A local file or folder.")] = msgspec.field(default="", name="from")
+    source: Annotated[Line, Doc("A local file or folder.")] = field(default="", name="from")
     url: Annotated[Url, Doc("A file to download.")] = ""
     sha256: Annotated[Sha256, Doc("The publisher's hash of `url`.")] = ""
     unpack: Annotated[bool, Doc("Unpack a zip or tar file into `to`.")] = False
     git: Annotated[GitUrl, Doc("A repository, submodules included.")] = ""
     ref: Annotated[GitRef, Doc("Branch, tag or commit; the lock pins the commit.")] = "HEAD"
-    to: Annotated[ImagePath, Doc("Where it goes. A file goes into a folder that exists, or whose path ends in `/`.")]
+    to: Annotated[
+        ImagePath, Doc(msg("Where it goes. A file goes into a folder that exists, or whose path ends in `/`."))
+    ]
 
 
 class PipStep(RecipeSection):
-    pip: Annotated[tuple[PipEntry, ...], Doc("Packages to install after the commands before it.")]
+    pip: Annotated[tuple[PipEntry, ...], Doc(msg("Packages to install after the commands before it."))]
 
 
 class Replacement(RecipeSection):
-    library: Annotated[Word, Doc("The library's file name.")]
-    source: Annotated[Line, Doc("The file to put in its place.")] = msgspec.field(name="with")
+    library: Annotated[Word, Doc(msg("The library's file name."))]
+    source: Annotated[Line, Doc(msg("The file to put in its place."))] = field(name="with")
     path: Annotated[ImagePath, Doc("Which copy, where several are in use.")] = ""
     force: Annotated[bool, Doc("Replace it although a check refuses; the image records that.")] = False
 
@@ -158,18 +158,18 @@ class SmokeImports(RecipeSection):
 
 
 class Waiver(RecipeSection):
-    check: Annotated[Word, Doc("The check's id.")]
+    check: Annotated[Word, Doc(msg("The check's id."))]
     subject: Annotated[Line, Doc("What the finding is about, as `smoke` names it. Unset: a check's only finding.")] = ""
     reason: Annotated[
         str,
         Shape(rf"^ *[^ \t{_NO_CONTROL}][^{_NO_CONTROL}]*$", msg("one line that says why")),
-        Doc("Why it does not matter; the report and the evidence show this."),
+        Doc(msg("Why it does not matter; the report and the evidence show this.")),
     ]
 
 
 class SmokeRequest(RecipeSection):
     short_for = "path"
-    path: Annotated[UrlPath, Doc("What to ask the server for.")]
+    path: Annotated[UrlPath, Doc(msg("What to ask the server for."))]
     body: Annotated[Script, Doc("Text to POST, as JSON if it is that. Unset: the request is a GET.")] = ""
     expect: Annotated[Script, Doc("Text that the answer must hold. Its status must be 2xx in any case.")] = ""
 
@@ -193,7 +193,7 @@ class ServiceSpec(RecipeSection):
 
 class Healthcheck(RecipeSection):
     short_for = "test"
-    test: Annotated[Script, Doc("A shell line that succeeds while the server is well.")]
+    test: Annotated[Script, Doc(msg("A shell line that succeeds while the server is well."))]
     interval: Annotated[Duration, Doc("Between two tests.")] = ""
     timeout: Annotated[Duration, Doc("For one test.")] = ""
     start_period: Annotated[Duration, Doc("After the start, in which failures do not count.")] = ""
@@ -202,7 +202,7 @@ class Healthcheck(RecipeSection):
 
 class Index(RecipeSection):
     short_for = "url"
-    url: Annotated[Url, Doc("Its address. `${VAR}` is taken from the host when downloading.")]
+    url: Annotated[Url, Doc(msg("Its address. `${VAR}` is taken from the host when downloading."))]
     name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")] = ""
     flat: Annotated[bool, Doc("One page of links, as for pip's `--find-links`.")] = False
     packages: Annotated[
@@ -212,10 +212,12 @@ class Index(RecipeSection):
 
 class AptSource(RecipeSection):
     one_of = ("key", "trusted")
-    name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")]
-    url: Annotated[Url, Doc("The repository's address.")]
+    name: Annotated[Word, Doc(msg("Its name in the lock and in mirror settings."))]
+    url: Annotated[Url, Doc(msg("The repository's address."))]
     suite: Annotated[
-        str, Shape(r"^(?!.*\.\.)[\w./-]+$", msg("a suite name, or / for a flat repository")), Doc("Suite; `/` if flat.")
+        str,
+        Shape(r"^(?!.*\.\.)[\w./-]+$", msg("a suite name, or / for a flat repository")),
+        Doc(msg("Suite; `/` if flat.")),
     ]
     components: Annotated[tuple[Word, ...], Doc("Its components.")] = ("main",)
     key: Annotated[Line, Doc("Path or address of its signing key.")] = ""
@@ -225,8 +227,8 @@ class AptSource(RecipeSection):
 
 class DnfSource(RecipeSection):
     one_of = ("key", "trusted")
-    name: Annotated[Word, Doc("Its name in the lock and in mirror settings.")]
-    url: Annotated[Url, Doc("The folder that holds `repodata/`. It may hold `$basearch`.")]
+    name: Annotated[Word, Doc(msg("Its name in the lock and in mirror settings."))]
+    url: Annotated[Url, Doc(msg("The folder that holds `repodata/`. It may hold `$basearch`."))]
     key: Annotated[Line, Doc("Path or address of the key that its packages are signed with.")] = ""
     trusted: Annotated[bool, Doc("Accept its packages without a signature.")] = False
 
@@ -257,14 +259,14 @@ class Recipe(RecipeSection):
     indexes: Annotated[tuple[Index, ...], Doc("More Python package indexes, searched before PyPI.")] = ()
     overrides: Annotated[tuple[Line, ...], Doc("Versions forced whatever other packages ask for.")] = ()
     env: Annotated[dict[VariableName, Line], Doc("Variables. `${VAR}` is an earlier one; `$$` is a dollar sign.")] = (
-        msgspec.field(default_factory=dict)
+        field(default_factory=dict)
     )
     files: Annotated[tuple[File, ...], Doc("Files to put in the image.")] = ()
     run: Annotated[tuple[Script | PipStep, ...], Doc("Shell commands, run as root in order.")] = ()
     replace: Annotated[tuple[Replacement, ...], Doc("Shared libraries to replace, in one last layer.")] = ()
     user: Annotated[UserSpec, Doc("Who the image runs as, within the target's rules.")] = ""
     workdir: Annotated[ImagePath, Doc("The working folder; the user can write to it.")] = ""
-    labels: Annotated[dict[LabelName, Line], Doc("Image labels.")] = msgspec.field(default_factory=dict)
+    labels: Annotated[dict[LabelName, Line], Doc("Image labels.")] = field(default_factory=dict)
     entrypoint: Annotated[tuple[Script, ...] | None, Doc("As in Docker; a string is split as a shell would.")] = None
     cmd: Annotated[tuple[Script, ...] | None, Doc("As in Docker; a string is split as a shell would.")] = None
     expose: Annotated[tuple[ExposedPort, ...], Doc("Ports that its server listens on, as in Docker.")] = ()

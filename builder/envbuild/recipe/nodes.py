@@ -7,8 +7,8 @@ import yaml
 
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.lookalikes import lookalikes, syntax_problems
-from envbuild.messages import msg
-from envbuild.recipe.text import Text, read_text
+from envbuild.messages import Message, msg
+from envbuild.recipe.text import Text, read_text, too_large
 
 MAX_DEPTH = 20
 MAX_NODES = 50_000
@@ -48,10 +48,8 @@ def read_tree(path: Path, problems: list[Problem]) -> Map:
     except yaml.YAMLError as error:
         raise RecipeError(syntax_problems(path, text, error)) from None
     if not isinstance(tree, Map):
-        fallback = Problem(
-            Position(path, 1, 1), "TODO", msg("expected `key: value` lines"), msg("`envbuild init NAME` writes a start")
-        )
-        raise RecipeError(lookalikes(path, text) or [fallback])
+        what, fix = msg("expected `key: value` lines"), msg("`envbuild init NAME` writes a first recipe")
+        raise RecipeError(lookalikes(path, text) or [Problem(Position(path, 1, 1), "bad-syntax", what, fix)])
     return tree
 
 
@@ -73,38 +71,34 @@ class _Builder:
                 if not _is_empty(first):
                     trees.append(self.node(first, 0))
                 if len(trees) > 1:
-                    raise self.refusal(event, msg("a second YAML document"), msg("keep one recipe in each file"))
+                    what = msg("a second YAML document starts here")
+                    raise self.refusal(event, "bad-syntax", what, msg("keep one recipe in each file"))
         return trees[0] if trees else None
 
     def where(self, event: yaml.Event) -> Position:
         mark = event.start_mark
         return Position(self.path, mark.line + 1, mark.column + 1) if mark else Position(self.path)
 
-    def refusal(self, event: yaml.Event, what: str, fix: str) -> RecipeError:
-        return RecipeError([Problem(self.where(event), "TODO", what, fix)])
+    def refusal(self, event: yaml.Event, code: str, what: Message, fix: Message) -> RecipeError:
+        return RecipeError([Problem(self.where(event), code, what, fix)])
 
     def count(self, event: yaml.Event, nodes: int, characters: int) -> None:
         self.nodes += nodes
         self.characters += characters
         if self.nodes > MAX_NODES or self.characters > MAX_EXPANDED_CHARACTERS:
-            what = msg(
-                "more than {0} values or {1} characters, aliases expanded",
-                f"{MAX_NODES:,}",
-                f"{MAX_EXPANDED_CHARACTERS:,}",
-            )
-            raise self.refusal(event, what, msg("use fewer aliases; long package lists belong in a requirements file"))
+            limits = f"{MAX_NODES:,}", f"{MAX_EXPANDED_CHARACTERS:,}"
+            what = msg("the file has more than {0} values or {1} characters, aliases expanded", *limits)
+            fix = msg("use fewer aliases; long package lists belong in a requirements file")
+            raise self.refusal(event, "too-large", what, fix)
 
     def node(self, event: yaml.Event, depth: int) -> YamlNode:
         if depth > MAX_DEPTH:
-            raise self.refusal(
-                event, msg("nested more than {0} levels deep", MAX_DEPTH), msg("no recipe key goes that deep")
-            )
+            raise too_large(self.where(event), msg("this is nested more than {0} levels deep", MAX_DEPTH))
         anchor = getattr(event, "anchor", None)
         if isinstance(event, yaml.AliasEvent):
             if anchor not in self.anchors:
-                raise self.refusal(
-                    event, msg("`*{0}` has no finished anchor before it", anchor), msg("quote it if it is text")
-                )
+                what = msg("`*{0}` has no finished anchor before it", anchor)
+                raise self.refusal(event, "bad-syntax", what, msg("quote it if it is text"))
             node, nodes, characters = self.anchors[anchor]
             self.count(event, nodes, characters)
             return node
@@ -134,18 +128,18 @@ class _Builder:
             value_event = next(self.events)
             value = self.node(value_event, depth + 1)
             if not isinstance(key, Text):
-                self.problems.append(
-                    Problem(self.where(event), "TODO", msg("a key must be plain text"), msg("put it in quotes"))
-                )
+                what, fix = msg("a key must be plain text"), msg("put it in quotes")
+                self.problems.append(Problem(self.where(event), "bad-syntax", what, fix))
             elif key == "<<":
                 for source in value if isinstance(value, Items) else [value]:
                     if isinstance(source, Map):
                         result.update({name: item for name, item in source.items() if name not in result})
                     else:
-                        self.problems.append(Problem(key.where, "TODO", msg("`<<` takes a map"), "write `<<: *anchor`"))
+                        what, fix = msg("`<<` takes a map"), msg("write `<<: *anchor`")
+                        self.problems.append(Problem(key.where, "bad-syntax", what, fix))
             elif key in seen:
                 fix = msg("it is also on line {0}; keep one", seen[key].line)
-                self.problems.append(Problem(key.where, "TODO", msg("duplicate key `{0}`", key), fix))
+                self.problems.append(Problem(key.where, "duplicate-key", msg("duplicate key `{0}`", key), fix))
             else:
                 seen[key] = key.where
                 # With no space after it, a colon is part of the key: keep those, so that they get reported.

@@ -9,13 +9,14 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from envbuild.errors import InputError, Position
-from envbuild.messages import msg
+from envbuild.messages import Message, msg, verbatim
 from envbuild.recipe.text import Text, address_fault
-from envbuild.secrets import shown_value
+from envbuild.secrets import redact, shown_value
 
 ARCHIVE_SUFFIXES = (".whl", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
 INDEX_OPTIONS = ("--index-url", "--extra-index-url", "--find-links")
 _NAMED_LOCATION = re.compile(r"[\w.-]+\s*(?:\[[^\]]*\])?\s*@")
+Options = list[tuple[str, str]]  # each by its long name, with its value
 
 
 class OptionTable:
@@ -32,7 +33,7 @@ class OptionTable:
         self._shorts = "".join(short[1] + (equals and ":") for short, _, equals in options if short)
         self._longs = [long[2:] + equals for _, long, equals in options]
 
-    def parse(self, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    def parse(self, words: list[str]) -> tuple[Options, list[str]]:
         """Split a command line into options, by their long names, and operands. Raises GetoptError."""
         options, operands = [], []
         while words:  # gnu_getopt would do this, but it heeds the host's POSIXLY_CORRECT
@@ -61,7 +62,10 @@ PIP_OPTIONS = OptionTable(
 
 
 class LineError(InputError):
-    """The caller knows where the line stands."""
+    """A mistake in one line. The caller knows where that line stands."""
+
+    def __init__(self, what: Message, fix: Message, code: str = "bad-requirement") -> None:
+        super().__init__(code, what.with_arguments(redact), fix)
 
 
 class Wanted(NamedTuple):
@@ -77,8 +81,8 @@ class Wanted(NamedTuple):
     editable: bool = False
 
 
-def split_options(line: str) -> tuple[str, list[tuple[str, str]]]:
-    """The requirement, if there is one, and the options by their long names. A path may hold spaces and backslashes."""
+def split_options(line: str) -> tuple[str, Options]:
+    """Split a line into its requirement, if any, and its options. A path may hold spaces and backslashes."""
     words, *pieces = re.split(r"(?:^|(?<=\s))(?=--?[A-Za-z])", line)
     return words.strip(), [_option(piece.strip()) for piece in pieces]
 
@@ -89,18 +93,15 @@ def _option(text: str) -> tuple[str, str]:
     name, value = PIP_OPTIONS.long_names.get(match[1]) or match[1], match[2]
     longer = [option for option in PIP_OPTIONS.kept if option.startswith(name)]
     if name not in longer and len(longer) != 1:  # pip takes any start of a name that is not ambiguous
-        raise LineError(
-            "TODO",
-            msg("the option `{0}` is not supported", name),
-            msg("remove it; build options go in a `pip` entry's `env`"),
-        )
+        fix = msg("remove it; build options go in a `pip` entry's `env`")
+        raise LineError(msg("the option `{0}` is not supported", name), fix)
     name = name if name in longer else longer[0]
     if len(value) > 1 and value[0] in "'\"" and value[-1] == value[0]:
         value = value[1:-1]
     if name not in PIP_OPTIONS.with_value and value:
-        raise LineError("TODO", msg("`{0}` takes no value", name), msg("put each requirement on a line of its own"))
+        raise LineError(msg("`{0}` takes no value", name), msg("put each requirement on a line of its own"))
     if name in PIP_OPTIONS.with_value and not value:
-        raise LineError("TODO", msg("`{0}` needs a value", name), msg("complete or remove the line"))
+        raise LineError(msg("`{0}` needs a value", name), msg("complete or remove the line"))
     return name, value
 
 
@@ -113,11 +114,11 @@ def parse_requirement(text: str) -> Requirement:
         elif re.search(r"[\w\]]=\d", text):
             fix = msg("write `==` for an exact version")
         else:
-            fix = str(error).splitlines()[0]
-        raise LineError("TODO", msg("{0} is not a requirement", f"{shown_value('', text)[:120]!r}"), fix) from None
+            fix = verbatim(str(error).splitlines()[0])
+        raise LineError(msg("{0} is not a requirement", repr(shown_value("", text)[:120])), fix) from None
 
 
-def parse_wanted(words: Text, options: list[tuple[str, str]]) -> Wanted:
+def parse_wanted(words: Text, options: Options) -> Wanted:
     hashes = tuple(_hash(name, value) for name, value in options)
     # An address may hold a semicolon, so there a space must follow the one that starts the marker.
     location, _, marker = words.partition("; " if "://" in words else ";")
@@ -136,15 +137,10 @@ def parse_wanted(words: Text, options: list[tuple[str, str]]) -> Wanted:
 
 def _hash(option: str, value: str) -> str:
     if option != "--hash":
-        raise LineError(
-            "TODO", msg("`{0}` has no effect after a requirement", option), msg("put it on a line of its own")
-        )
+        raise LineError(msg("`{0}` has no effect after a requirement", option), msg("put it on a line of its own"))
     if not re.fullmatch(r"sha256:[0-9a-fA-F]{64}", value):
-        raise LineError(
-            "TODO",
-            msg("`--hash={0}`: only sha256 hashes are supported", value[:80]),
-            msg("write `sha256:` and 64 digits"),
-        )
+        fix = msg("write `sha256:` and 64 digits")
+        raise LineError(msg("`--hash={0}`: only sha256 hashes are supported", value[:80]), fix)
     return value.removeprefix("sha256:").lower()
 
 
@@ -156,13 +152,11 @@ def _without_extras(location: str) -> tuple[str, str]:
 def _located(wanted: Wanted, location: str) -> Wanted:
     address, _, text = location.partition("#")
     if "://" in address and (fault := address_fault(address)):
-        raise LineError("TODO", msg("`{0}` is not a usable address: {1}", address, fault), msg("correct it"))
+        raise LineError(msg("`{0}` is not a usable address: {1}", address, fault), msg("correct it"), "bad-address")
     fragment = {name: values[0] for name, values in parse_qs(text).items()}
     name, subdir = fragment.pop("egg", ""), fragment.pop("subdirectory", "")
     if not re.fullmatch(r"(?!/)(?!.*\.\.)[\w./ -]*", subdir):
-        raise LineError(
-            "TODO", msg("the subdirectory `{0}` is not valid", subdir), msg("name a folder inside the package")
-        )
+        raise LineError(msg("the subdirectory `{0}` is not valid", subdir), msg("name a folder inside the package"))
     hashes = tuple(_hash("--hash", f"{algorithm}:{digest}") for algorithm, digest in fragment.items())
     wanted = wanted._replace(subdir=subdir, hashes=wanted.hashes or hashes)
     if address.startswith("git+"):
@@ -183,43 +177,35 @@ def _located(wanted: Wanted, location: str) -> Wanted:
 
 def _repository(wanted: Wanted, address: str) -> Wanted:
     if "://" not in address:
-        raise LineError(
-            "TODO",
-            msg("`git+{0}` has no scheme", address),
-            msg("write git+ssh://git@HOST/PATH or git+https://HOST/PATH"),
-        )
+        fix = msg("write git+ssh://git@HOST/PATH or git+https://HOST/PATH")
+        raise LineError(msg("`git+{0}` has no scheme", address), fix, "bad-address")
     if wanted.hashes:
-        raise LineError("TODO", msg("a repository has no hash"), msg("remove it; the lock pins the commit"))
+        raise LineError(msg("a repository has no hash"), msg("remove it; the lock pins the commit"))
     parts = urlsplit(address)
     path, _, ref = parts.path.rpartition("@") if "@" in parts.path else (parts.path, "", "HEAD")
     if not ref or ref.startswith("-"):
-        raise LineError(
-            "TODO", msg("the git ref `{0}` is not valid", ref), msg("name a branch, tag or commit after `@`")
-        )
+        raise LineError(msg("the git ref `{0}` is not valid", ref), msg("name a branch, tag or commit after `@`"))
     url = f"{parts.scheme}://{parts.netloc}{path}" + (parts.query and f"?{parts.query}")
     return wanted._replace(location=Text(url, wanted.where), ref=unquote(ref))
 
 
 def _distribution_of_file(address: str) -> str:
-    """Empty for a source archive, whose name need not tell."""
+    """Return the distribution that a wheel's name gives. Empty for a source archive, whose name need not tell."""
     if system := re.match(r"(hg|svn|bzr)\+", address):
-        raise LineError(
-            "TODO",
-            msg("`{0}` repositories are not supported", system[0]),
-            msg("name a source archive or a `git+` address"),
-        )
+        fix = msg("name a source archive or a `git+` address")
+        raise LineError(msg("`{0}` repositories are not supported", system[0]), fix)
     name = file_name(address)
     if not name.endswith(ARCHIVE_SUFFIXES):
         fix = msg("name a wheel, a source archive, a `git+` address, or a folder as ./NAME")
-        raise LineError("TODO", msg("`{0}` is not a package file", address), fix)
+        raise LineError(msg("`{0}` is not a package file", address), fix)
     try:
         return parse_wheel_filename(name)[0] if name.endswith(".whl") else ""
     except InvalidWheelFilename as error:
-        raise LineError("TODO", str(error), msg("keep the name that the wheel was published with")) from None
+        raise LineError(verbatim(error), msg("keep the name that the wheel was published with")) from None
 
 
 def file_name(location: str) -> str:
-    """The last part of an address or path."""
+    """Return the last part of an address or path."""
     if "://" in location:
         path = unquote(re.split("[?#]", location)[0].partition("://")[2].partition("/")[2])
     else:

@@ -11,9 +11,16 @@ from packaging.utils import canonicalize_name
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.messages import msg
 from envbuild.recipe.model import Index
-from envbuild.recipe.requirement_line import LineError, Wanted, parse_requirement, parse_wanted, split_options
-from envbuild.recipe.text import MAX_REQUIREMENTS_BYTES, Text, address_fault, local_path, read_text, real_path
-from envbuild.secrets import redact
+from envbuild.recipe.requirement_line import LineError, Options, Wanted, parse_requirement, parse_wanted, split_options
+from envbuild.recipe.text import (
+    MAX_REQUIREMENTS_BYTES,
+    Text,
+    address_fault,
+    local_path,
+    read_text,
+    real_path,
+    too_large,
+)
 
 MAX_INCLUDED_FILES, MAX_LINES = 100, 10_000
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
@@ -43,21 +50,21 @@ class Requirements:
                 for name, value in options:
                     self._option(name, Text(value, text.where), as_constraint)
         except LineError as error:
-            self.problems.append(Problem(text.where, "TODO", redact(error.what), error.fix))
+            self.problems.append(Problem(text.where, error.code, error.what, error.fix))
 
     def parse(self, text: Text) -> Requirement | None:
         try:
             return parse_requirement(text)
         except LineError as error:
-            self.problems.append(Problem(text.where, "TODO", redact(error.what), error.fix))
+            self.problems.append(Problem(text.where, error.code, error.what, error.fix))
             return None
 
-    def _requirement(self, words: Text, options: list[tuple[str, str]], as_constraint: bool) -> None:
-        wanted = parse_wanted(words, options)
+    def _requirement(self, words: Text, options: Options, as_constraint: bool, editable: bool = False) -> None:
+        wanted = parse_wanted(words, options)._replace(editable=editable)
         if not as_constraint:
             self.wanted.append(wanted)
-        elif wanted.location or not wanted.requirement:
-            raise LineError("TODO", msg("a constraint cannot name an address or a file"), msg("make it a requirement"))
+        elif wanted.location or editable or not wanted.requirement:
+            raise LineError(msg("a constraint cannot name an address or a file"), msg("make it a requirement"))
         else:
             self.constraints.append(str(wanted.requirement))
             self.constraint_places.append(wanted.where)
@@ -72,12 +79,9 @@ class Requirements:
             self.flags.add(name)
         elif name in ("--requirement", "--constraint"):
             if "://" in value:
-                raise LineError(
-                    "TODO",
-                    msg("`{0}` cannot read an address", name),
-                    msg("save that file beside this one, and name it"),
-                )
-            self.read(local_path(value), value.where, as_constraint or name == "--constraint")
+                fix = msg("save that file beside this one, and name it")
+                raise LineError(msg("`{0}` cannot read an address", name), fix)
+            self._include(real_path(local_path(value)), as_constraint or name == "--constraint")
         elif name in ("--index-url", "--extra-index-url", "--find-links"):
             self._index(name, value)
         elif name == "--trusted-host":
@@ -85,18 +89,14 @@ class Requirements:
         elif name in ("--no-binary", "--only-binary"):
             self.resolver_options += [f"{name}={package.strip()}" for package in value.split(",")]
         elif name == "--editable":
-            if as_constraint:
-                raise LineError(
-                    "TODO", msg("a constraint cannot name an address or a file"), msg("make it a requirement")
-                )
             is_bare_folder = re.fullmatch(r"\w[\w./-]*(\[.*\])?", value) and os.path.isdir(
                 value.where.file.parent / value.partition("[")[0]
             )
-            self._requirement(Text(f"./{value}", value.where) if is_bare_folder else value, [], as_constraint)
-            self.wanted[-1] = self.wanted[-1]._replace(editable=True)
+            line = Text(f"./{value}", value.where) if is_bare_folder else value
+            self._requirement(line, [], as_constraint, editable=True)
         else:
             raise LineError(
-                "TODO", msg("`{0}` belongs after a requirement", name), msg("end the line before it with a backslash")
+                msg("`{0}` belongs after a requirement", name), msg("end the line before it with a backslash")
             )
 
     def _index(self, option: str, value: Text) -> None:
@@ -105,32 +105,22 @@ class Requirements:
             url = real_path(local_path(value)).as_uri()
             self.index_folders[url] = value
         elif fault := address_fault(value):
-            raise LineError(
-                "TODO", msg("`{0} {1}` is not a usable address: {2}", option, value, fault), msg("correct it")
-            )
+            what = msg("`{0} {1}` is not a usable address: {2}", option, value, fault)
+            raise LineError(what, msg("correct it"), "bad-address")
         if option == "--index-url":  # the last one holds
             self.indexes = [index for index in self.indexes if index.name != "pypi"]
-        self.indexes.append(
-            Index(url=url, name="pypi" if option == "--index-url" else "", flat=option == "--find-links")
-        )
+        name = "pypi" if option == "--index-url" else ""
+        self.indexes.append(Index(url=url, name=name, flat=option == "--find-links"))
 
-    def read(self, path: Path, named_at: Position, as_constraint: bool = False) -> None:
-        path = real_path(path)
-        if path in self._reading or len(self.files) >= MAX_INCLUDED_FILES:
-            what = (
-                msg("{0} includes itself", path.name)
-                if path in self._reading
-                else msg("over {0} includes", MAX_INCLUDED_FILES)
-            )
-            self.problems.append(Problem(named_at, "TODO", what, msg("remove this line")))
-            return
+    def _include(self, path: Path, as_constraint: bool) -> None:
+        if path in self._reading:
+            raise LineError(msg("{0} includes itself", path.name), msg("remove this line"))
+        if len(self.files) >= MAX_INCLUDED_FILES:
+            what = msg("more than {0} files are included", MAX_INCLUDED_FILES)
+            raise LineError(what, msg("remove this line"), "too-large")
         if not os.path.isfile(path):
-            self.problems.append(
-                Problem(
-                    named_at, "TODO", msg("{0} does not exist", path), msg("paths start at the file that names them")
-                )
-            )
-            return
+            fix = msg("paths start at the file that names them")
+            raise LineError(msg("{0} does not exist", path), fix, "file-missing")
         try:
             lines = logical_lines(path)
         except RecipeError as error:
@@ -144,7 +134,7 @@ class Requirements:
 
 
 def logical_lines(path: Path) -> list[Text]:
-    """With those that end in a backslash joined, and without empty ones."""
+    """Read a file's lines, joining those that end in a backslash and dropping comments and empty ones."""
     lines, pending, start = [], "", 0
     for number, line in enumerate([*read_text(path, MAX_REQUIREMENTS_BYTES).split("\n"), ""], 1):
         start = start if pending else number
@@ -156,6 +146,5 @@ def logical_lines(path: Path) -> list[Text]:
             lines.append(Text(pending + line, Position(path, start, 1)))
             pending = ""
         if len(lines) > MAX_LINES:
-            what = msg("has more than {0} requirements", f"{MAX_LINES:,}")
-            raise RecipeError([Problem(Position(path, number, 1), "TODO", what, msg("is this the right file?"))])
+            raise too_large(Position(path, number, 1), msg("the file has more than {0} requirements", f"{MAX_LINES:,}"))
     return lines

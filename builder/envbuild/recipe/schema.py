@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from types import UnionType
 from typing import Any
 
+from envbuild.payload.messages import filled
 from envbuild.recipe.convert import BOOLEANS
 from envbuild.recipe.model import Recipe, RecipeSection
 from envbuild.recipe.shapes import Kind, fields_of
@@ -14,7 +15,7 @@ _REMOVAL: Schema = {"type": "object", "additionalProperties": _NULL, "minPropert
 
 
 def schema_with(names: Mapping[str, str]) -> Schema:
-    """`names` fills the `{frameworks}` and `{targets}` in descriptions."""
+    """Build the schema. `names` fills fields such as `{frameworks}` in its descriptions."""
     schema = _section(Recipe, names)
     schema["properties"]["only"] = {
         "description": "Keys for one architecture, such as `only: {arm64: {python: 3.7}}`.",
@@ -28,16 +29,10 @@ def schema_with(names: Mapping[str, str]) -> Schema:
 def _section(section: type[RecipeSection], names: Mapping[str, str]) -> Schema:
     # Nothing is `required`: any key may come from the recipe that this one extends.
     properties = {
-        key: {"description": _filled(field.kind.doc, names), "anyOf": [_value(field.kind, names), _NULL]}
+        key: {"description": filled(field.kind.doc, names), "anyOf": [_value(field.kind, names), _NULL]}
         for key, field in fields_of(section).items()
     }
     return {"type": "object", "properties": properties, "additionalProperties": False}
-
-
-def _filled(text: str, names: Mapping[str, str]) -> str:
-    for key, value in names.items():
-        text = text.replace(f"{{{key}}}", value)
-    return text
 
 
 def _value(kind: Kind, names: Mapping[str, str]) -> Schema:

@@ -23,7 +23,6 @@ class Field(NamedTuple):
     attribute: str
     kind: Kind
     required: bool
-    default: object
 
 
 def kind_of(annotation: Any) -> Kind:
@@ -41,9 +40,9 @@ def kind_of(annotation: Any) -> Kind:
 
 @cache
 def fields_of(section: type[RecipeSection]) -> dict[str, Field]:
-    """By the key that is typed."""
+    """Return a section's fields, by their keys in YAML."""
     return {
-        field.encode_name: Field(field.name, kind_of(field.type), field.required, field.default)
+        field.encode_name: Field(field.name, kind_of(field.type), field.required)
         for field in msgspec.structs.fields(section)
     }
 

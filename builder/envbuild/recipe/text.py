@@ -1,4 +1,4 @@
-"""Text as people save it, and strings that remember where they were typed."""
+"""Reading text files in the usual encodings, and strings that remember where they were typed."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from envbuild.errors import Position, Problem, RecipeError
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, msg
 from envbuild.text import encoding_of
 
 MAX_FILE_BYTES = 1_000_000
@@ -23,23 +23,22 @@ class Text(str):
 
 
 def position_of(value: object, default: Position) -> Position:
-    where: Position = getattr(value, "where", default)
-    return where
+    return getattr(value, "where", default)
 
 
 def local_path(value: str) -> Path:
-    """A path from a recipe, taken from the folder of the file that holds it."""
+    """Return a recipe's path, taken from the folder of the file that holds it."""
     folder = value.where.file.parent if isinstance(value, Text) else Path.cwd()
     return folder / os.path.expanduser(value.replace("\\", "/").replace("\0", "?"))
 
 
 def real_path(path: Path) -> Path:
-    """`Path.resolve` raises on a loop of links; this leaves a path that does not exist."""
+    """Resolve links. Unlike `Path.resolve`, this does not raise on a loop of them."""
     return Path(os.path.realpath(path))
 
 
-def address_fault(url: str) -> str:
-    """Why no client could use it. Empty if one may."""
+def address_fault(url: str) -> Line:
+    """Say why no client could use this address. Empty if it is usable."""
     if re.search(r"\s", url) and not url.startswith(("file:", "git+file:")):
         return msg("it holds a space")
     try:
@@ -50,29 +49,23 @@ def address_fault(url: str) -> str:
     return msg("it has no host") if parts.scheme in ("http", "https") and not parts.hostname else ""
 
 
+def too_large(where: Position, what: Message) -> RecipeError:
+    """Return the error for a file that is beyond one of the limits."""
+    return RecipeError([Problem(where, "too-large", what, msg("is this the right file?"))])
+
+
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """Read UTF-8, UTF-16 or GBK, with or without a byte-order mark, with any line ends."""
+    where = Position(path)
     try:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)
-    except OSError as error:
-        raise RecipeError(
-            [Problem(Position(path), "TODO", msg("cannot be read: {0}", error.strerror), msg("check the path"))]
-        ) from None
-    if len(data) > limit:
-        raise RecipeError(
-            [
-                Problem(
-                    Position(path),
-                    "TODO",
-                    msg("is larger than {0} bytes", f"{limit:,}"),
-                    msg("is this the right file?"),
-                )
-            ]
-        )
-    try:
+        if len(data) > limit:
+            raise too_large(where, msg("the file is larger than {0} bytes", f"{limit:,}"))
         return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        problem = Problem(where, "file-unreadable", msg("cannot be read: {0}", error.strerror), msg("check the path"))
     except UnicodeDecodeError:
-        raise RecipeError(
-            [Problem(Position(path), "TODO", msg("is not UTF-8, UTF-16 or GBK text"), msg("save it as UTF-8"))]
-        ) from None
+        what = msg("the file is not UTF-8, UTF-16 or GBK text")
+        problem = Problem(where, "bad-encoding", what, msg("save it as UTF-8"))
+    raise RecipeError([problem])

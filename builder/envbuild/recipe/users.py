@@ -8,5 +8,5 @@ def is_root(user: str) -> bool:
 
 
 def recipe_user(user: str) -> str:
-    """`user:` takes a group only as UID:GID."""
+    """Drop the group, unless it is UID:GID, the only form in which `user:` takes one."""
     return user if re.fullmatch(r"\d+:\d+", user) else user.partition(":")[0]

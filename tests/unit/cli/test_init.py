@@ -154,7 +154,7 @@ def from_dockerfile(project, content, *others):
 
 def in_words(recipe):
     values = (recipe.get(key, "-") for key in ("arch", "stack", "python", "framework"))
-    return ", ".join(" ".join(each.values()) if isinstance(each, dict) else "".join(each) for each in values)
+    return ", ".join(" ".join(value.values()) if isinstance(value, dict) else "".join(value) for value in values)
 
 
 # Names from public projects, on a host that does not exist.
@@ -175,7 +175,7 @@ def in_words(recipe):
         ("nvidia/pytorch:24.01-py3", "-, cuda base, base, torch base"),
         ("nvidia/cuda:12.1.0-runtime-ubuntu22.04", "-, cuda 12.1 base, -, torch"),
         ("dcu/admin/base/pytorch:2.4.1-ubuntu22.04-dtk25.04-py3.10", "-, dtk 25.04 base, base, torch 2.4.1 base"),
-        ("dcu/admin/base/dtk:22.10.1-centos7.6-py39", "-, dtk 22.10.1 base, -, torch"),
+        ("dcu/admin/base/dtk:22.10.1-centos7.6-py39", "-, dtk 22.10.1 base, base, torch"),
         ("pytorch:v25.01-torch2.5.0-torchmlu1.24.1-ubuntu22.04-py310", "-, cambricon base, base, torch 2.5.0 base"),
         ("team/scanner:1", "-, -, base, torch base"),
         ("centos:7", "-, -, -, torch"),
@@ -257,12 +257,30 @@ def test_a_folder_that_declares_nothing_gives_its_imports_and_its_day(project, m
     files = {
         "train.py": "import os, cv2\nimport torch\nfrom lib import model\nprint 'old'\n",
         "lib/model.py": "import yaml\n",
-        "README.md": "Needs PyTorch 1.2.0",
     }
     recipe, notes = started(project, repository(project, "ocr", files))
     assert "remove it and run `envbuild lock NAME --update`" in notes
-    assert (recipe["framework"], recipe["as_of"]) == ({"name": "torch", "version": "1.2.0"}, "2020-05-04")
+    assert (recipe["framework"], recipe["as_of"]) == ({"name": "torch"}, "2020-05-04")
     assert [name.lower().removesuffix("-headless") for name in recipe["pip"]] == ["opencv-python", "pyyaml"]
+
+
+def test_an_old_project_on_a_new_recipe_gets_neither_its_day_nor_its_range(project, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-05-04T12:00:00Z")
+    folder = repository(project, "ocr", {"requirements.txt": "torch>=1.2,<1.6\ntorchvision<0.7\nlmdb\n"})
+    recipe, notes = started(project, "ascend-torch", folder)
+    assert recipe == {"description": "mine", "extends": "ascend-torch", "pip": ["torchvision", "lmdb"]}
+    assert "left out `as_of: 2020-05-04`" in notes
+    assert "left out the project's torch<1.6,>=1.2" in notes
+
+
+def test_a_recipe_with_a_mistake_is_written_and_its_errors_are_printed(project):
+    project.write("environment.yml", "dependencies: [python=3.12, tensorflow=1.15]")
+    done = project.run("init", "mine", "--from", "environment.yml", status=2)
+    assert "Wrote recipes/mine.yaml" in done.stdout
+    assert re.search(r"recipes/mine.yaml:\d+:\d+: tensorflow 1.15 has no build for Python 3.12", done.stderr)
+    assert yaml.safe_load((project / "recipes/mine.yaml").read_text())["python"] == "3.12"
+    errors = project.json("init", "other", "--from", "environment.yml", status=2)["errors"]
+    assert [error["code"] for error in errors] == ["invalid-recipe"]
 
 
 def test_a_package_installs_itself(project):

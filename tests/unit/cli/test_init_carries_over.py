@@ -22,8 +22,9 @@ HASH = "--hash=sha256:" + "a" * 64
 def started(project, files, *sources):
     for name, content in files.items():
         project.write(name, content)
-    notes = api.init(api.Workspace(project.folder), "mine", sources or list(files)[:1]).notes
-    return yaml.safe_load((project / "recipes/mine.yaml").read_text()), "\n".join(notes)
+    result = api.init(api.Workspace(project.folder), "mine", sources or list(files)[:1])
+    assert result.problems == ()
+    return yaml.safe_load((project / "recipes/mine.yaml").read_text()), "\n".join(result.notes)
 
 
 def from_lines(project, lines, base="python:3.11", files=None):

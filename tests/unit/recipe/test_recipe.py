@@ -383,7 +383,7 @@ def test_variables_that_multiply_are_refused(project):
 
 def test_too_many_requirements_are_refused(project):
     project.write("recipes/q.txt", "".join(f"p{n}\n" for n in range(10_001)))
-    assert "q.txt:10001:1: has more than 10,000 requirements" in refusal(project, "pip: [-r q.txt]")
+    assert "q.txt:10001:1: the file has more than 10,000 requirements" in refusal(project, "pip: [-r q.txt]")
 
 
 def test_too_large_settings_are_refused(project):

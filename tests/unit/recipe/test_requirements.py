@@ -16,6 +16,7 @@ from pip._internal.vcs.git import Git
 
 from envbuild.errors import Position, RecipeError
 from envbuild.recipe.requirements import Requirements
+from envbuild.recipe.text import Text
 from support.plans import plan_of, refusal
 
 A, B = "a" * 64, "b" * 64
@@ -74,7 +75,7 @@ def cases(text):
 
 def ours(path):
     found = Requirements([])
-    found.read(path, Position(path))
+    found.add(Text(f"-r {path.name}", Position(path)))
     assert found.problems == []
     return found
 
