@@ -10,7 +10,7 @@ from typing_extensions import dataclass_transform
 
 from envbuild.errors import InputError, Position, Problem, shown
 from envbuild.lookalikes import lookalikes, swallowed_spaces, syntax_problems
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.text import encoding_of
 
 T = TypeVar("T")
@@ -70,7 +70,7 @@ def _read_typed_by_hand(path: Path) -> Any:
 
 def typed(raw: Any, kind: type[T], path: Path) -> T:
     try:
-        return msgspec.convert(raw, kind, strict=False)
+        return msgspec.convert(raw, kind, strict=False, dec_hook=lambda _, prose: Message(prose, {}))
     except msgspec.ValidationError as error:
         raise InputError("TODO", f"{shown(path)}: {error}", msg("correct or remove that key")) from None
 

@@ -27,7 +27,7 @@ from envbuild.catalog.versions import (
     version_numbers,
 )
 from envbuild.errors import Position, Problem, suggestion
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.recipe.model import FrameworkSpec, PythonSpec, StackSpec
 from envbuild.recipe.text import position_of
 from envbuild.text import listing
@@ -53,25 +53,25 @@ def _shared_start(first: str, second: str) -> int:
 
 
 def _nearest(rows: Sequence[Row], version: str) -> Row:
-    """The row that shares most of the version's start; the latest of those."""
+    """Return the row that shares most of the version's start; the latest of those."""
     return max(reversed(rows), key=lambda row: _shared_start(row.version, version))
 
 
 def _for_nearest_release(pairs: Sequence[CompatRow], version: str) -> list[CompatRow]:
-    """Those of the stack's last release before that version, or else of its first after it."""
-    known = sorted({each for pair in pairs for each in pair.stack}, key=version_numbers)
-    earlier = [each for each in known if version_numbers(each) <= version_numbers(version)]
+    """Return the pairs of the stack's last release before that version, or else of its first after it."""
+    known = sorted({release for pair in pairs for release in pair.stack}, key=version_numbers)
+    earlier = [release for release in known if version_numbers(release) <= version_numbers(version)]
     nearest = earlier[-1] if earlier else known[0]
     return [pair for pair in pairs if nearest in pair.stack]
 
 
 def is_pure_companion(framework: Framework, name: str, version: str) -> bool:
-    """Whether that version has no compiled part, and so goes with any release of the framework."""
+    """Tell whether that version has no compiled part, and so goes with any release of the framework."""
     return bool(framework.companions.get(name) and version and runs_on(framework.companions[name], version))
 
 
 def companion_limits(framework: Framework, row: FrameworkRelease, pins: Mapping[str, SpecifierSet]) -> dict[str, str]:
-    """Without those that the user pins to a pure version."""
+    """Return the release's limits on its companions, less those that the user pins to a pure version."""
     return {
         name: limit
         for name, limit in row.companions.items()
@@ -87,7 +87,7 @@ class VersionRequest(NamedTuple):
     python: PythonSpec | None = None
     as_of: str = ""
     pins: Mapping[str, SpecifierSet] = MappingProxyType({})  # the user's own, by distribution
-    is_chosen: bool = False  # the framework's version is one that `lock` settled on
+    is_chosen: bool = False  # the framework's version is one that `lock` chose
 
 
 class Matcher:
@@ -98,33 +98,30 @@ class Matcher:
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
 
-    def add_problem(self, at: object, what: str, fix: str) -> None:
-        self.problems.append(Problem(position_of(at, self.start), "TODO", what, fix))
+    def _refuse(self, at: object, code: str, what: Message, *fixes: Message) -> None:
+        self.problems.append(Problem(position_of(at, self.start), code, what, joined(fixes)))
 
-    def warn(self, at: object, what: str) -> None:
+    def _warn(self, at: object, what: Message) -> None:
         fix = msg("it may work: `envbuild smoke` tries the image")
-        self.warnings.append(Problem(position_of(at, self.start), "TODO", what, fix))
+        self.warnings.append(Problem(position_of(at, self.start), "untried", what, fix))
 
     def match(self, arch: str, base_os: str, twin: bool) -> Match | None:
-        """A twin takes the versions of the real thing, whose architecture is `arch`."""
+        """Choose the releases for the request. A twin takes those of the real image, whose architecture is `arch`."""
         wanted, asked = self.request.stack, self.request.framework
         name = find_stack(wanted.name)
         framework_name = find_framework(asked.name) if asked else ""
         if name is None:
-            self.add_problem(
-                wanted.name, msg("unknown stack `{0}`", wanted.name), suggestion(wanted.name, stack_names())
-            )
+            fix = suggestion(wanted.name, stack_names())
+            self._refuse(wanted.name, "unknown-name", msg("unknown stack `{0}`", wanted.name), fix)
         if asked and framework_name is None:
-            self.add_problem(
-                asked.name, msg("unknown framework `{0}`", asked.name), suggestion(asked.name, framework_names())
-            )
+            fix = suggestion(asked.name, framework_names())
+            self._refuse(asked.name, "unknown-name", msg("unknown framework `{0}`", asked.name), fix)
         if name is None or framework_name is None:
             return None
         stack = load_stack(name, self.project)
         if arch not in stack.arch:
-            self.add_problem(
-                wanted.name, msg("{0} has no build for {1}", name, arch), msg("set `arch: [{0}]`", listing(stack.arch))
-            )
+            fix = msg("set `arch: [{0}]`", listing(stack.arch))
+            self._refuse(wanted.name, "no-build", msg("{0} has no build for {1}", name, arch), fix)
             return None
         framework = load_framework(framework_name, self.project) if framework_name else None
         chip = stack.chip_aliases.get(wanted.chip.lower(), wanted.chip.lower())
@@ -138,19 +135,13 @@ class Matcher:
         version, row = self._framework_release(framework_name, framework, pair) if framework else ("", None)
         if release:
             chip = self._chip(name, stack, release, pair, chip)
-            bundled = pair and stack.flavours[pair.flavour or pair.framework].bundled
+            bundled = pair and stack.flavour_of(pair).bundled
             if release.os and base_os and base_os not in release.os and not (bundled or twin):
-                what = msg(
-                    "{0} {1} is made for {2}, and is untried on {3}",
-                    name,
-                    release.version,
-                    listing(release.os),
-                    base_os,
-                )
-                self.warn(wanted.name, what)
+                title, systems = f"{name} {release.version}", listing(release.os)
+                self._warn(wanted.name, msg("{0} is made for {1}, and is untried on {2}", title, systems, base_os))
         if asked and row and not release and not asked.origin and arch not in row.cpu_arch:
             what = msg("{0} {1} has no CPU build for {2}", framework_name, version, arch)
-            self.add_problem(asked.version or asked.name, what, msg("set `arch: [{0}]`", listing(row.cpu_arch)))
+            self._refuse(asked.version or asked.name, "no-build", what, msg("set `arch: [{0}]`", listing(row.cpu_arch)))
         match = Match(name, stack, release, chip, framework_name, framework, version, row, pair, "")
         return match._replace(python=self._python(match))
 
@@ -158,7 +149,7 @@ class Matcher:
         version = self.request.stack.version
         if known := [row for row in stack.releases if same_release(row.version, version)]:
             return known[-1]
-        self.warn(version, msg("nothing is known of {0} {1}", name, version))
+        self._warn(version, msg("nothing is known of {0} {1}", name, version))
         like = _nearest(stack.releases, version)
         # Vendors write a release candidate as its neighbours do; file names depend on it.
         spelt = re.sub(r"rc(?=\d)", "rc" if "rc" in like.version else "RC", version.lower())
@@ -172,19 +163,13 @@ class Matcher:
         at = asked.version or asked.name
         pairs = [pair for pair in stack.pairs if pair.framework == framework]
         if broken := next((pair for pair in pairs if (pair.flavour or framework) not in stack.flavours), None):
-            self.add_problem(
-                at,
-                msg("compat/{0}.yaml names the unknown flavour `{1}`", name, broken.flavour),
-                listing(stack.flavours),
-            )
+            what = msg("compat/{0}.yaml names the unknown flavour `{1}`", name, broken.flavour)
+            self._refuse(at, "unknown-name", what, msg("choose from: {0}", listing(stack.flavours)))
             return None
         if not (pairs := [pair for pair in pairs if not pair.arch or arch in pair.arch]):
             others = listing(pair.framework for pair in stack.pairs if not pair.arch or arch in pair.arch)
-            self.add_problem(
-                asked.name,
-                msg("{0} has no build for {1} on {2}", framework, name, arch),
-                msg("there it has: {0}", others),
-            )
+            what = msg("{0} has no build for {1} on {2}", framework, name, arch)
+            self._refuse(asked.name, "no-build", what, msg("there it has: {0}", others))
             return None
         of_version = [pair for pair in pairs if starts_with(pair.version, asked.version)]
         of_release = [pair for pair in pairs if not release or release.version in pair.stack]
@@ -194,44 +179,25 @@ class Matcher:
         line = [pair for pair in pairs if asked.version and same_line(pair.version, asked.version)]
         candidates = of_version or line or pairs
         like = _nearest(_for_nearest_release(candidates, release.version) if release else candidates, asked.version)
-        too_old = asked.version and version_numbers(asked.version)[:2] < min(
-            version_numbers(pair.version)[:2] for pair in pairs
-        )
-        clashes = (
-            release
-            and release.source
-            and line
-            and pairing(stack, pairs, of_version or line, release.version).is_known_bad
-        )
+        oldest = min(version_numbers(pair.version)[:2] for pair in pairs)
+        too_old = asked.version and version_numbers(asked.version)[:2] < oldest
+        known = release.version if release and release.source else ""
+        clashes = known and line and pairing(stack, pairs, of_version or line, known).is_known_bad
+        title = f"{name} {release.version}" if release else name
         if not asked.origin and (clashes or too_old):
-            stack_words = f"{name} {release.version}" if release else name
-            fits = of_release or pairs
-            ways = [
-                msg(
-                    "{0} goes with {1} {2}",
-                    stack_words if of_release else name,
-                    framework,
-                    listing(p.version for p in fits),
-                )
-            ]
+            versions = listing(pair.version for pair in of_release or pairs)
+            fixes = [msg("{0} goes with {1} {2}", title if of_release else name, framework, versions)]
             if line:
-                ways.append(msg("{0} {1} goes with {2} {3}", framework, like.version, name, releases_of(line)))
-            self.add_problem(
-                at, msg("{0} {1} does not work with {2}", framework, asked.version, stack_words), "; ".join(ways)
-            )
+                fixes.append(msg("{0} goes with {1} {2}", f"{framework} {like.version}", name, releases_of(line)))
+            what = msg("{0} {1} does not work with {2}", framework, asked.version, title)
+            self._refuse(at, "incompatible", what, *fixes)
             return None
         version = like.version if of_version else asked.version
         # Wheels that hold the stack hold the same one in each patch release.
-        patched = [pair for pair in line if pair in of_release and stack.flavours[pair.flavour or framework].bundled]
-        if patched:
+        if patched := [pair for pair in line if pair in of_release and stack.flavour_of(pair).bundled]:
             like = patched[-1]
         else:
-            self.warn(
-                at,
-                msg(
-                    "{0} {1} is untried with {2} {3}", framework, version, name, release.version if release else ""
-                ).strip(),
-            )
+            self._warn(at, msg("{0} is untried with {1}", f"{framework} {version}", title))
         if of_version and not patched:
             return like
         adapter = like.adapter.replace(like.version, version).partition(".post")[0]
@@ -244,13 +210,12 @@ class Matcher:
         limits = [pair.python, *(row.python for row in rows)]
         fits_python = python == "base" or all(runs_on(limit, python) for limit in limits)
         adapters = [self.request.pins[name] for name in stack.wheels if name in self.request.pins and pair.adapter]
-        is_wanted = all(self._is_wanted(framework, row, pair.version) for row in rows[-1:]) and all(
-            pin.contains(pair.adapter) for pin in adapters
-        )
+        is_wanted = all(self._is_wanted(framework, row, pair.version) for row in rows[-1:])
+        is_wanted &= all(pin.contains(pair.adapter) for pin in adapters)
         return fits_python and (not chip or not chips or chip in chips), is_wanted
 
     def _is_wanted(self, framework: Framework, row: FrameworkRelease, version: str) -> bool:
-        """Whether the user's date and pins allow that release."""
+        """Tell whether the user's date and pins allow that release."""
         pins, as_of = self.request.pins, self.request.as_of
         limits = {**companion_limits(framework, row, pins), framework.distributions[0]: specifier_for(version)}
         clash = any(never_meet(pins[name], SpecifierSet(limit)) for name, limit in limits.items() if name in pins)
@@ -267,34 +232,31 @@ class Matcher:
         ]
         if not rows:
             if not (pair or asked.origin):
-                self.warn(asked.version, msg("nothing is known of {0} {1}", name, version))
+                self._warn(asked.version, msg("nothing is known of {0} {1}", name, version))
             return version, None
         python = self.request.python.version.replace("base", "") if self.request.python else ""
-        if "." in version:
-            row = rows[-1]
-        else:
-            row = max(
-                reversed(rows),
-                key=lambda row: (runs_on(row.python, python), self._is_wanted(framework, row, row.version)),
-            )
+        row = rows[-1]
+        if "." not in version:
+            row = max(rows[::-1], key=lambda r: (runs_on(r.python, python), self._is_wanted(framework, r, r.version)))
         if self.request.as_of and row.released > self.request.as_of and not (asked.origin or self.request.is_chosen):
             what = msg("{0} {1} came out on {2}, after this day", name, row.version, row.released)
-            self.add_problem(self.request.as_of, what, msg("remove `as_of:`, or choose an earlier {0}", name))
+            fix = msg("remove `as_of:`, or choose an earlier {0}", name)
+            self._refuse(self.request.as_of, "released-after-as-of", what, fix)
         return (version if "." in version or asked.origin else row.version), row
 
     def _chip(self, name: str, stack: Stack, release: Release, pair: CompatRow | None, chip: str) -> str:
         chips = (pair and pair.chips) or release.chips
         if not chip:
-            return (
-                stack.default_chip if not chips or stack.default_chip in chips or not stack.default_chip else chips[0]
-            )
+            return chips[0] if chips and stack.default_chip not in ("", *chips) else stack.default_chip
         at = self.request.stack.chip
         if not (having := [row.version for row in stack.releases if chip in row.chips]):
             known = (chip for row in stack.releases for chip in row.chips)
-            self.warn(at, msg("nothing is known of the chip `{0}` (known: {1})", chip, listing(known)))
+            self._warn(at, msg("nothing is known of the chip `{0}` (known: {1})", chip, listing(known)))
         elif chips and chip not in chips:
             fix = msg("it supports {0}; for {1}, choose {2} {3}", listing(chips), chip, name, listing(having))
-            self.add_problem(at, msg("{0} {1} does not support the chip {2}", name, release.version, chip), fix)
+            self._refuse(
+                at, "incompatible", msg("{0} {1} does not support the chip {2}", name, release.version, chip), fix
+            )
         return chip
 
     def _python(self, match: Match) -> str:
@@ -315,18 +277,27 @@ class Matcher:
             return ""
         for subject, limit in limits.items():
             if limit and not runs_on(limit, asked.version):
-                own = [python for python in PYTHONS if runs_on(limit, python)] or [limit]
-                fix = msg("it runs on Python {0}", own[0]) + (msg(" to {0}", own[-1]) if len(own) > 1 else "")
-                if working:
-                    nearest = min(
-                        working, key=lambda python: abs(version_numbers(python)[1] - version_numbers(asked.version)[1])
-                    )
-                    fix += msg("; set `python: {0}`", nearest)
-                rows = match.framework.releases if match.framework and subject == framework else ()
-                if others := [row.version for row in rows if runs_on(row.python, asked.version)]:
-                    fix += msg(", or choose {0} {1}", match.framework_name, others[0]) + (
-                        msg(" to {0}", others[-1]) if others[1:] else ""
-                    )
-                self.add_problem(asked.version, msg("{0} has no build for Python {1}", subject, asked.version), fix)
+                what = msg("{0} has no build for Python {1}", subject, asked.version)
+                fix = _python_fix(match, asked.version, limit, working, is_framework=subject == framework)
+                self._refuse(asked.version, "no-build", what, fix)
                 break
         return asked.version
+
+
+def _python_fix(match: Match, asked: str, limit: str, working: list[str], is_framework: bool) -> Message:
+    """Say which Pythons the limit allows, the nearest that works, and which framework runs on the one asked for."""
+    allowed = _span([python for python in PYTHONS if runs_on(limit, python)] or [limit])
+    nearest = min(working, key=lambda python: abs(version_numbers(python)[1] - version_numbers(asked)[1]), default="")
+    rows = match.framework.releases if match.framework and is_framework else ()
+    others, name = [row.version for row in rows if runs_on(row.python, asked)], match.framework_name
+    if nearest and others:
+        return msg("it runs on Python {0}; set `python: {1}`, or choose {2} {3}", allowed, nearest, name, _span(others))
+    if others:
+        return msg("it runs on Python {0}; choose {1} {2}", allowed, name, _span(others))
+    if nearest:
+        return msg("it runs on Python {0}; set `python: {1}`", allowed, nearest)
+    return msg("it runs on Python {0}", allowed)
+
+
+def _span(versions: list[str]) -> str:
+    return msg("{0} to {1}", versions[0], versions[-1]) if versions[1:] else versions[0]

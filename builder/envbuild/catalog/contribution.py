@@ -3,6 +3,7 @@
 import msgspec
 
 from envbuild.datafiles import Data
+from envbuild.messages import Line, Message
 from envbuild.quoting import shell_words
 from envbuild.recipe.model import AptSource, Index
 
@@ -32,7 +33,7 @@ class FileInput(Data):
     sha256: str = ""
     headers: dict[str, str] = msgspec.field(default_factory=dict)
     pattern: str = ""  # other names that the vendor gives the same file
-    where_to_get: str = ""  # set for vendor files, which are also looked for in the vendor folder
+    where_to_get: Line = ""  # set for vendor files, which are also looked for in the vendor folder
     git: str = ""
     ref: str = ""
     zip: PublishedZip | None = None
@@ -64,7 +65,7 @@ class Package(Data):
 
 class ShellStep(Data):
     name: str
-    title: str
+    title: Line  # says what the step does
     commands: tuple[str, ...]
     files: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
@@ -94,7 +95,7 @@ class Account(Data):
 
     @property
     def spec(self) -> str:
-        """As Docker's USER takes it."""
+        """Spell the account as Docker's USER takes it."""
         if self.uid is None:
             return self.name
         return str(self.uid) if self.gid is None else f"{self.uid}:{self.gid}"
@@ -121,7 +122,7 @@ class Contribution(Data):
     env: tuple[Variable, ...] = ()
     build_env: dict[str, str] = msgspec.field(default_factory=dict)  # for source builds and `run:` alone
     writable: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Message, ...] = ()
 
     def __add__(self, other: "Contribution") -> "Contribution":
         both = {name: (getattr(self, name), getattr(other, name)) for name in self.__struct_fields__}

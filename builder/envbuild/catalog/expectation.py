@@ -74,7 +74,7 @@ class Service(Data):
     exposed: tuple[int, ...] = ()
 
     def on_exposed_port(self, ports: Sequence[int]) -> "Service":
-        """For an image that has no recipe to name its port: this one, unless it exposes only others."""
+        """Choose the port of an image that has no recipe: this one, unless it exposes only others."""
         return replace(self, port=ports[0]) if ports and self.port not in ports else self
 
 

@@ -16,7 +16,7 @@ from packaging.version import InvalidVersion, Version
 from envbuild.catalog.expectation import ImportList
 from envbuild.catalog.os_packages import install_advice
 from envbuild.datafiles import Data, load_table
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 
 INSTALLERS = ("pip", "setuptools", "wheel")  # they come with every Python, and replace their own copies cleanly
 
@@ -33,7 +33,7 @@ class Cache(Data):
 
 
 class RunTimeNeed(PackageFact):
-    without: str  # what happens if it is not met
+    without: Message  # what happens if it is not met
     optional: bool = False  # many jobs get by, so it is only a warning
     requires: str = ""  # a requirement that the metadata lacks
     module: str = ""  # what it takes from there, if systems package that apart
@@ -41,27 +41,30 @@ class RunTimeNeed(PackageFact):
     libraries: tuple[str, ...] = ()  # each is opened by name
     linked: tuple[str, ...] = ()  # the check `links` sees these in an image; a lock cannot
     cache: Cache | None = None
-    fix: str = ""  # unset: the Debian package that holds what is missing
+    fix: Message = Message("", {})  # unset: the Debian package that holds what is missing
     stack: str = ""  # it matters only there
     instead: str = ""  # a distribution that does without
 
-    def advice(self, missing_files: Sequence[str], uses_rpm: bool = False) -> str:
-        fix = self.fix or (install_advice(missing_files, uses_rpm) if missing_files else f"install '{self.requires}'")
+    def advice(self, missing_files: Sequence[str], uses_rpm: bool = False) -> Message:
+        fix = self.fix or install_advice(missing_files, uses_rpm) or msg("install '{0}'", self.requires)
+        return self.with_alternative(fix)
+
+    def with_alternative(self, fix: Message) -> Message:
         return msg("{0}; or use {1} instead", fix, self.instead) if self.instead else fix
 
 
-class NativeHalf(PackageFact):
+class NativeLibraries(PackageFact):
     """Libraries that a package opens late. One of them must load."""
 
     files: str  # a glob below Python's search path
-    without: str
+    without: Message
     stack: str = ""  # it matters only there
 
 
 class MistakenName(PackageFact):
     """PyPI's project of that name is not the one that users mean."""
 
-    fix: str
+    fix: Message
     stack: str = ""  # there it is surely a mistake
 
 
@@ -72,13 +75,13 @@ class Language(Data):
     files: tuple[str, ...]  # globs; it holds one of them
     declared_by: str  # and its setup.py or pyproject.toml matches this pattern
     apt: tuple[str, ...] = ()  # added to the image
-    advice: str = ""  # where no OS package will do
+    advice: Message = Message("", {})  # where no OS package will do
     met_by: tuple[str, ...] = ()  # globs of locked packages that make the advice needless
 
 
 class Needs(Data):
     needs: tuple[RunTimeNeed, ...] = ()
-    native: tuple[NativeHalf, ...] = ()
+    native: tuple[NativeLibraries, ...] = ()
     mistaken: tuple[MistakenName, ...] = ()
     exercises: dict[str, str] = msgspec.field(default_factory=dict)  # by distribution, as in ImportList
     rivals: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)  # distributions that all own one module
@@ -86,7 +89,7 @@ class Needs(Data):
     need_no_compiler: tuple[str, ...] = ()
     headers: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)  # OS packages to build a distribution
     build_imports: dict[str, str] = msgspec.field(default_factory=dict)  # requirements, by what a setup.py imports
-    library_fixes: dict[str, str] = msgspec.field(default_factory=dict)  # by glob, for those that Debian lacks
+    library_fixes: dict[str, Message] = msgspec.field(default_factory=dict)  # by glob, for those that Debian lacks
 
 
 Fact = TypeVar("Fact", bound=PackageFact)
@@ -99,7 +102,7 @@ def load_needs() -> Needs:
 
 
 def is_within(version: str, specifier: SpecifierSet) -> bool:
-    """A version that cannot be read is given the benefit of the doubt."""
+    """Tell whether the specifier allows the version. One that cannot be parsed counts as allowed."""
     try:
         return specifier.contains(Version(version), prereleases=True)
     except InvalidVersion:
@@ -107,7 +110,7 @@ def is_within(version: str, specifier: SpecifierSet) -> bool:
 
 
 def facts_about(versions: Mapping[str, str], facts: Sequence[Fact]) -> Iterator[tuple[str, Fact]]:
-    """Those that hold for these distributions, each with the distribution's name."""
+    """Yield the facts that hold for these distributions, each with the distribution's name."""
     for fact in facts:
         for name in fact.of:
             if name in versions and is_within(versions[name], SpecifierSet(fact.versions)):

@@ -52,7 +52,7 @@ needs:
      source: the wheel of 2.2.2}
   - {of: [open3d], linked: [libGL.so.1], without: *import, source: open-mmlab/OpenPCDet/issues/929}
   - {of: [lightgbm], linked: [libgomp.so.1], without: *import, source: lightgbm-org/LightGBM/issues/2223}
-  - {of: [soundfile], versions: "<0.12", libraries: [libsndfile.so.1], without: *import, instead: soundfile 0.13 or later,
+  - {of: [soundfile], versions: "<0.12", libraries: [libsndfile.so.1], without: *import, instead: soundfile>=0.13,
      source: bastibe/python-soundfile/pull/370}
   - {of: [python-magic], libraries: [libmagic.so.1], without: *import, source: "ahupp/python-magic, magic/loader.py"}
   - {of: [pyzbar], libraries: [libzbar.so.0], without: *call, source: "NaturalHistoryMuseum/pyzbar, zbar_library.py"}

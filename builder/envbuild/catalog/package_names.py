@@ -21,13 +21,9 @@ def load_package_names() -> PackageNames:
 
 
 def distribution_of(module: str) -> str:
-    """Empty if it is not known."""
-    names = load_package_names()
-    theirs = {
-        each
-        for name in framework_names()
-        for each in (*load_framework(name).companions, *load_framework(name).needed_by)
-    }
+    """Return the distribution that provides a module, if it is known."""
+    names, frameworks = load_package_names(), map(load_framework, framework_names())
+    theirs = {name for framework in frameworks for name in (*framework.companions, *framework.needed_by)}
     if module in names.same or module.replace("_", "-") in theirs:
         return canonicalize_name(module)
     return names.modules.get(module, "")

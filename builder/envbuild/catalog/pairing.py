@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from envbuild.catalog.stacks.model import CompatRow, Flavour, Stack
+from envbuild.catalog.stacks.model import CompatRow, Stack
 from envbuild.catalog.versions import line_of, same_line, same_release, starts_with, version_numbers
 from envbuild.text import listing
 
@@ -20,7 +20,7 @@ class Pairing(NamedTuple):
 
     @property
     def is_known_bad(self) -> bool:
-        """Only where the data knows both sides, and pairs each with another line: it lists not all that works."""
+        """Tell whether the data knows both sides, and pairs each with another line. It does not list all that works."""
         lines = [self.stack_version]
         if line_of(self.stack_version) in self.interchangeable:
             lines += self.interchangeable
@@ -29,10 +29,9 @@ class Pairing(NamedTuple):
 
 
 def pairing(stack: Stack, rows: Sequence[CompatRow], own: Sequence[CompatRow], stack_version: str) -> Pairing:
-    """`rows` are all that a stack has for one framework."""
+    """Compare `own` with a release of the stack. `rows` are all that the stack has for that framework."""
     fitting = [row for row in rows if any(_is_that_release(known, stack_version) for known in row.stack)]
-    flavours = (stack.flavours.get(row.flavour or row.framework, Flavour()) for row in own)
-    return Pairing(own, fitting, stack_version, [line for each in flavours for line in each.interchangeable])
+    return Pairing(own, fitting, stack_version, [line for row in own for line in stack.flavour_of(row).interchangeable])
 
 
 def _is_that_release(known: str, found: str) -> bool:

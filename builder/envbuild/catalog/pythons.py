@@ -15,6 +15,6 @@ _USUAL_FROM = {
 
 
 def preferred_pythons(as_of: str = "") -> list[str]:
-    """Those that were too young on that day come last, the oldest first."""
+    """List the Pythons by preference. Those that were too young on that day come last, the oldest first."""
     usual = [python for python, day in _USUAL_FROM.items() if not as_of or day <= as_of]
     return usual + sorted(_USUAL_FROM.keys() - usual, key=_USUAL_FROM.__getitem__)

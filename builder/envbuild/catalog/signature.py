@@ -10,7 +10,9 @@ from packaging.utils import canonicalize_name
 
 from envbuild.catalog.frameworks import framework_folder
 from envbuild.catalog.stacks import stack_folder, stack_names
+from envbuild.catalog.stacks.model import HostQuery
 from envbuild.datafiles import Data, load_table
+from envbuild.messages import Message
 
 
 class Marker(Data):
@@ -25,9 +27,9 @@ class Marker(Data):
 class RequiredPart(Data):
     """One of the markers must show."""
 
-    what: str
+    what: Message
     markers: tuple[Marker, ...]
-    fix: str
+    fix: Message
     when: tuple[Marker, ...] = ()  # unset: always
     adapter: str = ""  # the distribution whose version the stack's pairs give as `adapter`
 
@@ -37,12 +39,6 @@ class Preload(Data):
 
     by: str  # the file with that code
     libraries: tuple[str, ...]
-
-
-class HostCard(Data):
-    pattern: str  # captures an architecture
-    files: str = ""
-    command: tuple[str, ...] = ()
 
 
 class StackSignature(Data):
@@ -62,7 +58,7 @@ class StackSignature(Data):
     cache_variables: tuple[str, ...] = ()  # each names a folder that a job writes
     flavours: dict[str, RequiredPart] = msgspec.field(default_factory=dict)  # by framework
     parts: tuple[RequiredPart, ...] = ()
-    host_card: HostCard | None = None
+    host_card: HostQuery | None = None  # captures the architecture of each card
     gpu_libraries: tuple[str, ...] = ()  # names of those that must hold code for the card
     gpu_unlisted: tuple[str, ...] = ()  # names of those whose fat binary shows only some of their code
     gpu_lists: tuple[str, ...] = ()  # files whose names say which architectures a library has kernels for
@@ -85,7 +81,7 @@ def framework_signature(name: str) -> FrameworkSignature:
 
 @cache
 def marker_file_names() -> tuple[str, ...]:
-    """Globs of the names of the files whose text some marker reads."""
+    """Return globs of the names of the files whose text some marker reads."""
     markers: list[Marker] = []
     for signature in map(load_signature, stack_names()):
         markers += [*signature.installed, *signature.wheels, *signature.bundled]
@@ -95,9 +91,8 @@ def marker_file_names() -> tuple[str, ...]:
 
 
 def adapters_of(framework: str) -> set[str]:
-    """The distributions that connect it to any stack: those that are named so, and the packages that mark one."""
+    """Return the distributions that connect it to any stack: the named adapters, and the packages that mark one."""
     parts = [part for stack in stack_names() if (part := load_signature(stack).flavours.get(framework))]
     packages = (marker.file.removesuffix("/__init__.py") for part in parts for marker in part.markers)
-    return {part.adapter for part in parts if part.adapter} | {
-        canonicalize_name(name) for name in packages if name.isidentifier()
-    }
+    marking = {canonicalize_name(name) for name in packages if name.isidentifier()}
+    return {part.adapter for part in parts if part.adapter} | marking

@@ -44,7 +44,7 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
     earlier = {(check.id, finding.detail) for check in static_checks(base) for finding in check.findings}
     inherited = {(name, finding) for name, finding in suspects if (name, finding.detail) in earlier}
     return [
-        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], "")
+        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], msg(""))
         if any(name == check.id for name, _ in inherited)
         else check
         for check in checks
@@ -52,12 +52,13 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
 
 
 def _fault(finding: CheckFinding, is_inherited: bool) -> Fault:
+    detail, fix = finding.message("detail"), finding.message("fix")
     if is_inherited:
         cause = msg(
-            "{0}; the base image already had this, and the recipe does not use {1}", finding.detail, finding.subject
+            "{0}; the base image already had this, and the recipe does not use {1}", detail, finding.subject
         )
-        return Fault(False, cause, finding.fix, finding.subject)
-    return Fault(finding.status == "fail", finding.detail, finding.fix, finding.subject)
+        return Fault(finding.code, cause, fix, finding.subject, False, finding.missing)
+    return Fault(finding.code, detail, fix, finding.subject, finding.status == "fail", finding.missing)
 
 
 def _used_distributions(context: CheckContext) -> set[str]:

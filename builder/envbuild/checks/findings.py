@@ -5,38 +5,50 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from envbuild.checks.report import Check, CheckFinding
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.secrets import redact
 
 SHOWN = 8
+_MAX_MISSING = 100  # a library that was built against another release can lack thousands of symbols
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Fault(NamedTuple):
-    fatal: bool
-    cause: str
-    fix: str
+    code: str
+    cause: Message
+    fix: Message
     subject: str = ""  # the package, path or variable by which `smoke.waive` names it
+    fatal: bool = True  # or else it is a warning
+    missing: tuple[str, ...] = ()  # the names of libraries or symbols, as the loader would report them
 
 
-def _plain(text: str) -> str:
-    """Names come from the image, and must not steer a terminal."""
+def _sanitized(text: str) -> str:
+    """Hide secrets and control characters: names come from the image, and must not steer a terminal."""
     return redact(_CONTROL.sub("?", text))
 
 
-def verdict(name: str, faults: Iterable[Fault], otherwise: str) -> Check:
-    found = tuple(
-        CheckFinding(subject=_plain(subject), status="fail" if fatal else "warn", detail=_plain(cause), fix=_plain(fix))
-        for fatal, cause, fix, subject in sorted(dict.fromkeys(faults), key=lambda fault: not fault.fatal)
+def _finding(fault: Fault) -> CheckFinding:
+    return CheckFinding(
+        code=fault.code,
+        subject=_sanitized(fault.subject),
+        status="fail" if fault.fatal else "warn",
+        detail=fault.cause.with_arguments(_sanitized),
+        fix=fault.fix.with_arguments(_sanitized),
+        missing=tuple(map(_sanitized, fault.missing[:_MAX_MISSING])),
     )
+
+
+def verdict(name: str, faults: Iterable[Fault], otherwise: Message) -> Check:
+    """Make a check of the faults, the fatal ones first. With none it passes, and says `otherwise`."""
+    found = tuple(map(_finding, sorted(dict.fromkeys(faults), key=lambda fault: not fault.fatal)))
     if not found:
-        return Check(id=name, status="pass", detail=_plain(otherwise))
-    lines = [finding.detail for finding in found[:SHOWN]]
+        return Check(id=name, status="pass", detail=otherwise.with_arguments(_sanitized))
+    lines = [finding.message("detail") for finding in found[:SHOWN]]
     if len(found) > SHOWN:
         lines.append(msg("and {0} more", len(found) - SHOWN))
-    fixes = dict.fromkeys(finding.fix for finding in found[:SHOWN])
-    return Check(id=name, status=found[0].status, detail="\n".join(lines), fix="\n".join(fixes), findings=found)
+    fixes = dict.fromkeys(finding.message("fix") for finding in found[:SHOWN])
+    return Check(id=name, status=found[0].status, detail=joined(lines), fix=joined(fixes), findings=found)
 
 
-def skipped(name: str, reason: str) -> Check:
-    return Check(id=name, status="skip", detail=_plain(reason))
+def skipped(name: str, reason: Message) -> Check:
+    return Check(id=name, status="skip", detail=reason.with_arguments(_sanitized))

@@ -39,6 +39,7 @@ class CheckFinding(_WithMessages):
     detail: str = ""  # these two are empty where only the check's own say it
     fix: str = ""
     waived: str = ""  # the recipe's reason for accepting it
+    missing: tuple[str, ...] = ()  # the names of the libraries or symbols that are not found
 
 
 class Check(_WithMessages):

@@ -8,15 +8,14 @@ import struct
 from array import array
 from collections.abc import Iterator
 from functools import cache
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import msgspec
-from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.structs import ELFStructs
 
 from envbuild.image import gpu_code
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 
 MAGIC = b"\x7fELF"
 _ARCHES = {"EM_X86_64": "amd64", "EM_AARCH64": "arm64"}
@@ -27,10 +26,21 @@ _SHN_ABS, _STB_LOCAL, _STB_GLOBAL = 0xFFF1, 0, 1
 _VER_FLG_WEAK, _DF_1_PIE = 2, 0x08000000
 
 
+class Damage(NamedTuple):
+    size: int
+    needed_size: int  # by its headers; 0 unless the file is cut off
+
+    @property
+    def reason(self) -> Message:
+        if not self.needed_size:
+            return msg("its tables make no sense")
+        return msg("it is cut off: it has {0} bytes, and its headers speak of {1}", *(f"{size:,}" for size in self))
+
+
 class Elf(msgspec.Struct, array_like=True):
     arch: str
     shared: bool = False  # dlopen would take it
-    damage: str = ""
+    damage: Damage | None = None
     soname: str = ""
     needed: tuple[str, ...] = ()
     rpath: str = ""
@@ -50,7 +60,7 @@ class Elf(msgspec.Struct, array_like=True):
 
 @cache
 def symbol_hash(name: str) -> int:
-    """The GNU hash, which a library already holds for each of its symbols; it keeps the last bit for itself."""
+    """Return the GNU hash, which a library already holds for each of its symbols; it keeps the last bit for itself."""
     number = 5381
     for letter in name:
         number = number * 33 + ord(letter) & 0xFFFFFFFF
@@ -66,19 +76,17 @@ def _structs(little_endian: bool, bits: int) -> Any:
 
 
 def read_elf(stream: IO[bytes], size: int) -> Elf:
-    """Any bytes give a result; `damage` says what is wrong with them."""
+    """Parse an ELF file. Any bytes give a result; `damage` says what is wrong with them."""
     reader = _Reader(stream, size)
     try:
         reader.read()
-    except (ELFError, ConstructError, struct.error, ValueError, LookupError, OverflowError) as error:
-        return Elf(
-            reader.elf.arch, damage=str(error) if isinstance(error, ELFError) else msg("its tables make no sense")
-        )
+    except (ConstructError, struct.error, ValueError, LookupError, OverflowError):
+        return Elf(reader.elf.arch, damage=Damage(size, reader.needed_size))
     return reader.elf
 
 
 def defined_symbols(stream: IO[bytes], size: int) -> set[str]:
-    """Of a file that `read_elf` found sound."""
+    """Return the names that a file defines. It must be one that `read_elf` found sound."""
     reader = _Reader(stream, size)
     reader.read()
     return set(reader.symbols(defined=True))
@@ -86,20 +94,14 @@ def defined_symbols(stream: IO[bytes], size: int) -> set[str]:
 
 class _Reader:
     def __init__(self, stream: IO[bytes], size: int) -> None:
-        self.stream, self.size = stream, size
+        self.stream, self.size, self.needed_size = stream, size, 0
         self.elf = Elf("unknown")
         self.strings = self.symbol_table = b""
 
     def take(self, offset: int, length: int) -> bytes:
         if offset + length > self.size:
-            raise ELFError(
-                msg(
-                    "it is cut off: it has {0} bytes, and its headers speak of {1}",
-                    f"{self.size:,}",
-                    f"{offset + length:,}",
-                )
-            )
-        if not 0 <= length <= _MAX_TABLE:
+            self.needed_size = min(offset + length, 1 << 63)  # the index stores it in 64 bits
+        if self.needed_size or not 0 <= length <= _MAX_TABLE:
             raise ValueError(length)
         self.stream.seek(offset)
         return self.stream.read(length)
@@ -134,10 +136,10 @@ class _Reader:
         if header.e_type not in ("ET_DYN", "ET_EXEC") or machine not in _ARCHES:
             return
         segments = [self.record(structs.Elf_Phdr, header.e_phoff + n * 56) for n in range(header.e_phnum)]
-        self.loads = [each for each in segments if each.p_type == "PT_LOAD"]
+        self.loads = [part for part in segments if part.p_type == "PT_LOAD"]
         for load in self.loads:
             self.take(load.p_offset + load.p_filesz, 0)
-        if dynamic := next((each for each in segments if each.p_type == "PT_DYNAMIC" and each.p_filesz), None):
+        if dynamic := next((part for part in segments if part.p_type == "PT_DYNAMIC" and part.p_filesz), None):
             self.read_dynamic(dynamic, header.e_type == "ET_DYN")
             self.read_sections(header)
 
@@ -159,14 +161,14 @@ class _Reader:
         structs = self.structs
         if "DT_VERDEF" in tags:
             elf.versions = tuple(
-                self.text(self.record(structs.Elf_Verdaux, at + each.vd_aux).vda_name)
-                for at, each in self.chain(structs.Elf_Verdef, self.place(tags["DT_VERDEF"]), "vd_next")
+                self.text(self.record(structs.Elf_Verdaux, at + entry.vd_aux).vda_name)
+                for at, entry in self.chain(structs.Elf_Verdef, self.place(tags["DT_VERDEF"]), "vd_next")
             )
         if "DT_VERNEED" in tags:
             elf.needed_versions = tuple(
-                (self.text(each.vn_file), self.text(version.vna_name))
-                for at, each in self.chain(structs.Elf_Verneed, self.place(tags["DT_VERNEED"]), "vn_next")
-                for _, version in self.chain(structs.Elf_Vernaux, at + each.vn_aux, "vna_next")
+                (self.text(entry.vn_file), self.text(version.vna_name))
+                for at, entry in self.chain(structs.Elf_Verneed, self.place(tags["DT_VERNEED"]), "vn_next")
+                for _, version in self.chain(structs.Elf_Vernaux, at + entry.vn_aux, "vna_next")
                 if not version.vna_flags & _VER_FLG_WEAK
             )
 

@@ -14,7 +14,7 @@ from envbuild.files import digest_of
 from envbuild.image.indexes import IndexStore, index_key
 from envbuild.image.scan import FILE, FileIndex, copy_bytes, members, scan
 from envbuild.image.tree import Tree
-from envbuild.messages import msg
+from envbuild.messages import msg, verbatim
 
 
 class ImageFiles(Tree):
@@ -38,14 +38,15 @@ class ImageFiles(Tree):
             except tarfile.TarError as error:
                 fault = error  # if the engine failed, leaving the block raises its own message
         if fault:
-            raise Failed("TODO", msg("the files of image {0} could not be read", self.image.id[:19]), str(fault))
+            what = msg("the files of image {0} could not be read", self.image.id[:19])
+            raise Failed("engine-failed", what, verbatim(fault))
 
     def copy_of(self, path: str) -> Path:
-        """One file's bytes, kept in the store."""
+        """Copy one file into the store, and return the copy."""
         return self.store.derived(digest_of([self._key, path]), lambda made: self._copy_out(self.real(path), made))
 
     def read(self, path: str) -> bytes:
-        """Empty if there is no such file."""
+        """Return a file's bytes, or none if there is no such file."""
         node = self.node(path)
         return self.copy_of(path).read_bytes() if node and node.kind == FILE else b""
 
@@ -62,7 +63,7 @@ class ImageFiles(Tree):
             raise self.engine.error(msg("{0} could not be copied out of the image", path), msg("it was cut short"))
 
     def copy_many(self, paths: Collection[str], folder: Path) -> dict[str, Path]:
-        """Several files in one pass, into numbered files of `folder`."""
+        """Copy several files in one pass, into numbered files of `folder`."""
         copies: dict[str, Path] = {}
         if not paths:
             return copies

@@ -21,7 +21,7 @@ from envbuild.fetch.store import Store
 from envbuild.files import digest_of, write_if_changed
 from envbuild.image.scan import FileIndex, laid_over, members, scan
 
-INDEX_FORMAT = 5  # raise it when a scan keeps something else
+INDEX_FORMAT = 6  # raise it when a scan keeps something else
 MAX_CHANGED_BYTES = 500_000_000  # they are written to the container's disk on their way
 _WORK = "/envbuild-changes"
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class IndexStore:
         self.folder, self.key = store.folder("images"), index_key(image)
 
     def index(self, read_all: Callable[[], FileIndex], python: str) -> FileIndex:
-        """With no `python`, nothing is run."""
+        """Return the image's index, from the store if it is there. With no `python`, nothing is run in the image."""
         index = self._load(f"{self.key}.index", FileIndex)
         if index and (not python or (self.folder / f"{self.key}.stamps").exists()):
             return index
@@ -71,7 +71,7 @@ class IndexStore:
         return None
 
     def _pointers(self) -> Iterator[Path]:
-        """For each layer from the top down: the file that names the last image that had it, and all below it."""
+        """Yield, for each layer from the top down, the file that names the last image that had it, and all below it."""
         for count in range(len(self.image.layers), 0, -1):
             key = digest_of([INDEX_FORMAT, marker_file_names(), self.engine.place, self.image.layers[:count]])
             yield self.folder / f"{key}.last"
@@ -84,7 +84,7 @@ class IndexStore:
     def _from_changes(
         self, python: str, earlier: FileIndex | None, known: Stamps
     ) -> tuple[FileIndex | None, Stamps | None]:
-        """No index if too much has changed, and no stamps either if the image cannot tell."""
+        """Update an earlier index. Give none if too much has changed, and no stamps if the image cannot tell."""
         with suppress(Failed, msgspec.DecodeError), self._listed(python, known) as box:
             changes = msgspec.json.decode(box.read_text(f"{_WORK}/changes.json"), type=_Changes)
             gone = set(changes.gone)

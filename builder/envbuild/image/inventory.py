@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import cached_property
 from glob import escape
 
@@ -13,19 +12,19 @@ from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import INSTALLERS
 from envbuild.catalog.signature import Marker, StackSignature, framework_signature, load_signature
 from envbuild.catalog.stacks import load_stack, stack_names
+from envbuild.catalog.versions import first_release
 from envbuild.engines.model import Image
-from envbuild.image.loader import Loader, LoadResult, Process
-from envbuild.image.python import Distribution, PythonInstall, interpreters, on_path
+from envbuild.image.loader import Loader, LoadResult, Need, Process
+from envbuild.image.python import Distribution, Module, PythonInstall, interpreters, on_path
 from envbuild.image.rpm import database_path
 from envbuild.image.tree import Tree, is_below
+from envbuild.text import matches_any
 
-
-def matches(name: str, globs: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, glob) for glob in globs)
+_CACHE_VARIABLES = ("TMPDIR", "XDG_CACHE_HOME")
 
 
 class ImageInventory:
-    """Whatever is not given is recognised."""
+    """The user, Python, stack and framework of an image. Those that are not given are detected."""
 
     def __init__(
         self,
@@ -43,32 +42,34 @@ class ImageInventory:
         self.loader = Loader(tree, image.arch, self.env, self.who)
         self.python = self._choose_python(python)
         self.distributions = self.python.distributions if self.python else {}
-        self.framework = self._recognise_framework() if framework is None else framework
-        self.stack = stack or self._recognise_stack()
+        self.python_programs = [self.python.program] if self.python else []
+        self.framework = self._detect_framework() if framework is None else framework
+        self.stack = stack or self._detect_stack()
         self.signature = load_signature(self.stack)
+        self.adapters = [flavour.adapter for flavour in self.signature.flavours.values()]
 
     def _choose_python(self, given: str) -> PythonInstall | None:
-        """The first that has a framework, or else the first Python 3."""
+        """Pick the first that has a framework, or else the first Python 3."""
         path = given and on_path(self.tree, self.env, given)
         programs = [path] if path and self.tree.elf(path) else interpreters(self.tree, self.env)
         pythons = [PythonInstall(self.tree, self.env, program, self.home) for program in programs]
         known = {name for framework in framework_names() for name in load_framework(framework).distributions}
-        return max(pythons, key=lambda each: (bool(known & each.distributions.keys()), each.version[:1]), default=None)
+        return max(pythons, key=lambda one: (bool(known & one.distributions.keys()), one.version[:1]), default=None)
 
     def flavours_of(self, framework: str) -> list[Distribution]:
         names = load_framework(framework).distributions if framework else ()
         return [self.distributions[name] for name in names if name in self.distributions]
 
-    def _recognise_framework(self) -> str:
-        """Of several, the one that has an accelerator's build or adapter."""
+    def _detect_framework(self) -> str:
+        """Of several frameworks, pick the one that has an accelerator's build or adapter."""
         flavours = [load_signature(stack).flavours for stack in stack_names()]
         return max(
             (name for name in reversed(framework_names()) if self.flavours_of(name)),
-            key=lambda name: any(self.seen(each[name].markers) is not None for each in flavours if name in each),
+            key=lambda name: any(self.seen(table[name].markers) is not None for table in flavours if name in table),
             default="",
         )
 
-    def _recognise_stack(self) -> str:
+    def _detect_stack(self) -> str:
         def rank(name: str) -> tuple[bool, bool, int]:
             signature = load_signature(name)
             installed = self.seen(signature.installed) is not None or self._is_in_wheels(signature)
@@ -78,27 +79,26 @@ class ImageInventory:
         return max(stack_names(), key=rank)
 
     def _is_in_wheels(self, signature: StackSignature) -> bool:
-        """A stray wheel, or all of them left behind by a framework that cannot use them, make no stack."""
+        """Tell whether the image has all of a stack's wheels, and a framework that can use them."""
         flavour = signature.flavours.get(self.framework)
         markers = [(marker,) for marker in signature.wheels] + ([flavour.markers] if flavour else [])
-        return bool(signature.wheels) and all(self.seen(each) is not None for each in markers)
+        return bool(signature.wheels) and all(self.seen(choices) is not None for choices in markers)
 
     @cached_property
     def installed_on_purpose(self) -> list[str]:
-        """What an installer was asked for, and what nothing else requires. The framework and the stack are left out."""
+        """List what an installer was asked for or nothing else requires, less the framework and the stack."""
         required = {
             canonicalize_name(re.split(r"[^\w.-]", text)[0])
-            for each in self.distributions.values()
-            for text in each.requires
+            for held in self.distributions.values()
+            for text in held.requires
             if "extra ==" not in text
         }
-        adapters = [flavour.adapter for flavour in self.signature.flavours.values()]
-        left_out = {*INSTALLERS, *adapters, *(each.name for each in self.flavours_of(self.framework))}
+        left_out = {*INSTALLERS, *self.adapters, *(flavour.name for flavour in self.flavours_of(self.framework))}
         return [
             name
-            for name, each in self.distributions.items()
-            if (each.requested and each.installer in ("pip", "uv")) or name not in required
-            if name not in left_out and not self.is_vendors(each.location)
+            for name, held in self.distributions.items()
+            if (held.requested and held.installer in ("pip", "uv")) or name not in required
+            if name not in left_out and not self.is_vendors(held.location)
         ]
 
     @cached_property
@@ -115,9 +115,21 @@ class ImageInventory:
 
     @cached_property
     def framework_version(self) -> str:
-        """Without the build's own suffixes."""
-        found = (re.match(r"\d+(\.\d+){0,2}", each.version) for each in self.flavours_of(self.framework))
-        return next((match[0] for match in found if match), "")
+        return first_release(flavour.version for flavour in self.flavours_of(self.framework))
+
+    @cached_property
+    def modules(self) -> dict[str, Module]:
+        return self.python.modules if self.python else {}
+
+    @property
+    def is_python_on_path(self) -> bool:
+        return any(on_path(self.tree, self.env, name) in self.python_programs for name in ("python", "python3"))
+
+    @property
+    def caches(self) -> dict[str, str]:
+        """Return the folders that the image's variables tell a job to write in, by variable."""
+        names = (*_CACHE_VARIABLES, *self.signature.cache_variables)
+        return {name: self.env[name] for name in names if self.env.get(name, "").startswith("/")}
 
     def paths(self, patterns: Iterable[str]) -> list[str]:
         found = []
@@ -129,7 +141,7 @@ class ImageInventory:
         return found
 
     def seen(self, markers: Iterable[Marker]) -> str | None:
-        """None if no marker shows; else the first version that one gives, which may be empty."""
+        """Return the first version that a marker gives, which may be empty, or None if no marker is found."""
         versions = []
         for marker in markers:
             if marker.distribution in self.distributions:
@@ -141,30 +153,30 @@ class ImageInventory:
         return next(filter(None, versions), "") if versions else None
 
     def owner_of(self, path: str) -> str:
-        """The distribution that a file belongs to, or else its top-level package. Empty for a file of neither."""
+        """Return the distribution that a file belongs to, or else its top-level package, or nothing."""
         return self._owners.get(path, "")
 
     @cached_property
     def _owners(self) -> dict[str, str]:
         if not self.python:
             return {}
-        packages = {module.path: module.name.partition(".")[0] for module in self.python.modules}
+        packages = {path: module.name.partition(".")[0] for path, module in self.modules.items()}
         return packages | {path: name for name, files in self.python.recorded.items() for path in files}
 
     def is_vendors(self, path: str) -> bool:
         """Whether it lies in one of the stack's own folders."""
-        return any(is_below(self.tree.real(path), folder) for folder in self._vendor_folders)
+        return is_below(self.tree.real(path), *self._vendor_folders)
 
     @cached_property
     def _vendor_folders(self) -> list[str]:
         return [self.tree.real(folder) for folder in self.paths(self.signature.folders)]
 
     def is_from_host(self, name: str) -> bool:
-        return matches(name, self.host_libraries)
+        return matches_any(name, self.host_libraries)
 
     @cached_property
     def host_libraries(self) -> list[str]:
-        """Any vendor's driver libraries, but not those of another stack that some stack ships in its images."""
+        """List globs of every vendor's driver libraries, less another stack's that some stack ships in its images."""
         stacks = [load_stack(name) for name in stack_names()]
         shipped = {glob for stack in stacks for glob in stack.libraries if glob not in stack.host.libraries}
         others = (glob for stack in stacks for glob in stack.host.libraries if glob not in shipped)
@@ -180,46 +192,46 @@ class ImageInventory:
 
     @cached_property
     def plugins(self) -> list[str]:
-        preloaded = (glob for each in self.signature.preloads if self.paths([each.by]) for glob in each.libraries)
+        preloaded = (glob for row in self.signature.preloads if self.paths([row.by]) for glob in row.libraries)
         return [*filter(self.tree.elf, self.paths(preloaded)), *self._declared("plugins")]
 
     @cached_property
     def process(self) -> Process:
-        """Python, just started."""
+        """Model Python as it has just started."""
         return Process(self.loader, self.python.program if self.python else "")
 
     @cached_property
     def first_loads(self) -> dict[str, LoadResult]:
-        """Each module and plug-in, as the first thing that Python opens."""
-        modules = [module.path for module in self.python.modules] if self.python else []
-        roots = {self.tree.real(path): path for path in (*self.essential, *self.plugins, *modules)}
+        """Load each module and plug-in as the first thing that Python opens."""
+        roots = {self.tree.real(path): path for path in (*self.essential, *self.plugins, *self.modules)}
         return {real: self.process.fork().load(path) for real, path in roots.items() if self.loader.usable(path)}
 
     @cached_property
     def warm(self) -> Process:
-        """Python, once the framework and all else that can be imported has been."""
+        """Model Python once the framework, and all else that can be imported, has been."""
         process = self.process.fork()
-        failed = [path for path in (*self.plugins, *self.first_loads) if self._fails(process, path)]
-        modules = {module.path for module in self.python.modules} if self.python else set()
-        for path in failed:
+        unmet = {path: self._try_load(process, path) for path in (*self.plugins, *self.first_loads)}
+        for path in (path for path in unmet if unmet[path]):
             # A package may open the library beside its module first, as torchaudio does.
-            for need in process.fork().load(path).unmet if path in modules else ():
-                self._fails(process, f"{posixpath.dirname(path)}/{need.name}")
-            self._fails(process, path)
+            for need in unmet[path] if path in self.modules else ():
+                if need.name not in process.names:
+                    self._try_load(process, f"{posixpath.dirname(path)}/{need.name}")
+            self._try_load(process, path)
         return process
 
-    def loads_on_its_host(self, outcome: LoadResult) -> bool:
-        """It lacks nothing but what the host's driver supplies."""
-        return all(self.is_from_host(need.name) for need in outcome.unmet)
+    def unmet_on_host(self, outcome: LoadResult) -> list[Need]:
+        """Return what a load lacks even with the host's driver."""
+        return [need for need in outcome.unmet if not self.is_from_host(need.name)]
 
-    def _fails(self, process: Process, path: str) -> bool:
-        if not self.loader.usable(path):
-            return False
-        outcome = process.load(path)
-        if self.loads_on_its_host(outcome):
+    def loads_on_its_host(self, outcome: LoadResult) -> bool:
+        return not self.unmet_on_host(outcome)
+
+    def _try_load(self, process: Process, path: str) -> list[Need]:
+        """Load a file as on a host with the driver, and return what it lacks."""
+        outcome = process.load(path) if self.loader.usable(path) else LoadResult()
+        if not (unmet := self.unmet_on_host(outcome)):
             process.assume_loaded(outcome)
-            return False
-        return True
+        return unmet
 
     @cached_property
     def in_use(self) -> set[str]:

@@ -19,11 +19,11 @@ def _name(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _walk(passed_over: Set[str]) -> Iterator[Tuple[str, os.stat_result]]:
+def _walk(skipped: Set[str]) -> Iterator[Tuple[str, os.stat_result]]:
     ahead = ["/"]
     while ahead:
         for entry in os.scandir(ahead.pop()):
-            if entry.path not in passed_over:
+            if entry.path not in skipped:
                 status = entry.stat(follow_symlinks=False)
                 yield entry.path, status
                 if stat.S_ISDIR(status.st_mode):

@@ -48,7 +48,7 @@ class LoadResult:
 class Loader:
     def __init__(self, tree: Tree, arch: str, env: Mapping[str, str], who: Identity) -> None:
         self.tree, self.arch, self.who = tree, arch, who
-        self.library_path = [each for each in re.split("[:;]", env.get("LD_LIBRARY_PATH", "")) if each[:1] == "/"]
+        self.library_path = [path for path in re.split("[:;]", env.get("LD_LIBRARY_PATH", "")) if path[:1] == "/"]
         self.preloads = re.findall(r"[^\s:]+", f"{env.get('LD_PRELOAD', '')} {tree.text('/etc/ld.so.preload')}")
         triplet = f"{MACHINES.get(arch, arch)}-linux-gnu"
         multiarch = [f"/lib/{triplet}", f"/usr/lib/{triplet}"]
@@ -59,7 +59,7 @@ class Loader:
 
     @cached_property
     def cache(self) -> dict[str, list[str]]:
-        """ld.so.cache. The loader never reads ld.so.conf, so a folder counts only once ldconfig has run."""
+        """Parse ld.so.cache. The loader never reads ld.so.conf, so a folder counts only once ldconfig has run."""
         data = self.tree.index.texts.get(self.tree.real("/etc/ld.so.cache"), b"")
         data = data[max(data.find(_CACHE_MAGIC), 0) :]
         found: dict[str, list[str]] = {}
@@ -75,11 +75,11 @@ class Loader:
         return bool(elf and elf.arch == self.arch and not elf.damage and not self.tree.barrier(self.who, path))
 
     def own_folders(self, search: str, origin: str) -> tuple[str, ...]:
-        folders = (re.sub(r"\$ORIGIN\b|\$\{ORIGIN\}", lambda _: origin, each) for each in search.split(":"))
+        folders = (re.sub(r"\$ORIGIN\b|\$\{ORIGIN\}", lambda _: origin, folder) for folder in search.split(":"))
         return tuple(folder for folder in folders if folder.startswith("/"))
 
     def candidates(self, name: str, by: Loaded | None = None) -> Iterator[str]:
-        """Every path that is tried, in order."""
+        """Yield every path that is tried, in order."""
         if "/" in name:
             yield from self.own_folders(name, by.origin if by else "/")
             return
@@ -98,16 +98,16 @@ class Loader:
         return self._exports[path]
 
     def undefined(self, names: Iterable[str], among: Iterable[str]) -> list[str]:
-        """The names that none of those libraries defines."""
+        """Return the names that none of those libraries defines."""
         return _not_exported(names, map(self.exports, among))
 
     def defined_nowhere(self, names: Iterable[str]) -> list[str]:
-        """In no file of the whole image. Those files' symbols are too many to keep."""
+        """Return the names that no file of the image defines. All files' symbols are too many to keep."""
         return _not_exported(names, (elf.exported() for elf in self.tree.index.elf_files.values()))
 
 
 def _not_exported(names: Iterable[str], exports: Iterator[set[int]]) -> list[str]:
-    """It asks for no more libraries' exports than it needs."""
+    """Return the names that are in none of the sets, reading no more of those than needed."""
     wanted = {symbol_hash(name): name for name in names}
     left = set(wanted)
     while left and (defined := next(exports, None)) is not None:
@@ -136,9 +136,9 @@ class Process:
         return twin
 
     def assume_loaded(self, outcome: LoadResult) -> None:
-        for each in outcome.objects.values():
-            self.names.setdefault(each.path, each)
-            self.names.setdefault(each.elf.soname or each.path, each)
+        for loaded in outcome.objects.values():
+            self.names.setdefault(loaded.path, loaded)
+            self.names.setdefault(loaded.elf.soname or loaded.path, loaded)
 
     def _admit(self, path: str, inherited: tuple[str, ...], elf: Elf | None = None) -> Loaded:
         real, origin = self.loader.tree.real(path), posixpath.dirname(path)
@@ -150,7 +150,7 @@ class Process:
         return self.names[real]
 
     def load(self, path: str, instead: Elf | None = None) -> LoadResult:
-        """As dlopen would; with `instead`, as if that file stood at the path. A failed load leaves nothing behind."""
+        """Load as dlopen would, leaving nothing behind on failure. With `instead`, as if that file were there."""
         before, outcome = dict(self.names), LoadResult()
         root = self._admit(path, self.rpath, instead)
         outcome.objects[root.path] = root
@@ -177,9 +177,7 @@ class Process:
         found = self.names[name] = self._admit(path, by.rpath)
         if posixpath.dirname(path) in loader.library_path:
             # What would have been taken but for LD_LIBRARY_PATH: the library's own copy, or the system's.
-            others = (
-                each for each in loader.candidates(name, by) if posixpath.dirname(each) not in loader.library_path
-            )
+            others = (at for at in loader.candidates(name, by) if posixpath.dirname(at) not in loader.library_path)
             meant = loader.tree.real(next(filter(loader.usable, others), "")) if "/" not in name else ""
             if meant in loader.tree.index.elf_files and loader.tree.index.elf_files[meant] != found.elf:
                 outcome.shadows.append(Shadow(by.path, name, found.path, meant))

@@ -42,15 +42,8 @@ def _debs(files: ImageFiles) -> Iterator[InstalledPackage]:
         name, version = fields.get("Package"), fields.get("Version")
         if name and version and not fields.get("Status", "").endswith(("not-installed", "config-files")):
             source, _, source_version = fields.get("Source", name).partition(" ")
-            yield InstalledPackage(
-                kind="deb",
-                name=name,
-                version=version,
-                location=_DPKG_STATUS,
-                arch=fields.get("Architecture", ""),
-                source_name=source,
-                source_version=source_version.strip("() ") or version,
-            )
+            package = InstalledPackage("deb", name, version, _DPKG_STATUS, fields.get("Architecture", ""))
+            yield package._replace(source_name=source, source_version=source_version.strip("() ") or version)
 
 
 def _rpms(files: ImageFiles) -> Iterator[InstalledPackage]:
@@ -58,37 +51,30 @@ def _rpms(files: ImageFiles) -> Iterator[InstalledPackage]:
     try:
         packages = rpm_packages(path, files.copy_of(path)) if path else []
     except DamagedDatabase as error:
-        warn(str(error))
+        warn(error.what)
         return
-    for each in packages:
-        source = re.fullmatch(r"(.+)-([^-]+-[^-]+)\.(?:no)?src\.rpm", each.source_rpm)
-        yield InstalledPackage(
-            kind="rpm",
-            name=each.name,
-            version=each.version,
-            location=path,
-            arch=each.arch,
-            source_name=source[1] if source else "",
-            source_version=source[2] if source else "",
-        )
+    for rpm in packages:
+        found = re.fullmatch(r"(.+)-([^-]+-[^-]+)\.(?:no)?src\.rpm", rpm.source_rpm)
+        source, version = found.groups() if found else ("", "")
+        yield InstalledPackage("rpm", rpm.name, rpm.version, path, rpm.arch, source_name=source, source_version=version)
 
 
 def conda_packages(tree: Tree) -> Iterator[InstalledPackage]:
-    """Of every environment."""
+    """Yield the packages of every conda environment."""
     for path in tree.nodes:
         if found := _CONDA_RECORD.search(path):
             yield InstalledPackage("conda", found[1], found[2], path, build=found[3])
 
 
 def python_packages(tree: Tree) -> Iterator[InstalledPackage]:
-    """Of every interpreter, with the copies that one package bundles of another."""
+    """Yield the distributions of every interpreter, with the copies that one package bundles of another."""
     for path in tree.nodes:
-        if path.endswith((".dist-info", ".egg-info", ".egg/EGG-INFO")) and (each := read_distribution(tree, path)):
-            yield InstalledPackage("pypi", each.name, each.version, path)
+        if path.endswith((".dist-info", ".egg-info", ".egg/EGG-INFO")) and (found := read_distribution(tree, path)):
+            yield InstalledPackage("pypi", found.name, found.version, path)
 
 
 def python_releases(files: ImageFiles) -> Iterator[InstalledPackage]:
-    """Interpreters that no package manager installed, by their headers."""
+    """Find the interpreters that no package manager installed, by their headers."""
     for path in files.nodes:
         found = re.fullmatch(r"(.*)/include/python\d[\w.]*/patchlevel\.h", path)
         # /usr is the OS's. conda keeps `conda-meta` in an environment, and `info` in a package that it has unpacked.

@@ -42,14 +42,14 @@ def on_path(tree: Tree, env: Mapping[str, str], name: str) -> str:
 
 
 def interpreters(tree: Tree, env: Mapping[str, str]) -> list[str]:
-    """Those that a command finds, then those that only a shell's set-up would."""
+    """List the Pythons on PATH, then those that only a shell's set-up would find."""
     found = [on_path(tree, env, name) for name in ("python", "python3")]
     found += [path for folder in _OFF_PATH for path in tree.glob(f"{folder}/python3")]
     return [path for path in dict.fromkeys(found) if path and tree.elf(path)]
 
 
 def read_distribution(tree: Tree, info: str) -> Distribution | None:
-    """`info` is a .dist-info or .egg-info."""
+    """Read a .dist-info or an .egg-info."""
     text = tree.text(f"{info}/METADATA") or tree.text(f"{info}/PKG-INFO") or tree.text(info)
     fields = re.findall(r"(?m)^([\w-]+): *(.*)", text.encode(errors="replace").decode())
     if not (name := canonicalize_name(dict(fields).get("Name", ""))):
@@ -90,7 +90,7 @@ class PythonInstall:
 
     @cached_property
     def distributions(self) -> dict[str, Distribution]:
-        """The first of each name on the search path."""
+        """Return the first distribution of each name on the search path."""
         found: dict[str, Distribution] = {}
         for info in (path for folder in self.path for path in self.tree.glob(f"{folder}/*.*-info")):
             if distribution := read_distribution(self.tree, info):
@@ -99,17 +99,17 @@ class PythonInstall:
 
     @cached_property
     def recorded(self) -> dict[str, dict[str, RecordedFile]]:
-        """Each distribution's modules and libraries by their paths, as it installed them."""
+        """Return each distribution's modules and libraries by their paths, as it installed them."""
         found: dict[str, dict[str, RecordedFile]] = {}
-        for name, each in self.distributions.items():
-            site = posixpath.dirname(each.location)
-            rows = _RECORD_ROW.findall(self.tree.text(f"{each.location}/RECORD"))
+        for name, distribution in self.distributions.items():
+            site = posixpath.dirname(distribution.location)
+            rows = _RECORD_ROW.findall(self.tree.text(f"{distribution.location}/RECORD"))
             found[name] = {f"{site}/{path}": RecordedFile(digest, int(size)) for path, digest, size in rows}
         return found
 
     @cached_property
-    def modules(self) -> list[Module]:
-        """Files that `import` would hand to the loader, whatever their architecture."""
+    def modules(self) -> dict[str, Module]:
+        """Return the files that `import` would hand to the loader, whatever their architecture, by path."""
         found: dict[str, Module] = {}
         dynload = self.standard and self.tree.real(f"{self.standard}/lib-dynload")
         tag = "cpython-" + self.version.replace(".", "")
@@ -122,4 +122,4 @@ class PythonInstall:
                     continue
                 if elf.damage or not elf.shared or symbol_hash(f"PyInit_{posixpath.basename(name)}") in elf.exported():
                     found.setdefault(path, Module(path, name.replace("/", "."), folder == dynload))
-        return list(found.values())
+        return found

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from envbuild.errors import Failed
 from envbuild.image.tree import Tree
 from envbuild.messages import msg
 
@@ -27,22 +28,23 @@ class RpmPackage(NamedTuple):
     source_rpm: str  # the file's name
 
 
-class DamagedDatabase(Exception):
+class DamagedDatabase(Failed):
     pass
 
 
 def database_path(tree: Tree) -> str:
-    """Empty if the image has none."""
+    """Return the path of the RPM database, if the image has one."""
     return next((path for folder in _FOLDERS for name in _READERS if (path := tree.real(f"{folder}/{name}"))), "")
 
 
 def rpm_packages(name: str, file: Path) -> list[RpmPackage]:
-    """`name` is the file's own, which tells its format."""
+    """Read a copy of the database. `name` is its path in the image, which tells its format."""
     try:
         packages = [_package(header) for header in _READERS[name.rpartition("/")[2]](file)]
     except (struct.error, sqlite3.Error, LookupError, ValueError) as error:
-        raise DamagedDatabase(msg("{0} cannot be read: {1}", name, error)) from None
-    return [each for each in packages if each.name != "gpg-pubkey"]
+        what = msg("{0} cannot be read: {1}", name, error.args[0])
+        raise DamagedDatabase("file-damaged", what, msg("run `rpm --rebuilddb` in the image")) from None
+    return [package for package in packages if package.name != "gpg-pubkey"]
 
 
 def _package(header: bytes) -> RpmPackage:
@@ -54,9 +56,9 @@ def _package(header: bytes) -> RpmPackage:
         kind, place, number = tags.get(tag, (0, 0, 0))
         if kind == _INT32:
             return list(map(str, struct.unpack_from(f">{number}I", data, place)))
-        return [each.decode(errors="replace") for each in data[place:].split(b"\0", number)[:number]]
+        return [text.decode(errors="replace") for text in data[place:].split(b"\0", number)[:number]]
 
-    epoch = "".join(f"{each}:" for each in values(_EPOCH) if each != "0")
+    epoch = "".join(f"{number}:" for number in values(_EPOCH) if number != "0")
     needs = zip(values(_REQUIRES), values(_REQUIRE_FLAGS), strict=True)
     requires = [name for name, flags in needs if not int(flags) & _WHILE_INSTALLING]
     version = f"{epoch}{values(_VERSION)[0]}-{values(_RELEASE)[0]}"
@@ -70,11 +72,11 @@ def _from_sqlite(file: Path) -> Iterator[bytes]:
 
 
 def _from_ndb(file: Path) -> Iterator[bytes]:
-    """Pages of slots come first. Each slot names a package's blocks of 16 bytes, which start with their length."""
+    """Yield the headers. Slots come first; each names a package's 16-byte blocks, which start with their length."""
     data = file.read_bytes()
     magic, slot_pages = struct.unpack_from("<4s8xI", data)
     if magic != b"RpmP":
-        raise ValueError(msg("it is no ndb file"))
+        raise ValueError(msg("it is not an ndb file"))
     for number, block in struct.iter_unpack("<4xII4x", data[32 : 4096 * slot_pages]):
         if number:
             (length,) = struct.unpack_from("<12xI", data, 16 * block)
@@ -82,11 +84,11 @@ def _from_ndb(file: Path) -> Iterator[bytes]:
 
 
 def _from_berkeley(file: Path) -> Iterator[bytes]:
-    """A hash page lists keys and values in turn. A header too large for it lies in a chain of pages."""
+    """Yield the headers. A hash page lists keys and values in turn; a large value lies in a chain of pages."""
     data = file.read_bytes()
     magic, size = struct.unpack_from("<12xI4xI", data)
     if magic != 0x061561:
-        raise ValueError(msg("it is no hash file of Berkeley DB"))
+        raise ValueError(msg("it is not a Berkeley DB hash file"))
     pages = [data[start : start + size] for start in range(0, len(data), size)]
     for page in (page for page in pages if page[25] in _HASH_PAGES):
         places = struct.unpack_from(f"<{struct.unpack_from('<H', page, 20)[0]}H", page, _PAGE_HEADER)

@@ -70,12 +70,12 @@ class _Forward:
 
 
 def members(stream: IO[bytes]) -> Iterator[tuple[str, tarfile.TarInfo, IO[bytes]]]:
-    """Each member's whole path and header, and the stream, which stands at the start of its content."""
+    """Yield each member's absolute path and header, and the stream, which stands at the start of its content."""
     forward = cast(IO[bytes], _Forward(stream))
     with tarfile.open(fileobj=forward, mode="r:", errors="backslashreplace") as tar:
         while member := tar.next():
             tar.members.clear()  # type: ignore[attr-defined]
-            yield _whole(member.name), member, forward
+            yield _absolute(member.name), member, forward
 
 
 def copy_bytes(source: IO[bytes], destination: IO[bytes], size: int) -> None:
@@ -84,16 +84,16 @@ def copy_bytes(source: IO[bytes], destination: IO[bytes], size: int) -> None:
         size -= len(chunk)
 
 
-def _whole(name: str) -> str:
+def _absolute(name: str) -> str:
     return posixpath.normpath("/" + name.lstrip("/"))
 
 
 def scan(stream: IO[bytes], spool: IO[bytes], with_parents: bool = True) -> FileIndex:
-    """`spool` is the only thing written: it holds one large ELF file at a time."""
+    """Index a tar stream. `spool` is the only thing written: it holds one large ELF file at a time."""
     index, kept = FileIndex({"/": FileNode(FOLDER)}), 0
     for path, member, content in members(stream):
         if member.islnk():
-            _share(index, path, _whole(member.linkname))
+            _add_hard_link(index, path, _absolute(member.linkname))
             continue
         kind = FILE if member.isfile() else FOLDER if member.isdir() else LINK if member.issym() else OTHER
         index.nodes[path] = FileNode(kind, member.mode & 0o7777, member.uid, member.gid, member.size, member.linkname)
@@ -129,7 +129,7 @@ def scan(stream: IO[bytes], spool: IO[bytes], with_parents: bool = True) -> File
 
 
 def laid_over(earlier: FileIndex, changed: FileIndex, gone: Collection[str]) -> FileIndex:
-    """`earlier` is used up."""
+    """Apply the changes to `earlier`, in place, and return it."""
     outdated = {*gone, *changed.nodes} - {"/"}
     names_by_file: dict[str, list[str]] = {}
     for path, first in earlier.hard_links.items():
@@ -144,8 +144,8 @@ def laid_over(earlier: FileIndex, changed: FileIndex, gone: Collection[str]) -> 
     return earlier
 
 
-def _share(index: FileIndex, path: str, first: str) -> None:
-    """A hard link."""
+def _add_hard_link(index: FileIndex, path: str, first: str) -> None:
+    """Record `path` as a hard link to `first`."""
     for table in msgspec.structs.astuple(index):
         if first in table:
             table[path] = table[first]

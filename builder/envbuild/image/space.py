@@ -20,14 +20,14 @@ class Share(Data):
 
 
 def file_sizes(tree: Tree) -> dict[str, int]:
-    """A file with several names counts once."""
+    """Return each file's size. A file with several names counts once."""
     return {
         path: node.size for path, node in tree.nodes.items() if node.kind == FILE and path not in tree.index.hard_links
     }
 
 
 def by_folder(sizes: dict[str, int]) -> Counter[str]:
-    """Each Python package is a folder of its own here, however deep it lies."""
+    """Sum the sizes by folder. Each Python package counts as one, however deep it lies."""
     found: Counter[str] = Counter()
     for path, size in sizes.items():
         package = _IN_PACKAGES.match(path)

@@ -22,12 +22,13 @@ class Identity(NamedTuple):
     home: str = "/"
 
 
-def is_below(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(folder.rstrip("/") + "/")
+def is_below(path: str, *folders: str) -> bool:
+    """Tell whether a path is one of the folders, or lies in one."""
+    return any(f"{path}/".startswith(folder.rstrip("/") + "/") for folder in folders)
 
 
 def parents(path: str) -> list[str]:
-    """From the top down, without the root."""
+    """List the folders above a path, from the top down, without the root."""
     parts = path.split("/")
     return ["/".join(parts[:end]) for end in range(2, len(parts))]
 
@@ -39,7 +40,7 @@ class Tree:
         self._real: dict[str, str] = {}
 
     def real(self, path: str) -> str:
-        """With every link followed, as inside the image. Empty if it leads nowhere."""
+        """Follow every link, as inside the image. The result is empty if it leads nowhere."""
         if path not in self._real:
             self._real[path] = self._follow(path)
         return self._real[path]
@@ -64,16 +65,16 @@ class Tree:
         return self.nodes.get(self.real(path))
 
     def names_beside(self, path: str) -> list[str]:
-        """All hard links to that file in its own folder, itself among them. One elsewhere is another installation's."""
+        """List a file's hard links in its own folder, itself among them. One elsewhere is another installation's."""
         links, folder = self.index.hard_links, posixpath.dirname(path)
         beside = (posixpath.join(folder, name) for name in self.names_in(folder))
-        return [each for each in beside if links.get(each, each) == links.get(path, path)]
+        return [other for other in beside if links.get(other, other) == links.get(path, path)]
 
     def elf(self, path: str) -> Elf | None:
         return self.index.elf_files.get(self.real(path))
 
     def text(self, path: str) -> str:
-        """Of the small files that a scan keeps."""
+        """Return the text of a file, if it is one of the small ones that a scan keeps."""
         return self.index.texts.get(self.real(path), b"").decode(errors="surrogateescape")
 
     @cached_property
@@ -88,7 +89,7 @@ class Tree:
         return self._children.get(self.real(folder), [])
 
     def glob(self, pattern: str) -> list[str]:
-        """Paths that exist, as spelt and not as resolved."""
+        """List the matching paths that exist, as spelt and not as resolved."""
         found = [""]
         for part in filter(None, pattern.split("/")):
             if re.search(r"[*?[]", part):
@@ -98,7 +99,7 @@ class Tree:
         return [path for path in found if path and self.real(path)]
 
     def walk(self, folder: str) -> Iterator[str]:
-        """Everything below it, without following further links."""
+        """Yield everything below a folder, without following further links."""
         ahead = [self.real(folder)] if self.real(folder) else []
         while ahead:
             top = ahead.pop()
@@ -108,9 +109,9 @@ class Tree:
                     ahead.append(path)
 
     def barrier(self, who: Identity, path: str, rights: int = READ) -> str:
-        """The first thing on the way to an existing path whose mode keeps that user out. Empty if none does."""
+        """Return the first thing on the way to an existing path whose mode keeps that user out, if any does."""
         real = self.real(path)
-        for step, wanted in (*((each, ENTER) for each in parents(real)), (real, rights)) if who.uid else ():
+        for step, wanted in (*((folder, ENTER) for folder in parents(real)), (real, rights)) if who.uid else ():
             node = self.nodes[step]
             shift = 6 if node.uid == who.uid else 3 if node.gid in who.groups else 0
             if node.mode >> shift & wanted != wanted:
@@ -118,22 +119,22 @@ class Tree:
         return ""
 
     def can_write_in(self, who: Identity, folder: str) -> bool:
-        """Or can make it, if it is not there."""
+        """Tell whether the user can write in a folder, or can make it if it is not there."""
         existing = next(path for path in (folder, *parents(folder)[::-1], "/") if self.real(path))
         return not self.barrier(who, existing, WRITE | ENTER)
 
     def table(self, path: str, width: int) -> list[list[str]]:
-        """The sound rows of /etc/passwd or /etc/group."""
+        """Return the well-formed rows of /etc/passwd or /etc/group."""
         rows = (line.split(":") for line in self.text(path).splitlines())
         return [row for row in rows if len(row) >= width and row[2].isdecimal()]
 
     def identity(self, spec: str) -> Identity:
-        """Who an engine starts for that USER. A name with no entry has uid -1."""
+        """Return who an engine starts for that USER. A name with no entry has uid -1."""
         user, _, group = (spec or "0").partition(":")
         groups = self.table("/etc/group", 4)
         row = next((row for row in self.table("/etc/passwd", 7) if user in (row[0], row[2])), None)
         if not row:
             row = ["", "", user if user.isdecimal() else "-1", "0", "", "/"]
-        gid = next((each[2] for each in groups if each[0] == group), group or row[3])
-        more = [] if group or not row[0] else [int(each[2]) for each in groups if row[0] in each[3].split(",")]
+        gid = next((entry[2] for entry in groups if entry[0] == group), group or row[3])
+        more = [] if group or not row[0] else [int(entry[2]) for entry in groups if row[0] in entry[3].split(",")]
         return Identity(int(row[2]), (int(gid) if gid.isdecimal() else -1, *more), row[0], row[5] or "/")

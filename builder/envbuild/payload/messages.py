@@ -16,7 +16,7 @@ class Message(str):
     def __new__(cls, template: str, arguments: Mapping[str, object]) -> "Message":
         texts = {name: value if isinstance(value, Message) else str(value) for name, value in arguments.items()}
         message = super().__new__(cls, filled(template, texts))
-        message.template, message.arguments = template, texts
+        message.template, message.arguments = str(template), texts
         return message
 
     def __getnewargs__(self) -> Tuple[str, Mapping[str, str]]:  # type: ignore[override]

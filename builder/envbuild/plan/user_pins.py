@@ -61,13 +61,13 @@ def conda_pins(recipe: Recipe, start: Position) -> Iterator[UserPin]:
             yield UserPin(canonicalize_name(requirement.name), requirement, position_of(spec, start))
 
 
-def applies(requirement: Requirement, python: str, arch: str) -> bool:
+def applies(requirement: Requirement, python: str, arch: str, extra: str = "") -> bool:
     """False too where its marker asks for what is not known yet."""
     if not requirement.marker:
         return True
-    environment = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
+    environment = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": extra}
     environment |= {
-        "platform_machine": MACHINES[arch],
+        "platform_machine": MACHINES.get(arch, ""),
         "python_version": line_of(python),
         "python_full_version": python,
     }

@@ -1,9 +1,12 @@
 """Compatibility as data: what is picked, what is known to be bad, and what is merely unknown."""
 
+import re
+
 import pytest
 
 from envbuild.catalog.frameworks import framework_names
 from envbuild.catalog.stacks import load_stack, stack_names
+from envbuild.errors import RecipeError
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from support.plans import plan_of, refusal
@@ -71,8 +74,8 @@ def test_a_framework_brings_its_python_and_pins(project):
         (
             "stack: {name: ascend, version: 8.1.RC1}\nframework: {name: torch, version: 2.9}",
             "torch 2.9 does not work with ascend 8.1.RC1\n"
-            "  ascend 8.1.RC1 goes with torch 2.1.0, 2.3.1, 2.4.0, 2.5.1; "
-            "torch 2.9.0 goes with ascend 8.5.0, 8.5.1, 9.0.0",
+            "  ascend 8.1.RC1 goes with torch 2.1.0, 2.3.1, 2.4.0, 2.5.1\n"
+            "  torch 2.9.0 goes with ascend 8.5.0, 8.5.1, 9.0.0",
         ),
         (
             "stack: {name: rocm, version: 6.2}\nframework: {name: tf, version: 1.15}",
@@ -117,6 +120,20 @@ def test_known_bad_names_both_sides_and_what_works(project, content, said):
 def test_unknown_is_a_warning(project, content, warning):
     project.write("recipes/r.yaml", content)
     assert warning in project.run("render", "r").stderr
+
+
+def test_the_compatibility_error_is_whole_sentences_in_chinese(project):
+    project.write("recipes/r.yaml", "stack: {name: ascend, version: 8.0.0}\nframework: {name: torch, version: 2.9.0}")
+    what, *fixes = project.run("render", "r", status=2, env={"ENVBUILD_LANG": "zh"}).stderr.splitlines()
+    assert what.endswith("torch 2.9.0 不能与 ascend 8.0.0 一起使用")
+    sentences = [re.fullmatch(r"  (\w+ [\d.]+) 与 (\w+) [\w., ]+ 配套", fix, re.ASCII).groups() for fix in fixes]
+    assert sentences == [("ascend 8.0.0", "torch"), ("torch 2.9.0", "ascend")]
+
+
+def test_a_release_after_the_date_has_its_own_code(project):
+    with pytest.raises(RecipeError) as raised:
+        plan_of(project, "framework: {name: torch, version: 2.7.1}\nas_of: 2021-01-01")
+    assert [problem.code for problem in raised.value.problems] == ["released-after-as-of"]
 
 
 def test_a_project_extends_and_overrides_the_tables(project):

@@ -31,6 +31,11 @@ def test_every_row_can_match_and_has_a_fix_to_paste():
     assert all(ast.parse(code).body for code in table.exercises.values())
 
 
+def test_a_tables_prose_is_its_own_template():
+    need = load_needs().needs[0]
+    assert need.without.template == need.without
+
+
 @pytest.mark.parametrize(("version", "count"), [("2.2.1", 1), ("2.2.2", 0)])
 def test_a_row_holds_for_its_versions(version, count):
     assert len(list(facts_about({"pandas": version}, load_needs().needs))) == count

@@ -12,6 +12,7 @@ from envbuild.checks.results import Standing, record_run
 from envbuild.checks.waivers import with_waivers
 from envbuild.errors import Failed
 from envbuild.fetch.store import Store
+from envbuild.messages import msg
 from envbuild.payload.evidence import about, check
 from envbuild.payload.smoke import MARKER
 from envbuild.recipe.model import Waiver
@@ -22,7 +23,8 @@ def waiver(name, subject=""):
 
 
 def links(*subjects):
-    return verdict("links", [Fault(True, f"{subject} is broken", "mend it", subject) for subject in subjects], "")
+    faults = [Fault("broken", msg("{0} is broken", subject), msg("mend it"), subject) for subject in subjects]
+    return verdict("links", faults, msg(""))
 
 
 @pytest.mark.parametrize(

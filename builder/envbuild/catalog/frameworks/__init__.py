@@ -76,20 +76,19 @@ def framework_folder(name: str) -> Path:
 
 
 def find_framework(typed_name: str) -> str | None:
-    wanted = typed_name.lower()
-    if wanted in framework_names():
+    if (wanted := typed_name.lower()) in framework_names():
         return wanted
     return next((name for name in framework_names() if wanted in load_framework(name).aliases), None)
 
 
 def load_framework(name: str, project: Path | None = None) -> Framework:
-    """A framework's table, with its `published.yaml` and the project's `compat/NAME.yaml` laid over it."""
+    """Load a framework's table, with its `published.yaml` and the project's `compat/NAME.yaml` laid over it."""
     own = project and project / "compat" / f"{name}.yaml"
     return load_table(_ROOT / name / "data.yaml", Framework, _ROOT / name / "published.yaml", own)
 
 
 def loopback_env() -> dict[str, str]:
-    """Of every framework, since a job may use any that its image holds."""
+    """Merge the variables of every framework, since a job may use any that its image holds."""
     return {key: value for name in framework_names() for key, value in load_framework(name).loopback_env.items()}
 
 
@@ -107,10 +106,10 @@ def with_framework(expect: Expectation, name: str) -> Expectation:
 
 
 def framework_providing(distribution: str) -> str:
-    """Empty if it is no build of a framework."""
+    """Return the framework that a distribution is a build of, if any."""
     return next((name for name in framework_names() if distribution in load_framework(name).distributions), "")
 
 
 def release_in_conda(distribution: str, version: str) -> str:
-    """conda-forge adds its build number to some frameworks' versions, as a post-release that no `==` pin allows."""
+    """Strip the build number that conda-forge adds to some frameworks as a post-release, which no `==` pin allows."""
     return version.partition(".post")[0] if framework_providing(distribution) else version

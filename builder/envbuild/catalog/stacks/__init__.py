@@ -24,27 +24,26 @@ def stack_folder(name: str) -> Path:
 
 
 def twin_folder(name: str, flavour: str) -> Path:
-    """Of the modules that stand in for the stack's adapter in a CPU twin. Most stacks have none."""
+    """Return the folder of the modules that stand in for the stack's adapter in a CPU twin. Most stacks have none."""
     return _ROOT / name / "twin" / flavour
 
 
 def find_stack(typed_name: str) -> str | None:
-    """The stack's own name for any spelling or alias of it."""
-    wanted = typed_name.lower()
-    if wanted in stack_names():
+    """Return the stack's own name for any spelling or alias of it."""
+    if (wanted := typed_name.lower()) in stack_names():
         return wanted
     return next((name for name in stack_names() if wanted in load_stack(name).aliases), None)
 
 
 def load_stack(name: str, project: Path | None = None) -> Stack:
-    """With its `published.yaml`, each framework's `stacks/NAME.yaml` and the project's `compat/NAME.yaml`."""
-    of_frameworks = [framework_folder(each) / "stacks" / f"{name}.yaml" for each in framework_names()]
+    """Load a stack with its `published.yaml`, each framework's `stacks/NAME.yaml` and the project's `compat/`."""
+    of_frameworks = [framework_folder(framework) / "stacks" / f"{name}.yaml" for framework in framework_names()]
     own = project and project / "compat" / f"{name}.yaml"
     return load_table(_ROOT / name / "data.yaml", Stack, _ROOT / name / "published.yaml", *of_frameworks, own)
 
 
 def stack_modules(module: str) -> list[str]:
-    """That module of each stack that has one, by its whole name."""
+    """Return the dotted name of that module, for each stack that has one."""
     return [f"{__name__}.{name}.{module}" for name in stack_names() if (_ROOT / name / f"{module}.py").exists()]
 
 
@@ -56,7 +55,7 @@ def contribute(name: str, selection: StackSelection) -> Contribution:
 
 
 def wheels_of_others(own: str, requirements: Sequence[str] = ()) -> tuple[str, ...]:
-    """Globs of the distributions that serve only another stack's cards, unless one of the requirements means them."""
+    """Return globs of the distributions that serve only another stack's cards, unless a requirement means them."""
     others = [load_stack(name) for name in stack_names() if name != own]
     return tuple(
         glob

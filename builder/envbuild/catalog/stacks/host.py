@@ -3,15 +3,14 @@
 import os
 import re
 import subprocess
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec.structs import asdict
 
 from envbuild.arch import host_root
-from envbuild.catalog.stacks.model import Host, Release
+from envbuild.catalog.stacks.model import Host, HostQuery, Release
 from envbuild.errors import InputError
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.payload.cards import WSL_GPU, find_device_files, visible_cards
 
 
@@ -27,7 +26,7 @@ class Cards(NamedTuple):
 
 
 def find_cards(host: Host, wanted: tuple[int, ...] = ()) -> Cards:
-    """The `wanted` ones, or else those that the visible-devices variables leave."""
+    """Find the `wanted` cards, or else those that the visible-devices variables leave."""
     root = host_root()
 
     def existing(*patterns: str) -> list[str]:
@@ -36,12 +35,8 @@ def find_cards(host: Host, wanted: tuple[int, ...] = ()) -> Cards:
     search = asdict(host.card_search)
     cards = find_device_files(search, str(root))
     if absent := sorted(set(wanted) - set(cards)):
-        found = ", ".join(map(str, sorted(cards))) or "none"
-        raise InputError(
-            "TODO",
-            msg("this machine has no card {0} for this image's stack", absent[0]),
-            msg("cards found: {0}", found),
-        )
+        fix = msg("cards found: {0}", ", ".join(map(str, sorted(cards))) or msg("none"))
+        raise InputError("no-card", msg("this machine has no card {0} for this image's stack", absent[0]), fix)
     numbers = wanted or tuple(visible_cards(cards, search, os.environ))
     if not numbers:
         return Cards()
@@ -51,7 +46,7 @@ def find_cards(host: Host, wanted: tuple[int, ...] = ()) -> Cards:
     devices = [*(cards[number].path for number in numbers), *existing(*host.control, *host.optional)]
     return Cards(
         numbers=numbers,
-        driver=_driver_version(host, root),
+        driver=next(iter(read_from_host(host.driver)), "") if host.driver else "",
         toolkit_device=host.toolkit_device,
         devices=tuple((str(root / path[1:]), path) for path in devices),
         mounts=tuple((str(root / path[1:]), path) for path in existing(*host.mounts)),
@@ -59,38 +54,33 @@ def find_cards(host: Host, wanted: tuple[int, ...] = ()) -> Cards:
     )
 
 
-def _driver_version(host: Host, root: Path) -> str:
-    if not (driver := host.driver):
-        return ""
+def read_from_host(query: HostQuery) -> list[str]:
+    """Return all that the query's pattern captures, or nothing if this machine cannot answer."""
     try:
-        if driver.file:
-            text = (root / driver.file[1:]).read_text(errors="replace")
+        if query.file:
+            text = "\n".join(path.read_text(errors="replace") for path in host_root().glob(query.file[1:]))
         else:
-            text = subprocess.run(driver.command, capture_output=True, text=True, timeout=20).stdout
+            text = subprocess.run(query.command, capture_output=True, text=True, timeout=20).stdout
     except (OSError, subprocess.TimeoutExpired):
-        return ""
-    match = re.search(driver.pattern, text)
-    return match[1] if match else ""
+        return []
+    return re.findall(query.pattern, text)
 
 
-def judge_driver(found: str, release: Release | None) -> tuple[Literal["pass", "warn", "fail", "skip"], str]:
-    """A check's status, and why."""
+def judge_driver(found: str, release: Release | None) -> tuple[Literal["pass", "warn", "fail", "skip"], Message]:
+    """Compare the driver's version with the release's. Return a check's status, and why."""
     if not found:
         return "skip", msg("the driver's version could not be read")
     if not release or not (release.driver or release.driver_minimum):
         return "skip", msg("driver {0}; no requirement is known for this release", found)
-    if release.driver_minimum and _order(found) < _order(release.driver_minimum):
-        return "fail", msg(
-            "driver {0} is older than {1}, which {2} needs", found, release.driver_minimum, release.version
-        )
-    if release.driver and _order(found) < _order(release.driver):
-        return "warn", msg(
-            "driver {0} is older than {1}, which the vendor pairs with {2}", found, release.driver, release.version
-        )
-    return "pass", msg("driver {0} suits {1}", found, release.version)
+    version, least, paired = release.version, release.driver_minimum, release.driver
+    if _order(found) < _order(least):
+        return "fail", msg("driver {0} is older than {1}, which {2} needs", found, least, version)
+    if _order(found) < _order(paired):
+        return "warn", msg("driver {0} is older than {1}, which the vendor pairs with {2}", found, paired, version)
+    return "pass", msg("driver {0} suits {1}", found, version)
 
 
 def _order(version: str) -> list[int]:
-    """A release candidate (25.0.RC1) comes before the numbered releases of its line (25.0.0)."""
+    """Make a sort key, in which a release candidate (25.0.RC1) precedes the releases of its line (25.0.0)."""
     numbers = re.findall(r"(rc)?(\d+)", version.lower())
     return [int(number) - 1000 if rc else int(number) for rc, number in numbers]

@@ -7,6 +7,7 @@ from envbuild.catalog.contribution import Base, FileInput, PublishedZip
 from envbuild.catalog.expectation import CardSearch, Probe, Trial
 from envbuild.catalog.frameworks import FrameworkBuild
 from envbuild.datafiles import Data
+from envbuild.messages import Message
 from envbuild.payload.cards import WSL_GPU
 from envbuild.recipe.model import Index
 
@@ -84,13 +85,15 @@ class Chip(Data):
 class OptionalPart(Data):
     """The stack's `steps.py` installs it."""
 
-    what: str
+    what: Message
     trials: tuple[Trial, ...] = ()
 
 
-class Driver(Data):
-    pattern: str  # captures the version
-    file: str = ""
+class HostQuery(Data):
+    """A fact about this machine, which a pattern captures from its files or from a command's output."""
+
+    pattern: str
+    file: str = ""  # a glob
     command: tuple[str, ...] = ()
 
 
@@ -109,7 +112,7 @@ class Host(Data):
     libraries: tuple[str, ...] = ()  # globs of what the driver supplies, so no image should
     symbols: str = ""  # a pattern for the names of the driver's functions
     no_card_errors: tuple[str, ...] = ()  # patterns of what Python packages raise for want of a card or a driver
-    driver: Driver | None = None
+    driver: HostQuery | None = None  # captures its version
     toolkit_device: str = ""  # a CDI name: the vendor's container toolkit passes the cards and the driver
     apptainer_option: str = ""  # that passes the driver in; without one, `mounts` are bound
     batch_resource: str = "gpu"  # the name that clusters commonly give these cards
@@ -118,7 +121,7 @@ class Host(Data):
 
     @property
     def device_files(self) -> tuple[str, ...]:
-        """Globs. A process that uses a card holds one of them open."""
+        """Return globs of the device files. A process that uses a card holds one of them open."""
         own = (self.cards.format(n="*"), *self.control) if self.cards else ()
         return (*own, WSL_GPU) if self.wsl_listing else own
 
@@ -147,11 +150,11 @@ class Signs(Data):
 
 
 class Stack(Data):
-    title: str
+    title: Message
     aliases: tuple[str, ...] = ()
     arch: tuple[str, ...] = ("amd64", "arm64")
-    licence: str = ""  # what must be accepted before its installers run
-    where_to_get: str = ""
+    licence: Message = Message("", {})  # what must be accepted before its installers run
+    where_to_get: Message = Message("", {})
     default_chip: str = ""
     chip_aliases: dict[str, str] = msgspec.field(default_factory=dict)
     chips: dict[str, Chip] = msgspec.field(default_factory=dict)  # none: chips are named by their architecture
@@ -176,6 +179,9 @@ class Stack(Data):
 
     def chip(self, name: str) -> Chip:
         return self.chips.get(name, Chip(compile_target="" if self.chips else name))
+
+    def flavour_of(self, pair: CompatRow) -> Flavour:
+        return self.flavours.get(pair.flavour or pair.framework, Flavour())
 
     def stub_folders(self, arch: str) -> tuple[str, ...]:
         return tuple(folder.replace("{machine}", MACHINES.get(arch, arch)) for folder in self.stubs)

@@ -30,7 +30,7 @@ def load_target(name: str) -> Target:
 
 def require_target(typed: str) -> Target:
     if typed.lower() not in target_names():
-        raise InputError("TODO", msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
+        raise InputError("unknown-name", msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
     return load_target(typed.lower())
 
 
@@ -40,7 +40,7 @@ def with_target(expect: Expectation, name: str) -> Expectation:
 
 
 def target_modules(module: str) -> list[str]:
-    """That module of each target that has one, by its whole name."""
+    """Return the dotted name of that module, for each target that has one."""
     return [f"{__name__}.{name}.{module}" for name in target_names() if (_ROOT / name / f"{module}.py").exists()]
 
 
@@ -50,5 +50,5 @@ def registries() -> list[RegistryRules]:
 
 
 def size_limits(name: str) -> list[SizeLimits]:
-    """The platform's own, and those of the registry that it pulls from."""
+    """Return the platform's own limits, and those of the registry that it pulls from."""
     return [load_target(name), *(registry for registry in registries() if name in registry.targets)]

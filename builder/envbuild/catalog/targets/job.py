@@ -51,7 +51,7 @@ class JobLayout(Data):
     console: dict[str, str] = msgspec.field(default_factory=dict)  # what to enter, by the name of the field
 
     def arguments(self, data: bool, output: bool) -> tuple[str, ...]:
-        """What the platform appends to the boot command."""
+        """Return what the platform appends to the boot command."""
         given = [(self.data_argument, self.data, data), (self.output_argument, self.output, output)]
         return tuple(f"{name}={folder}/" for name, folder, wanted in given if name and wanted)
 
@@ -62,14 +62,14 @@ def load_job_layout(target: str) -> JobLayout:
 
 
 def launch_names() -> dict[str, list[str]]:
-    """Of every target, since an image may run on a platform that it was not made for. The generic ones come last."""
+    """Merge every target's names, the generic ones last: an image may run on a platform that it was not made for."""
     layouts = map(load_job_layout, sorted(target_names(), key=lambda name: name == "generic"))
     tables = [msgspec.structs.asdict(layout.launch) for layout in layouts]
     return {key: list(dict.fromkeys(name for table in tables for name in table[key])) for key in tables[0]}
 
 
 def boot_stand_in(target: str, words: list[str], code_folder: str, read: Callable[[str], str]) -> list[str]:
-    """What to run in place of a boot command that needs the real platform, by the target's `boot.py`; or nothing."""
+    """Ask the target's `boot.py`, if any, what to run in place of a boot command that needs the real platform."""
     if not (target_folder(target) / "boot.py").exists():
         return []
     return list(import_module(f"{__package__}.{target}.boot").stand_in(words, code_folder, read))

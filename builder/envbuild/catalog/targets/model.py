@@ -6,6 +6,7 @@ from envbuild.catalog.contribution import Account
 from envbuild.catalog.expectation import Service
 from envbuild.catalog.targets.sizes import SizeLimits
 from envbuild.datafiles import Data
+from envbuild.messages import Message
 
 ANY_USER = "54321:54321"  # one that no image knows
 
@@ -19,7 +20,7 @@ class Target(SizeLimits):
     kernel_folder: str = ""  # where its notebook server finds Jupyter kernels
     service: Service | None = None  # it starts the image's own command, in the image's own folder, and calls it
     arch_names: dict[str, str] = msgspec.field(default_factory=dict)  # as its console spells them
-    needs_base_image: str = ""  # why a bootstrapped base will not do
+    needs_base_image: Message = Message("", {})  # why a bootstrapped base will not do
     arch: dict[str, str] = msgspec.field(default_factory=dict)  # of the platform's machines, by stack
     mounted_over: tuple[str, ...] = ()  # what an image holds here is hidden in a job
     needs_files: tuple[str, ...] = ()  # the platform's own, which an image must hold
@@ -34,13 +35,13 @@ class Target(SizeLimits):
 
     @property
     def job_user(self) -> str:
-        """Empty if it is the image's own."""
+        """Return the user that jobs run as, or nothing if that is the image's own."""
         return self.account.spec if self.account else ANY_USER if self.shared_home else ""
 
 
 class NameRule(Data):
     pattern: str = ".*"
-    expected: str = ""
+    expected: Message = Message("", {})
 
 
 class RegistryRules(SizeLimits):
@@ -51,4 +52,4 @@ class RegistryRules(SizeLimits):
     namespace: NameRule = NameRule()
     name: NameRule = NameRule()
     advised_name: NameRule = NameRule()
-    when_denied: str = ""
+    when_denied: Message = Message("", {})

@@ -12,7 +12,7 @@ from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.python import PythonInstall
 from envbuild.lock.conflicts import is_own_code
-from envbuild.messages import msg, plural
+from envbuild.messages import joined, msg, plural
 
 
 def check_conflicts(context: CheckContext) -> Iterator[Check]:
@@ -20,12 +20,12 @@ def check_conflicts(context: CheckContext) -> Iterator[Check]:
     if not python or not any(python.recorded.values()):
         yield skipped("conflicts", msg("no Python distribution lists its files"))
         return
-    findings = [*_overwritten(context, python), *_installed_twice(python)]
-    yield verdict("conflicts", findings, msg("no two of {0} distributions own one file", len(python.distributions)))
+    faults = [*_overwritten(context, python), *_installed_twice(python)]
+    yield verdict("conflicts", faults, msg("no two of {0} distributions own one file", len(python.distributions)))
 
 
 def lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
-    """By the distribution that lost them, and the one whose files stand there now."""
+    """Return the overwritten files, by the distribution that lost them and the one that wrote over them."""
     owners = defaultdict(list)
     for name, files in python.recorded.items():
         for path in files:
@@ -42,28 +42,22 @@ def lost_files(python: PythonInstall) -> dict[tuple[str, str], list[str]]:
 
 
 def _overwritten(context: CheckContext, python: PythonInstall) -> Iterator[Fault]:
-    native = {name: half for half in load_needs().native for name in half.of}
+    native = {name: fact for fact in load_needs().native for name in fact.of}
     for (name, winner), paths in lost_files(python).items():
         own, others = python.recorded[name], python.recorded[winner]
-        cause = msg(
-            "{0} has lost {1} to {2}, such as {3}", name, plural(len(paths), "{0} file", "{0} files"), winner, paths[0]
-        )
-        fix = msg("`pip uninstall {0} {1}`, then install only one of them", name, winner)
+        files = plural(len(paths), "{0} file", "{0} files")
+        cause = msg("{0} has lost {1} to {2}, such as {3}", name, files, winner, paths[0])
+        if name in native and winner not in native and any(path.endswith(".so") for path in paths):
+            fix = msg("`pip uninstall {0} {1}`, then install {0}", name, winner)
+            yield Fault("files-overwritten", joined([cause, native[name].without], ": "), fix, name)
+            continue
         # Two builds of one project share most files, and the later one mostly serves for both.
         is_same_project = 2 * len(own.keys() & others.keys()) >= min(len(own), len(others))
         site = posixpath.dirname(python.distributions[name].location)
         lost_its_top = any(path.endswith("/__init__.py") and path.count("/") == site.count("/") + 2 for path in paths)
-        if name in native and winner not in native and any(path.endswith(".so") for path in paths):
-            yield Fault(
-                True,
-                f"{cause}: {native[name].without}",
-                msg("`pip uninstall {0} {1}`, then install {0}", name, winner),
-                name,
-            )
-        else:
-            yield Fault(
-                lost_its_top and not is_same_project and name in context.expect.imports.distributions, cause, fix, name
-            )
+        fatal = lost_its_top and not is_same_project and name in context.expect.imports.distributions
+        fix = msg("`pip uninstall {0} {1}`, then install only one of them", name, winner)
+        yield Fault("files-overwritten", cause, fix, name, fatal)
 
 
 def _name_of(info: str) -> str:
@@ -86,14 +80,9 @@ def _installed_twice(python: PythonInstall) -> Iterator[Fault]:
             wheels = [info for info in infos if info.endswith(".dist-info")]
             if name not in INSTALLERS and own and (later := [info for info in wheels if info != own]):
                 cause = msg("{0} is from both conda ({1}) and pip ({2})", name, own, later[0])
-                yield Fault(
-                    False,
-                    cause,
-                    msg("take it from one: `conda remove --force {0}`, then install it again", package),
-                    name,
-                )
+                fix = msg("take it from one: `conda remove --force {0}`, then install it again", package)
+                yield Fault("installed-twice", cause, fix, name, fatal=False)
             elif len(wheels) > 1:
                 cause = msg("{0} is installed twice in {1}: {2}", name, folder, ", ".join(wheels))
-                yield Fault(
-                    False, cause, msg("`pip uninstall {0}` until none is left, then install it again", name), name
-                )
+                fix = msg("`pip uninstall {0}` until none is left, then install it again", name)
+                yield Fault("installed-twice", cause, fix, name, fatal=False)

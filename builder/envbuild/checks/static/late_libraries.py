@@ -9,6 +9,7 @@ from typing import NamedTuple
 from envbuild.catalog.needs import facts_about, load_needs
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult
+from envbuild.messages import Line
 
 # Builds for several releases of a library, or for several devices, differ by a number or by their last word.
 _VARIANT = re.compile(r"_[a-z]+\d*(?=\.so)|\d+")
@@ -19,32 +20,29 @@ class LateLibrary(NamedTuple):
     outcome: LoadResult
     distribution: str
     vital: bool
-    without: str = ""  # what happens if it does not load
+    without: Line = ""  # what happens if it does not load
 
 
 def late_libraries(inventory: ImageInventory, asked: Collection[str]) -> Iterator[LateLibrary]:
-    """One of each set of alternatives: one that loads, if any does."""
+    """Yield one library of each set of alternatives: one that loads, if any does."""
     if not (python := inventory.python):
         return
-    versions = {name: each.version for name, each in inventory.distributions.items()}
-    declared = {
-        name: half for name, half in facts_about(versions, load_needs().native) if half.stack in ("", inventory.stack)
-    }
-    framework = [each.name for each in inventory.flavours_of(inventory.framework)]
+    native, loads_on_host = load_needs().native, inventory.loads_on_its_host
+    versions = {name: held.version for name, held in inventory.distributions.items()}
+    declared = {name: fact for name, fact in facts_about(versions, native) if fact.stack in ("", inventory.stack)}
+    framework = [flavour.name for flavour in inventory.flavours_of(inventory.framework)]
     for name, files in python.recorded.items():
         if name in framework or inventory.is_vendors(inventory.distributions[name].location):
             continue  # their own tables say what must load
         own = [path for path in files if inventory.loader.usable(path) and ".so" in posixpath.basename(path)]
         loads = _loads(inventory, [path for path in own if inventory.tree.real(path) not in inventory.in_use])
-        nothing_loads = len(loads) == len(own) and not any(inventory.loads_on_its_host(each) for each in loads.values())
+        nothing_loads = len(loads) == len(own) and not any(map(loads_on_host, loads.values()))
         needed = set(inventory.paths([declared[name].files])) if name in declared else set()
         families = defaultdict(list)
         for path in loads:
             families["" if path in needed else _VARIANT.sub("", path)].append(path)
         for family, paths in families.items():
-            path = max(
-                paths, key=lambda path: (inventory.loads_on_its_host(loads[path]), -len(loads[path].unmet), path)
-            )
+            path = max(paths, key=lambda path: (loads_on_host(loads[path]), -len(loads[path].unmet), path))
             if not family:
                 yield LateLibrary(path, loads[path], name, True, declared[name].without)
             elif name in asked or nothing_loads:
@@ -52,15 +50,11 @@ def late_libraries(inventory: ImageInventory, asked: Collection[str]) -> Iterato
 
 
 def _loads(inventory: ImageInventory, paths: list[str]) -> dict[str, LoadResult]:
-    """After all modules, and after each other: the package's code knows the right order."""
+    """Load them after all modules, and after each other: the package's code knows the right order."""
     process = inventory.warm.fork()
     loads = {path: process.load(path) for path in paths}
     for _ in range(2):
-        for outcome in loads.values():
-            if inventory.loads_on_its_host(outcome):
-                process.assume_loaded(outcome)
-        loads = {
-            path: outcome if inventory.loads_on_its_host(outcome) else process.load(path)
-            for path, outcome in loads.items()
-        }
+        for outcome in filter(inventory.loads_on_its_host, loads.values()):
+            process.assume_loaded(outcome)
+        loads |= {path: process.load(path) for path in loads if not inventory.loads_on_its_host(loads[path])}
     return loads

@@ -9,13 +9,14 @@ from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.checks.static.late_libraries import LateLibrary, late_libraries
-from envbuild.checks.static.library_fixes import missing_library_fix
+from envbuild.checks.static.library_fixes import missing_library_fix, unreadable
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult, Need
-from envbuild.messages import msg
+from envbuild.messages import Line, joined, msg
 from envbuild.text import abbreviate
 
 _OF_NO_USE_IN_A_JOB = ("_tkinter",)
+_Loads = dict[str, LoadResult]  # by the path that is opened
 
 
 def check_links(context: CheckContext) -> Iterator[Check]:
@@ -23,20 +24,20 @@ def check_links(context: CheckContext) -> Iterator[Check]:
     if not inventory.first_loads and not inventory.process.start.objects:
         yield skipped("links", msg("the image has no Python or plug-in that this user could load"))
         return
-    loads = final_loads(inventory)
+    loads = _final_loads(inventory)
     absent = {need.name for outcome in loads.values() for need in outcome.unmet if inventory.is_from_host(need.name)}
     late = list(late_libraries(inventory, context.expect.imports.distributions))
     good = msg("{0} extension modules and plug-ins find their libraries", len(loads) + len(late))
     if absent:
-        good += msg("; the host's driver supplies {0}", abbreviate(sorted(absent)))
-    faults = [*_unmet(inventory, loads, late), *_undefined(inventory, loads, late), *_unreadable(inventory)]
-    yield verdict("links", faults, good)
+        good = joined([good, msg("the host's driver supplies {0}", abbreviate(sorted(absent)))], "; ")
+    vital = [*inventory.essential, *inventory.plugins, *inventory.python_programs]
+    closed = filter(None, (unreadable(inventory, path) for path in vital))
+    yield verdict("links", [*_unmet(inventory, loads, late), *_undefined(inventory, loads, late), *closed], good)
 
 
-def final_loads(inventory: ImageInventory) -> dict[str, LoadResult]:
-    """What fails alone may rely on the framework, or on its own package, having been imported first."""
-    modules = inventory.python.modules if inventory.python else []
-    unused = {module.path for module in modules if module.name in _OF_NO_USE_IN_A_JOB}
+def _final_loads(inventory: ImageInventory) -> _Loads:
+    """Load again what fails alone: it may rely on the framework, or its own package, having been imported first."""
+    unused = {path for path, module in inventory.modules.items() if module.name in _OF_NO_USE_IN_A_JOB}
     return {
         path: inventory.warm.fork().load(path) if outcome.unmet else outcome
         for path, outcome in inventory.first_loads.items()
@@ -44,20 +45,19 @@ def final_loads(inventory: ImageInventory) -> dict[str, LoadResult]:
     }
 
 
-def required(inventory: ImageInventory, broken: set[str]) -> set[str]:
-    """The framework's own modules, and those of a package in which none works. Any other may be a mere option."""
+def vital_among(inventory: ImageInventory, broken: set[str]) -> set[str]:
+    """Pick the broken modules that are not optional: the framework's, and those of a package in which none works."""
     packages = defaultdict(set)
-    for module in inventory.python.modules if inventory.python else ():
+    for module in inventory.modules.values():
         if not module.standard and not inventory.is_vendors(module.path):
             packages[module.name.partition(".")[0]].add(module.path)
     whole = {path for paths in packages.values() if paths <= broken for path in paths}
     return broken & {*map(inventory.tree.real, inventory.essential), *whole}
 
 
-def label(inventory: ImageInventory, path: str) -> str:
-    return next(
-        (each.name for each in (inventory.python.modules if inventory.python else ()) if each.path == path), path
-    )
+def module_name(inventory: ImageInventory, path: str) -> str:
+    """Return its dotted name, or the path of what is no module."""
+    return inventory.modules[path].name if path in inventory.modules else path
 
 
 class _Root(NamedTuple):
@@ -67,7 +67,7 @@ class _Root(NamedTuple):
     outcome: LoadResult
     title: str
     vital: bool
-    without: str = ""
+    without: Line = ""
     option_of: str = ""  # the distribution, if this is one of its optional libraries
 
 
@@ -80,90 +80,71 @@ class _Gap(NamedTuple):
     package: str  # the one that is at fault, if any is
 
 
-def _roots(
-    inventory: ImageInventory, loads: dict[str, LoadResult], late: list[LateLibrary], broken: set[str]
-) -> list[_Root]:
-    """Those that are broken, the vital ones first."""
-    vital = {inventory.python.program if inventory.python else "", *required(inventory, broken)}
-    roots = [_Root(path, outcome, label(inventory, path), path in vital) for path, outcome in loads.items()]
-    roots += [
-        _Root(
-            each.path,
-            each.outcome,
-            msg("{0}'s {1}", each.distribution, posixpath.basename(each.path)),
-            each.vital,
-            each.without,
-            "" if each.vital else each.distribution,
-        )
-        for each in late
-    ]
+def _broken_roots(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary], broken: set[str]) -> list[_Root]:
+    """Describe the broken modules and libraries, the vital ones first."""
+    vital = {*inventory.python_programs, *vital_among(inventory, broken)}
+    roots = [_Root(path, outcome, module_name(inventory, path), path in vital) for path, outcome in loads.items()]
+    for path, outcome, distribution, is_vital, without in late:
+        title = msg("{0}'s {1}", distribution, posixpath.basename(path))
+        roots.append(_Root(path, outcome, title, is_vital, without, "" if is_vital else distribution))
     return sorted((root for root in roots if root.path in broken), key=lambda root: not root.vital)
 
 
-def _unmet(inventory: ImageInventory, loads: dict[str, LoadResult], late: list[LateLibrary]) -> Iterator[Fault]:
-    """One fault for the libraries that the same modules lack, and one for all of a distribution's options."""
+def _unmet(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary]) -> Iterator[Fault]:
+    """Make one fault for the libraries that the same modules lack, and one for all of a distribution's options."""
     if inventory.python:
         loads = {**loads, inventory.python.program: inventory.process.start}
-    outcomes = {**loads, **{each.path: each.outcome for each in late}}
-    needs = {
-        path: [need for need in each.unmet if not inventory.is_from_host(need.name)] for path, each in outcomes.items()
-    }
+    outcomes = loads | {library.path: library.outcome for library in late}
+    needs = {path: inventory.unmet_on_host(outcome) for path, outcome in outcomes.items()}
     gaps: dict[tuple[str, str, str], _Gap] = {}
-    for root in _roots(inventory, loads, late, {path for path in needs if needs[path]}):
+    for root in _broken_roots(inventory, loads, late, {path for path in needs if needs[path]}):
         for need in needs[root.path]:
             package = inventory.owner_of(need.by) or inventory.owner_of(root.path)
             gaps.setdefault((need.name, need.version, package), _Gap(need, root, {}, package)).titles[root.title] = None
     groups: dict[tuple[str, str, str], list[_Gap]] = defaultdict(list)
     for gap in gaps.values():
         groups[gap.root.option_of or gap.root.path, gap.need.version and gap.need.name, gap.package].append(gap)
-    for group in groups.values():
-        yield _fault(inventory, group)
+    return (_fault(inventory, group) for group in groups.values())
 
 
 def _fault(inventory: ImageInventory, gaps: list[_Gap]) -> Fault:
     need, root, titles, package = gaps[0]
-    who = abbreviate(list(titles), 2) + ("" if root.vital else " (optional)")
+    who = abbreviate(list(titles), 2)
+    if not root.vital:
+        who = msg("{0} (optional)", who)
     if all(gap.need.by != root.path for gap in gaps):
-        who += msg(", through {0},", posixpath.basename(need.by))
-    without = f": {root.without}" if root.without else ""
+        who = msg("{0} (through {1})", who, posixpath.basename(need.by))
+    code, names = "library-missing", tuple(gap.need.version or gap.need.name for gap in gaps)
     if need.version:
-        versions = abbreviate([gap.need.version for gap in gaps], 3)
-        cause = msg("{0} needs {1} of {2}, which {3} lacks{4}", who, versions, need.name, need.found, without)
+        code = "library-too-old"
+        cause = msg("{0} needs {1} of {2}, which {3} lacks", who, abbreviate(names, 3), need.name, need.found)
         fix = msg("use a newer {0} (or base image), or a build made for this one", need.name)
-        return Fault(root.vital, cause, fix, package or root.path)
-    names = [gap.need.name for gap in gaps]
-    cause = msg("{0} needs {1}, which the loader will not find{2}", who, abbreviate(names), without)
-    return Fault(root.vital, cause, missing_library_fix(inventory, root.path, names), package or root.path)
+    else:
+        cause = msg("{0} needs {1}, which the loader will not find", who, abbreviate(names))
+        fix = missing_library_fix(inventory, root.path, names)
+    return Fault(code, joined([cause, root.without], ": "), fix, package or root.path, root.vital, names)
 
 
-def _undefined(inventory: ImageInventory, loads: dict[str, LoadResult], late: list[LateLibrary]) -> Iterator[Fault]:
-    """A package may open a library for all to see in a way that no file tells, so a symbol must be nowhere to fail."""
+def _undefined(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary]) -> Iterator[Fault]:
+    """Find undefined symbols. Only one that no file defines is fatal: a package may open any library globally."""
     loader, start = inventory.loader, list(inventory.process.start.objects)
-    in_use = [*inventory.in_use, *(path for each in late for path in each.outcome.objects)]
-    outcomes = {**loads, **{each.path: each.outcome for each in late if each.vital}}
+    in_use = [*inventory.in_use, *(path for library in late for path in library.outcome.objects)]
+    outcomes = loads | {library.path: library.outcome for library in late if library.vital}
     absent: dict[str, list[str]] = {path: [] for path in start}
     for outcome in (outcome for outcome in outcomes.values() if not outcome.unmet):
-        for each in (each for each in outcome.objects.values() if each.path not in absent):
-            names = loader.undefined(each.elf.imported(), [*start, *outcome.objects])
-            absent[each.path] = names and loader.undefined(names, in_use)
-    broken = {path for path, each in outcomes.items() if not each.unmet and any(absent[name] for name in each.objects)}
-    roots, told = _roots(inventory, loads, late, broken), set()
+        for loaded in (loaded for loaded in outcome.objects.values() if loaded.path not in absent):
+            unresolved = loader.undefined(loaded.elf.imported(), [*start, *outcome.objects])
+            absent[loaded.path] = unresolved and loader.undefined(unresolved, in_use)
+    broken = {path for path, load in outcomes.items() if not load.unmet and any(absent[name] for name in load.objects)}
+    roots, reported = _broken_roots(inventory, loads, late, broken), set()
     # A vendor's libraries may count on its driver's symbols without linking it.
     doubtful = {path for root in roots if root.vital for path in root.outcome.objects if not inventory.is_vendors(path)}
     nowhere = set(loader.defined_nowhere(name for path in doubtful for name in absent[path]))
     for root in roots:
-        for path in (path for path in root.outcome.objects if absent[path] and path not in told):
-            told.add(path)
+        for path in (path for path in root.outcome.objects if absent[path] and path not in reported):
+            reported.add(path)
             certain = [name for name in absent[path] if name in nowhere]
-            cause = msg(
-                "{0}: nothing defines {1}, which {2} needs", root.title, abbreviate(certain or absent[path], 2), path
-            )
+            names, subject = tuple(certain or absent[path]), inventory.owner_of(path) or path
+            cause = msg("{0}: nothing defines {1}, which {2} needs", root.title, abbreviate(names, 2), path)
             fix = msg("it was built against another version of a library; install a matching build")
-            yield Fault(root.vital and bool(certain), cause, fix, inventory.owner_of(path) or path)
-
-
-def _unreadable(inventory: ImageInventory) -> Iterator[Fault]:
-    paths = [*inventory.essential, *inventory.plugins, *([inventory.python.program] if inventory.python else [])]
-    for closed in filter(None, (inventory.tree.barrier(inventory.who, path) for path in paths)):
-        fix = msg("open it to all users: chmod -R a+rX {0}", closed)
-        yield Fault(True, msg("uid {0} may not read {1}", inventory.who.uid, closed), fix, closed)
+            yield Fault("symbol-missing", cause, fix, subject, root.vital and bool(certain), names)

@@ -13,7 +13,7 @@ from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import on_path
 from envbuild.image.tree import is_below
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.text import abbreviate
 
 
@@ -21,54 +21,42 @@ def check_needs(context: CheckContext) -> Iterator[Check]:
     inventory, table, asked = context.inventory, load_needs(), context.expect.imports.distributions
     # Debian and conda build packages their own way, and declare what those builds need.
     versions = {
-        name: each.version
-        for name, each in inventory.distributions.items()
-        if each.installer != "conda" and not is_below(each.location, "/usr/lib/python3")
-        if not inventory.is_vendors(each.location)
+        name: held.version
+        for name, held in inventory.distributions.items()
+        if held.installer != "conda" and not is_below(held.location, "/usr/lib/python3")
+        if not inventory.is_vendors(held.location)
     }
     known = facts_about(versions, table.needs)
     needs = [(name, need) for name, need in known if not need.linked and need.stack in ("", inventory.stack)]
-    findings = [
-        Fault(
-            each.stack == inventory.stack,
-            msg("{0} {1} is PyPI's, another project of that name", name, versions[name]),
-            each.fix,
-            name,
-        )
-        for name, each in facts_about(versions, table.mistaken)
-    ]
+    faults = []
+    for name, fact in facts_about(versions, table.mistaken):
+        cause = msg("{0} {1} is PyPI's, another project of that name", name, versions[name])
+        faults.append(Fault("wrong-package", cause, fact.fix, name, fact.stack == inventory.stack))
     for name, need in needs:
-        for lack, fix in _unmet(inventory, need):
-            fatal = name in asked and not need.optional
-            findings.append(
-                Fault(
-                    fatal,
-                    msg("{0} {1} needs {2}: without it, {3}", name, versions[name], lack, need.without),
-                    fix,
-                    name,
-                )
-            )
-    if needs or findings:
+        for cause, fix in _unmet(inventory, f"{name} {versions[name]}", need):
+            faults.append(Fault("need-unmet", cause, fix, name, name in asked and not need.optional))
+    if needs or faults:
         names = abbreviate(sorted({name for name, _ in needs}))
-        yield verdict("needs", findings, msg("the known run-time needs of {0} are met", names))
+        yield verdict("needs", faults, msg("the known run-time needs of {0} are met", names))
     else:
         yield skipped("needs", msg("no package here is known to need what it does not declare"))
 
 
-def _unmet(inventory: ImageInventory, need: RunTimeNeed) -> Iterator[tuple[str, str]]:
-    """What is lacking, and the fix."""
+def _unmet(inventory: ImageInventory, package: str, need: RunTimeNeed) -> Iterator[tuple[Message, Message]]:
+    """Yield the cause and the fix for each part of the need that is not met."""
     if need.requires and not _has_requirement(inventory, need):
-        yield need.module or need.requires, need.advice([])
+        cause = msg("{0} needs {1}: without it, {2}", package, need.module or need.requires, need.without)
+        yield cause, need.advice([])
     programs = [Template(text).safe_substitute(inventory.env).partition(" ")[0] for text in need.programs]
     if need.programs and not any(on_path(inventory.tree, inventory.env, name) for name in programs if name):
-        yield msg("`{0}` on PATH", need.programs[0]), need.advice(need.programs[:1], inventory.uses_rpm)
+        cause = msg("{0} needs `{1}` on PATH: without it, {2}", package, need.programs[0], need.without)
+        yield cause, need.advice(need.programs[:1], inventory.uses_rpm)
     if absent := [name for name in need.libraries if not _has_library(inventory, name)]:
-        yield ", ".join(absent), need.advice(absent, inventory.uses_rpm)
+        cause = msg("{0} needs {1}: without it, {2}", package, ", ".join(absent), need.without)
+        yield cause, need.advice(absent, inventory.uses_rpm)
     if need.cache and not inventory.tree.can_write_in(inventory.who, folder := _folder(inventory, need.cache)):
-        yield (
-            msg("to write in {0}", folder),
-            msg("give that to uid {0}, or set {1} with ENV", inventory.who.uid, need.cache.variable),
-        )
+        cause = msg("{0} needs to write in {1}: without it, {2}", package, folder, need.without)
+        yield cause, msg("give that to uid {0}, or set {1} with ENV", inventory.who.uid, need.cache.variable)
 
 
 def _has_requirement(inventory: ImageInventory, need: RunTimeNeed) -> bool:
@@ -80,12 +68,12 @@ def _has_requirement(inventory: ImageInventory, need: RunTimeNeed) -> bool:
 
 
 def _has_library(inventory: ImageInventory, name: str) -> bool:
-    """Packages also look beside Python, and among other packages."""
+    """Look where packages do: on the loader's path, beside Python, and among other packages."""
     assert inventory.python
     if inventory.loader.find(name) or inventory.loader.usable(f"{inventory.python.prefix}/lib/{name}"):
         return True
     copies = (path for path in inventory.tree.index.elf_files if posixpath.basename(path).startswith(name))
-    return any(is_below(path, folder) for path in copies for folder in inventory.python.path)
+    return any(is_below(path, *inventory.python.path) for path in copies)
 
 
 def _folder(inventory: ImageInventory, cache: Cache) -> str:

@@ -11,26 +11,27 @@ from envbuild.image.files import ImageFiles
 from envbuild.image.patch.locate import goes_by
 from envbuild.image.patch.record import Replaced, read_record
 from envbuild.image.tree import Tree
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 
 
 def check_replaced(context: CheckContext) -> Iterator[Check]:
-    files, findings = context.files, []
+    files, faults = context.files, []
     record = read_record(files)
     for path, entry in record.items():
         if not files.real(path) or file_sha256(files.copy_of(path)) != entry.new_sha256:
             cause = msg("{0} is no longer the replacement {1}", path, entry.new_sha256[:12])
-            findings.append(Fault(True, cause, msg("a later layer changed it; replace it again, last"), path))
+            faults.append(
+                Fault("replacement-lost", cause, msg("a later layer changed it; replace it again, last"), path)
+            )
         if stale := _original_under_soname(files, entry):
             cause = msg("programs ask for {0}, which is still the original of {1}", stale, path)
-            findings.append(Fault(True, cause, msg("replace it under that name too"), stale))
-        findings += [
-            Fault(False, msg("{0} was forced, although {1}", path, why), msg("get a build that fits"), path)
-            for why in entry.forced
-        ]
+            faults.append(Fault("replacement-unused", cause, msg("replace it under that name too"), stale))
+        for refusal in entry.forced:
+            cause = msg("{0} was forced, although {1}", path, refusal)
+            faults.append(Fault("replacement-forced", cause, msg("get a build that fits"), path, fatal=False))
     if record:
-        good = "; ".join(msg("{0} has the new hash {1}", path, entry.new_sha256[:12]) for path, entry in record.items())
-        yield verdict("replaced", findings, good)
+        hashes = (msg("{0} has the new hash {1}", path, entry.new_sha256[:12]) for path, entry in record.items())
+        yield verdict("replaced", faults, joined(hashes, "; "))
 
 
 def _original_under_soname(files: ImageFiles, entry: Replaced) -> str:
@@ -42,22 +43,15 @@ def _original_under_soname(files: ImageFiles, entry: Replaced) -> str:
 
 
 def check_replaced_loaded(tree: Tree, loaded: Sequence[str]) -> Iterator[Check]:
-    """`loaded` is what the training step had mapped."""
-    record = read_record(tree)
-    findings = [
-        Fault(
-            True,
-            msg("the step loaded {0}, not the replaced {1}", other, path),
-            msg("replace that copy: `path: {0}`", other),
-            other,
-        )
-        for path, entry in record.items()
-        for other in loaded
-        if path not in loaded and goes_by(posixpath.basename(other), entry.library)
-    ]
-    if findings or record.keys() & loaded:
-        yield verdict(
-            "replaced-loaded", findings, msg("the step loaded {0}", ", ".join(sorted(record.keys() & loaded)))
-        )
+    """Compare the replacements with the files that the training step had mapped."""
+    record, faults = read_record(tree), []
+    for path, entry in record.items():
+        for other in loaded:
+            if path not in loaded and goes_by(posixpath.basename(other), entry.library):
+                cause = msg("the step loaded {0}, not the replaced {1}", other, path)
+                faults.append(Fault("replacement-unused", cause, msg("replace that copy: `path: {0}`", other), other))
+    if (used := sorted(record.keys() & loaded)) or faults:
+        yield verdict("replaced-loaded", faults, msg("the step loaded {0}", ", ".join(used)))
     elif record:
-        yield skipped("replaced-loaded", msg("no step here loaded {0}", ", ".join(e.library for e in record.values())))
+        libraries = ", ".join(entry.library for entry in record.values())
+        yield skipped("replaced-loaded", msg("no step here loaded {0}", libraries))

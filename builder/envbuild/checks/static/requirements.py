@@ -3,14 +3,13 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from envbuild.arch import MACHINES
 from envbuild.catalog.contribution import PAYLOAD_HOME
-from envbuild.catalog.frameworks import framework_names, framework_providing, load_framework, release_in_conda
+from envbuild.catalog.frameworks import framework_providing, release_in_conda
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.checks.context import CheckContext
@@ -21,6 +20,7 @@ from envbuild.image.python import Distribution
 from envbuild.lock.model import read_lock
 from envbuild.messages import msg
 from envbuild.plan.pins import pip_installs
+from envbuild.plan.user_pins import applies
 from envbuild.text import matches_any
 
 # The standard library of some Pythons has these, and others need the distribution.
@@ -36,17 +36,17 @@ def check_requirements(context: CheckContext) -> Iterator[Check]:
     asked = [name for name in held if _is_asked_for(context, held[name])]
     vital_extras = required_by(inventory, dict.fromkeys(asked, ()) | expect.extras)
     all_extras = required_by(inventory, {name: vital_extras.get(name, ()) for name in held})
-    findings = [
+    faults = [
         fault
         for name, distribution in held.items()
         for extra in ("", *sorted(all_extras[name]))
         for fault in _broken(context, distribution, extra, extra in vital_extras.get(name, ()))
     ]
-    yield verdict("requirements", findings, msg("all {0} Python distributions have what they require", len(held)))
+    yield verdict("requirements", faults, msg("all {0} Python distributions have what they require", len(held)))
 
 
 def required_by(inventory: ImageInventory, roots: Mapping[str, Iterable[str]]) -> dict[str, set[str]]:
-    """Those distributions and all that they require, each with the extras that are asked of it."""
+    """Return those distributions and all that they require, each with the extras that are asked of it."""
     found: dict[str, set[str]] = {}
     pending = [(name, extra) for name, extras in roots.items() for extra in ("", *extras)]
     while pending:
@@ -59,31 +59,19 @@ def required_by(inventory: ImageInventory, roots: Mapping[str, Iterable[str]]) -
 
 
 def _applying(inventory: ImageInventory, distribution: Distribution | None, extra: str) -> Iterator[Requirement]:
-    """What one extra adds; or, for none, what it always requires."""
+    """Yield the requirements that one extra adds; with no extra, those that always hold."""
     if not (distribution and inventory.python):
         return
-    version = inventory.python.version
-    environment = {
-        "python_version": version,
-        "python_full_version": f"{version}.99",  # no file tells the patch number, and markers ask for a least one
-        "platform_machine": MACHINES.get(inventory.image.arch, ""),
-        "platform_system": "Linux",
-        "sys_platform": "linux",
-        "os_name": "posix",
-        "extra": extra,
-    }
+    python = f"{inventory.python.version}.99"  # no file tells the patch number, and markers ask for a least one
     for text in (text for text in distribution.requires if bool(re.search(r"extra *==", text)) == bool(extra)):
-        try:
-            if not (each := Requirement(text)).marker or each.marker.evaluate(environment):
-                yield each
-        except (ValueError, UndefinedComparison, UndefinedEnvironmentName):
-            continue  # old metadata that installers ignore as well
+        with suppress(ValueError):  # old metadata that installers ignore as well
+            if applies(requirement := Requirement(text), python, inventory.image.arch, extra):
+                yield requirement
 
 
 def _is_asked_for(context: CheckContext, distribution: Distribution) -> bool:
     inventory = context.inventory
-    adapters = [flavour.adapter for flavour in inventory.signature.flavours.values()]
-    is_framework = distribution.name in adapters or distribution in inventory.flavours_of(inventory.framework)
+    is_framework = distribution.name in inventory.adapters or distribution in inventory.flavours_of(inventory.framework)
     # envbuild's own installs leave no record of their installer; the recipe says which were asked for.
     if distribution.name in context.expect.distributions and distribution.installer != "conda":
         return is_framework or distribution.name in context.expect.imports.distributions
@@ -97,8 +85,7 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
     inventory, subject = context.inventory, distribution.name
     fatal = is_vital_extra if extra else _is_asked_for(context, distribution)
     # A vendor's installer adds all its tools' wheels without their requirements; `adapter` imports those that matter.
-    is_adapter = any(flavour.adapter == subject for flavour in inventory.signature.flavours.values())
-    from_vendor = not is_adapter and inventory.is_vendors(distribution.location)
+    from_vendor = subject not in inventory.adapters and inventory.is_vendors(distribution.location)
     left_out = wheels_of_others(inventory.stack) if context.expect.recipe else ()
     for requirement in _applying(inventory, distribution, extra):
         name = canonicalize_name(requirement.name)
@@ -107,36 +94,33 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         found = inventory.distributions.get(name)
         if found and is_within(found.version, requirement.specifier):
             continue
-        if not found and any(
-            name in load_framework(f).distributions and inventory.flavours_of(f) for f in framework_names()
-        ):
+        if not found and inventory.flavours_of(framework_providing(name)):
             continue  # another flavour provides the module
         if not found and not framework_providing(distribution.name) and matches_any(name, left_out):
             continue  # `lock` leaves out what serves only another stack's cards
         wanted = f"{requirement.name}{requirement.specifier}"
-        cause = msg("{0}{1} {2} requires {3}, ", subject, extra and f"[{extra}]", distribution.version, wanted)
-        cause += msg("and {0} is installed", found.version) if found else msg("which is not installed")
-        if name in context.overridden:
-            yield Fault(False, cause, msg("the recipe's `overrides:` asks for that"), subject)
-        elif (
-            found
-            and found.installer == "conda"
-            and is_within(release_in_conda(name, found.version), requirement.specifier)
-        ):
-            yield Fault(
-                False, cause, msg("it is that release, with conda's build number; do not let pip replace it"), subject
-            )
-        elif from_vendor:
-            yield Fault(False, cause, msg("only if you use that tool of the vendor's: install '{0}'", wanted), subject)
+        package = f"{subject}{extra and f'[{extra}]'} {distribution.version}"
+        if found:
+            cause = msg("{0} requires {1}, and {2} is installed", package, wanted, found.version)
         else:
-            fails = fatal or (not extra and _is_built_from_source(context, subject))
-            yield Fault(fails, cause, f"install '{wanted}'", subject)
+            cause = msg("{0} requires {1}, which is not installed", package, wanted)
+        conda_release = found and found.installer == "conda" and release_in_conda(name, found.version)
+        fails = False
+        if name in context.overridden:
+            fix = msg("the recipe's `overrides:` asks for that")
+        elif conda_release and is_within(conda_release, requirement.specifier):
+            fix = msg("it is that release, with conda's build number; do not let pip replace it")
+        elif from_vendor:
+            fix = msg("only if you use that tool of the vendor's: install '{0}'", wanted)
+        else:
+            fix, fails = msg("install '{0}'", wanted), fatal or (not extra and _is_built_from_source(context, subject))
+        yield Fault("requirement-unmet", cause, fix, subject, fails)
 
 
 def _is_built_from_source(context: CheckContext, name: str) -> bool:
-    """Then `lock` may have had only a record of its requirements, which the build has now corrected."""
+    """Tell whether the lock has no wheel of it. Then its real requirements were not known until the build."""
     path = f"{PAYLOAD_HOME}/recipe.lock"
     if not (context.against_recipe and context.files.real(path)):
         return False
-    pins = (pin for each in read_lock(context.files.copy_of(path)).platforms.values() for pin in pip_installs(each))
+    pins = (pin for part in read_lock(context.files.copy_of(path)).platforms.values() for pin in pip_installs(part))
     return any(pin.name == name and not pin.file.endswith(".whl") for pin in pins)

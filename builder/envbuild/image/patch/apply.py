@@ -27,14 +27,14 @@ def replace_libraries(
     wanted: Sequence[tuple[Replacement, Path]],
     restore: Sequence[str] = (),
 ) -> None:
-    """Each replacement comes with the file that holds its bytes."""
+    """Put the replacements and the restored originals into the layer. `wanted` has each one's file."""
     record = read_record(files)
     for library in restore:
         _restore(files, layer, record, library)
     paths = [locate(inventory, entry.library, entry.path) for entry, _ in wanted]
     for (entry, new), path in zip(wanted, paths, strict=True):
         if path in layer.entries:
-            raise InputError("TODO", msg("{0} is named twice", path), msg("give one file for each library"))
+            raise InputError("named-twice", msg("{0} is named twice", path), msg("give one file for each library"))
         replaced = _replace(files, inventory, layer, entry, new, path, record.get(path))
         names = files.names_beside(path)
         layer.put_linked(names, new)
@@ -51,18 +51,18 @@ def _replace(
     path: str,
     earlier: Replaced | None,
 ) -> Replaced:
-    """A second replacement is judged against the first original, which stays the one that is kept."""
+    """Check one replacement, and keep the original. A second replacement is judged against the first original."""
     source = shown(Path(entry.source))
     old = _original(files, earlier) if earlier else files.copy_of(path)
     refusals, warnings = check_abi(inventory, path, old, new)
     if refusals and not entry.force:
         fix = msg("get a build that fits this image; --force (in a recipe, `force: true`) replaces it anyway")
-        raise InputError("TODO", msg("{0} cannot replace {1}", source, path), "\n".join([*refusals, fix]))
+        raise InputError("abi-mismatch", msg("{0} cannot replace {1}", source, path), *refusals, fix)
     old_sha256, new_sha256 = file_sha256(old), file_sha256(new)
     if old_sha256 == new_sha256:
         warnings.append(msg("it is the same as the original"))
     for line in (*(msg("forced, although {0}", refusal) for refusal in refusals), *warnings):
-        warn(f"{source}: {line}")
+        warn(msg("{0}: {1}", source, line))
     kept = earlier.original if earlier else f"{ORIGINALS}/{old_sha256}"
     if not files.real(kept):
         layer.put(kept, old, FileNode(FILE, files.nodes[path].mode & 0o444))
@@ -79,11 +79,8 @@ def _replace(
 
 def _original(files: ImageFiles, entry: Replaced) -> Path:
     if not files.real(entry.original) or file_sha256(copy := files.copy_of(entry.original)) != entry.old_sha256:
-        raise InputError(
-            "TODO",
-            msg("the original of {0} is no longer in the image", entry.path),
-            msg("start from the unpatched image"),
-        )
+        what = msg("the original of {0} is no longer in the image", entry.path)
+        raise InputError("patch-damaged", what, msg("start from the unpatched image"))
     return copy
 
 
@@ -94,8 +91,12 @@ def _restore(files: ImageFiles, layer: PatchLayer, record: dict[str, Replaced], 
         if library == entry.library or files.real(library) == path or goes_by(posixpath.basename(path), library)
     ]
     if not entries:
-        fix = msg("replaced are: {0}", ", ".join(record)) if record else msg("nothing in it has been replaced")
-        raise InputError("TODO", msg("{0} has not been replaced in this image", library), fix)
+        fix = (
+            msg("these have been replaced: {0}", ", ".join(record))
+            if record
+            else msg("nothing in it has been replaced")
+        )
+        raise InputError("not-replaced", msg("{0} has not been replaced in this image", library), fix)
     for entry in (entry for entry in entries if entry.path in record):
         names = files.names_beside(entry.path) or [entry.path]
         layer.put_linked(names, _original(files, entry))

@@ -19,19 +19,19 @@ class PatchLayer:
         self.hard_links: dict[str, str] = {}
 
     def _real(self, path: str) -> str:
-        """A folder in the layer would take the place of a link of that name."""
+        """Follow the image's links, since a folder in the layer would take the place of a link of that name."""
         folder, name = posixpath.split(path)
         return self.tree.real(path) or posixpath.join(self._real(folder), name)
 
     def put(self, path: str, content: Content | None, like: FileNode | None = None) -> None:
-        """A file, or with no content a folder. Unless `like` is given, what is there keeps its owner and mode."""
+        """Add a file, or with no content a folder. Unless `like` is given, what is there keeps owner and mode."""
         path = self._real(path)
         for folder in parents(path):
             self.entries.setdefault(folder, (self.tree.nodes.get(folder) or FileNode(FOLDER), None))
         self.entries[path] = like or self.tree.nodes.get(path) or FileNode(FILE, 0o644), content
 
     def put_linked(self, paths: Sequence[str], content: Content) -> None:
-        """One file under several names."""
+        """Add one file under several names."""
         first, *others = sorted(map(self._real, paths))
         for path in (first, *others):
             self.put(path, content)
@@ -45,11 +45,10 @@ class PatchLayer:
                 if path in self.hard_links:
                     info.type, info.linkname = tarfile.LNKTYPE, self.hard_links[path].lstrip("/")
                     tar.addfile(info)
-                    continue
-                if content is None:
+                elif content is None:
                     info.type = tarfile.DIRTYPE
                     tar.addfile(info)
-                    continue
-                info.size = len(content) if isinstance(content, bytes) else content.stat().st_size
-                with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as data:
-                    tar.addfile(info, data)
+                else:
+                    info.size = len(content) if isinstance(content, bytes) else content.stat().st_size
+                    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as data:
+                        tar.addfile(info, data)

@@ -26,13 +26,12 @@ class _Record(Data, omit_defaults=False, forbid_unknown_fields=False):
 
 
 def read_record(tree: Tree) -> dict[str, Replaced]:
-    """By path."""
+    """Return the replacements that the image records, by path."""
     try:
         record = msgspec.json.decode(tree.index.texts.get(tree.real(RECORD), b"{}"), type=_Record)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise InputError(
-            "TODO", msg("the image's {0} is damaged: {1}", RECORD, error), msg("start from the unpatched image")
-        ) from None
+        what = msg("the image's {0} is damaged: {1}", RECORD, error)
+        raise InputError("patch-damaged", what, msg("start from the unpatched image")) from None
     return {entry.path: entry for entry in record.replaced}
 
 

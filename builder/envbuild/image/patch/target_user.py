@@ -10,7 +10,7 @@ from envbuild.catalog.targets.model import Target
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.patch.layer import PatchLayer
-from envbuild.image.python import DEFAULT_PATH, on_path
+from envbuild.image.python import DEFAULT_PATH
 from envbuild.image.scan import FILE, FOLDER, FileNode
 from envbuild.image.tree import ENTER, Identity, parents
 from envbuild.messages import msg
@@ -21,38 +21,27 @@ from envbuild.progress import say, warn
 def add_target_user(
     files: ImageFiles, inventory: ImageInventory, layer: PatchLayer, target: Target, workdir: str, scratch: Path
 ) -> dict[str, str]:
-    """Add the user and its folders to the layer. Returns the variables to set."""
+    """Add the user and its folders to the layer. Return the variables to set."""
     account = target.account
     assert account
-    passwd, group, user = with_user(
-        files.text("/etc/passwd"),
-        files.text("/etc/group"),
-        account.name,
-        account.uid,
-        account.gid,
-        account.group,
-        account.home,
-    )
+    tables = files.text("/etc/passwd"), files.text("/etc/group")
+    passwd, group, user = with_user(*tables, account.name, account.uid, account.gid, account.group, account.home)
     layer.put("/etc/passwd", passwd.encode(errors="surrogateescape"))
     layer.put("/etc/group", group.encode(errors="surrogateescape"))
     who = Identity(user.uid, (user.gid,), user.name, user.home)
     say(msg("Jobs will run as {0} ({1}) in {2}", user.name, account.spec, workdir))
-    _open_the_way(files, inventory, layer, who)
-    caches = [
-        path for name in inventory.signature.cache_variables if (path := inventory.env.get(name, "")).startswith("/")
-    ]
+    _open_python_folders(files, inventory, layer, who)
+    caches = [path for name, path in inventory.caches.items() if name in inventory.signature.cache_variables]
     for folder in ("/tmp", *caches):
         if not files.real(folder) or not files.can_write_in(who, folder):
             layer.put(posixpath.normpath(folder), None, FileNode(FOLDER, 0o1777))
-    _hand_over(files, layer, who, scratch)
+    _chown_home(files, layer, who, scratch)
     if target.kernel_folder:
         _register_kernel(inventory, layer, target, who)
     variables = {"HOME": user.home} if inventory.env.get("HOME", user.home) != user.home else {}
     if "PYTHONUNBUFFERED" not in inventory.env:
         variables["PYTHONUNBUFFERED"] = "1"
-    if (python := inventory.python) and python.program not in [
-        on_path(files, inventory.env, n) for n in ("python", "python3")
-    ]:
+    if (python := inventory.python) and not inventory.is_python_on_path:
         variables["PATH"] = f"{posixpath.dirname(python.program)}:{inventory.env.get('PATH', DEFAULT_PATH)}"
     return variables
 
@@ -68,8 +57,8 @@ def _register_kernel(inventory: ImageInventory, layer: PatchLayer, target: Targe
     layer.put(path, text.encode(), FileNode(FILE, 0o644, who.uid, who.groups[0]))
 
 
-def _hand_over(files: ImageFiles, layer: PatchLayer, who: Identity, scratch: Path) -> None:
-    """A layer cannot change an owner alone, so files of another owner are copied."""
+def _chown_home(files: ImageFiles, layer: PatchLayer, who: Identity, scratch: Path) -> None:
+    """Give the user its home. A layer cannot change an owner alone, so files of another owner are copied."""
     home = files.real(who.home)
     if not home:
         layer.put(who.home, None, FileNode(FOLDER, 0o750, who.uid, who.groups[0]))
@@ -82,8 +71,8 @@ def _hand_over(files: ImageFiles, layer: PatchLayer, who: Identity, scratch: Pat
             layer.put(path, content, replace(node, uid=who.uid, gid=who.groups[0], mode=node.mode & 0o1777))
 
 
-def _open_the_way(files: ImageFiles, inventory: ImageInventory, layer: PatchLayer, who: Identity) -> None:
-    """To a Python that lies in a closed folder, such as /root."""
+def _open_python_folders(files: ImageFiles, inventory: ImageInventory, layer: PatchLayer, who: Identity) -> None:
+    """Let the user reach a Python that lies in a closed folder, such as /root."""
     needed = [inventory.python.program, *inventory.python.path] if inventory.python else []
     for folder in sorted({folder for path in needed for folder in parents(files.real(path))}):
         node = files.nodes[folder]

@@ -14,7 +14,7 @@ from envbuild.catalog.contribution import (
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import version_numbers
 from envbuild.errors import InputError
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.quoting import shell_words
 
 BUCKET = "https://ascend-repo.obs.cn-east-2.myhuaweicloud.com"
@@ -69,9 +69,8 @@ def contribute(selection: StackSelection) -> Contribution:
     if selection.flavour not in ADAPTER_WHEELS:  # it needs a later numpy than those TensorFlow releases allow
         names.append("ml-dtypes")
     packages = [Package(layer=STACK, name=name, requirement=name) for name in names]
-    packages += [
-        Package(layer=FRAMEWORK, name=wheel.name.split("-")[0].replace("_", "-"), file=wheel.name) for wheel in wheels
-    ]
+    for wheel in wheels:
+        packages.append(Package(layer=FRAMEWORK, name=wheel.name.split("-")[0].replace("_", "-"), file=wheel.name))
     return Contribution(
         apt=APT,
         preferred=PREFERRED,
@@ -81,6 +80,10 @@ def contribute(selection: StackSelection) -> Contribution:
         steps=steps,
         env=layout.variables(),
     )
+
+
+def _install_command(file: FileInput, *flags: str) -> str:
+    return shell_words("bash", f"{INPUTS}/{file.name}", "--install", "--quiet", "--install-for-all", *flags)
 
 
 class _Layout:
@@ -96,22 +99,17 @@ class _Layout:
 
     def installers(self) -> tuple[tuple[ShellStep, ...], tuple[FileInput, ...]]:
         toolkit = self._file("Ascend-cann-toolkit")
-        steps = [
-            self._step("cann-toolkit", msg("CANN {0}: toolkit", self.version), toolkit, before=self._prerequisites())
-        ]
-        files = [toolkit]
+        title = msg("Install the CANN {0} toolkit", self.version)
+        files, steps = [toolkit], [self._step("cann-toolkit", title, toolkit, before=self._prerequisites())]
         if self.kind != "legacy":
             files.append(self._kernels())
-            steps.append(
-                self._step(
-                    "cann-kernels", msg("CANN {0}: operators for {1}", self.version, self.selection.chip), files[-1]
-                )
-            )
+            title = msg("Install the CANN {0} operators for {1}", self.version, self.selection.chip)
+            steps.append(self._step("cann-kernels", title, files[-1]))
         if self.has_tfplugin:
             files.append(self._file("Ascend-fwk-tfplugin" if self.kind == "legacy" else "Ascend-cann-tfplugin"))
             pretend, undo = self._pretend_driver()
             flags = () if self.kind == "legacy" else ("--force",)
-            title = msg("CANN {0}: TensorFlow adapter", self.version)
+            title = msg("Install the TensorFlow adapter of CANN {0}", self.version)
             steps.append(self._step("cann-tfplugin", title, files[-1], before=pretend, after=undo, flags=flags))
         if "nnal" in self.selection.parts:
             files.append(self._nnal_file())
@@ -126,24 +124,15 @@ class _Layout:
 
     def _nnal(self, file: FileInput) -> ShellStep:
         if self.kind == "legacy" or version_numbers(self.version)[0] < 8:
-            raise InputError(
-                "TODO",
-                msg("CANN {0} has no NNAL", self.version),
-                msg("choose 8.0.0 or later, or remove `with: [nnal]`"),
-            )
-        install = f". {self.root}/ascend-toolkit/set_env.sh && " + shell_words(
-            "bash", f"{INPUTS}/{file.name}", "--install", "--quiet", "--install-for-all"
-        )
-        commands = (
-            shell_words("bash", "-c", install),
-            "rm -rf /var/log/ascend_seclog /var/log/cann_atb_log /root/.cache",
-        )
-        return ShellStep(
-            name="cann-nnal", title=msg("CANN {0}: NNAL", self.version), commands=commands, files=(file.name,)
-        )
+            fix = msg("choose 8.0.0 or later, or remove `with: [nnal]`")
+            raise InputError("part-unavailable", msg("CANN {0} has no NNAL", self.version), fix)
+        install = shell_words("bash", "-c", f". {self.root}/ascend-toolkit/set_env.sh && {_install_command(file)}")
+        commands = install, "rm -rf /var/log/ascend_seclog /var/log/cann_atb_log /root/.cache"
+        title = msg("Install NNAL for CANN {0}", self.version)
+        return ShellStep(name="cann-nnal", title=title, commands=commands, files=(file.name,))
 
     def _cxx11_abi(self) -> bool:
-        """NNAL holds a build for each of libstdc++'s two ABIs. torch's wheels changed in 2.7, and for arm64 in 2.6."""
+        """Choose between NNAL's builds for libstdc++'s two ABIs. torch's wheels changed in 2.7; for arm64, in 2.6."""
         if self.selection.framework == "mindspore":  # its wheels have the old one
             return False
         first = [2, 6] if self.selection.arch == "arm64" else [2, 7]
@@ -153,18 +142,15 @@ class _Layout:
         if self.selection.flavour not in ADAPTER_WHEELS or self.has_tfplugin:
             return ()
         if not (tag := self.settings.get("adapter")):
-            raise InputError(
-                "TODO",
-                msg("no TensorFlow adapter is known for CANN {0}", self.version),
-                msg("choose another release, or a base image that holds the adapter, with `from: base`"),
-            )
+            fix = msg("choose another release, or a base image that holds the adapter, with `from: base`")
+            raise InputError("part-unavailable", msg("no TensorFlow adapter is known for CANN {0}", self.version), fix)
         name = f"{ADAPTER_WHEELS[self.selection.flavour]}-py3-none-manylinux2014_{self.machine}.whl"
         if folder := self.settings.get("adapter_folder"):  # the copy whose hash is published
             return (self.selection.vendor_file(name, f"{BUCKET}/MindX/OpenSource/python/packages/{folder}/{name}"),)
         return (self.selection.vendor_file(name, f"{ADAPTER_RELEASES}/{tag}/{name}"),)
 
     def _pretend_driver(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Commands for before and after. The driver is the host's, and its owner's uid is the platform's user's."""
+        """Return commands that fake a driver, and that undo it: the host brings the driver, the platform that uid."""
         before = [f"mkdir -p {DRIVER}"]
         before += [shell_words("printf", r"%s\n", *lines) + f" > {path}" for path, lines in PRETENDED_DRIVER.items()]
         after = [f"rm -r {DRIVER} /etc/ascend_install.info"]
@@ -206,7 +192,7 @@ class _Layout:
     def _step(
         self,
         name: str,
-        title: str,
+        title: Message,
         file: FileInput,
         before: tuple[str, ...] = (),
         after: tuple[str, ...] = (),
@@ -214,20 +200,12 @@ class _Layout:
     ) -> ShellStep:
         if self.kind == "legacy":
             flags += ("--install-username=root", "--install-usergroup=root")
-        install = shell_words(
-            "bash",
-            f"{INPUTS}/{file.name}",
-            "--install",
-            "--quiet",
-            "--install-for-all",
-            f"--install-path={self.root}",
-            *flags,
-        )
+        install = _install_command(file, f"--install-path={self.root}", *flags)
         cleanup = "rm -rf /var/log/ascend_seclog /root/.cache"
         return ShellStep(name=name, title=title, commands=(*before, install, *after, cleanup), files=(file.name,))
 
     def variables(self) -> tuple[Variable, ...]:
-        """What set_env.sh sets on a machine with a driver."""
+        """Return what set_env.sh sets on a machine with a driver."""
         drivers = [f"{DRIVER}/lib64/common", f"{DRIVER}/lib64/driver"]
         cmake = []
         if self.kind == "legacy":

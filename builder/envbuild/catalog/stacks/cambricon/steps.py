@@ -24,55 +24,46 @@ def contribute(selection: StackSelection) -> Contribution:
         return Contribution(env=ENV)
     version = selection.release.version
     if not selection.release.settings:
-        raise InputError(
-            "TODO",
-            msg("the packages of Neuware {0} are not published", version),
-            msg(
-                "start from the vendor's image: set `base: {image: …}` and `from: base` on the stack and the framework"
-            ),
+        fix = msg(
+            "start from the vendor's image: set `base: {image: …}` and `from: base` on the stack and the framework"
         )
+        raise InputError("needs-base-image", msg("the packages of Neuware {0} are not published", version), fix)
     toolkit = _deb(selection, "cntoolkit", version)
     libraries = tuple(_deb(selection, name, release) for name, release in selection.release.settings.items())
     install_libraries = shell_words("dpkg", "-i", *(f"{INPUTS}/{file.name}" for file in libraries))
     only_its_list = '-o Dir::Etc::SourceList="$(ls /etc/apt/sources.list.d/cntoolkit*.list)" -o Dir::Etc::SourceParts=-'
-    steps = (
-        ShellStep(
-            name="cntoolkit",
-            title=msg(
-                "CNToolkit {0}: its package holds an apt repository, from which the parts are installed", version
+    install_toolkit = "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud"
+    toolkit_step = ShellStep(
+        name="cntoolkit",
+        title=msg("Install CNToolkit {0} from the apt repository that its package holds", version),
+        commands=(
+            shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
+            or_fail(
+                "ls /etc/apt/sources.list.d/cntoolkit*.list",
+                f"{toolkit.name} added no apt repository. Use CNToolkit's whole package, or start from Cambricon's "
+                "image and set `from: base` on the stack. It holds:",
+                show=shell_words("dpkg", "--contents", f"{INPUTS}/{toolkit.name}") + " | head -20",
             ),
-            commands=(
-                shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
-                or_fail(
-                    "ls /etc/apt/sources.list.d/cntoolkit*.list",
-                    f"{toolkit.name} added no apt repository. Use CNToolkit's whole package, or start from Cambricon's "
-                    "image and set `from: base` on the stack. It holds:",
-                    show=shell_words("dpkg", "--contents", f"{INPUTS}/{toolkit.name}") + " | head -20",
-                ),
-                f"apt-get update {only_its_list}",
-                or_fail(
-                    "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud", UNMET
-                ),
-                "rm -rf /var/cntoolkit-* /etc/apt/sources.list.d/cntoolkit*.list",
-                TIDY,
-            ),
-            files=(toolkit.name,),
+            f"apt-get update {only_its_list}",
+            or_fail(install_toolkit, UNMET),
+            "rm -rf /var/cntoolkit-* /etc/apt/sources.list.d/cntoolkit*.list",
+            TIDY,
         ),
-        ShellStep(
-            name="neuware-libraries",
-            title=msg("CNNL, CNNL Extra, CNCL, CNCL-EP and mluops"),
-            commands=(or_fail(install_libraries, UNMET), TIDY),
-            files=tuple(file.name for file in libraries),
-        ),
+        files=(toolkit.name,),
+    )
+    libraries_step = ShellStep(
+        name="neuware-libraries",
+        title=msg("Install CNNL, CNNL Extra, CNCL, CNCL-EP and mluops"),
+        commands=(or_fail(install_libraries, UNMET), TIDY),
+        files=tuple(file.name for file in libraries),
     )
     ncurses = 6 if "ubuntu:24.04" in selection.release.os else 5  # for its profiler
     apt = (*APT, f"libncurses{ncurses}", f"libtinfo{ncurses}")
-    return Contribution(apt=apt, files=(toolkit, *libraries), steps=steps, env=ENV)
+    return Contribution(apt=apt, files=(toolkit, *libraries), steps=(toolkit_step, libraries_step), env=ENV)
 
 
 def _deb(selection: StackSelection, name: str, version: str) -> FileInput:
     ubuntu = UBUNTU.get(selection.base.glibc, "22.04")
     # Some builds carry a date and a commit after the version.
-    return selection.vendor_file(
-        f"{name}_{version}-1.ubuntu{ubuntu}_amd64.deb", pattern=f"{name}_{version}[!0-9]*amd64.deb"
-    )
+    pattern = f"{name}_{version}[!0-9]*amd64.deb"
+    return selection.vendor_file(f"{name}_{version}-1.ubuntu{ubuntu}_amd64.deb", pattern=pattern)

@@ -10,7 +10,7 @@ _FATBIN_MAGIC = 0xBA55ED50
 
 
 def targets_in(stream: IO[bytes], start: int, size: int) -> set[str]:
-    """Such as sm_80 and compute_90."""
+    """Return the architectures in a section, such as sm_80 and compute_90."""
     try:
         return set(_fatbin_targets(stream, start, start + size))
     except struct.error:
@@ -40,17 +40,17 @@ def targets_in_name(name: str) -> set[str]:
 
 
 def card_target(text: str) -> str:
-    """The usual name of `8.6` or `sm86`."""
+    """Return the usual name of `8.6` or `sm86`."""
     match = re.fullmatch(r"(?:sm_?|compute_)?(\d{1,2})\.?(\d)[af]?", text)
     return f"sm_{match[1]}{match[2]}" if match else ""
 
 
 def is_comparable(code: Collection[str], card: str) -> bool:
-    return any(each.startswith(("sm_", "compute_")) for each in code)
+    return any(target.startswith(("sm_", "compute_")) for target in code)
 
 
 def serves(code: Collection[str], card: str) -> bool:
-    """A cubin runs on later minor versions of its own major; PTX is compiled for any later card."""
+    """Tell whether the card runs it: a cubin runs on later minor versions of its major, and PTX on any later card."""
     wanted = int(card.removeprefix("sm_"))
-    held = [(kind, int(number)) for kind, _, number in (each.partition("_") for each in code) if number]
+    held = [(kind, int(number)) for kind, _, number in (target.partition("_") for target in code) if number]
     return any(number <= wanted and (kind == "compute" or number // 10 == wanted // 10) for kind, number in held)

@@ -28,7 +28,7 @@ def _site(selection: StackSelection) -> str:
 def _libraries(selection: StackSelection) -> Contribution:
     if selection.flavour == "tensorflow" and not selection.from_base:
         # Its search path leaves out some of its own wheels, cuSOLVER's among them, and then it ignores the card.
-        return Contribution(steps=(_register(selection, FRAMEWORK),), env=ENV)
+        return Contribution(steps=(_register_wheels(selection, FRAMEWORK),), env=ENV)
     if selection.flavour == "tensorflow-toolkit" and not selection.from_base:
         return _from_conda(selection)
     if not selection.install:
@@ -37,7 +37,7 @@ def _libraries(selection: StackSelection) -> Contribution:
         return _from_conda(selection)
     wheels = selection.release.settings["wheels"].format(version=selection.release.version).split()
     packages = (Package(layer=STACK, name=wheel.partition("=")[0], requirement=wheel) for wheel in wheels)
-    return Contribution(packages=tuple(packages), steps=(_register(selection, STACK),), env=ENV)
+    return Contribution(packages=tuple(packages), steps=(_register_wheels(selection, STACK),), env=ENV)
 
 
 def _from_conda(selection: StackSelection) -> Contribution:
@@ -45,36 +45,24 @@ def _from_conda(selection: StackSelection) -> Contribution:
     if not cudnn or not selection.python.startswith(PYTHON_PREFIX):
         if not selection.flavour:  # no check would miss them
             what = msg("no index has the libraries of CUDA {0} for this Python", version)
-            raise InputError(
-                "TODO",
-                what,
-                msg("set `base: {image: REF}` to an image that holds them, with `from: base` on the stack"),
-            )
+            fix = msg("set `base: {image: REF}` to an image that holds them, with `from: base` on the stack")
+            raise InputError("needs-base-image", what, fix)
         lack = msg(
             "no index has the libraries of CUDA {0}; set `base: {image: REF}` to an image that holds them", version
         )
         return Contribution(env=ENV, warnings=() if selection.base.image else (lack,))
-    step = ShellStep(
-        name="cuda",
-        title=msg("CUDA {0}: make its libraries known to the loader", version),
-        # The rest of that folder must not shadow the system's libraries.
-        commands=(
-            f"ln -s {PYTHON_PREFIX}/lib/libcu[bdfs]*.so* {PYTHON_PREFIX}/lib/libcurand.so* /usr/local/lib/",
-            "ldconfig",
-            "rm -f /var/cache/ldconfig/aux-cache",
-        ),
-    )
+    # The rest of that folder must not shadow the system's libraries.
+    link = f"ln -s {PYTHON_PREFIX}/lib/libcu[bdfs]*.so* {PYTHON_PREFIX}/lib/libcurand.so* /usr/local/lib/"
+    step = _register(selection, link, STACK)
     return Contribution(conda=(f"cudatoolkit {version}.*", f"cudnn {cudnn}.*"), steps=(step,), env=ENV)
 
 
-def _register(selection: StackSelection, after: str) -> ShellStep:
-    return ShellStep(
-        name="cuda",
-        title=msg("CUDA {0}: make its libraries known to the loader", selection.release.version),
-        commands=(
-            f'for folder in {_site(selection)}/nvidia/*/lib; do echo "$folder"; done > /etc/ld.so.conf.d/cuda.conf',
-            "ldconfig",
-            "rm -f /var/cache/ldconfig/aux-cache",
-        ),
-        after=after,
-    )
+def _register_wheels(selection: StackSelection, after: str) -> ShellStep:
+    folders = f'for folder in {_site(selection)}/nvidia/*/lib; do echo "$folder"; done'
+    return _register(selection, f"{folders} > /etc/ld.so.conf.d/cuda.conf", after)
+
+
+def _register(selection: StackSelection, command: str, after: str) -> ShellStep:
+    title = msg("Make the CUDA {0} libraries known to the loader", selection.release.version)
+    commands = command, "ldconfig", "rm -f /var/cache/ldconfig/aux-cache"
+    return ShellStep(name="cuda", title=title, commands=commands, after=after)

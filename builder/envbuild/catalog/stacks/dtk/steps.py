@@ -2,6 +2,7 @@
 
 from envbuild.catalog.contribution import INPUTS, Contribution, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
+from envbuild.messages import msg
 from envbuild.quoting import shell_words
 
 HOME = "/opt/dtk"
@@ -40,7 +41,7 @@ def contribute(selection: StackSelection) -> Contribution:
     own_folders = f". {HOME}/env.sh > /dev/null; echo $LD_LIBRARY_PATH | tr : '\\n'"
     unpack = ShellStep(
         name="dtk",
-        title=f"DTK {version}",
+        title=msg("Unpack DTK {0}, and make its libraries known to the loader", version),
         commands=(
             f"mkdir {UNPACKED}",
             shell_words("tar", "--no-same-owner", "-xf", f"{INPUTS}/{archive.name}", "-C", UNPACKED),

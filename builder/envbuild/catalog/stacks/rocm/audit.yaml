@@ -50,7 +50,7 @@ parts:
       - {file: ../../libMIOpen.so*}
     fix: install miopen-hip from the same ROCm release
 
-host_card: {files: /sys/class/kfd/kfd/topology/nodes/*/properties, pattern: 'gfx_target_version ([1-9]\d+)'}
+host_card: {file: /sys/class/kfd/kfd/topology/nodes/*/properties, pattern: 'gfx_target_version ([1-9]\d+)'}
 gpu_libraries: [libtorch_hip.so, libtensorflow_cc.so*, _pywrap_tensorflow_internal.so, librocblas.so*]
 gpu_lists:
   - torch/lib/rocblas/library/TensileLibrary*gfx*

@@ -14,7 +14,7 @@ _HEAD = 1 << 18  # holds a bundle's list of entries, and a whole zstd block
 
 
 def targets_in(stream: IO[bytes], start: int, size: int) -> set[str]:
-    """Such as gfx906."""
+    """Return the architectures in a section, such as gfx906."""
     stream.seek(start)
     head = stream.read(min(size, _HEAD))
     try:
@@ -34,7 +34,7 @@ def _inflated(head: bytes) -> bytes:
 
 
 def _bundle_targets(head: bytes) -> Iterator[str]:
-    """Of the first bundle: one build gives each source file the same targets."""
+    """Read only the first bundle: one build gives each source file the same targets."""
     place = len(_BUNDLE) + 8
     for _ in range(struct.unpack_from("<Q", head, len(_BUNDLE))[0]):
         (length,) = struct.unpack_from("<16xQ", head, place)
@@ -48,15 +48,15 @@ def targets_in_name(name: str) -> set[str]:
 
 
 def card_target(text: str) -> str:
-    """The usual name of `gfx90a:xnack-`, or of the kernel's `90402`."""
+    """Return the usual name of `gfx90a:xnack-`, or of the kernel's `90402`."""
     if re.fullmatch(r"\d{5,6}", text):
         return f"gfx{int(text) // 10000}{int(text) // 100 % 100:x}{int(text) % 100:x}"
     return match[1] if (match := re.fullmatch(r"(gfx[0-9a-f]{3,4})(:.*)?", text)) else ""
 
 
 def is_comparable(code: Collection[str], card: str) -> bool:
-    own = [each for each in code if each.startswith("gfx")]
-    return card in own or (bool(own) and not any(each.endswith("generic") for each in own))
+    own = [target for target in code if target.startswith("gfx")]
+    return card in own or (bool(own) and not any(target.endswith("generic") for target in own))
 
 
 def serves(code: Collection[str], card: str) -> bool:

@@ -38,7 +38,7 @@ def contribute(selection: StackSelection) -> Contribution:
     source, packages = _repository(selection)
     register = ShellStep(
         name="rocm",
-        title=msg("ROCm {0}: make its libraries known to the loader", version),
+        title=msg("Make the ROCm {0} libraries known to the loader", version),
         commands=(
             f"[ -e /opt/rocm ] || ln -s /opt/rocm-{version}* /opt/rocm",
             or_fail(
@@ -53,17 +53,11 @@ def contribute(selection: StackSelection) -> Contribution:
             "rm -f /var/cache/ldconfig/aux-cache",
         ),
     )
-    return Contribution(
-        apt=packages,
-        apt_sources=(source,),
-        steps=(register,),
-        env=tuple(env),
-        writable=(CACHE,),
-    )
+    return Contribution(apt=packages, apt_sources=(source,), steps=(register,), env=tuple(env), writable=(CACHE,))
 
 
 def _repository(selection: StackSelection) -> tuple[AptSource, tuple[str, ...]]:
-    """With the packages to take from it."""
+    """Return the repository, and the packages to take from it."""
     settings, version, glibc = selection.release.settings, selection.release.version, selection.base.glibc
     if settings.get("layout") == "core":
         url = f"{CORE_REPOSITORY}/core/packages/{CORE_SYSTEMS.get(glibc, 'ubuntu2204')}"
