@@ -12,7 +12,7 @@ from envbuild.checks.report import Check, CheckFinding
 from envbuild.checks.static.requirements import required_by
 from envbuild.checks.static.run import static_checks
 from envbuild.errors import Unavailable
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.progress import warn
 
 
@@ -44,7 +44,7 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
     earlier = {(check.id, finding.detail) for check in static_checks(base) for finding in check.findings}
     inherited = {(name, finding) for name, finding in suspects if (name, finding.detail) in earlier}
     return [
-        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], msg(""))
+        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], joined([]))
         if any(name == check.id for name, _ in inherited)
         else check
         for check in checks

@@ -125,7 +125,7 @@ def test_unknown_is_a_warning(project, content, warning):
 def test_the_compatibility_error_is_whole_sentences_in_chinese(project):
     project.write("recipes/r.yaml", "stack: {name: ascend, version: 8.0.0}\nframework: {name: torch, version: 2.9.0}")
     what, *fixes = project.run("render", "r", status=2, env={"ENVBUILD_LANG": "zh"}).stderr.splitlines()
-    assert what.endswith("torch 2.9.0 不能与 ascend 8.0.0 一起使用")
+    assert what.endswith("torch 2.9.0 与 ascend 8.0.0 不兼容")
     sentences = [re.fullmatch(r"  (\w+ [\d.]+) 与 (\w+) [\w., ]+ 配套", fix, re.ASCII).groups() for fix in fixes]
     assert sentences == [("ascend 8.0.0", "torch"), ("torch 2.9.0", "ascend")]
 
