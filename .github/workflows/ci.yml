@@ -13,7 +13,18 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
+  unit:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v6
+        with: {python-version: "3.11"}
+      - run: scripts/test tests/unit
+
   test:
+    needs: unit
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     # The tests start their own Docker and Podman, as root on Debian 12.

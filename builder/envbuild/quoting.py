@@ -7,8 +7,6 @@ from collections.abc import Iterable
 
 import yaml
 
-from envbuild.messages import msg
-
 # `$$`, a reference, or something that only looks like one.
 VARIABLE_SYNTAX = re.compile(r"\$\$|\$\{([A-Za-z_]\w*)\}|\$[A-Za-z_{]\w*", re.A)
 
@@ -18,9 +16,9 @@ def shell_words(*words: str) -> str:
 
 
 def dockerfile_escape(text: str) -> str:
-    """Text for the inside of a double-quoted ENV or LABEL value. The syntax has no way to hold a line break."""
+    """Escape text for the inside of a double-quoted ENV or LABEL value. The syntax has no way to hold a line break."""
     if "\n" in text or "\r" in text:
-        raise ValueError(msg("a Dockerfile value cannot hold a line break"))
+        raise ValueError("a Dockerfile value cannot hold a line break")
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$")
 
 
@@ -29,7 +27,7 @@ def dockerfile_string(text: str) -> str:
 
 
 def dockerfile_variable(value: str, before: str = "") -> str:
-    """A recipe's value, whose `${NAME}` stays a reference. It goes in front of the search path named `before`."""
+    """Quote a recipe's value, whose `${NAME}` stays a reference. It goes in front of the search path `before`."""
     text, end = "", 0
     for match in VARIABLE_SYNTAX.finditer(value):
         text += dockerfile_escape(value[end : match.start()])
@@ -42,7 +40,7 @@ def dockerfile_variable(value: str, before: str = "") -> str:
 
 
 def dockerfile_array(words: Iterable[str]) -> str:
-    """The JSON form of RUN, CMD and ENTRYPOINT. `<` is escaped so that nothing looks like a here-document."""
+    """Write the JSON form of RUN, CMD and ENTRYPOINT. `<` is escaped so that nothing looks like a here-document."""
     return json.dumps(list(words), ensure_ascii=False).replace("<", "\\u003c")
 
 
@@ -51,7 +49,7 @@ def dockerfile_comment(text: str) -> str:
 
 
 def json_text(value: object) -> str:
-    """Strings and lists of them are written the same way in TOML and YAML."""
+    """Write JSON. For strings and lists of them, that is also TOML and YAML."""
     return json.dumps(value, ensure_ascii=False)
 
 

@@ -41,5 +41,5 @@ def _environment(is_workflow: bool) -> Environment:
 
 
 def render_template(path: str, /, **values: object) -> str:
-    """`path` is below the package's folder: a template lies beside the code that fills it in."""
+    """Fill in the template at `path` below the package's folder. It lies beside the code that uses it."""
     return _environment(path.endswith("workflow.yml.j2")).get_template(path).render(values)

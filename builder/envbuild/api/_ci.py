@@ -7,7 +7,7 @@ from envbuild.ci.workflow import own_origin, workflow_text
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown, suggestion
 from envbuild.files import write_if_changed
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.project.affected import WORKFLOW
 from envbuild.project.workspace import Workspace
 from envbuild.secrets import holds_secret
@@ -15,31 +15,30 @@ from envbuild.secrets import holds_secret
 
 class Workflow(Data, omit_defaults=False):
     path: str
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
 
 
 def ci_matrix(workspace: Workspace, *, since: str = "", device_stacks: Collection[str] = ()) -> Matrix:
-    """The project's recipes that CI is to build. Those of `device_stacks` go to self-hosted runners with cards."""
+    """List the project's recipes that CI is to build. Those of `device_stacks` go to self-hosted runners with cards."""
     for name in device_stacks:
         if not find_stack(name):
-            raise InputError("TODO", msg("there is no stack `{0}`", name), suggestion(name, stack_names()))
+            raise InputError("unknown-name", msg("there is no stack `{0}`", name), suggestion(name, stack_names()))
     # For a branch's first push, GitHub names the commit before it with zeros.
     listed = list_recipes(workspace, since=since if since.strip("0") else "", shipped=False)
-    if errors := [error for _, error in listed.errors]:
-        raise InputError("TODO", "\n".join(map(str, errors)))
+    if listed.errors:
+        raise InputError("invalid-recipe", joined(error.message for _, error in listed.errors))
     return matrix_of(listed.results, device_stacks)
 
 
 def init_ci(workspace: Workspace, install: str = "") -> Workflow:
     """Write the GitHub workflow. `install` is what pip is given to install envbuild; unset: this copy's origin."""
     if holds_secret(install):
-        raise InputError(
-            "TODO", msg("--install holds a password, and the workflow is for all to read"), msg("leave the login out")
-        )
+        what = msg("--install holds a password, and the workflow is for all to read")
+        raise InputError("secret-exposed", what, msg("leave the login out"), subject="--install")
     requirement = install or own_origin()
     text, path = workflow_text(requirement or "${{ vars.ENVBUILD_REQUIREMENT }}"), workspace.project / WORKFLOW
     if path.exists() and path.read_text(errors="replace") != text:
-        raise InputError("TODO", msg("{0} already exists", shown(path)), msg("remove it to get a new one"))
+        raise InputError("file-exists", msg("{0} already exists", shown(path)), msg("remove it to get a new one"))
     write_if_changed(path, text)
     note = msg("set the repository's variable ENVBUILD_REQUIREMENT to what pip is to install: git+https://…@COMMIT")
     return Workflow(path=shown(path), notes=() if requirement else (note,))

@@ -1,4 +1,5 @@
 from envbuild.api._batch import RecipeName
+from envbuild.messages import Message
 from envbuild.project.build_records import inputs_in
 from envbuild.project.built import present_tag
 from envbuild.project.unit import BuildUnit
@@ -9,8 +10,8 @@ from envbuild.publish.records import published_as
 from envbuild.simulate.console import console_lines
 
 
-def console_entries(workspace: Workspace, recipe: RecipeName, arch: str) -> list[str]:
-    """What to enter in the target's console. The image is named as `publish` named it, or else as it will."""
+def console_entries(workspace: Workspace, recipe: RecipeName, arch: str) -> list[Message]:
+    """Say what to enter in the target's console. The image is named as `publish` named it, or else as it will."""
     unit = BuildUnit(workspace, workspace.find(recipe), arch)
     plan, tag = unit.plan, present_tag(unit)
     if not tag:

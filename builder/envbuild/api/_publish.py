@@ -34,7 +34,7 @@ def publish(
     """Push or export exactly what passed. Each name is a recipe or an image; `to` is REGISTRY/ORG or a file."""
     options, to = options or PublishOptions(), str(to)
     destination = None if file_format(to) else parse_destination(to)
-    subjects: Sequence[Selection | str] = [_subject(workspace, name, arch, twin) for name in names]
+    subjects: Sequence[Selection | str] = [_recipe_or_image(workspace, name, arch, twin) for name in names]
     if everything or not names:
         subjects = select(workspace, (), everything, "build", arch, twin)
     _check_options(workspace, options, len(subjects), is_file=not destination)
@@ -61,22 +61,22 @@ def _check_options(workspace: Workspace, options: PublishOptions, count: int, is
         checked_tag(tag, "--floating")
     if options.naming.version:
         checked_tag(options.naming.version, "--version", MAX_VERSION)
-    if count > 1 and (is_file or options.naming.name):
-        raise InputError(
-            "TODO",
-            msg("{0} is for one image, not {1}", "a file" if is_file else "--name", count),
-            msg("name one recipe"),
-        )
+    one_recipe = msg("name one recipe")
+    if count > 1 and is_file:
+        raise InputError("bad-option", msg("a file is for one image, not {0}", count), one_recipe, subject="--to")
+    if count > 1 and options.naming.name:
+        raise InputError("bad-option", msg("--name is for one image, not {0}", count), one_recipe, subject="--name")
     if is_file and (options.join or options.sign_key):
-        raise InputError("TODO", msg("--join and --sign-key need a registry"), msg("`cosign sign-blob` signs a file"))
+        what = msg("--join and --sign-key need a registry")
+        raise InputError("bad-option", what, msg("`cosign sign-blob` signs a file"), subject="--to")
     if options.sign_key:
         check_key(workspace, options.sign_key)
 
 
-def _subject(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> Selection | str:
+def _recipe_or_image(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> Selection | str:
     found = recipe_or_image(workspace, name)
     if isinstance(found, Path):
         return found, arch, twin
     if arch and canonical_arch(arch) != found.arch:
-        raise InputError("TODO", msg("{0} is for {1}, not {2}", name, found.arch, arch), msg("leave out --arch"))
+        raise InputError("bad-option", msg("{0} is for {1}, not {2}", name, found.arch, arch), msg("leave out --arch"))
     return str(name)

@@ -39,15 +39,9 @@ def render(
             for unit in units:
                 notice_additions(unit)
                 changed = present_text(unit.dockerfile) != unit.text if check else unit.render(force)
-                where = shown(unit.dockerfile)
+                arch, path_text, unlocked = unit.plan.arch, shown(unit.dockerfile), tuple(unit.unlocked)
                 batch.results.append(
-                    Rendered(
-                        recipe=file.name,
-                        arch=unit.plan.arch,
-                        dockerfile=where,
-                        changed=changed,
-                        unlocked=tuple(unit.unlocked),
-                    )
+                    Rendered(recipe=file.name, arch=arch, dockerfile=path_text, changed=changed, unlocked=unlocked)
                 )
     if not check:
         workspace.remember("render", [(path, "", False) for path in paths])

@@ -13,7 +13,7 @@ from envbuild.datafiles import Data
 from envbuild.engines.model import DEFAULT_NETWORK, Image, Port
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.explain import FatalLine, Finding, Reader, Steps
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.labels import read_labels
 from envbuild.progress import say
 from envbuild.project.built import require_built
@@ -93,57 +93,56 @@ def run(
         devices=devices,
         boot_command=redact(boot),
         status=status,
-        findings=tuple(each for each in explained.findings if status or not each.id.startswith("general-")),
+        findings=tuple(finding for finding in explained.findings if status or not finding.id.startswith("general-")),
         steps=explained.steps,
         fatal_lines=explained.fatal_lines if status else (),
     )
 
 
 def shell(workspace: Workspace, recipe: RecipeName, options: RunOptions | None = None) -> int:
-    """A shell on this process's own input and output, set up as `run` sets up a job. Returns its exit status."""
+    """Open a shell on this process's input and output, set up as `run` sets up a job. Return its exit status."""
     _, job, _ = _prepare(workspace, recipe, (), replace(options or RunOptions(), nodes=1))
-    kept = (
-        msg("what you put in {0} is copied out", job.cluster.layout.output)
-        if job.output
-        else msg("--output keeps files")
-    )
-    say(msg("This is a copy, which goes when you leave; {0}", kept))
+    if folder := job.output and job.cluster.layout.output:
+        say(msg("This is a copy, which goes when you leave; what you put in {0} is copied out", folder))
+    else:
+        say(msg("This is a copy, which goes when you leave; --output keeps files"))
     with running(workspace, uses_store=False):
         return run_shell(job, terminal=sys.stdin.isatty() and sys.stdout.isatty())
 
 
 def _for_serving(workspace: Workspace, recipe: RecipeName, options: RunOptions) -> RunOptions:
-    """Unless the user says otherwise, its ports are published to this machine alone."""
+    """Publish the server's ports to this machine alone, unless the user says otherwise."""
     _, image = _image(workspace, recipe, options)
     service = require_target(options.target or read_labels(image.labels).target or "generic").service
     ports = [service.on_exposed_port(image.ports).port] if service else image.ports
     if not (ports and (image.entrypoint or image.cmd)):
-        raise InputError(
-            "TODO", msg("there is no command to run"), msg("put it after `--`: envbuild run RECIPE -- python train.py")
-        )
+        fix = msg("put it after `--`: envbuild run RECIPE -- python train.py")
+        raise InputError("no-command", msg("there is no command to run"), fix)
     return options if options.ports or options.network else replace(options, ports=tuple(map(str, ports)))
 
 
 def _prepare(
     workspace: Workspace, recipe: RecipeName, command: Sequence[str], options: RunOptions
 ) -> tuple[str, SimulatedJob, tuple[int, ...]]:
-    """The image's name, the job, and the real cards that it gets."""
-    cards, ports = _check(options), tuple(map(_port, options.ports))
+    """Return the image's name, the job, and the real cards that it gets."""
+    cards, ports = _check_options(options), tuple(map(_port, options.ports))
     network = options.network or (DEFAULT_NETWORK if ports else "")
     if ports and network in ("host", "none"):
-        raise InputError(
-            "TODO", msg("--publish has no effect with --network {0}", network), msg("leave one of them out")
-        )
+        what = msg("--publish has no effect with --network {0}", network)
+        raise _bad_option("--publish", what, msg("leave one of them out"))
     code, data = _folder(options.code, "--code"), _folder(options.data, "--data")
     if code and not folder_members(code, "", [path.resolve() for path in (options.data, options.output) if path]):
-        raise InputError(
-            "TODO", msg("--code {0} is empty", shown(code)), msg("name the folder that holds your program")
-        )
+        fix = msg("name the folder that holds your program")
+        raise _bad_option("--code", msg("--code {0} is empty", shown(code)), fix)
     tag, image = _image(workspace, recipe, options)
     engine = workspace.engine()
     if not engine.can_run(image.arch):
         fix = msg("install qemu-user-static, or build and run it with --cpu-twin")
-        raise Unavailable("TODO", msg("this machine cannot run {0} programs", image.arch), fix)
+        raise Unavailable("no-emulation", msg("this machine cannot run {0} programs", image.arch), fix)
+    if ports and network == DEFAULT_NETWORK and not engine.has_default_network():
+        what = msg("{0} has no bridge network, so port {1} cannot be published", engine.name, ports[0].inside)
+        fix = msg("give --network host and no --publish, or name one of the engine's networks with --network")
+        raise Unavailable("no-bridge-network", what, fix)
     labels = read_labels(image.labels)
     target, stack = options.target.lower() or labels.target or "generic", find_stack(labels.stack) or "cpu"
     require_target(target)
@@ -157,8 +156,12 @@ def _prepare(
     return tag, replace(job, timeout=options.timeout, network=network, ports=ports, user=options.user), devices
 
 
+def _bad_option(option: str, what: Message, *fixes: Message) -> InputError:
+    return InputError("bad-option", what, *fixes, subject=option)
+
+
 def _apt_mirrors(workspace: Workspace) -> dict[str, str]:
-    """For envbuild-apt-sources."""
+    """Return the variables from which envbuild-apt-sources takes its mirrors."""
     found = {}
     for variable, source in (("ENVBUILD_APT_MIRROR", "debian"), ("ENVBUILD_APT_SECURITY_MIRROR", "debian-security")):
         with suppress(Unavailable):
@@ -167,44 +170,42 @@ def _apt_mirrors(workspace: Workspace) -> dict[str, str]:
 
 
 def _port(typed: str) -> Port:
-    """Unless an address is given, only this machine can connect."""
+    """Parse a --publish. Unless an address is given, only this machine can connect."""
     found = re.fullmatch(r"(?:(?:(\d{1,3}(?:\.\d{1,3}){3}):)?(\d{1,5}):)?(\d{1,5})", typed, re.A)
     if not found or not all(0 < int(number) < 65536 for number in found.groups()[1:] if number):
-        raise InputError(
-            "TODO", msg("--publish cannot be `{0}`", typed), msg("write 6006, 8080:6006 or 0.0.0.0:8080:6006")
-        )
+        fix = msg("write 6006, 8080:6006 or 0.0.0.0:8080:6006")
+        raise _bad_option("--publish", msg("--publish cannot be `{0}`", typed), fix)
     return Port(found[1] or "127.0.0.1", int(found[2] or found[3]), int(found[3]))
 
 
-def _check(options: RunOptions) -> int:
-    """The number of cards on each node."""
+def _check_options(options: RunOptions) -> int:
+    """Check the job's size and variables, and return the number of cards on each node."""
     if not 1 <= options.nodes <= MAX_NODES or not 0 <= options.cards <= MAX_CARDS:
-        raise InputError(
-            "TODO", msg("a simulated job has 1 to {0} nodes, each with 1 to {1} cards", MAX_NODES, MAX_CARDS)
-        )
+        what = msg("a simulated job has 1 to {0} nodes, each with 1 to {1} cards", MAX_NODES, MAX_CARDS)
+        raise _bad_option("--cards" if 1 <= options.nodes <= MAX_NODES else "--nodes", what)
     cards = options.cards or len(options.devices) // options.nodes or 1
     if options.devices and len(options.devices) != options.nodes * cards:
         what = msg("--devices names {0} cards, and the job has {1} x {2}", len(options.devices), options.nodes, cards)
-        raise InputError("TODO", what, msg("name one for each, or leave --devices out"))
+        raise _bad_option("--devices", what, msg("name one for each, or leave --devices out"))
     if odd := [name for name in options.env if not re.fullmatch(r"[A-Za-z_]\w*", name, re.A)]:
-        raise InputError("TODO", msg("`{0}` is no name for a variable", odd[0]), msg("write --env NAME=VALUE"))
+        raise _bad_option("--env", msg("`{0}` is no name for a variable", odd[0]), msg("write --env NAME=VALUE"))
     return cards
 
 
 def _folder(path: Path | None, option: str) -> Path | None:
     if path and not path.is_dir():
-        raise InputError(
-            "TODO", msg("{0} {1} is not a folder", option, shown(path)), msg("name the folder that holds the files")
-        )
+        fix = msg("name the folder that holds the files")
+        raise _bad_option(option, msg("{0} {1} is not a folder", option, shown(path)), fix)
     return path.resolve() if path else None
 
 
 def _output_folder(path: Path | None) -> Path | None:
-    """Before the job starts, so that its work is not lost for want of a place."""
+    """Make the folder before the job starts, so that its work is not lost for want of a place."""
     if path and not path.exists():
         path.mkdir(parents=True)
     if (folder := _folder(path, "--output")) and not os.access(folder, os.W_OK):
-        raise InputError("TODO", msg("--output {0} cannot be written", shown(folder)), msg("name a folder of your own"))
+        what = msg("--output {0} cannot be written", shown(folder))
+        raise _bad_option("--output", what, msg("name a folder of your own"))
     return folder
 
 

@@ -15,6 +15,7 @@ from envbuild.files import digest_of, file_sha256, remove, write_if_changed
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.os_packages import learn_addresses
 from envbuild.messages import msg
+from envbuild.plan.pins import entries_of
 from envbuild.progress import say, warn
 from envbuild.project.download import complete_lock, download
 from envbuild.project.readiness import lacks_consent
@@ -46,13 +47,17 @@ def standalone(
     accept_licenses: Sequence[str] = (),
 ) -> StandaloneContext:
     """Write a folder that any BuildKit or Podman builds with a network and no envbuild. It locks the recipe first."""
-    if folder.is_file() or _digest(folder) not in (digest_of([]), _recorded_digest(folder)):
+    record = folder / STANDALONE_RECORD
+    recorded = record.read_text(errors="replace") if record.is_file() else ""
+    if folder.is_file() or _digest(folder) not in (digest_of([]), recorded):
         what = msg("{0} holds files or edits of yours that would be written over", shown(folder))
-        raise InputError("TODO", what, msg("name a new folder, or remove {0} there", ", ".join(STANDALONE_PARTS)))
+        raise InputError(
+            "file-edited", what, msg("name a new folder, or remove {0} there", ", ".join(STANDALONE_PARTS))
+        )
     unit = BuildUnit(workspace, workspace.find(recipe), arch, twin)
     if lacks_consent(unit, accept_licenses):
         fix = msg("once you have read it, add --accept-license {0}", unit.plan.expect.stack)
-        raise Unavailable("TODO", msg("the build would accept a licence: {0}", unit.plan.licence), fix)
+        raise Unavailable("licence-not-accepted", msg("the build would accept a licence: {0}", unit.plan.licence), fix)
     unit = complete_lock(unit, keep_lock=False)
     plan, locked = unit.plan, unit.locked_plan
     assert locked
@@ -62,39 +67,28 @@ def standalone(
         if not pin.version:
             warn(msg("{0} is in no registry, so the other machine needs it too, under that name", pin.name))
             say(msg("That name may lead to any image there, so `smoke --import` will not take the result's logs"))
-        if "apt" in locked.sections and locked.sections["apt"].entries:
+        if os_packages := entries_of(locked.sections, "apt"):
             image = pinned_image(workspace.engine(), workspace.fetcher(), pin, plan.arch)
-            learn_addresses(
-                workspace.engine(), workspace.fetcher(), image, plan.base.image, locked.sections["apt"].entries
-            )
+            learn_addresses(workspace.engine(), workspace.fetcher(), image, plan.base.image, os_packages)
     with workspace.store.scratch() as scratch:
-        written = write_standalone(locked, workspace.fetcher(plan), scratch)
+        downloads, bundled = write_standalone(locked, workspace.fetcher(plan), scratch)
         if plan.replace:
             _add_replacements(unit, scratch)
         _put_in_place(scratch, folder)
     return StandaloneContext(
-        recipe=plan.name,
-        arch=plan.arch,
-        folder=shown(folder),
-        downloads=written.downloads,
-        bundled=tuple(written.bundled),
+        recipe=plan.name, arch=plan.arch, folder=shown(folder), downloads=downloads, bundled=bundled
     )
 
 
 def _digest(folder: Path) -> str:
-    """Of the files that writing a context there would replace."""
+    """Hash the files that writing a context there would replace."""
     parts = [folder / name for name in STANDALONE_PARTS if os.path.lexists(folder / name)]
     paths = [path for part in parts for path in (part, *(sorted(part.rglob("*")) if part.is_dir() else ()))]
     return digest_of([(ascii(path.relative_to(folder)), path.is_file() and file_sha256(path)) for path in paths])
 
 
-def _recorded_digest(folder: Path) -> str:
-    record = folder / STANDALONE_RECORD
-    return record.read_text(errors="replace") if record.is_file() else ""
-
-
 def _put_in_place(made: Path, folder: Path) -> None:
-    """The folder has no Dockerfile until all else is whole, so a part of a context never builds."""
+    """Move the context into the folder, the Dockerfile last, so that a part of a context never builds."""
     folder.mkdir(parents=True, exist_ok=True)
     require_space(folder, bytes_in(made), msg("the standalone context"), msg("free some, or name a folder elsewhere"))
     with tempfile.TemporaryDirectory(prefix=".envbuild-", dir=folder) as draft:
@@ -108,7 +102,7 @@ def _put_in_place(made: Path, folder: Path) -> None:
 
 
 def _add_replacements(unit: BuildUnit, context: Path) -> None:
-    """Finding and checking the libraries takes a build of the rest, here."""
+    """Add the layer of replaced libraries. Finding and checking them takes a build of the rest, here."""
     unit, locked = download(unit, keep_lock=True)
     place = inputs_folder(unit.plan) / REPLACE_FOLDER
     with complete_context(unit, locked, BuildOptions()):

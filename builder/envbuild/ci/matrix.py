@@ -6,7 +6,6 @@ from envbuild.catalog.stacks import find_stack
 from envbuild.checks.formats import markdown_text
 from envbuild.checks.registry import LEVELS, usual_level
 from envbuild.datafiles import Data
-from envbuild.messages import msg
 from envbuild.project.listing import Listed
 
 LARGE_BYTES = 10**9
@@ -35,13 +34,12 @@ class Matrix(Data, omit_defaults=False):
 
 
 def matrix_summary(matrix: Matrix) -> str:
-    rows = [
-        (each.recipe, each.arch, msg("to be built; it must reach level {0}", each.require)) for each in matrix.include
-    ]
-    rows += [(each.recipe, each.arch, msg("NOT BUILT: {0}", each.reason)) for each in matrix.not_built]
-    lines = [msg("| Recipe | Architecture | In this run |"), "|---|---|---|"]
+    """Write a Markdown table for the run's page."""
+    rows = [(entry.recipe, entry.arch, f"to be built; it must reach level {entry.require}") for entry in matrix.include]
+    rows += [(entry.recipe, entry.arch, f"NOT BUILT: {entry.reason}") for entry in matrix.not_built]
+    lines = ["| Recipe | Architecture | In this run |", "|---|---|---|"]
     lines += [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
-    return "\n".join(lines if rows else [msg("The change affects no recipe.")]) + "\n\n"
+    return "\n".join(lines if rows else ["The change affects no recipe."]) + "\n\n"
 
 
 def matrix_of(rows: Sequence[Listed], device_stacks: Collection[str]) -> Matrix:
@@ -54,11 +52,10 @@ def matrix_of(rows: Sequence[Listed], device_stacks: Collection[str]) -> Matrix:
             runner, require = ("self-hosted", stack, row.arch), "device"
         large = row.download_bytes > LARGE_BYTES or row.unknown_sizes > 0
         entries.append(MatrixEntry(recipe=row.recipe, arch=row.arch, runner=runner, require=require, large=large))
+    not_built = (NotBuilt(recipe=row.recipe, arch=row.arch, reason=row.obstacle) for row in rows if row.obstacle)
     return Matrix(
         include=tuple(entries),
         recipes=tuple(dict.fromkeys(entry.recipe for entry in entries)),
         levels={entry.recipe: entry.require for entry in sorted(entries, key=lambda e: -LEVELS.index(e.require))},
-        not_built=tuple(
-            NotBuilt(recipe=row.recipe, arch=row.arch, reason=row.obstacle) for row in rows if row.obstacle
-        ),
+        not_built=tuple(not_built),
     )

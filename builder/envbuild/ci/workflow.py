@@ -9,13 +9,13 @@ from envbuild.templates import render_template
 
 
 def workflow_text(requirement: str) -> str:
-    """`requirement` is what pip is given to install envbuild."""
+    """Fill in the workflow. `requirement` is what pip is given to install envbuild."""
     known = [registry for registry in registries() if registry.ci_name]
     return render_template("ci/workflow.yml.j2", requirement=requirement, registries=known)
 
 
 def own_origin() -> str:
-    """Empty unless pip took this copy from an address that a runner can reach too."""
+    """Return where pip took this copy of envbuild from, if a runner can reach that too."""
     try:
         origin = json.loads(metadata.distribution("envbuild").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

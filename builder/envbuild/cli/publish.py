@@ -7,14 +7,17 @@ from envbuild.api._publish import publish
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_text
 from envbuild.errors import InputError
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.candidate import Naming
 from envbuild.publish.exporting import file_format
 from envbuild.publish.publication import IfTaken, PublishOptions
 from envbuild.publish.publisher import Published
 
-_WORDS = {
+_STATUSES = {
+    "pushed": msg("pushed"),
+    "joined": msg("joined"),
+    "written": msg("written"),
     "present": msg("already there"),
     "kept": msg("holds an earlier build, which stays"),
     "planned": msg("would be published"),
@@ -63,7 +66,8 @@ def command(
     Example: envbuild publish my-model --to registry.example.com/my-team
     """
     if floating and no_floating:
-        raise InputError("TODO", msg("--floating and --no-floating contradict each other"), msg("give one of them"))
+        what = msg("--floating and --no-floating contradict each other")
+        raise InputError("bad-option", what, msg("give one of them"), subject="--floating")
     how = PublishOptions(
         naming=Naming(name, version),
         require=tuple(require or ()),
@@ -82,18 +86,14 @@ def command(
 
 def _show(rows: list[Published], dry_run: bool) -> None:
     for row in rows:
-        facts = [_WORDS.get(row.status, row.status)]
-        if row.level:
-            facts.append(msg("level {0}", row.level))
-        if row.signed:
-            facts.append("signed")
-        print_text(f"{row.file or row.tag}: {', '.join(facts)}")
+        facts = [_STATUSES[row.status], row.level and msg("level {0}", row.level), msg("signed") if row.signed else ""]
+        print_text(msg("{0}: {1}", row.file or row.tag, joined(facts, ", ")))
+        folder = row.evidence
         details = [
-            ("digest", row.digest),
-            ("image", row.tag if file_format(row.file) not in ("", "sif") else ""),  # the name that loading gives it
-            ("evidence", msg("{0}, and attached", row.evidence) if row.attached else row.evidence),
-            *((msg("would move") if dry_run else "also", reference) for reference in row.floating),
+            row.digest and msg("digest: {0}", row.digest),
+            msg("image: {0}", row.tag) if file_format(row.file) not in ("", "sif") else "",  # its name once loaded
+            msg("evidence: {0}, and attached", folder) if row.attached else folder and msg("evidence: {0}", folder),
+            *(msg("would move: {0}", tag) if dry_run else msg("also: {0}", tag) for tag in row.floating),
         ]
-        for title, text in details:
-            if text:
-                print_text(f"  {title}: {text}")
+        for detail in filter(None, details):
+            print_text(msg("  {0}", detail))

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,12 +8,9 @@ from envbuild.api._render import Rendered, render
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table, print_text
 from envbuild.errors import InputError
-from envbuild.messages import msg, plural
+from envbuild.messages import Line, joined, msg, plural
 from envbuild.project.workspace import Workspace
 from envbuild.text import abbreviate
-
-if TYPE_CHECKING:
-    from envbuild.api._standalone import StandaloneContext
 
 
 def command(
@@ -37,42 +34,30 @@ def command(
     """
     if folder:
         if not recipes or recipes[1:] or everything or check:
-            raise InputError(
-                "TODO", msg("--standalone takes one recipe"), msg("run `envbuild render RECIPE --standalone DIR`")
-            )
+            fix = msg("run `envbuild render RECIPE --standalone DIR`")
+            raise InputError("bad-option", msg("--standalone takes one recipe"), fix, subject="--standalone")
         from envbuild.api._standalone import standalone
 
         workspace, recipe = Workspace(vendor_dir=vendor_dir), recipes[0]
         made = standalone(workspace, recipe, folder, arch=arch, twin=twin, accept_licenses=accept_license or ())
-        conclude(Batch(1, [made]), "contexts", as_json, _show_standalone)
+        files = plural(made.downloads, "{0} file", "{0} files")
+        wrote = msg("Wrote {0}, which downloads {1} when it is built", made.folder, files)
+        holds = msg("It holds {0} itself", abbreviate(made.bundled)) if made.bundled else ""
+        conclude(Batch(1, [made]), "contexts", as_json, lambda _: print_text(joined([wrote, holds])))
     if arch or twin or accept_license or vendor_dir:
-        raise InputError(
-            "TODO", msg("--arch, --cpu-twin, --accept-license and --vendor-dir go with --standalone"), msg("add that")
-        )
+        what = msg("--arch, --cpu-twin, --accept-license and --vendor-dir go with --standalone")
+        raise InputError("bad-option", what, msg("add --standalone DIR"), subject="--standalone")
 
     def show(results: list[Rendered]) -> None:
-        changed = msg("STALE: run `envbuild render`") if check else "written"
+        changed = msg("STALE: run `envbuild render`") if check else msg("written")
         print_table(
-            [(each.dockerfile, changed if each.changed else msg("up to date"), _gaps(each)) for each in results]
+            [(row.dockerfile, changed if row.changed else msg("up to date"), _unlocked_note(row)) for row in results]
         )
 
     batch = render(Workspace(), recipes or (), everything=everything, check=check, force=force)
-    conclude(batch, "images", as_json, show, failed=check and any(each.changed for each in batch.results))
+    conclude(batch, "images", as_json, show, failed=check and any(row.changed for row in batch.results))
 
 
-def _show_standalone(results: "list[StandaloneContext]") -> None:
-    for made in results:
-        print_text(
-            msg(
-                "Wrote {0}, which downloads {1} when it is built",
-                made.folder,
-                plural(made.downloads, "{0} file", "{0} files"),
-            )
-        )
-        if made.bundled:
-            print_text(msg("It holds {0} itself", abbreviate(made.bundled)))
-
-
-def _gaps(rendered: Rendered) -> str:
+def _unlocked_note(rendered: Rendered) -> Line:
     kinds = dict.fromkeys("files" if name.startswith("file:") else name for name in rendered.unlocked)
     return msg("(not locked yet: {0})", ", ".join(kinds)) if kinds else ""

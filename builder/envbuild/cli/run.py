@@ -1,5 +1,9 @@
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from inspect import signature
+from typing import Annotated, Any
 
 import msgspec
 import typer
@@ -13,28 +17,50 @@ from envbuild.progress import say
 from envbuild.project.workspace import Workspace
 
 
-def command(
-    recipe: options.RecipeOrImage,
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="-- COMMAND...", help="A program and its arguments, or one quoted shell line. Unset: serve."
-        ),
-    ] = None,
+def _job_options(
     code: options.Code = None,
     data: options.JobData = None,
     output: options.Output = None,
-    nodes: Annotated[int, typer.Option(min=1, metavar="N", help="Containers that can reach each other.")] = 1,
-    cards: Annotated[int | None, typer.Option(min=1, metavar="M", help="Cards on each node, real or not.")] = None,
     devices: Annotated[str, typer.Option(metavar="0,1", help="The real cards to use. Unset: the first.")] = "",
     env: options.Variables = None,
     network: options.Network = "",
     publish: options.Ports = None,
     user: options.User = "",
     target: options.Target = "",
-    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="Then it ends with 124.")] = None,
     arch: options.Arch = "",
     twin: options.Twin = False,
+) -> RunOptions:
+    job = RunOptions(code, data, output, devices=options.card_numbers(devices), env=options.variables(env or []))
+    return replace(job, network=network, ports=tuple(publish or ()), user=user, target=target, arch=arch, twin=twin)
+
+
+def with_job_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace a command's second parameter, `job`, with the options that `run` and `shell` share."""
+    shared, own = signature(_job_options).parameters, signature(command)
+
+    @wraps(command)
+    def wrapper(**given: Any) -> None:
+        job = _job_options(**{name: given.pop(name) for name in shared})
+        command(job=job, **given)
+
+    first, _, *rest = own.parameters.values()
+    vars(wrapper)["__signature__"] = own.replace(parameters=[first, *shared.values(), *rest])
+    return wrapper
+
+
+@with_job_options
+def command(
+    recipe: options.RecipeOrImage,
+    job: RunOptions,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="-- COMMAND...", help="A program and its arguments, or one quoted shell line. Unset: serve."
+        ),
+    ] = None,
+    nodes: Annotated[int, typer.Option(min=1, metavar="N", help="Containers that can reach each other.")] = 1,
+    cards: Annotated[int | None, typer.Option(min=1, metavar="M", help="Cards on each node, real or not.")] = None,
+    timeout: Annotated[float | None, typer.Option(min=1, metavar="SECONDS", help="Then it ends with 124.")] = None,
     engine: options.EngineName = None,
     as_json: options.Json = False,
 ) -> None:
@@ -44,24 +70,9 @@ def command(
 
     Example: envbuild run my-model --cpu-twin --code src --data data --output out -- python train.py
     """
-    how = RunOptions(
-        code=code,
-        data=data,
-        output=output,
-        nodes=nodes,
-        cards=cards or 0,
-        devices=options.card_numbers(devices),
-        env=options.variables(env or []),
-        network=network,
-        ports=tuple(publish or ()),
-        user=user,
-        target=target,
-        arch=arch,
-        twin=twin,
-        timeout=timeout,
-    )
+    job = replace(job, nodes=nodes, cards=cards or 0, timeout=timeout)
     log = sys.stderr if as_json else sys.stdout
-    ran = run(Workspace(engine=engine), recipe, words or (), how, lambda line: print(line, file=log, flush=True))
+    ran = run(Workspace(engine=engine), recipe, words or (), job, lambda line: print(line, file=log, flush=True))
     if as_json:
         print_json(msgspec.structs.asdict(ran))
     else:

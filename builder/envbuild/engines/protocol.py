@@ -147,6 +147,10 @@ class Engine(Protocol):
 
     def answers(self) -> bool: ...
 
+    def has_default_network(self) -> bool:
+        """Return whether a container can join DEFAULT_NETWORK. Without it, Docker ignores ports and says nothing."""
+        return True
+
     @property
     def place(self) -> str:
         """Tells it from another engine of this machine."""

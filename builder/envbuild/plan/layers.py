@@ -5,26 +5,27 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from envbuild.messages import msg
-from envbuild.plan.pins import Entry, mounted_name
+from envbuild.plan.pins import Entry
 from envbuild.plan.steps import AddMountPoints, InstallConda, InstallDebs, InstallWheels, SetVariables, Step
+from envbuild.text import abbreviate
 
 # Of downloads. Unpacked, they are up to four times as large.
 LARGE_BYTES, MAX_SHARED_BYTES = 40_000_000, 500_000_000
 # Docker allows 125 layers, and a base image may have dozens.
-MAX_OWN_LAYERS, ROOM = 24, 70
-_Installing = InstallConda | InstallDebs | InstallWheels
+MAX_OWN_LAYERS, LAYER_BUDGET = 24, 70
+_InstallStep = InstallConda | InstallDebs | InstallWheels
 
 
 def with_own_layers(steps: Sequence[Step]) -> Iterator[Step]:
-    """The largest packages get them. What is left of a step stays together, in its last layer, as far as it fits."""
-    room = ROOM - 1 - sum(not isinstance(step, SetVariables) for step in steps)
-    entries = [entry for step in steps if isinstance(step, _Installing) for entry in _movable(step)]
+    """Split the largest packages off their steps. The rest of a step stays together, as far as it fits."""
+    room = LAYER_BUDGET - 1 - sum(not isinstance(step, SetVariables) for step in steps)
+    entries = [entry for step in steps if isinstance(step, _InstallStep) for entry in _movable(step)]
     largest = sorted(entries, key=lambda entry: -entry.size)[: max(0, min(room, MAX_OWN_LAYERS))]
     alone = [entry for entry in largest if entry.size >= LARGE_BYTES]
     room -= len(alone)
     has_mount_points = False
     for step in steps:
-        if not isinstance(step, _Installing) or not (movable := _movable(step)):
+        if not isinstance(step, _InstallStep) or not (movable := _movable(step)):
             yield step
             continue
         groups = [[entry] for entry in movable if entry in alone]
@@ -34,14 +35,14 @@ def with_own_layers(steps: Sequence[Step]) -> Iterator[Step]:
             has_mount_points = True
             yield AddMountPoints()
         for group in (*groups, *full):
-            yield _part(step, group)
+            yield _own_step(step, group)
         moved = [entry for group in (*groups, *full) for entry in group]
         if rest := [entry for entry in step.inputs if entry not in moved]:
-            yield _holding(step, rest)
+            yield _narrowed(step, rest)
 
 
-def _movable(step: _Installing) -> list[Entry]:
-    """Not what installs the others, nor what builds them."""
+def _movable(step: _InstallStep) -> list[Entry]:
+    """Return the packages that may leave the step: not Python itself, and no build tools."""
     if isinstance(step, InstallWheels):
         return [entry for entry in step.inputs if entry.file.endswith(".whl") and not entry.builds]
     if isinstance(step, InstallDebs):  # one must stay, with which apt configures them all
@@ -50,7 +51,7 @@ def _movable(step: _Installing) -> list[Entry]:
 
 
 def _full_groups(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """The largest first, until the rest fits one layer."""
+    """Fill layers with the largest packages first, until the rest fits one layer."""
     groups: list[list[Entry]] = []
     left = sorted(entries, key=lambda entry: entry.size)
     while len(left) > 1 and sum(entry.size for entry in left) > MAX_SHARED_BYTES:
@@ -60,20 +61,17 @@ def _full_groups(entries: Sequence[Entry]) -> list[list[Entry]]:
     return groups
 
 
-def _part(step: _Installing, entries: Sequence[Entry]) -> Step:
-    first, more = entries[0], msg(", and {0} more", len(entries) - 1) if entries[1:] else ""
-    part = replace(
-        _holding(step, entries), name=f"{step.name}-{first.name}", title=f"{first.name} {first.version}{more}"
-    )
+def _own_step(step: _InstallStep, entries: Sequence[Entry]) -> Step:
+    first = entries[0]
+    names = abbreviate([f"{entry.name} {entry.version}" for entry in entries], 1)
+    part = replace(_narrowed(step, entries), name=f"{step.name}-{first.name}", title=msg("Install {0}", names))
     if isinstance(part, InstallDebs):
-        return replace(part, only_unpacks=True)
+        return replace(part, only_unpacks=True, title=msg("Unpack {0}", names))
     return replace(part, sources=(), imports_framework=False) if isinstance(part, InstallWheels) else part
 
 
-def _holding(step: _Installing, entries: Sequence[Entry]) -> _Installing:
+def _narrowed(step: _InstallStep, entries: Sequence[Entry]) -> _InstallStep:
     if isinstance(step, InstallWheels):
         pins = [f"{entry.name}=={entry.version}" for entry in entries if not entry.builds]
         return replace(step, inputs=tuple(entries), requirements=tuple(pin for pin in step.requirements if pin in pins))
-    if isinstance(step, InstallConda):
-        return replace(step, inputs=tuple(entries), packages=tuple(map(mounted_name, entries)))
     return replace(step, inputs=tuple(entries))

@@ -2,6 +2,7 @@
 
 from envbuild.catalog.contribution import Account, SourceBuild, Variable
 from envbuild.datafiles import Data
+from envbuild.messages import Line
 from envbuild.plan.model import Copy
 from envbuild.plan.pins import Entry
 
@@ -10,7 +11,7 @@ class RunStep(Data):
     """A step that runs a command."""
 
     name: str  # also of its folder in the build context
-    title: str = ""
+    title: Line = ""  # what it does, for the Dockerfile's comment and a build's progress
     inputs: tuple[Entry, ...] = ()  # the pinned files that it reads
     unlocked: tuple[str, ...] = ()  # what the lock lacks for it
     imports_framework: bool = False  # it may, although no build has the driver
@@ -31,7 +32,8 @@ class InstallRpms(RunStep):
 
 
 class InstallConda(RunStep):
-    packages: tuple[str, ...]  # their files, or until they are locked, what is asked for
+    """Installs all of its inputs."""
+
     base_python: str = ""  # they go into the environment of this interpreter of the base's
 
 
@@ -43,9 +45,9 @@ class SourceArchive(Data):
 
 
 class InstallWheels(RunStep):
-    requirements: tuple[str, ...]
+    requirements: tuple[str, ...]  # the pins, or until it is locked, what is asked for
     sources: tuple[SourceArchive, ...] = ()  # distributions with no wheel, which build in a moment
-    known_files: tuple[Entry, ...] = ()  # those that are pinned already, while the rest is not
+    known_files: tuple[Entry, ...] = ()  # files that are pinned already, while the rest is not
 
 
 class BuildFromSource(RunStep):

@@ -16,7 +16,7 @@ _REPLACE = msg("publish an image that passed in its place, with `--if-taken repl
 
 
 class Unproven(Failed):
-    """It is the right image, and nothing shows that it meets `--require`."""
+    """It is the right image, but nothing shows that it meets `--require`."""
 
 
 def check_image(repository: Repository, tag: str, manifest: Manifest, arch: str, docker_only: bool) -> None:
@@ -24,45 +24,34 @@ def check_image(repository: Repository, tag: str, manifest: Manifest, arch: str,
     reference, inputs = repository.reference(tag), inputs_in(tag)
     config = repository.config(manifest) if "config" in manifest.content else {}
     if config.get("architecture") != arch:
-        raise Failed("TODO", msg("{0} is not an image for {1}", reference, arch), _REPLACE)
+        raise Failed("wrong-image", msg("{0} is not an image for {1}", reference, arch), _REPLACE)
     variables = dict(entry.partition("=")[::2] for entry in (config.get("config") or {}).get("Env") or ())
     # The tag of an image that no recipe made holds the start of its ID.
-    is_named_by_id = any(each.startswith(f"sha256:{inputs}") for each in manifest.image_ids)
+    is_named_by_id = any(image_id.startswith(f"sha256:{inputs}") for image_id in manifest.image_ids)
     if variables.get(INPUTS_VARIABLE) != inputs and not is_named_by_id:
-        raise Failed("TODO", msg("{0} was not built from the inputs that its tag names", reference), _REPLACE)
+        raise Failed("wrong-image", msg("{0} was not built from the inputs that its tag names", reference), _REPLACE)
     if docker_only and manifest.media_type != DOCKER_MANIFEST:
-        raise Failed(
-            "TODO", msg("{0} has an OCI manifest, and its target's registry takes only Docker's", reference), _REPLACE
-        )
+        what = msg("{0} has an OCI manifest, and its target's registry takes only Docker's", reference)
+        raise Failed("wrong-image", what, _REPLACE)
 
 
 def proven_level(repository: Repository, tag: str, manifest: Manifest, require: Sequence[str]) -> str:
-    """By its attached reports; empty if it has none. Refuses an image that they do not vouch for."""
+    """Return the level of the attached reports, if there are any. Refuse an image that they do not vouch for."""
     reference, attached = repository.reference(tag), attached_reports(repository, manifest)
     reports = [report for report in attached if report]
     if attached and not reports:
-        raise Failed(
-            "TODO", msg("the report that is attached to {0} is damaged, or another image's", reference), _REPLACE
-        )
+        what = msg("the report that is attached to {0} is damaged, or another image's", reference)
+        raise Failed("wrong-image", what, _REPLACE)
     if not all(report.passed for report in reports):
-        raise Failed("TODO", msg("{0} failed its checks, by the report that is attached to it", reference), _REPLACE)
+        what = msg("{0} failed its checks, by the report that is attached to it", reference)
+        raise Failed("checks-failed", what, _REPLACE)
+    required = ", ".join(require)
     if require and not reports:
-        raise Unproven(
-            "TODO",
-            msg(
-                "{0} has no attached report, so nothing shows that it meets --require {1}",
-                reference,
-                ", ".join(require),
-            ),
-            msg(
-                "{0}\nwhere the registry refuses attachments, give --require to `smoke` and leave it out here", _REPLACE
-            ),
-        )
+        what = msg("{0} has no attached report, so nothing shows that it meets --require {1}", reference, required)
+        fix = msg("where the registry refuses attachments, give --require to `smoke` and leave it out here")
+        raise Unproven("not-proven", what, _REPLACE, fix)
     level = max((report.level for report in reports), key=LEVELS.index, default="")
     if reports and all(unmet_requirements(require, report.level, report.checks) for report in reports):
-        raise Unproven(
-            "TODO",
-            msg("{0} reached level {1}, and does not meet --require {2}", reference, level, ", ".join(require)),
-            msg("{0}, or ask for less", _REPLACE),
-        )
+        what = msg("{0} reached level {1}, and does not meet --require {2}", reference, level, required)
+        raise Unproven("not-proven", what, _REPLACE, msg("or ask for less with --require"))
     return level

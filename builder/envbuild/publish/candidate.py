@@ -11,7 +11,7 @@ from envbuild.checks.registry import own_proofs, usual_level
 from envbuild.checks.report import Report
 from envbuild.engines.model import Image
 from envbuild.errors import Failed, InputError
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.plan.labels import INPUTS_VARIABLE, read_labels
 from envbuild.project.built import BuiltImage, find_built, images_of, require_built, what_changed
@@ -48,11 +48,8 @@ class Candidate:
 def name_of(own: str, twin: bool, naming: Naming) -> str:
     name = checked_name(naming.name or own)
     if twin and not name.endswith(TWIN_SUFFIX):
-        raise InputError(
-            "TODO",
-            msg("this image is a CPU twin, with no vendor part in it, so it cannot be published as {0}", name),
-            msg("give a --name that ends in {0}", TWIN_SUFFIX),
-        )
+        what = msg("this image is a CPU twin, with no vendor part in it, so it cannot be published as {0}", name)
+        raise InputError("bad-name", what, msg("give a --name that ends in {0}", TWIN_SUFFIX))
     return name
 
 
@@ -60,13 +57,12 @@ def version_of(unit: BuildUnit, naming: Naming) -> str:
     expect = unit.plan.expect
     python = ".".join(unit.plan.python_version.split(".")[:2])
     stack = expect.stack_version and expect.stack + expect.stack_version
-    return naming.version or readable_version(
-        [stack, expect.framework + expect.framework_version, python and f"py{python}"]
-    )
+    words = [stack, expect.framework + expect.framework_version, python and f"py{python}"]
+    return naming.version or readable_version(words)
 
 
 def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str], inputs: str = "") -> Candidate:
-    """`inputs` chooses among the images that several releases built."""
+    """Take a recipe's built image through the gate. `inputs` chooses among the images that several releases built."""
     plan = unit.plan
     name, built = name_of(plan.repository, plan.twin, naming), require_built(unit, inputs)
     try:
@@ -75,9 +71,8 @@ def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str], i
         for other in (other for other in images_of(unit) if other.tag != built.tag):
             with suppress(Failed):
                 level = _report_of(unit, other, other.tag, require).level
-                refusal.fix += msg(
-                    "\nor run `envbuild publish {0}`: that build of the recipe has level {1}", other.tag, level
-                )
+                fix = msg("or run `envbuild publish {0}`: that build of the recipe has level {1}", other.tag, level)
+                refusal.fix = joined([refusal.fix, fix])
         raise
     return Candidate(plan.name, built.tag, built.image, report, name, version_of(unit, naming), built.inputs)
 
@@ -109,7 +104,7 @@ def candidate_of_image(
     named = next(iter(image.tags), "") if is_id else reference
     own_name, _, own_tag = named.partition("@")[0].rpartition("/")[2].partition(":")
     if not (own_name or naming.name):
-        raise InputError("TODO", msg("{0} has no name", reference), msg("give --name"))
+        raise InputError("bad-name", msg("{0} has no name", reference), msg("give --name"))
     name = name_of(own_name, read_labels(image.labels).twin, naming)
     inputs = image.env.get(INPUTS_VARIABLE)
     has_own_tag = own_tag == f"{inputs}-{image.arch}"
@@ -125,8 +120,9 @@ def candidate_of_image(
             return candidate_of_unit(unit, naming, require, built.inputs)
         report = _report_of(unit, built, reference, require)  # another name opens no other gate
     elif unit and has_own_tag:
-        lines = [*([] if find_built(unit) else what_changed(unit)), msg("run `envbuild build {0}`", unit.arguments)]
-        raise InputError("TODO", msg("{0} is not the image of its recipe as that is now", reference), "\n".join(lines))
+        what = msg("{0} is not the image of its recipe as that is now", reference)
+        changes = joined([] if find_built(unit) else what_changed(unit))
+        raise InputError("not-built", what, changes, msg("run `envbuild build {0}`", unit.arguments))
     else:
         request = GateRequest(reference, f"envbuild audit {shell_words(reference)}", require or ["static"])
         report = passing_report(workspace.store, image.id, request)

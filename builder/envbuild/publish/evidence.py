@@ -18,15 +18,15 @@ from envbuild.publish.registry import Manifest, Repository
 
 SBOM_FILE, SBOM_TYPE = "sbom.cdx.json", "application/vnd.cyclonedx+json"
 REPORT_TYPE = FORMATS[0].media_type
-LARGEST_REPORT = 50_000_000  # bytes
+MAX_REPORT_BYTES = 50_000_000
 # A change of format gives an image another ID than its report names. The attachment then records the earlier one.
 _CONVERTED_FROM = "dev.envbuild.converted-from"
 
 
-def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path) -> Path:
+def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path | None) -> Path:
     from envbuild.publish.sbom import sbom_text  # its library is slow to load
 
-    folder = parent / f"{candidate.name}-{candidate.image.arch}"
+    folder = (parent or workspace.private("evidence")) / f"{candidate.name}-{candidate.image.arch}"
     with activity(msg("Listing the packages of {0}", candidate.local_tag)):
         files = ImageFiles(workspace.engine(), workspace.store, candidate.image)
         write_if_changed(folder / SBOM_FILE, sbom_text(candidate, files))
@@ -35,26 +35,26 @@ def write_evidence(workspace: Workspace, candidate: Candidate, parent: Path) -> 
 
 
 def attach_evidence(repository: Repository, manifest: Manifest, image_id: str, folder: Path) -> bool:
-    """False if the registry refuses, in whatever words: the image has just been read back with the same login."""
+    """Return False if the registry refuses, in whatever words: the same login has just read the image back."""
     origin = {} if image_id in manifest.image_ids else {_CONVERTED_FROM: image_id}
     try:
         repository.attach(manifest.digest, [(folder / SBOM_FILE, SBOM_TYPE)], {})
         repository.attach(manifest.digest, [(folder / form.file, form.media_type) for form in FORMATS], origin)
     except EnvbuildError as refusal:
-        said = refusal.fix.partition("\n")[0]
+        said = refusal.fix.arguments.get("0", "")  # `fault` puts the registry's own words first, and advice after them
         warn(msg("{0} refused the attachments, so the evidence is only on this machine: {1}", repository.host, said))
         return False
     return True
 
 
 def attached_reports(repository: Repository, manifest: Manifest) -> list[Report | None]:
-    """One for each time that it was published with other results. None for one that is damaged, or another image's."""
-    return [_report(repository, each, manifest) for each in repository.attachments(manifest.digest, REPORT_TYPE)]
+    """Read the reports of all its publications. None stands for one that is damaged, or another image's."""
+    return [_report(repository, found, manifest) for found in repository.attachments(manifest.digest, REPORT_TYPE)]
 
 
 def _report(repository: Repository, attachment: Manifest, subject: Manifest) -> Report | None:
-    layer = next((each for each in attachment.content.get("layers", ()) if each["mediaType"] == REPORT_TYPE), None)
-    if not layer or layer["size"] > LARGEST_REPORT:
+    layer = next((part for part in attachment.content.get("layers", ()) if part["mediaType"] == REPORT_TYPE), None)
+    if not layer or layer["size"] > MAX_REPORT_BYTES:
         return None
     try:
         report = msgspec.json.decode(repository.blob(layer["digest"]), type=Report)

@@ -11,7 +11,7 @@ from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed, shown
 from envbuild.fetch.store import require_space
 from envbuild.files import atomic_write
-from envbuild.messages import msg
+from envbuild.messages import Line, msg, verbatim
 from envbuild.project.workspace import Workspace
 from envbuild.publish.programs import run_program
 
@@ -19,12 +19,12 @@ FILE_FORMATS = {".oci.tar": "oci", ".tar": "docker-archive", ".sif": "sif"}
 
 
 def file_format(destination: str) -> str:
-    """Empty if it names no file."""
+    """Return the format that a file's ending names, or nothing for a registry."""
     return next((kind for suffix, kind in FILE_FORMATS.items() if destination.lower().endswith(suffix)), "")
 
 
 def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
-    """`name` is the NAME:TAG that the image gets when it is loaded."""
+    """Write an image to a file. `name` is the NAME:TAG that the image gets when it is loaded."""
     engine, kind = workspace.engine(), file_format(path.name)
     require_space(path.parent, image.size, msg("writing {0}", path.name), msg("free some, or write it elsewhere"))
     with atomic_write(path) as draft, workspace.store.scratch() as scratch:
@@ -35,13 +35,13 @@ def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
         save_archive(engine, image, image.id, scratch / "image.tar")
         # Both programs take a colon in a path for the start of a tag, so they work in the scratch folder.
         if kind == "oci":
-            complaint = skopeo_copy(workspace, scratch / "image.tar", f"oci-archive:made:{name}", [])
+            failure = skopeo_copy(workspace, scratch / "image.tar", f"oci-archive:made:{name}", [])
         else:
             arguments = ["--quiet", "build", "--disable-cache", "made", "docker-archive:image.tar"]
             result = run_program(workspace, "apptainer", arguments, {"APPTAINER_TMPDIR": str(scratch)}, scratch)
-            complaint = _complaint(result)
-        if complaint:
-            raise Failed("TODO", msg("{0} could not be written", shown(path)), complaint)
+            failure = _failure(result)
+        if failure:
+            raise Failed("export-failed", msg("{0} could not be written", shown(path)), failure)
         shutil.move(scratch / "made", draft)
 
 
@@ -52,14 +52,14 @@ def save_archive(engine: Engine, image: Image, reference: str, path: Path) -> No
     engine.save(reference, path)
 
 
-def skopeo_copy(workspace: Workspace, archive: Path, place: str, options: Sequence[str]) -> str:
-    """Returns what went wrong, if anything. No signature policy applies: the source is the engine's own archive."""
+def skopeo_copy(workspace: Workspace, archive: Path, place: str, options: Sequence[str]) -> Line:
+    """Copy, and return what went wrong. No signature policy applies: the source is the engine's own archive."""
     arguments = ["--insecure-policy", f"--tmpdir={archive.parent}", "copy", "--quiet", *options]
     env = {} if Path("/etc/containers/registries.conf").exists() else {"CONTAINERS_REGISTRIES_CONF": os.devnull}
     source = f"docker-archive:{archive.name}"
-    return _complaint(run_program(workspace, "skopeo", [*arguments, source, place], env, archive.parent))
+    return _failure(run_program(workspace, "skopeo", [*arguments, source, place], env, archive.parent))
 
 
-def _complaint(result: "subprocess.CompletedProcess[bytes]") -> str:
+def _failure(result: "subprocess.CompletedProcess[bytes]") -> Line:
     said = result.stderr.decode(errors="replace").strip()[-2000:]
-    return (said or msg("exit status {0}", result.returncode)) if result.returncode else ""
+    return (verbatim(said) or msg("exit status {0}", result.returncode)) if result.returncode else ""

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from envbuild.errors import EnvbuildError, Failed, Unavailable
-from envbuild.messages import msg
+from envbuild.errors import EnvbuildError, Failed, Unavailable, subject_of
+from envbuild.messages import Line, Message, msg, verbatim
 from envbuild.progress import warn
 from envbuild.secrets import redact
 
@@ -36,34 +36,31 @@ class Denied(Unavailable):
     """The login is wrong, or the registry does not allow the request."""
 
 
-def fault(what: str, output: str, login_advice: str) -> EnvbuildError:
-    said = redact("\n".join(output.strip().splitlines()[-3:]))
+def fault(what: Message, output: str, login_advice: Line) -> EnvbuildError:
+    """Make the error for what a registry answered. Its fix starts with the last lines of that answer."""
+    said, subject = verbatim(redact("\n".join(output.strip().splitlines()[-3:]))), subject_of(what)
     words = re.sub(r"\S+/\S+", "", said)  # without addresses, where a repository's name may hold any word
     if _BAD_LOGIN.search(words):
-        return Denied("TODO", msg("{0}: the registry refused the login", what), f"{said}\n{login_advice}")
+        what = msg("{0}: the registry refused the login", what)
+        return Denied("login-refused", what, said, login_advice, subject=subject)
     if _DENIED.search(words):
-        return Denied(
-            "TODO",
-            msg("{0}: the registry refused it", what),
-            msg("{0}\nif that is about the login, {1}", said, login_advice),
-        )
+        fix = msg("if that is about the login, {0}", login_advice)
+        return Denied("registry-refused", msg("{0}: the registry refused it", what), said, fix, subject=subject)
     if _PULL_POLICY.search(words):
+        what = msg("{0}: it is there, and the registry's policy forbids pulling it", what)
         fix = msg(
             "wait for its scan, or sign it with `cosign sign`, which that policy lets through; then run this again"
         )
-        return Failed(
-            "TODO", msg("{0}: it is there, and the registry's policy forbids pulling it", what), f"{said}\n{fix}"
-        )
+        return Failed("registry-policy", what, said, fix, subject=subject)
     if _UNTRUSTED.search(words):
+        what = msg("{0}: the registry is not trusted", what)
         fix = msg("put its certificate authority in /etc/docker/certs.d/HOST/ca.crt, or add --insecure")
-        return Unavailable("TODO", msg("{0}: the registry is not trusted", what), f"{said}\n{fix}")
+        return Unavailable("registry-untrusted", what, said, fix, subject=subject)
     if _TRANSIENT.search(words):
-        return TransientError(
-            "TODO",
-            msg("{0}: the registry does not answer", what),
-            msg("{0}\nrun it again; what has arrived is not sent twice", said),
-        )
-    return Failed("TODO", what, said)
+        what = msg("{0}: the registry does not answer", what)
+        fix = msg("run it again; what has arrived is not sent twice")
+        return TransientError("registry-unreachable", what, said, fix, subject=subject)
+    return Failed("registry-refused", what, said)
 
 
 def with_retries(work: Callable[[], T]) -> T:

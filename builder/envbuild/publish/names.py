@@ -31,43 +31,40 @@ class Destination(NamedTuple):
     def repository(self, name: str) -> str:
         whole = "/".join(filter(None, [self.host, self.namespace, name]))
         if len(whole) > MAX_REPOSITORY:
-            raise InputError(
-                "TODO", msg("{0} is longer than {1} characters", whole, MAX_REPOSITORY), msg("give a shorter --name")
-            )
+            what = msg("{0} is longer than {1} characters", whole, MAX_REPOSITORY)
+            raise InputError("bad-name", what, msg("give a shorter --name"))
         return whole
 
 
 def parse_destination(typed: str) -> Destination:
-    """Upper case is folded: registries know only lower case, and account names often have capitals."""
+    """Parse --to, in lower case: registries know no other, and account names often have capitals."""
     host, _, namespace = typed.lower().rstrip("/").partition("/")
     fix = msg("write REGISTRY/ORG, with no scheme, login or tag, or a file that ends in .tar, .oci.tar or .sif")
     if "@" in typed or "?" in typed:
-        raise InputError("TODO", msg("--to holds a login, a token or a digest, so it is not repeated here"), fix)
+        what = msg("--to holds a login, a token or a digest, so it is not repeated here")
     # An engine would take a first word with no dot or port for an account on Docker Hub.
-    if not re.fullmatch(_HOST, host) or not (re.search("[.:]", host) or host == "localhost"):
-        raise InputError("TODO", msg("`{0}` does not start with a registry's host", redact(typed)), fix)
-    if namespace and not re.fullmatch(rf"{NAME_PART}(?:/{NAME_PART})*", namespace):
-        raise InputError("TODO", msg("`{0}` cannot name an organization in a registry", namespace), fix)
-    if not namespace and re.search(r"\.(gz|tgz|zip|zst|xz|oci|img)$", host):
-        raise InputError("TODO", msg("envbuild writes no file like {0}", typed), fix)
-    return Destination(host, namespace)
+    elif not re.fullmatch(_HOST, host) or not (re.search("[.:]", host) or host == "localhost"):
+        what = msg("`{0}` does not start with a registry's host", redact(typed))
+    elif namespace and not re.fullmatch(rf"{NAME_PART}(?:/{NAME_PART})*", namespace):
+        what = msg("`{0}` cannot name an organization in a registry", namespace)
+    elif not namespace and re.search(r"\.(gz|tgz|zip|zst|xz|oci|img)$", host):
+        what = msg("envbuild writes no file like {0}", typed)
+    else:
+        return Destination(host, namespace)
+    raise InputError("bad-option", what, fix, subject="--to")
 
 
 def checked_name(name: str) -> str:
     if not is_name(name):
-        raise InputError(
-            "TODO", msg("`{0}` cannot name an image", name), msg("give --name in lower-case letters, digits and . _ -")
-        )
+        fix = msg("give --name in lower-case letters, digits and . _ -")
+        raise InputError("bad-name", msg("`{0}` cannot name an image", name), fix)
     return name
 
 
 def checked_tag(tag: str, option: str, limit: int = 128) -> str:
     if not re.fullmatch(rf"\w[\w.-]{{0,{limit - 1}}}", tag, re.A):
-        raise InputError(
-            "TODO",
-            msg("{0} cannot be `{1}`", option, tag),
-            msg("a tag is at most {0} letters, digits and . _ -", limit),
-        )
+        fix = msg("a tag is at most {0} letters, digits and . _ -", limit)
+        raise InputError("bad-option", msg("{0} cannot be `{1}`", option, tag), fix)
     return tag
 
 
@@ -81,7 +78,7 @@ def image_tag(version: str, inputs: str, arch: str) -> str:
 
 
 def inputs_in(tag: str) -> str:
-    """Of a tag that `image_tag` made."""
+    """Return the input hash in a tag that `image_tag` made."""
     return tag.rsplit("-", 2)[1]
 
 

@@ -52,7 +52,8 @@ class Publication:
 
 def publication_of_image(workspace: Workspace, reference: str, options: PublishOptions) -> Publication:
     if options.join:
-        raise InputError("TODO", msg("--join takes recipes, and {0} is an image", reference), msg("name its recipe"))
+        what = msg("--join takes recipes, and {0} is an image", reference)
+        raise InputError("bad-option", what, msg("name its recipe"), subject="--join")
     image = workspace.engine().require_image(reference)
     candidate = candidate_of_image(workspace, reference, image, options.naming, options.require)
     return Publication(candidate.recipe, candidate.name, candidate.version, candidate.report.target, [candidate])
@@ -62,7 +63,7 @@ def publication_of_recipe(workspace: Workspace, selection: Selection, options: P
     path, arch, twin = selection
     file, naming = read_recipe(path, workspace.project), options.naming
     first = BuildUnit(workspace, file, arch, twin)
-    units = [first] if twin else [BuildUnit(workspace, file, each) for each in architectures(file)]
+    units = [first] if twin else [BuildUnit(workspace, file, name) for name in architectures(file)]
     if options.join:
         pushed = []
     elif arch or twin:
@@ -70,14 +71,9 @@ def publication_of_recipe(workspace: Workspace, selection: Selection, options: P
     else:
         pushed = [unit for unit in units if find_built(unit)] or [first]
     candidates = [candidate_of_unit(unit, naming, options.require) for unit in pushed]
-    elsewhere = [
-        RemoteArch(
-            unit.plan.arch,
-            image_tag(version_of(unit, naming), unit.locked_plan.inputs, unit.plan.arch) if unit.locked_plan else "",
-            needed=options.join and not ci_skip_reason(unit),
-        )
-        for unit in units
-        if unit.plan.arch not in {each.plan.arch for each in pushed}
-    ]
+    elsewhere, here = [], {unit.plan.arch for unit in pushed}
+    for unit in (unit for unit in units if unit.plan.arch not in here):
+        tag = image_tag(version_of(unit, naming), unit.locked_plan.inputs, unit.plan.arch) if unit.locked_plan else ""
+        elsewhere.append(RemoteArch(unit.plan.arch, tag, needed=options.join and not ci_skip_reason(unit)))
     name, version = name_of(first.plan.repository, twin, naming), version_of(units[0], naming)
     return Publication(first.plan.name, name, version, first.plan.expect.target, candidates, elsewhere)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envbuild.datafiles import Data
 from envbuild.errors import Failed, shown
 from envbuild.files import file_sha256
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.progress import activity, say, warn
 from envbuild.project.workspace import Workspace
 from envbuild.publish.adoption import Unproven, check_image, proven_level
@@ -39,43 +39,35 @@ class Published(Data, omit_defaults=False):
     signed: bool = False
 
 
-def _evidence(workspace: Workspace, candidate: Candidate, options: PublishOptions) -> Path:
-    return write_evidence(workspace, candidate, options.evidence or workspace.private("evidence"))
-
-
 def to_file(workspace: Workspace, candidate: Candidate, path: Path, options: PublishOptions) -> Published:
     name = f"{candidate.name}:{candidate.tag}"
     row = replace(_planned(candidate, name), file=shown(path))
     if options.dry_run:
         return row
-    folder = _evidence(workspace, candidate, options)
+    folder = write_evidence(workspace, candidate, options.evidence)
     with activity(msg("Writing {0}", shown(path))):
         export(workspace, candidate.image, name, path)
     return replace(row, status="written", digest=f"sha256:{file_sha256(path)}", evidence=shown(folder))
 
 
-def _planned(candidate: Candidate, reference: str) -> Published:
+def _planned(candidate: Candidate, tag: str) -> Published:
     image, level = candidate.image, candidate.report.level
-    return Published(
-        recipe=candidate.recipe, tag=reference, id=image.id, arch=image.arch, status="planned", level=level
-    )
+    return Published(recipe=candidate.recipe, tag=tag, id=image.id, arch=image.arch, status="planned", level=level)
 
 
 class Publisher:
     def __init__(
         self, workspace: Workspace, publication: Publication, to: Destination, options: PublishOptions
     ) -> None:
-        self.workspace = workspace
-        self.publication = publication
-        self.options = options
-        rules = list(rules_for(to, publication.target))
-        for each in rules:
-            check_names(each, to, publication.name)
+        self.workspace, self.publication, self.options = workspace, publication, options
+        all_rules = list(rules_for(to, publication.target))
+        for rules in all_rules:
+            check_names(rules, to, publication.name)
             for candidate in publication.candidates:
-                check_sizes(each, workspace.engine(), candidate.image)
-        self.docker_only = any(each.docker_manifests_only for each in rules)
+                check_sizes(rules, workspace.engine(), candidate.image)
+        self.docker_only = any(rules.docker_manifests_only for rules in all_rules)
         engine_name = workspace.engine().name if publication.candidates else workspace.engine_name
-        advice = "\n".join(each.when_denied for each in rules if each.when_denied)
+        advice = joined(Message(rules.when_denied, {}) for rules in all_rules)
         self.repository = Repository(workspace, to, publication.name, engine_name, options.insecure, advice)
         self.members: dict[str, Manifest] = {}  # by architecture
 
@@ -83,15 +75,12 @@ class Publisher:
         rows = [self._push(candidate) for candidate in self.publication.candidates]
         rows += [row for other in self.publication.elsewhere if (row := self._find(other))]
         if not rows:
-            raise Failed(
-                "TODO",
-                msg("{0} holds no image of this recipe as it is now", self.repository.address),
-                msg("publish one first"),
-            )
+            what = msg("{0} holds no image of this recipe as it is now", self.repository.address)
+            raise Failed("not-published", what, msg("publish one first"))
         arches = {row.arch for row in rows}
         if len(rows) > 1:
             rows.append(self._join(rows))
-        moving = [tag for tag in self.options.floating if self._loses_nothing(tag, arches)]
+        moving = [tag for tag in self.options.floating if self._may_move(tag, arches)]
         for tag in () if self.options.dry_run else moving:
             self.repository.put(manifest_list(self.members) if len(arches) > 1 else self.members[rows[0].arch], tag)
         return [*rows[:-1], replace(rows[-1], floating=tuple(map(self.repository.reference, moving)))]
@@ -104,16 +93,13 @@ class Publisher:
                 if self.options.join:
                     raise
                 # Its own machine may be about to attach the report.
-                warn(msg("{0}; it is not joined", error.what))
+                warn(joined([error.what, msg("it is not joined")], "; "))
                 return None
         what = msg("{0} holds no {1} image of this recipe as it is now", self.repository.address, other.arch)
         if other.needed:
-            raise Failed(
-                "TODO",
-                msg("{0}, so no tag was moved", what),
-                msg("build, smoke and publish it with --arch {0}", other.arch),
-            )
-        say(msg("{0}; it joins the others when it is published", what))
+            fix = msg("no tag was moved; build, smoke and publish it with --arch {0}", other.arch)
+            raise Failed("not-published", what, fix)
+        say(joined([what, msg("it joins the others when it is published")], "; "))
         return None
 
     def _push(self, candidate: Candidate) -> Published:
@@ -124,25 +110,21 @@ class Publisher:
         except Denied as error:  # also how some registries answer for a repository that does not exist yet
             if options.dry_run:
                 hint = msg("some registries answer so until a repository's first push, which a dry run cannot try")
-                raise Denied("TODO", error.what, f"{error.fix}\n{hint}") from None
+                raise Denied(error.code, error.what, error.fix, hint, subject=error.subject) from None
             manifest = None
         if manifest and is_that_image(repository, manifest, image, self.docker_only):
             row = replace(row, status="present", digest=manifest.digest)
         elif manifest and options.if_taken == "keep":
             return self._adopt(candidate.tag, manifest, image.arch, "kept")
         elif manifest and options.if_taken != "replace":
-            raise Failed(
-                "TODO",
-                msg(
-                    "{0} holds another build of the same inputs ({1}), which jobs may be using",
-                    row.tag,
-                    manifest.digest,
-                ),
-                msg("publish this one with another `--version`; or choose `--if-taken keep` or `--if-taken replace`"),
+            what = msg(
+                "{0} holds another build of the same inputs ({1}), which jobs may be using", row.tag, manifest.digest
             )
+            fix = msg("publish this one with another `--version`; or choose `--if-taken keep` or `--if-taken replace`")
+            raise Failed("tag-taken", what, fix)
         if options.dry_run:
             return row
-        folder = _evidence(self.workspace, candidate, options)
+        folder = write_evidence(self.workspace, candidate, options.evidence)
         if not manifest or row.status != "present":
             manifest = upload(self.workspace.engine(), repository, image, candidate.tag, self.docker_only)
             row = replace(row, status="pushed", digest=manifest.digest)
@@ -155,20 +137,20 @@ class Publisher:
         check_image(self.repository, tag, manifest, arch, self.docker_only)
         level = proven_level(self.repository, tag, manifest, self.options.require)
         self.members[arch] = manifest
-        row = Published(recipe=self.publication.recipe, tag=self.repository.reference(tag), arch=arch, status=status)
-        return replace(row, digest=manifest.digest, level=level, signed=self._sign(manifest))
+        return replace(self._row(tag, arch, status), digest=manifest.digest, level=level, signed=self._sign(manifest))
+
+    def _row(self, tag: str, arch: str, status: str) -> Published:
+        return Published(recipe=self.publication.recipe, tag=self.repository.reference(tag), arch=arch, status=status)
 
     def _join(self, rows: Sequence[Published]) -> Published:
         tag = list_tag(self.publication.version, (row.tag.rpartition(":")[2] for row in rows))
         arches = ",".join(sorted(row.arch for row in rows))
-        row = Published(
-            recipe=self.publication.recipe, tag=self.repository.reference(tag), arch=arches, status="planned"
-        )
+        row = self._row(tag, arches, "planned")
         if self.options.dry_run:
             return row
-        joined = manifest_list(self.members)
-        self.repository.put(joined, tag)
-        return replace(row, status="joined", digest=joined.digest, signed=self._sign(joined))
+        manifest = manifest_list(self.members)
+        self.repository.put(manifest, tag)
+        return replace(row, status="joined", digest=manifest.digest, signed=self._sign(manifest))
 
     def _sign(self, manifest: Manifest) -> bool:
         if self.options.dry_run or not self.options.sign_key:
@@ -176,13 +158,12 @@ class Publisher:
         sign(self.repository, manifest.digest, self.options.sign_key, self.docker_only)
         return True
 
-    def _loses_nothing(self, tag: str, arches: set[str]) -> bool:
-        """A floating tag waits rather than leave the users of one of the recipe's architectures with no image."""
+    def _may_move(self, tag: str, arches: set[str]) -> bool:
+        """Return whether a floating tag can move without leaving one of the recipe's architectures with no image."""
         absent = {other.arch for other in self.publication.elsewhere} - arches
         present = self.repository.manifest(tag) if absent else None
         if present and (lost := absent & self.repository.architectures(present)):
-            warn(
-                msg("{0} stays where it is until {1} is published too", self.repository.reference(tag), ", ".join(lost))
-            )
+            reference = self.repository.reference(tag)
+            warn(msg("{0} stays where it is until {1} is published too", reference, ", ".join(lost)))
             return False
         return True

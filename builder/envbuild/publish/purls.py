@@ -11,7 +11,7 @@ _NAMESPACES = {"rhel": "redhat", "opensuse-leap": "opensuse"}  # where it is not
 
 
 def package_url(package: InstalledPackage, system: Mapping[str, str], pin: Entry | None) -> PackageURL:
-    """`system` is the image's os-release. The qualifiers `distro` and `upstream` are those that Grype reads."""
+    """Make a package's URL. `system` is the image's os-release; Grype reads `distro` and `upstream`."""
     if package.kind == "conda":
         qualifiers = {"build": package.build} | ({"channel": pin.source, "subdir": pin.path} if pin else {})
         return PackageURL("conda", None, package.name, package.version, qualifiers)
@@ -31,7 +31,7 @@ def package_url(package: InstalledPackage, system: Mapping[str, str], pin: Entry
 
 
 def trivy_properties(package: InstalledPackage) -> dict[str, str]:
-    """Trivy takes an OS package's source from these, and not from its URL."""
+    """Return the properties from which Trivy takes an OS package's source. It does not read that in the URL."""
     if not package.source_name:
         return {}
     epoch, _, version = package.source_version.rpartition(":")

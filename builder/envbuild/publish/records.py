@@ -23,7 +23,7 @@ class PublishedAs(NamedTuple):
 
 
 def published_as(workspace: Workspace, local_tag: str) -> PublishedAs:
-    """Where this project last published that image."""
+    """Return where this project last published that image."""
     named, _, digest = _records(workspace).get(local_tag, "").partition("@")
     repository = re.sub(r":[^:/]*$", "", named)
     return PublishedAs(named if named != repository else "", digest and f"{repository}@{digest}")

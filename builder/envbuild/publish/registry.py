@@ -13,7 +13,7 @@ from envbuild.engines.logins import login_command, login_file
 from envbuild.engines.model import DOCKER_MANIFEST
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, joined, msg
 from envbuild.project.workspace import Workspace
 from envbuild.publish.faults import TransientError, fault, with_retries
 from envbuild.publish.names import Destination
@@ -35,12 +35,11 @@ class Manifest(NamedTuple):
 
     @property
     def content(self) -> dict[str, Any]:
-        content: dict[str, Any] = json.loads(self.data)
-        return content
+        return dict(json.loads(self.data))
 
     @property
     def image_ids(self) -> tuple[str, str]:
-        """Its image's ID is one of these, depending on the engine's image store."""
+        """Return the two IDs that its image may have, depending on the engine's image store."""
         return self.digest, self.content.get("config", {}).get("digest", "")
 
     @property
@@ -49,7 +48,7 @@ class Manifest(NamedTuple):
 
 
 def manifest_list(members: dict[str, Manifest]) -> Manifest:
-    """Of images by architecture. It is Docker's kind unless a member is OCI's."""
+    """Join images by architecture. The list is Docker's kind unless a member is OCI's."""
     entries = [
         {
             "mediaType": member.media_type,
@@ -65,7 +64,7 @@ def manifest_list(members: dict[str, Manifest]) -> Manifest:
 
 class Repository:
     def __init__(
-        self, workspace: Workspace, destination: Destination, name: str, engine_name: str, insecure: bool, advice: str
+        self, workspace: Workspace, destination: Destination, name: str, engine_name: str, insecure: bool, advice: Line
     ) -> None:
         self.workspace = workspace
         self.host = destination.host
@@ -73,37 +72,36 @@ class Repository:
         self.is_loopback = destination.is_loopback
         self.insecure = insecure or destination.is_loopback  # as Docker has it
         self.login_file = login_file(engine_name, self.host)
-        self.login_advice = msg(
-            "log in with `{0}`, as one who may push\n{1}", login_command(engine_name, self.host), advice
-        )
+        log_in = msg("log in with `{0}`, as one who may push", login_command(engine_name, self.host))
+        self.login_advice = joined([log_in, advice])
         self.plain_http = False
 
     @cached_property
     def authority(self) -> Path | None:
-        """A private certificate authority, where the engines look for one."""
-        return next((path for each in _CERTIFICATE_FOLDERS for path in Path(each, self.host).glob("*.crt")), None)
+        """Find a private certificate authority, where the engines look for one."""
+        return next((path for folder in _CERTIFICATE_FOLDERS for path in Path(folder, self.host).glob("*.crt")), None)
 
-    def fault(self, what: str, output: str) -> EnvbuildError:
-        return fault(what, output, self.login_advice.strip())
+    def fault(self, what: Message, output: str) -> EnvbuildError:
+        return fault(what, output, self.login_advice)
 
     def manifest(self, tag_or_digest: str) -> Manifest | None:
         reference = self.reference(tag_or_digest)
-        data = self._oras(msg("{0} could not be read", reference), ["manifest", "fetch", reference], may_be_absent=True)
+        data = self._oras(msg("{0} could not be read", reference), ["manifest", "fetch", reference], optional=True)
         if data and not data.lstrip().startswith(b"{"):  # oras passes on any answer with status 200
             fix = msg("check the host in --to, and whether a proxy wants a login first")
-            raise Unavailable("TODO", msg("{0} answers with a web page, and not as a registry", self.host), fix)
+            what = msg("{0} answers with a web page, and not as a registry", self.host)
+            raise Unavailable("registry-unreachable", what, fix)
         return Manifest(data) if data else None
 
     def config(self, manifest: Manifest) -> dict[str, Any]:
-        config: dict[str, Any] = json.loads(self.blob(manifest.content["config"]["digest"]))
-        return config
+        return dict(json.loads(self.blob(manifest.content["config"]["digest"])))
 
     def blob(self, digest: str) -> bytes:
         reference = self.reference(digest)
         return self._oras(msg("{0} could not be read", reference), ["blob", "fetch", "--output=-", reference])
 
     def attachments(self, digest: str, kind: str) -> list[Manifest]:
-        """Those of one media type. There are none in a registry that refuses to list them, in whatever words."""
+        """List the attachments of one media type. A registry that refuses, in whatever words, has none."""
         reference = self.reference(digest)
         discover = ["discover", "--format=json", f"--artifact-type={kind}", reference]
         try:
@@ -113,7 +111,7 @@ class Repository:
         except EnvbuildError:
             return []
         listed = found.get("referrers") or found.get("manifests") or ()  # oras 1.3 renamed it
-        return [manifest for each in listed if (manifest := self.manifest(each["digest"]))]
+        return [manifest for entry in listed if (manifest := self.manifest(entry["digest"]))]
 
     def architectures(self, manifest: Manifest) -> set[str]:
         if "config" in manifest.content:
@@ -129,14 +127,11 @@ class Repository:
             push = ["manifest", "push", f"--media-type={manifest.media_type}", self.reference(tag), "manifest"]
             self._oras(msg("{0} could not be written", self.reference(tag)), push, scratch)
         if self.manifest(tag) != manifest:
-            raise Failed(
-                "TODO",
-                msg("{0} does not read back as it was written", self.reference(tag)),
-                msg("is something else pushing it?"),
-            )
+            what = msg("{0} does not read back as it was written", self.reference(tag))
+            raise Failed("push-not-confirmed", what, msg("is something else pushing it?"))
 
     def attach(self, digest: str, files: Sequence[tuple[Path, str]], annotations: Mapping[str, str]) -> None:
-        """Files of one folder, with their media types. The first gives the attachment its own."""
+        """Attach files of one folder, with their media types. The first gives the attachment its own."""
         # With a fixed date, the same evidence makes the same attachment and not a second one.
         date = f"org.opencontainers.image.created={datetime.fromtimestamp(EPOCH, timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
         arguments = ["attach", f"--artifact-type={files[0][1]}", f"--annotation={date}", self.reference(digest)]
@@ -147,16 +142,11 @@ class Repository:
     def reference(self, tag_or_digest: str) -> str:
         return f"{self.address}{'@' if ':' in tag_or_digest else ':'}{tag_or_digest}"
 
-    def _oras(self, what: str, arguments: list[str], folder: Path | None = None, may_be_absent: bool = False) -> bytes:
+    def _oras(self, what: Message, arguments: list[str], folder: Path | None = None, optional: bool = False) -> bytes:
         def once() -> bytes:
-            options = [
-                f"--registry-config={self.login_file.absolute()}",
-                f"--plain-http={str(self.plain_http).lower()}",
-            ]
-            if self.insecure:
-                options.append("--insecure")
-            if self.authority:
-                options.append(f"--ca-file={self.authority}")
+            options = [f"--registry-config={self.login_file.absolute()}", f"--plain-http={json.dumps(self.plain_http)}"]
+            options += ["--insecure"] if self.insecure else []
+            options += [f"--ca-file={self.authority}"] if self.authority else []
             result = run_program(self.workspace, "oras", [*arguments, *options], folder=folder)
             said = result.stderr.decode(errors="replace")
             if not result.returncode:
@@ -164,7 +154,7 @@ class Repository:
             if self.insecure and not self.plain_http and "HTTP response to HTTPS client" in said:
                 self.plain_http = True
                 return once()
-            if may_be_absent and _ABSENT.search(said):
+            if optional and _ABSENT.search(said):
                 return b""
             raise self.fault(what, said)
 

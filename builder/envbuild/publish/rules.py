@@ -8,7 +8,7 @@ from envbuild.catalog.targets.model import RegistryRules
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed, InputError
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.progress import warn
 from envbuild.publish.names import Destination
 
@@ -28,7 +28,7 @@ def rules_for(destination: Destination, target: str) -> Iterator[RegistryRules]:
 
 
 def check_names(rules: RegistryRules, destination: Destination, name: str) -> None:
-    """In another registry a breach is a warning: it matters only once the image is copied on."""
+    """Refuse a name that breaks the rules. In another registry only warn: it matters once the image is copied on."""
     binding = bool(re.fullmatch(rules.hosts, destination.host))
     for rule, text, refuses in (
         (rules.namespace, destination.namespace.partition("/")[0], binding),
@@ -36,14 +36,14 @@ def check_names(rules: RegistryRules, destination: Destination, name: str) -> No
         (rules.advised_name, name, False),
     ):
         if not re.fullmatch(rule.pattern, text):
-            what = msg("{0} asks for {1}, which `{2}` is not", rules.title, rule.expected, text)
+            what = msg("{0} asks for {1}, which `{2}` is not", rules.title, Message(rule.expected, {}), text)
             if refuses:
-                raise InputError("TODO", what, msg("change --to or --name"))
+                raise InputError("bad-name", what, msg("change --to or --name"), subject=text)
             warn(what)
 
 
 def check_sizes(rules: RegistryRules, engine: Engine, image: Image) -> None:
     for breach in rules.breaches(engine.unpacked_size(image), lambda: engine.layer_sizes(image)):
         if breach.refused:
-            raise Failed("TODO", breach.cause, breach.fix)
-        warn(f"{breach.cause}; {breach.fix}")
+            raise Failed("too-large", breach.cause, breach.fix, subject=breach.subject)
+        warn(joined([breach.cause, breach.fix], "; "))

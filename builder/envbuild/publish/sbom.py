@@ -4,6 +4,7 @@ import json
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import msgspec
 from cyclonedx.model import HashAlgorithm, HashType, Property
@@ -41,23 +42,18 @@ class _Record(msgspec.Struct):
 
 
 def sbom_text(candidate: Candidate, files: ImageFiles) -> str:
-    """The same image gives the same text."""
+    """Write the bill of materials. The same image gives the same text."""
     try:
         lock = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/recipe.lock") or b"{}", type=Lock)
         record = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/replaced.json") or b"{}", type=_Record)
     except msgspec.DecodeError as error:
-        raise InputError(
-            "TODO", f"the records inside {candidate.local_tag} are damaged: {error}", msg("build it again")
-        ) from None
-    pins = [
-        (name, entry)
-        for sections in lock.platforms.values()
-        for name, section in sections.items()
-        for entry in section.entries
-    ]
+        what = msg("the records inside {0} are damaged: {1}", candidate.local_tag, error)
+        raise InputError("file-damaged", what, msg("build it again")) from None
+    sections = [item for platform in lock.platforms.values() for item in platform.items()]
+    pins = [(name, entry) for name, section in sections for entry in section.entries]
     system, of_system = os_release(files), os_packages(files)
     if system and not of_system:
-        warn(f"the SBOM lists no OS package: {candidate.local_tag} has no dpkg or RPM database that can be read")
+        warn(msg("the SBOM lists no OS package: {0} has no dpkg or RPM database that can be read", candidate.local_tag))
     packages = [*of_system, *conda_packages(files), *python_packages(files), *python_releases(files)]
     components = [
         *_system(system),
@@ -75,9 +71,8 @@ def sbom_text(candidate: Candidate, files: ImageFiles) -> str:
     )
     bom = Bom(serial_number=uuid.uuid5(uuid.NAMESPACE_URL, candidate.image.id), components=components)
     bom.metadata.component = root
-    bom.metadata.tools.components.add(
-        Component(type=ComponentType.APPLICATION, name="envbuild", version=__version__, bom_ref="envbuild")
-    )
+    tool = Component(type=ComponentType.APPLICATION, name="envbuild", version=__version__, bom_ref="envbuild")
+    bom.metadata.tools.components.add(tool)
     bom.register_dependency(root, components)
     document = json.loads(JsonV1Dot6(bom).output_as_string())
     del document["metadata"]["timestamp"]
@@ -104,14 +99,14 @@ def _system(release: Mapping[str, str]) -> Iterator[Component]:
 
 
 def _package_kind(section: str, entry: Entry) -> str:
-    """Empty unless it pins a package that is installed in the image."""
+    """Return the kind of package that a pin installs in the image, or nothing."""
     if section in ("base", "apt") and entry.file:
         return "rpm" if is_rpm(entry) else "deb"
     return "" if entry.builds else {"conda": "conda", "pip": "pypi"}.get(section, "")
 
 
 def _is_pin_of(entry: Entry, package: InstalledPackage) -> bool:
-    """For a pin of that name. A later step may have installed another version or build."""
+    """Return whether a pin of that name is this package's. A later step may have installed another build."""
     if package.kind == "conda":
         return entry.file.startswith(f"{package.name}-{package.version}-{package.build}.")
     if package.kind == "pypi":
@@ -128,7 +123,7 @@ def _packages(
     for package in packages:
         locations[package._replace(location="")].add(package.location)
     for package, paths in locations.items():
-        pin = next((each for each in pins_by_name[package.kind, package.name] if _is_pin_of(each, package)), None)
+        pin = next((pin for pin in pins_by_name[package.kind, package.name] if _is_pin_of(pin, package)), None)
         purl = package_url(package, system, pin)
         is_interpreter = package.name == "python" and package.kind in ("generic", "conda")
         yield Component(
@@ -149,7 +144,7 @@ def _packages(
 
 
 def _stack(inventory: ImageInventory) -> Iterator[Component]:
-    """A vendor's installer leaves no package's record. An adapter alone does not show that the stack is there."""
+    """List the stack, whose installer leaves no package's record. An adapter alone does not show that it is there."""
     version = inventory.seen(marker for marker in inventory.signature.installed if marker.file)
     if version is not None:
         yield Component(
@@ -163,7 +158,7 @@ def _stack(inventory: ImageInventory) -> Iterator[Component]:
 
 
 def _build_input(section: str, entry: Entry) -> Component:
-    """The base image, a downloaded file, or a tool that only the build uses."""
+    """Describe the base image, a downloaded file, or a tool that only the build uses."""
     only_builds = section in ("tools", NATIVE) or bool(entry.builds)
     purl = None
     if only_builds and entry.file:
@@ -181,15 +176,9 @@ def _build_input(section: str, entry: Entry) -> Component:
 
 
 def _replaced(entry: Replaced) -> Component:
-    original = Component(
-        type=ComponentType.LIBRARY,
-        name=entry.library,
-        bom_ref=f"original:{entry.path}",
-        hashes=_hashes(entry.old_sha256),
-    )
-    return Component(
-        type=ComponentType.LIBRARY,
-        name=entry.library,
+    library = partial(Component, type=ComponentType.LIBRARY, name=entry.library)
+    original = library(bom_ref=f"original:{entry.path}", hashes=_hashes(entry.old_sha256))
+    return library(
         bom_ref=f"replaced:{entry.path}",
         hashes=_hashes(entry.new_sha256),
         pedigree=Pedigree(ancestors=[original]),

@@ -1,7 +1,5 @@
 """Sending one image's layers, and confirming that the registry then holds that very image."""
 
-from collections.abc import Callable
-
 from envbuild.engines.logins import without_default_store
 from envbuild.engines.model import DOCKER_MANIFEST, Image, PushError
 from envbuild.engines.protocol import Engine
@@ -36,12 +34,8 @@ def is_that_image(repository: Repository, manifest: Manifest, image: Image, dock
 def upload(engine: Engine, repository: Repository, image: Image, tag: str, docker_only: bool) -> Manifest:
     reference = repository.reference(tag)
     count, arrived = len(image.layers), 0
-    with activity(
-        msg(
-            "Pushing {0} ({1}, at most {2})", reference, plural(count, "{0} layer", "{0} layers"), size_text(image.size)
-        ),
-        count,
-    ) as advance:
+    layers, size = plural(count, "{0} layer", "{0} layers"), size_text(image.size)
+    with activity(msg("Pushing {0} ({1}, at most {2})", reference, layers, size), count) as advance:
 
         def on_layer() -> None:
             nonlocal arrived
@@ -53,7 +47,10 @@ def upload(engine: Engine, repository: Repository, image: Image, tag: str, docke
             nonlocal arrived
             advance(-arrived)  # a further attempt counts those again that have arrived
             arrived = 0
-            _push(engine, repository, image, reference, on_layer)
+            try:
+                engine.push(image, reference, repository.insecure, on_layer)
+            except PushError as error:
+                raise repository.fault(msg("the push to {0} failed", repository.address), str(error)) from None
 
         if engine.should_push(image, repository.insecure and not (repository.is_loopback and engine.local)):
             with_retries(push)
@@ -61,16 +58,14 @@ def upload(engine: Engine, repository: Repository, image: Image, tag: str, docke
             upload_converted(engine, repository, image, tag)
     manifest = repository.manifest(tag)
     if not manifest or not is_that_image(repository, manifest, image, docker_only):
-        raise Failed(
-            "TODO",
-            msg("{0} does not read back as the image that was pushed", reference),
-            msg("the registry changed it, or something else is pushing that tag; no other tag was moved"),
-        )
+        what = msg("{0} does not read back as the image that was pushed", reference)
+        fix = msg("the registry changed it, or something else is pushing that tag; no other tag was moved")
+        raise Failed("push-not-confirmed", what, fix)
     return manifest
 
 
 def upload_converted(engine: Engine, repository: Repository, image: Image, tag: str) -> None:
-    """skopeo makes a Docker manifest of whatever the engine holds."""
+    """Push with skopeo, which makes a Docker manifest of whatever the engine holds."""
     options = ["--format=v2s2"]
     if repository.insecure:
         options.append("--dest-tls-verify=false")
@@ -81,14 +76,7 @@ def upload_converted(engine: Engine, repository: Repository, image: Image, tag: 
 
         def once() -> None:
             place = f"docker://{repository.reference(tag)}"
-            if complaint := skopeo_copy(repository.workspace, scratch / "image.tar", place, options):
-                raise repository.fault(msg("the push to {0} failed", repository.address), complaint)
+            if failure := skopeo_copy(repository.workspace, scratch / "image.tar", place, options):
+                raise repository.fault(msg("the push to {0} failed", repository.address), failure)
 
         with_retries(once)
-
-
-def _push(engine: Engine, repository: Repository, image: Image, reference: str, on_layer: Callable[[], None]) -> None:
-    try:
-        engine.push(image, reference, repository.insecure, on_layer)
-    except PushError as error:
-        raise repository.fault(msg("the push to {0} failed", repository.address), str(error)) from None

@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from envbuild.catalog.contribution import INPUTS
 from envbuild.files import digest_of, file_sha256
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import NATIVE, Sections, entries_of
+from envbuild.plan.pins import NATIVE, Sections, entries_of, mounted_name
 from envbuild.plan.steps import (
     AddRunUser,
     BootstrapDebian,
@@ -24,8 +25,8 @@ from envbuild.plan.steps import (
 from envbuild.quoting import shell_words
 
 TOOLS, NATIVE_TOOLS = "/mnt/tools", "/mnt/native"
-_PACKAGE = Path(__file__).parents[1]
-_SCRIPTS = _PACKAGE / "render" / "tools"
+SCRIPTS = Path(__file__).with_name("tools")
+MAX_LISTED = 6  # a step with more packages shows those that were asked for, and counts the rest
 Command = str | tuple[str, ...]  # shell text, or words to quote
 
 
@@ -34,32 +35,20 @@ class HelperScripts(NamedTuple):
     program: str = ""  # from the lock's `tools`
 
 
-_SETTLING = ("native.sh", "settle.py", "compile_files.py")
+def _scripts(*names: str) -> tuple[Path, ...]:
+    return tuple(SCRIPTS / name for name in names)
+
+
+_INSTALLING = _scripts("native.sh", "make_reproducible.py", "compile_files.py")
+_BUILDING = _scripts("install-source.sh", "build_wheel.py", "editable_wheel.py")
 HELPER_SCRIPTS = {
-    "dpkg": HelperScripts(
-        tuple(_SCRIPTS / name for name in ("bootstrap.sh", "install-debs.sh", "unpack-debs.sh", "tidy-dpkg.sh"))
-    ),
-    "rpm": HelperScripts((_SCRIPTS / "install-rpms.sh",)),
-    "conda": HelperScripts(
-        tuple(_SCRIPTS / name for name in ("install-conda.sh", "prefer-conda-cxx.sh", *_SETTLING)), "micromamba"
-    ),
-    "pip": HelperScripts(
-        tuple(
-            _SCRIPTS / name
-            for name in (
-                "install-wheels.sh",
-                "install-source.sh",
-                "uv.sh",
-                "build_wheel.py",
-                "editable_wheel.py",
-                *_SETTLING,
-            )
-        ),
-        "uv",
-    ),
-    "accounts": HelperScripts((_PACKAGE / "payload" / "accounts.py",)),
-    "login": HelperScripts((_SCRIPTS / "login-profile.sh",)),
-    "secrets": HelperScripts((_SCRIPTS / "with-secrets.sh", _SCRIPTS / "find_secrets.py")),
+    "dpkg": HelperScripts(_scripts("bootstrap.sh", "install-debs.sh", "unpack-debs.sh", "tidy-dpkg.sh")),
+    "rpm": HelperScripts(_scripts("install-rpms.sh")),
+    "conda": HelperScripts(_scripts("install-conda.sh", "prefer-conda-cxx.sh") + _INSTALLING, "micromamba"),
+    "pip": HelperScripts(_scripts("install-wheels.sh", "uv.sh") + _BUILDING + _INSTALLING, "uv"),
+    "accounts": HelperScripts((SCRIPTS.parents[1] / "payload" / "accounts.py",)),
+    "login": HelperScripts(_scripts("login-profile.sh")),
+    "secrets": HelperScripts(_scripts("with-secrets.sh", "find_secrets.py")),
 }
 _HELPERS_BY_STEP: dict[type[RunStep], str] = {
     BootstrapDebian: "dpkg",
@@ -74,7 +63,7 @@ _HELPERS_BY_STEP: dict[type[RunStep], str] = {
 
 
 def helpers_of(step: RunStep) -> str:
-    """A key of HELPER_SCRIPTS; empty if it needs none."""
+    """Return the step's key in HELPER_SCRIPTS, or nothing if it needs no script."""
     return "secrets" if secrets_of(step) else _HELPERS_BY_STEP.get(type(step), "")
 
 
@@ -86,22 +75,39 @@ def secrets_of(step: RunStep) -> tuple[str, ...]:
     return step.secrets if isinstance(step, RunShell) else ()
 
 
+def _packages(step: RunStep) -> tuple[str, ...]:
+    """Return the packages that the step's script takes as arguments."""
+    if isinstance(step, InstallConda):
+        return step.unlocked or tuple(map(mounted_name, step.inputs))
+    return step.requirements if isinstance(step, InstallWheels) else ()
+
+
+def package_list(step: RunStep) -> dict[str, str]:
+    """Return the name and text of a file to mount with the step's pins, if they are too many for its command."""
+    is_long = len(packages := _packages(step)) > MAX_LISTED and not step.unlocked
+    return {f"{step.name}.txt": "\n".join(packages) + "\n"} if is_long else {}
+
+
+def _install_command(step: RunStep, *start: str) -> Command:
+    # It depends on the pins alone, and not on who asked for them, so that recipes with the same pins share the layer.
+    file = next(iter(package_list(step)), "")
+    return f"{shell_words(*start)} $(cat {shell_words(f'{INPUTS}/{file}')})" if file else (*start, *_packages(step))
+
+
 def commands_of(step: RunStep, python: str) -> list[Command]:
     match step:
         case BootstrapDebian():
             return [f"sh {TOOLS}/bootstrap.sh"]
-        case InstallDebs(only_unpacks=True):
-            return [f"sh {TOOLS}/unpack-debs.sh"]
         case InstallDebs():
-            return [f"sh {TOOLS}/install-debs.sh"]
+            return [f"sh {TOOLS}/unpack-debs.sh" if step.only_unpacks else f"sh {TOOLS}/install-debs.sh"]
         case InstallRpms():
             return [f"sh {TOOLS}/install-rpms.sh"]
         case InstallConda():
             into = ("--into", step.base_python) if step.base_python else ()
-            return [("sh", f"{TOOLS}/install-conda.sh", *into, *step.packages)]
+            return [_install_command(step, "sh", f"{TOOLS}/install-conda.sh", *into)]
         case InstallWheels():
             builds = [_build_command(source, python) for source in step.sources]
-            wheels = ("sh", f"{TOOLS}/install-wheels.sh", python, *step.requirements)
+            wheels = _install_command(step, "sh", f"{TOOLS}/install-wheels.sh", python)
             return [wheels, *builds] if step.requirements else builds
         case BuildFromSource():
             return [_build_command(step.source, python)]
@@ -119,17 +125,9 @@ def commands_of(step: RunStep, python: str) -> list[Command]:
 
 def _build_command(source: SourceArchive, python: str) -> Command:
     isolation = "isolated" if source.build.isolation else "shared"
-    command: tuple[str, ...] = (
-        "sh",
-        f"{TOOLS}/install-source.sh",
-        python,
-        isolation,
-        source.file,
-        source.subdir or ".",
-    )
-    if source.build.env:
-        command = ("env", *(f"{name}={value}" for name, value in source.build.env.items()), *command)
-    return *command, *source.build_requires
+    env = ["env", *(f"{name}={value}" for name, value in source.build.env.items())] if source.build.env else []
+    arguments = python, isolation, source.file, source.subdir or ".", *source.build_requires
+    return *env, "sh", f"{TOOLS}/install-source.sh", *arguments
 
 
 def _account_options(step: AddRunUser) -> Iterator[str]:
@@ -143,7 +141,7 @@ def _account_options(step: AddRunUser) -> Iterator[str]:
 
 
 def exports_of(step: RunStep, plan: Plan) -> list[str]:
-    """Assignments that let the framework import, and extensions compile, with no card. None stays in the image."""
+    """Return assignments that let the framework import, and extensions compile, with no card. None is kept."""
     if not step.imports_framework or plan.twin:
         return []
     exports = [f"{name}={shell_words(value)}" for name, value in (plan.expect.probe.cpu_env | plan.build_env).items()]
@@ -153,12 +151,13 @@ def exports_of(step: RunStep, plan: Plan) -> list[str]:
 
 
 def inputs_digest(step: RunStep, sections: Sections) -> str:
-    """It changes when anything that the step mounts does."""
+    """Hash all that the step mounts, so that a change of any pin or script changes the Dockerfile."""
     helpers = HELPER_SCRIPTS.get(helpers_of(step), HelperScripts(()))
     program = [entry.sha256 for entry in entries_of(sections, "tools") if entry.name == helpers.program]
     if mounts_native(step, sections):
         program += [entry.sha256 for entry in sections[NATIVE].entries]
-    return digest_of([[(entry.file, entry.sha256) for entry in step.inputs], program, _scripts_digest(helpers)])[:16]
+    pins = [(entry.name, entry.version, entry.file, entry.sha256) for entry in step.inputs]
+    return digest_of([pins, package_list(step), program, _scripts_digest(helpers)])[:16]
 
 
 @cache

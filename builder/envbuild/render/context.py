@@ -1,9 +1,10 @@
 """Filling `images/NAME/inputs/`, so that the folder is a complete build context."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from textwrap import indent
@@ -15,13 +16,13 @@ from envbuild.errors import InputError
 from envbuild.fetch.formats import bunzip2, extract_program, seed_archive
 from envbuild.fetch.snapshots import restore, stored_file
 from envbuild.fetch.store import Store
-from envbuild.files import digest_of, file_sha256, link_or_copy, plain_mode, remove, stamps_below, write_if_changed
-from envbuild.messages import msg
+from envbuild.files import digest_of, link_or_copy, plain_mode, remove, stamps_below, write_if_changed
+from envbuild.messages import msg, verbatim
 from envbuild.plan.locked import LockedPlan, Snapshot
 from envbuild.plan.model import Copy
 from envbuild.plan.pins import NATIVE, Entry, Sections, entries_of, is_zipped, mounted_name
 from envbuild.plan.steps import AddMountPoints, CopyFiles, RunStep
-from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
+from envbuild.render.commands import HELPER_SCRIPTS, helpers_of, package_list
 from envbuild.render.instructions import inputs_folder
 from envbuild.render.native import native_entries, write_native
 from envbuild.render.rendering import OWN_DOCKERFILE
@@ -29,34 +30,29 @@ from envbuild.render.tools.vendor_zip import UnexpectedZip, extract_installer
 
 REPLACE_FOLDER = "replace"
 _STAMPS = ".stamps.json"
+_Folder = tuple[str, Callable[[Path], None]]  # a hash of what it is made from, and the function that fills it
 
 
 def fill_context(locked: LockedPlan, store: Store, context: Path, absent: Collection[str] = ()) -> None:
-    """Everything but the layer of replaced libraries, which needs the rest to be built, and the `absent` hashes."""
+    """Fill the context, less the `absent` hashes. Replaced libraries come later, since they need a build."""
     plan, sections, steps = locked.plan, locked.sections, locked.steps
     root = context / inputs_folder(plan)
     write_if_changed(root.parent / ".gitignore", "*\n")
     write_if_changed(root.parent / ".envbuild-inputs", "")
     runs = [step for step in steps if isinstance(step, RunStep)]
     with ThreadPoolExecutor() as pool:
-        folders = {
-            run.name: {
-                mounted_name(entry): pool.submit(_mounted, store, entry)
-                for entry in run.inputs
-                if entry.sha256 not in absent
-            }
-            for run in runs
-            if run.inputs
-        }
+        folders: dict[str, dict[str, Future[Path]]] = {}
+        for run in (run for run in runs if run.inputs):
+            entries = (entry for entry in run.inputs if entry.sha256 not in absent)
+            files = folders[run.name] = {mounted_name(entry): pool.submit(_mounted, store, entry) for entry in entries}
+            files |= {name: pool.submit(_stored, store, text.encode()) for name, text in package_list(run).items()}
         if plan.base.debian and sections["base"].entries[0].sha256 not in absent:
             folders["seed"] = {"rootfs.tar": pool.submit(seed_archive, store, sections["base"].entries)}
         for name in set(map(helpers_of, runs)) - {""}:
             _link_exactly(root / "tools" / name, _helper_files(store, sections, name, absent))
         for name, files in folders.items():
             _link_exactly(root / name, {file: making.result() for file, making in files.items()})
-    made: dict[str, tuple[str, Callable[[Path], None]]] = {
-        "metadata": (digest_of(dict(locked.metadata)), partial(_write, locked.metadata))
-    }
+    made: dict[str, _Folder] = {"metadata": (digest_of(dict(locked.metadata)), partial(_write, locked.metadata))}
     if NATIVE in sections:
         native = native_entries(sections)
         if any(entry.sha256 in absent or not store.has(entry.sha256) for entry in native):
@@ -91,26 +87,18 @@ def _unzip(archive: Path, entry: Entry, destination: Path) -> None:
     try:
         extract_installer(str(archive), entry.name, str(destination))
     except UnexpectedZip as found:
-        raise InputError(
-            "TODO",
-            msg(
-                "{0} could not be taken out of {1}, which holds:\n{2}",
-                entry.name,
-                entry.file,
-                indent(str(found), "    "),
-            ),
-            msg(
-                "the download is kept as {0}\nunpack it yourself, put the installer in the vendor folder as {1} "
-                "with no zip beside it, and build again",
-                archive,
-                entry.name,
-            ),
-        ) from None
+        what = msg("{0} could not be taken out of {1}, which holds:", entry.name, entry.file)
+        kept = msg("the download is kept as {0}", archive)
+        fix = msg(
+            "unpack it yourself, put the installer in the vendor folder as {0} with no zip beside it, and build again",
+            entry.name,
+        )
+        raise InputError("installer-not-in-zip", what, verbatim(indent(str(found), "  ")), kept, fix) from None
 
 
 def _helper_files(store: Store, sections: Sections, name: str, absent: Collection[str]) -> dict[str, Path]:
     helpers = HELPER_SCRIPTS[name]
-    files = {script.name: store.derived(file_sha256(script), partial(_copy, script)) for script in helpers.scripts}
+    files = {script.name: _stored(store, script.read_bytes()) for script in helpers.scripts}
     for entry in entries_of(sections, "tools"):
         if entry.name == helpers.program and entry.sha256 not in absent:
             extract = partial(extract_program, store.path(entry.sha256), entry.file, entry.name)
@@ -118,12 +106,15 @@ def _helper_files(store: Store, sections: Sections, name: str, absent: Collectio
     return files
 
 
-def _copy(source: Path, destination: Path) -> None:
-    destination.write_bytes(source.read_bytes())
+def _stored(store: Store, content: bytes) -> Path:
+    def write(path: Path) -> None:
+        path.write_bytes(content)
+
+    return store.derived(hashlib.sha256(content).hexdigest(), write)
 
 
 def _link_exactly(folder: Path, files: Mapping[str, Path]) -> None:
-    """Podman writes a hash of each mount, modes included, into the image's history; so no mode may follow the umask."""
+    """Link in these files and no others. Modes are fixed, since Podman hashes each mount into the history."""
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o755)
     for path in folder.iterdir():
@@ -134,8 +125,8 @@ def _link_exactly(folder: Path, files: Mapping[str, Path]) -> None:
         (folder / name).chmod(plain_mode(source) & 0o555)
 
 
-def _make_if_changed(root: Path, made: Mapping[str, tuple[str, Callable[[Path], None]]]) -> None:
-    """A folder's stamp covers what it was made from and what it holds, so any damage is made good."""
+def _make_if_changed(root: Path, made: Mapping[str, _Folder]) -> None:
+    """Make each folder again if its source or its content has changed, so that damage is repaired too."""
     try:
         stamps = msgspec.json.decode((root / _STAMPS).read_bytes(), type=dict[str, str])
     except (OSError, ValueError):

@@ -7,7 +7,7 @@ from envbuild.files import EPOCH
 from envbuild.plan.labels import labels_for
 from envbuild.plan.model import Plan
 from envbuild.plan.order import last_variables, steps_of
-from envbuild.plan.pins import Sections, entries_of, pinned_reference
+from envbuild.plan.pins import NATIVE, Sections, entries_of, pinned_reference
 from envbuild.plan.steps import BootstrapDebian
 from envbuild.render.instructions import env_instructions, inputs_folder, instructions_of, run_instruction
 from envbuild.templates import render_template
@@ -38,6 +38,7 @@ def dockerfile(plan: Plan, sections: Sections, standalone: Standalone | None = N
         last_variables=env_instructions(last_variables(plan)),
         labels=labels_for(plan),
         inputs=inputs_folder(plan),
+        has_native=NATIVE in sections,
         epoch=EPOCH,
         unpatched=UNPATCHED_STAGE,
         payload_home=PAYLOAD_HOME,

@@ -7,22 +7,23 @@ from pathlib import PurePath, PurePosixPath
 from typing import NamedTuple
 
 from envbuild.catalog.contribution import INPUTS, Variable
+from envbuild.plan.asked import asked_distributions
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import NATIVE, Sections
 from envbuild.plan.steps import (
     AddMountPoints,
-    BootstrapDebian,
     CopyFiles,
-    InstallDebs,
-    InstallRpms,
+    InstallConda,
     InstallWheels,
     RunShell,
     RunStep,
     SetVariables,
     Step,
 )
+from envbuild.plan.user_pins import conda_name
 from envbuild.quoting import VARIABLE_SYNTAX, shell_words
 from envbuild.render.commands import (
+    MAX_LISTED,
     NATIVE_TOOLS,
     TOOLS,
     Command,
@@ -31,10 +32,15 @@ from envbuild.render.commands import (
     helpers_of,
     inputs_digest,
     mounts_native,
+    package_list,
     secrets_of,
 )
 
 WIDTH = 116
+_MOUNT_POINT_NOTES = [
+    "Create /etc/hosts and resolv.conf, so that the layers below are reproducible",
+    "  Each large package gets a layer of its own, which a registry or a node then holds once.",
+]
 # Text that a Dockerfile parser could take for its own if it stood in the shell form of RUN.
 _NEEDS_EXEC_FORM = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\xa0\u2028\u2029]|<<|\\\s*$|^\s*[#-]")
 
@@ -79,8 +85,7 @@ def instructions_of(plan: Plan, sections: Sections, steps: Iterable[Step]) -> It
             yield env_instructions(pending)
             pending = []
         if isinstance(step, AddMountPoints):
-            note = "With these in place, a large package's layer has the same bytes in every build"
-            yield CopyInstruction([note], "", f"{inputs_folder(plan)}/{step.name}/", "/etc/")
+            yield CopyInstruction(_MOUNT_POINT_NOTES, "", f"{inputs_folder(plan)}/{step.name}/", "/etc/")
         elif isinstance(step, CopyFiles):
             yield _copy_instruction(plan, step)
         else:
@@ -90,7 +95,7 @@ def instructions_of(plan: Plan, sections: Sections, steps: Iterable[Step]) -> It
 
 
 def env_instructions(variables: Iterable[Variable]) -> EnvInstructions:
-    """One ENV sets its variables all at once, so a variable that refers to another starts a new one."""
+    """Group variables into ENVs. One ENV sets all at once, so a variable that refers to another starts a new one."""
     groups: list[list[Variable]] = []
     for variable in variables:
         needs = {variable.name, *(match[1] for match in VARIABLE_SYNTAX.finditer(variable.value))}
@@ -110,7 +115,7 @@ def mounts_of(plan: Plan, step: RunStep) -> dict[str, str]:
 
 
 def run_instruction(plan: Plan, sections: Sections, step: RunStep) -> RunInstruction:
-    notes = [line for line in [step.title, *(f"  {line}" for line in _wrapped(_listed(step), "#   "))] if line.strip()]
+    notes = [*filter(None, [step.title]), *(f"  {line}" for line in _pin_notes(plan, sections, step) if line)]
     if step.unlocked:
         notes += _not_locked(plan, step.unlocked)
     mounts, exports, commands = mounts_of(plan, step), exports_of(step, plan), commands_of(step, plan.python)
@@ -124,19 +129,32 @@ def run_instruction(plan: Plan, sections: Sections, step: RunStep) -> RunInstruc
     if any(map(_NEEDS_EXEC_FORM.search, texts)) or (texts[0].lstrip().startswith("[") and not exports):
         script = "\n".join([*(f"export {assignment};" for assignment in exports), *texts])
         return RunInstruction(notes, mounts, secrets_of(step), [], [], script)
-    lines = [_shell_lines(each, len(commands) > 1) for each in commands]
+    lines = [_shell_lines(command, len(commands) > 1) for command in commands]
     return RunInstruction(notes, mounts, secrets_of(step), exports, lines, "")
 
 
-def _listed(step: RunStep) -> list[str]:
-    """For a comment, where the commands do not show what is pinned."""
-    if isinstance(step, BootstrapDebian | InstallDebs | InstallRpms):
-        return [f"{entry.name}={entry.version}" for entry in step.inputs]
-    if isinstance(step, InstallWheels):
-        return [f"{entry.file} sha256:{entry.sha256}" for entry in step.known_files]
-    if isinstance(step, RunShell):
-        return [f"{entry.file} sha256:{entry.sha256}" for entry in step.inputs]
-    return []
+def _pin_notes(plan: Plan, sections: Sections, step: RunStep) -> list[str]:
+    """Return the comment lines that show what is pinned, where the step's commands do not."""
+    if isinstance(step, RunShell) or step.unlocked:
+        files = step.known_files if isinstance(step, InstallWheels) else step.inputs
+        return [f"{entry.file} sha256:{entry.sha256}" for entry in files]
+    if helpers_of(step) in ("conda", "pip") and not package_list(step):
+        return []
+    entries = step.inputs
+    if isinstance(step, InstallWheels):  # its builds from source have commands of their own
+        section, equals = "pip", "=="
+        entries = tuple(entry for entry in entries if entry.file.endswith(".whl") and not entry.builds)
+        asked = {package.name for package in plan.packages}.union(asked_distributions(plan, sections))
+    elif isinstance(step, InstallConda):
+        section, equals, asked = "conda", "=", {"python", *map(conda_name, plan.conda)}
+    else:
+        section, equals = "base" if step.name == "base" else "apt", "="
+        asked = {name.partition("=")[0] for name in plan.apt + plan.dnf}
+    listed = [entry for entry in entries if entry.name in asked or len(entries) <= MAX_LISTED]
+    lines = _wrapped((entry.name + equals + entry.version for entry in listed), "#   ")
+    if rest := len(entries) - len(listed):
+        lines.append((f"and {rest} more" if listed else f"{rest} packages") + f": see `{section}` in the lock")
+    return lines
 
 
 def _shell_lines(command: Command, chained: bool) -> list[str]:
@@ -147,13 +165,10 @@ def _shell_lines(command: Command, chained: bool) -> list[str]:
 
 def _copy_instruction(plan: Plan, step: CopyFiles) -> CopyInstruction:
     copy, entry = step.copy, step.entry
-    if entry:
-        notes = [f"{entry.file} {entry.version or f'sha256:{entry.sha256}'}"]
-    elif copy.file:
-        notes = _not_locked(plan, [copy.file])
-    else:
-        notes = [copy.name]
-    source = f"{_step_folder(plan, step.name, locked=bool(entry or not copy.file))}/"
+    name = f"{entry.file} {entry.version or f'sha256:{entry.sha256}'}" if entry else copy.name
+    is_locked = bool(entry or not copy.file)
+    notes = [f"Copy in {name}"] if is_locked else _not_locked(plan, [copy.file])
+    source = f"{_step_folder(plan, step.name, is_locked)}/"
     if copy.is_renamed:
         # Under its own name, which it keeps if `to` turns out to be a folder. COPY takes other names for patterns.
         name = entry.file if entry else copy.file or PurePath(copy.path).name
@@ -162,7 +177,7 @@ def _copy_instruction(plan: Plan, step: CopyFiles) -> CopyInstruction:
 
 
 def _step_folder(plan: Plan, name: str, locked: bool) -> PurePosixPath:
-    """Nothing is ever put in `not-locked`, so no engine can build such a step."""
+    """Return the step's folder. Nothing is ever put in `not-locked`, so no engine can build such a step."""
     return inputs_folder(plan) / name if locked else inputs_folder(plan) / "not-locked" / name
 
 

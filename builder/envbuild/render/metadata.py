@@ -20,11 +20,13 @@ from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, conda_distributions, entries_of, is_rpm, pip_installs
 from envbuild.plan.target import JOB_HOOK
 from envbuild.plan.twin import REDIRECTS
+from envbuild.render.commands import SCRIPTS
 from envbuild.secrets import without_logins_in
 from envbuild.templates import render_template
 
 _PACKAGE = Path(__file__).parents[1]
 COMMANDS = ("smoke", "launch")
+_INDEX_OPTIONS = ("-i", "-f", "--index-url", "--extra-index-url", "--find-links", "--trusted-host")
 _ENTRY = b"""import importlib
 import sys
 
@@ -34,7 +36,7 @@ sys.exit(importlib.import_module("envbuild.payload." + sys.argv[1]).main(sys.arg
 
 
 def payload_files(expect: Expectation, home: str = PAYLOAD_HOME) -> dict[str, bytes]:
-    """By their paths below `home`. `python HOME smoke` runs the checks."""
+    """Return the in-image commands' files, by their paths below `home`. `python HOME smoke` runs the checks."""
     sources = set(_PACKAGE.glob("payload/*.py"))
     modules = [
         *stack_modules("launch"),
@@ -62,7 +64,7 @@ def payload_files(expect: Expectation, home: str = PAYLOAD_HOME) -> dict[str, by
 
 
 def _with_defaults(value: object) -> object:
-    """The payload has no types to take them from."""
+    """Spell out every default, since the payload has no types to take them from."""
     if isinstance(value, msgspec.Struct):
         return {name: _with_defaults(item) for name, item in msgspec.structs.asdict(value).items()}
     return [_with_defaults(item) for item in value] if isinstance(value, tuple) else value
@@ -89,9 +91,9 @@ def metadata_files(plan: Plan, sections: Sections) -> dict[str, bytes]:
     for path in filter(Path.is_file, walk(Path(plan.redirects)) if plan.redirects else ()):
         files[f"{REDIRECTS}/{path.relative_to(plan.redirects).as_posix()}"] = path.read_bytes()
     if load_target(plan.expect.target).shared_home:
-        files[f"{JOB_HOOK}/envbuild_job.py"] = (_PACKAGE / "render" / "tools" / "envbuild_job.py").read_bytes()
+        files[f"{JOB_HOOK}/envbuild_job.py"] = (SCRIPTS / "envbuild_job.py").read_bytes()
     if plan.base.debian:
-        files["bin/envbuild-apt-sources"] = (_PACKAGE / "render" / "tools" / "apt-sources.sh").read_bytes()
+        files["bin/envbuild-apt-sources"] = (SCRIPTS / "apt-sources.sh").read_bytes()
     return files | {
         "recipe.json": _json(recorded_recipe(msgspec.to_builtins(plan.recipe, enc_hook=str))),
         "recipe.lock": lock_text(Lock(platforms={plan.platform: dict(sections)})).encode(),
@@ -99,9 +101,9 @@ def metadata_files(plan: Plan, sections: Sections) -> dict[str, bytes]:
 
 
 def recorded_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
-    """Without `smoke:`, and the addresses of downloads, which may hold credentials. The lock stands for those."""
+    """Drop `smoke:`, and the addresses of downloads, which may hold credentials. The lock stands for those."""
     recipe.pop("smoke", None)
-    recipe["pip"] = [entry for entry in recipe.get("pip", ()) if not (isinstance(entry, str) and _names_index(entry))]
+    recipe["pip"] = [entry for entry in recipe.get("pip", ()) if not str(entry).lstrip().startswith(_INDEX_OPTIONS)]
     for key in ("indexes", "apt_sources", "dnf_sources"):
         recipe[key] = [{name: value for name, value in entry.items() if name != "url"} for entry in recipe.get(key, ())]
     recipe.get("stack", {}).pop("files", None)
@@ -110,10 +112,6 @@ def recorded_recipe(recipe: dict[str, Any]) -> dict[str, Any]:
         recipe[key] = _without_logins(recipe.get(key, ()))
     recipe["run"] = [step if isinstance(step, str) else _without_logins(step) for step in recipe.get("run", ())]
     return {key: value for key, value in recipe.items() if value != []}
-
-
-def _names_index(line: str) -> bool:
-    return line.lstrip().startswith(("-i", "-f", "--index-url", "--extra-index-url", "--find-links", "--trusted-host"))
 
 
 def _without_logins(value: Any) -> Any:

@@ -25,7 +25,7 @@ _USUAL_LOADER = b"/lib64/ld-linux-x86-64.so.2\0"
 
 
 def native_entries(sections: Sections) -> tuple[Entry, ...]:
-    """No other machine downloads them."""
+    """Return the pins of the amd64 programs on an x86 machine. No other machine downloads them."""
     return entries_of(sections, NATIVE) if host_arch() == "amd64" else ()
 
 
@@ -52,7 +52,7 @@ def _extract_members(package: Path, folder: Path) -> None:
 
 
 def _use_own_loader(program: Path) -> None:
-    """The image has none for amd64. Starting them through it would not do: micromamba runs itself again."""
+    """Point a program at the mounted loader. Starting it through that would not do: micromamba runs itself again."""
     program.chmod(0o755)
     with program.open("r+b") as stream:
         stream.seek(stream.read(CHUNK).index(_USUAL_LOADER))

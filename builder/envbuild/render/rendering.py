@@ -11,7 +11,7 @@ from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections
 from envbuild.render.dockerfile import dockerfile
 
-_SEAL = re.compile(r"\n# envbuild checksum: ([0-9a-f]+)\n*\Z")
+_CHECKSUM_LINE = re.compile(r"\n# envbuild checksum: ([0-9a-f]+)\n*\Z")
 OWN_DOCKERFILE = "Dockerfile"  # the copy that is built, which no `render` touches meanwhile
 STANDALONE_PARTS = ("Dockerfile", "download", "inputs")
 STANDALONE_RECORD = ".envbuild-standalone"  # beside them: their digest, as they were written
@@ -36,18 +36,14 @@ def present_text(path: Path) -> str | None:
 
 
 def write_rendering(path: Path, text: str, force: bool = False) -> bool:
-    """True if the file changed."""
+    """Write a Dockerfile unless it was edited by hand, and return whether it changed."""
     present = present_text(path)
     if present == text:
         return False
-    seal = _SEAL.search(present or "")
-    if present is not None and not force and not (seal and seal[1] == _checksum(present[: seal.start()])):
-        raise InputError(
-            "TODO",
-            msg("{0} was edited by hand, so it is left alone", shown(path)),
-            msg(
-                "move the change into the recipe (`run:`, `env:`, `files:`), then `envbuild render --force` writes "
-                "over it"
-            ),
+    line = _CHECKSUM_LINE.search(present or "")
+    if present is not None and not force and not (line and line[1] == _checksum(present[: line.start()])):
+        fix = msg(
+            "move the change into the recipe (`run:`, `env:`, `files:`), then `envbuild render --force` writes over it"
         )
+        raise InputError("file-edited", msg("{0} was edited by hand, so it is left alone", shown(path)), fix)
     return write_if_changed(path, text)

@@ -19,7 +19,7 @@ from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import NATIVE, Entry, entries_of, is_zipped, mounted_name
 from envbuild.plan.steps import CopyFiles, RunStep
 from envbuild.recipe.requirement_line import file_name
-from envbuild.render.commands import HELPER_SCRIPTS, helpers_of
+from envbuild.render.commands import HELPER_SCRIPTS, SCRIPTS, helpers_of
 from envbuild.render.context import fill_context
 from envbuild.render.dockerfile import Standalone, dockerfile
 from envbuild.render.instructions import inputs_folder
@@ -30,33 +30,30 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICAT
 LISTING = "download/downloads.json"
 
 
-class _Use(NamedTuple):
+class _Placement(NamedTuple):
     entry: Entry
     to: str
     how: str  # a function of download.py
 
 
-class Written(NamedTuple):
-    downloads: int
-    bundled: list[str]  # pinned files that the context holds itself
+def write_standalone(locked: LockedPlan, fetcher: Fetcher, folder: Path) -> tuple[int, tuple[str, ...]]:
+    """Write the context, and return the number of its downloads and the pinned files that it holds itself.
 
-
-def write_standalone(locked: LockedPlan, fetcher: Fetcher, folder: Path) -> Written:
-    """What has no public address, or needs a login, goes into the folder: no credential ever does."""
+    It holds what has no public address or needs a login, and never a credential.
+    """
     addresses = _Addresses(locked, fetcher)
-    uses = list(_uses(locked))
+    uses = list(_placements(locked))
     places = {use.entry.sha256: addresses.of(use.entry) for use in uses}
     local = {use.entry.sha256 for use in uses if not (use.how and places[use.entry.sha256])}
     if any(use.how == "seed" and use.entry.sha256 in local for use in uses):  # it is one archive
         local |= {use.entry.sha256 for use in uses if use.how == "seed"}
     remote = [use for use in uses if use.entry.sha256 not in local]
-    fetcher.fetch_sections(
-        {
-            name: replace(section, entries=entries)
-            for name, section in locked.sections.items()
-            if (entries := tuple(entry for entry in section.entries if entry.sha256 in local))
-        }
-    )
+    held = {
+        name: replace(section, entries=entries)
+        for name, section in locked.sections.items()
+        if (entries := tuple(entry for entry in section.entries if entry.sha256 in local))
+    }
+    fetcher.fetch_sections(held)
     absent = [*(use.entry for use in remote), *entries_of(locked.sections, NATIVE)]
     fill_context(locked, fetcher.store, folder, absent={entry.sha256 for entry in absent})
     root = folder / inputs_folder(locked.plan)
@@ -71,35 +68,37 @@ def write_standalone(locked: LockedPlan, fetcher: Fetcher, folder: Path) -> Writ
     listing = {"sources": addresses.sources, "trusted_hosts": sorted(fetcher.http.trusted_hosts), "files": items}
     write_if_changed(folder / LISTING, json.dumps(listing, indent=1) + "\n")
     for script in ("download.py", "vendor_zip.py"):
-        shutil.copyfile(Path(__file__).parent / "tools" / script, folder / "download" / script)
+        shutil.copyfile(SCRIPTS / script, folder / "download" / script)
     if fetcher.http.ca_bundle and Path(fetcher.http.ca_bundle).is_file():
         # Such a file may hold a client's key as well.
         certificates = _CERTIFICATE.findall(Path(fetcher.http.ca_bundle).read_bytes())
         write_if_changed(folder / "download" / "ca.pem", b"\n".join(certificates) + b"\n")
     standalone = Standalone(locked.inputs, downloads_seed=any(use.how == "seed" for use in remote))
     write_if_changed(folder / "Dockerfile", dockerfile(locked.plan, locked.sections, standalone))
-    return Written(
-        len({use.entry.sha256 for use in remote}), sorted({use.entry.file for use in uses if use.entry.sha256 in local})
-    )
+    bundled = sorted({use.entry.file for use in uses if use.entry.sha256 in local})
+    return len({use.entry.sha256 for use in remote}), tuple(bundled)
 
 
-def _uses(locked: LockedPlan) -> Iterator[_Use]:
-    """Each place that `fill_context` gives a pinned file. `how` is empty where only envbuild can put it there."""
+def _placements(locked: LockedPlan) -> Iterator[_Placement]:
+    """Yield each place where `fill_context` puts a pinned file. `how` is empty where only envbuild can do it."""
     runs = [step for step in locked.steps if isinstance(step, RunStep)]
     for step in runs:
         for entry in step.inputs:
-            yield _Use(entry, f"{step.name}/{mounted_name(entry)}", "take_installer" if is_zipped(entry) else "copy")
+            yield _Placement(
+                entry, f"{step.name}/{mounted_name(entry)}", "take_installer" if is_zipped(entry) else "copy"
+            )
     if locked.plan.base.debian:
-        yield from (_Use(entry, "seed/root", "seed") for entry in locked.sections["base"].entries)
+        yield from (_Placement(entry, "seed/root", "seed") for entry in locked.sections["base"].entries)
     for name in sorted(set(map(helpers_of, runs)) - {""}):
-        for entry in (
-            each for each in entries_of(locked.sections, "tools") if each.name == HELPER_SCRIPTS[name].program
-        ):
+        program = HELPER_SCRIPTS[name].program
+        for entry in (tool for tool in entries_of(locked.sections, "tools") if tool.name == program):
             how = {"whl": "take_from_zip", "bz2": "take_from_tar"}.get(entry.file.rpartition(".")[2], "")
-            yield _Use(entry, f"tools/{name}/{entry.name}", how)
+            yield _Placement(entry, f"tools/{name}/{entry.name}", how)
     for copying in locked.steps:
         if isinstance(copying, CopyFiles) and copying.entry:
-            yield _Use(copying.entry, f"{copying.name}/{copying.entry.file}", "" if copying.copy.unpack else "copy")
+            yield _Placement(
+                copying.entry, f"{copying.name}/{copying.entry.file}", "" if copying.copy.unpack else "copy"
+            )
 
 
 class _Addresses:
@@ -112,24 +111,21 @@ class _Addresses:
         }
 
     def of(self, entry: Entry) -> dict[str, Any]:
-        """How download.py finds it. Empty if it cannot."""
+        """Return how download.py finds the file, or nothing if it cannot."""
         with suppress(Unavailable):
             if file := self.files.get(entry.sha256):
                 url = "" if file.git or file.path or "${" in file.url else self.fetcher.file_url(file)
-                return (
-                    {"url": url, "path": file_name(url), "headers": file.headers}
-                    if self._is_open(url, file.source)
-                    else {}
-                )
-            if self._is_open(address := self.fetcher.address(entry.source), entry.source):
+                place = {"url": url, "path": file_name(url), "headers": file.headers}
+                return place if self._is_public(url, file.source) else {}
+            if self._is_public(address := self.fetcher.address(entry.source), entry.source):
                 self.sources[entry.source] = address
                 if entry.path:
                     return {"path": f"{entry.path}/{entry.file}".removeprefix("./")}
                 return {"project": "" if self.fetcher.is_flat(entry.source) else entry.name}
         return {}
 
-    def _is_open(self, url: str, source: str) -> bool:
-        """Anyone who reaches its host can download from it."""
+    def _is_public(self, url: str, source: str) -> bool:
+        """Return whether anyone who reaches its host can download from it."""
         settings, parts = self.fetcher.sources.settings, urlsplit(url)
         typed = [
             settings.mirrors.get(source, ""),

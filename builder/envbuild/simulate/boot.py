@@ -2,12 +2,13 @@
 
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from envbuild.catalog.targets.job import boot_stand_in
 from envbuild.messages import msg
+from envbuild.payload.messages import filled
 from envbuild.progress import warn
 from envbuild.quoting import shell_words
 from envbuild.simulate.cluster import Cluster
@@ -30,9 +31,9 @@ class Boot(NamedTuple):
 def boot_command(
     words: Sequence[str], cluster: Cluster, has_code: bool, read: Callable[[str], str], has_network: bool = False
 ) -> Boot:
-    """One word is a shell line; several are a program and its arguments. `read` gives a file of the image."""
+    """Make the boot command of one shell line, or of a program and its arguments. `read` gives an image's file."""
     variables = cluster.variables(0)
-    line = words[0].strip() if len(words) == 1 else " ".join(_quoted(word, list(variables)) for word in words)
+    line = words[0].strip() if len(words) == 1 else " ".join(_quoted(word, variables) for word in words)
     code_folder = str(PurePosixPath(cluster.code).parent)
     instead = boot_stand_in(cluster.target, _split(line), code_folder, read)
     if not has_network:
@@ -41,25 +42,25 @@ def boot_command(
         return Boot(shell_words(*instead), needs_launcher=instead[0] == "envbuild-launch")
     ways_to_name_it = [code_folder + "/", *(name for name, value in variables.items() if value == code_folder)]
     if has_code and not any(way in line for way in ways_to_name_it):
-        as_typed = cluster.layout.code_as_typed.format(code_name=cluster.code_name) or cluster.code
-        line = f"cd {_quoted(as_typed, list(variables))} && {line}"
+        as_typed = filled(cluster.layout.code_as_typed, {"code_name": cluster.code_name}) or cluster.code
+        line = f"cd {_quoted(as_typed, variables)} && {line}"
     return Boot(line)
 
 
-def _quoted(word: str, variables: list[str]) -> str:
-    """A word stays text, but for one of the platform's variables at its start or at the start of an option's value."""
+def _quoted(word: str, variables: Collection[str]) -> str:
+    """Quote a word, but for one of the platform's variables at its start or at the start of an option's value."""
     if found := _variable_in(word, variables):
         return word[: found.start("rest")] + (shell_words(found["rest"]) if found["rest"] else "")
     return shell_words(word)
 
 
 def expanded(word: str, variables: Mapping[str, str]) -> str:
-    """As a job's program would get it."""
-    found = _variable_in(word, list(variables))
+    """Return a word as a job's program would get it."""
+    found = _variable_in(word, variables)
     return found["option"] + variables[found["braced"] or found["bare"]] + found["rest"] if found else word
 
 
-def _variable_in(word: str, variables: list[str]) -> re.Match[str] | None:
+def _variable_in(word: str, variables: Collection[str]) -> re.Match[str] | None:
     if not (names := "|".join(map(re.escape, variables))):
         return None
     reference = rf"\$(?:\{{(?P<braced>{names})\}}|(?P<bare>{names})\b)"
@@ -76,9 +77,5 @@ def _split(line: str) -> list[str]:
 def _warn_of_buckets(line: str, cluster: Cluster) -> None:
     schemes = "|".join(map(re.escape, cluster.layout.bucket_schemes))
     if schemes and (bucket := re.search(rf"\b(?:{schemes})://[^\s'\"]*", line)):
-        warn(
-            msg(
-                "a simulated job has no network, so {0} is out of reach; pass folders with --data and --output",
-                bucket[0],
-            )
-        )
+        url = bucket[0]
+        warn(msg("a simulated job has no network, so {0} is out of reach; pass folders with --data and --output", url))

@@ -13,7 +13,7 @@ from envbuild.simulate.cluster import Cluster
 
 
 def env_without_driver(project: Path, image: Image, labelled: str) -> dict[str, str]:
-    """What lets the framework import where there is no card. A stranger's image shows its stack by its variables."""
+    """Return variables that let the framework import with no card. An unlabelled image's own show its stack."""
     env: dict[str, str] = {}
     for name in stack_names():
         stack = load_stack(name, project)
@@ -29,7 +29,7 @@ def env_without_driver(project: Path, image: Image, labelled: str) -> dict[str, 
 def share_cards(
     project: Path, engine: Engine, image: Image, cluster: Cluster, wanted: tuple[int, ...]
 ) -> tuple[tuple[int, ...], list[Cards]]:
-    """The real cards that the job gets, and each node's share."""
+    """Return the real cards that the job gets, and each node's share."""
     host, needed = load_stack(cluster.stack, project).host, cluster.nodes * cluster.cards
     usable = engine.has_host_cards and image.arch == engine.arch
     found = find_cards(host, wanted).numbers if usable or wanted else ()

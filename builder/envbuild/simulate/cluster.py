@@ -33,7 +33,7 @@ class Cluster:
         return table if table and self.stack not in table.not_for else None
 
     def address(self, index: int) -> str:
-        """The nodes share one network namespace, which holds nothing but loopback."""
+        """Return a loopback address: the nodes share one network namespace, which holds nothing else."""
         return str(IPv4Address("127.0.0.1") + index)
 
     def name(self, index: int) -> str:
@@ -43,16 +43,14 @@ class Cluster:
         return self.layout.host_name.format(job=JOB_NAME, index=index)
 
     def addresses(self) -> dict[str, str]:
-        """By each node's names."""
-        return {
-            name: self.address(index) for index in range(self.nodes) for name in (self.host(index), self.name(index))
-        }
+        """Map each node's names to its address."""
+        nodes = range(self.nodes)
+        return {name: self.address(index) for index in nodes for name in (self.host(index), self.name(index))}
 
     def variables(self, index: int) -> dict[str, str]:
-        layout = self.layout
-        found = self._filled(layout.variables, index)
+        found = self._filled(self.layout.variables, index)
         for other in range(self.nodes):
-            found |= self._filled(layout.variables_for_each_node, other)
+            found |= self._filled(self.layout.variables_for_each_node, other)
         return found | (self.rank_table.variables if self.rank_table else {})
 
     def _filled(self, variables: dict[str, str], index: int) -> dict[str, str]:
@@ -72,7 +70,6 @@ class Cluster:
         return {name.format(**facts): text.format(**facts) for name, text in variables.items()}
 
     def files(self) -> dict[str, bytes]:
-        table = self.rank_table
-        return (
-            {table.file: render_template(f"catalog/targets/{table.template}", cluster=self).encode()} if table else {}
-        )
+        if not (table := self.rank_table):
+            return {}
+        return {table.file: render_template(f"catalog/targets/{table.template}", cluster=self).encode()}

@@ -5,28 +5,24 @@ import re
 from envbuild.catalog.expectation import Service
 from envbuild.catalog.targets import load_target, registries
 from envbuild.catalog.targets.job import load_job_layout
-from envbuild.messages import msg, translated
+from envbuild.messages import Message, msg
 
 
-def console_lines(target: str, arch: str, image: str, service: Service | None = None) -> list[str]:
-    """Empty for a target with no console. `image` is NAME:TAG, or the whole reference once it is published."""
-    fields = load_job_layout(target).console
-    if not fields:
+def console_lines(target: str, arch: str, image: str, service: Service | None = None) -> list[Message]:
+    """Return the lines to show, if the target has a console. `image` is NAME:TAG, or once published the reference."""
+    if not (fields := load_job_layout(target).console):
         return []
     title, width = load_target(target).title, max(map(len, fields))
     heading = msg("After `envbuild publish`, enter this in the console of {0}:", title)
     facts = {"image": image.rpartition("/")[2], "arch": load_target(target).arch_names.get(arch, arch)}
     if service := service or load_target(target).service:
-        check = (
-            msg("HTTP request, {0}", service.health_path)
-            if service.health_path
-            else msg("Command, {0}", service.health_command)
-        )
-        facts |= {"port": str(service.port), "health_check": check}
+        path, command = service.health_path, service.health_command
+        facts["health_check"] = msg("HTTP request, {0}", path) if path else msg("Command, {0}", command)
+        facts["port"] = str(service.port)
     if "/" in image and any(
         target in rules.targets and re.fullmatch(rules.hosts, image.partition("/")[0]) for rules in registries()
     ):
         # It is where the platform pulls from, so the address needs no placeholders.
         heading, facts["image"] = msg("Enter this in the console of {0}:", title), image
         fields = {name: re.sub(r"\S*\{image\}", "{image}", text) for name, text in fields.items()}
-    return [heading, *(f"  {name:{width}}  {translated(text.format(**facts))}" for name, text in fields.items())]
+    return [heading, *(msg("  {0}  {1}", name.ljust(width), Message(text, facts)) for name, text in fields.items())]

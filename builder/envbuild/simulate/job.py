@@ -14,11 +14,10 @@ from envbuild.catalog.stacks.host import Cards
 from envbuild.engines.model import ContainerSpec, Image, Port
 from envbuild.engines.protocol import Container, Engine
 from envbuild.errors import shown
-from envbuild.messages import msg, plural
+from envbuild.messages import joined, msg, plural
 from envbuild.progress import activity, hushed, say, warn
 from envbuild.quoting import shell_words
 from envbuild.render.metadata import payload_files
-from envbuild.secrets import redact
 from envbuild.simulate.boot import boot_command
 from envbuild.simulate.cluster import Cluster
 from envbuild.simulate.node import VISITING_FILES, node
@@ -47,32 +46,29 @@ class SimulatedJob:
 
 
 def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]:
-    """The exit status of the first node to fail, or 0; and the boot command."""
+    """Run the job. Return the exit status of the first node to fail, or 0; and the boot command."""
     if not job.words:
         return _serve(job, on_line)
     boot = boot_command(job.words, job.cluster, bool(job.code), lambda path: _read(job, path), bool(job.network))
     arguments = job.cluster.layout.arguments(bool(job.data), bool(job.output))
-    say(
-        msg("Boot command: {0}", boot.line)
-        + (msg("\nThe platform adds: {0}", shell_words(*arguments)) if arguments else "")
-    )
+    say(msg("Boot command: {0}", boot.line))
+    if arguments:
+        say(msg("The platform adds: {0}", shell_words(*arguments)))
     with _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes, hushed():
         return _run_all(job, boxes, on_line), boot.line
 
 
 def _serve(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]:
-    """The image's own command, as the container's first process."""
+    """Run the image's own command, as the container's first process."""
     command = (*job.image.entrypoint, *job.image.cmd)
-    places = "".join(
-        msg("\n  port {0} is at http://{1}:{2}/", port.inside, port.address, port.outside) for port in job.ports
-    )
-    say(msg("Serving with: {0}; Ctrl-C stops it{1}", redact(shell_words(*command)), places))
+    places = [msg("port {0} is at http://{1}:{2}/", port.inside, port.address, port.outside) for port in job.ports]
+    say(joined([msg("Serving with: {0}; Ctrl-C stops it", shell_words(*command)), *places]))
     with _nodes(job, ContainerSpec(job.image, command), False) as boxes, hushed():
         return _run_all(job, boxes, on_line), shell_words(*command)
 
 
 def run_shell(job: SimulatedJob, terminal: bool) -> int:
-    """On the first node, in the code's folder."""
+    """Open a shell on the first node, in the code's folder."""
     start = 'cd "$1" && exec "$(command -v bash || echo sh)"'
     command = "/bin/sh", "-c", start, "sh", job.cluster.code if job.code else "."
     with _nodes(job, ContainerSpec(job.image, command, interactive=True, terminal=terminal), False) as boxes, hushed():
@@ -95,7 +91,7 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iter
         spec, data = with_data(engine, spec, cluster, job.data, [job.output] if job.output else [])
         files |= data
     with ExitStack() as stack:
-        with activity(msg("Preparing {0}", plural(cluster.nodes, "{0} node", "{0} nodes"))):
+        with activity(plural(cluster.nodes, "Preparing {0} node", "Preparing {0} nodes")):
             if cluster.nodes > 1:
                 spec = replace(spec, network_of=stack.enter_context(_shared_network(job)))
             else:
@@ -120,25 +116,18 @@ def _code(job: SimulatedJob) -> dict[str, Content]:
     layout = job.cluster.layout
     files = folder_members(job.code, job.cluster.code, [path for path in (job.data, job.output) if path])
     if layout.max_code_files and exceeds(files, layout.max_code_files, layout.max_code_bytes):
-        limits = msg("{0} files or {1} GB", layout.max_code_files, f"{layout.max_code_bytes / 1000000000.0:g}")
-        warn(msg("the platform refuses a code folder of more than {0}, as {1} is", limits, shown(job.code)))
-    if links := [shown(link) for link in links_out_of(job.code, files)]:
-        warn(
-            msg(
-                "the job cannot follow {0} out of the code folder; if it needs that, put a copy there",
-                abbreviate(links),
-            )
-        )
+        facts = layout.max_code_files, f"{layout.max_code_bytes / 1e9:g}", shown(job.code)
+        warn(msg("the platform refuses a code folder of more than {0} files or {1} GB, as {2} is", *facts))
+    if links := abbreviate([shown(link) for link in links_out_of(job.code, files)]):
+        warn(msg("the job cannot follow {0} out of the code folder; if it needs that, put a copy there", links))
     return files
 
 
 @contextmanager
 def _shared_network(job: SimulatedJob) -> Iterator[str]:
-    """A container that only sleeps owns the namespace, so that any node may end before another has started."""
-    spec = ContainerSpec(
-        job.image, ("sleep", "2147483647"), hostname=job.cluster.name(0), hosts=job.cluster.addresses()
-    )
-    with job.engine.container(replace(spec, network=job.network, ports=job.ports)) as holder:
+    """Start a sleeping container that owns the namespace, so that any node may end before another has started."""
+    spec = ContainerSpec(job.image, ("sleep", "2147483647"), network=job.network, ports=job.ports)
+    with job.engine.container(replace(spec, hostname=job.cluster.name(0), hosts=job.cluster.addresses())) as holder:
         holder.start()
         yield holder.name
 
@@ -147,7 +136,7 @@ def _run_all(job: SimulatedJob, boxes: list[Container], on_line: Callable[[str],
     printing = threading.Lock()
 
     def run(index: int) -> int | None:
-        mark = msg("[node {0}] ", index) if len(boxes) > 1 else ""
+        mark = f"[node {index}] " if len(boxes) > 1 else ""
 
         def pass_on(line: str) -> None:
             with printing:

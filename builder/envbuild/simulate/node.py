@@ -16,25 +16,23 @@ VISITING_FILES = "/envbuild-run"  # where files are put for one run
 
 
 def as_a_job(spec: ContainerSpec, cluster: Cluster, index: int = 0) -> ContainerSpec:
-    """A managed platform starts as its own user and in its own folder, whatever the image says."""
+    """Apply the platform's settings. A managed one starts as its own user and folder, whatever the image says."""
     target = load_target(cluster.target)
     if target.managed:
         workdir = "" if target.service else target.shared_home or target.workdir
-        spec = replace(
-            spec, user=spec.user or target.job_user, workdir=workdir, read_only_root=bool(target.shared_home)
-        )
+        spec = replace(spec, user=spec.user or target.job_user, workdir=workdir)
+        spec = replace(spec, read_only_root=bool(target.shared_home))
     if target.shared_home:
         spec = replace(spec, env={"HOME": target.shared_home, **spec.env})
-    return replace(
-        spec, env={**cluster.variables(index), **spec.env}, hostname=cluster.name(0), hosts=cluster.addresses()
-    )
+    env = {**cluster.variables(index), **spec.env}
+    return replace(spec, env=env, hostname=cluster.name(0), hosts=cluster.addresses())
 
 
 @contextmanager
 def node(
     engine: Engine, spec: ContainerSpec, cluster: Cluster, index: int = 0, files: Mapping[str, Content] | None = None
 ) -> Iterator[Container]:
-    """Created and filled, but not started. `files` lie below the mounts of the layout."""
+    """Create and fill a node's container, without starting it. `files` lie below the mounts of the layout."""
     mounts, files = cluster.layout.mounts, files or {}
     spec = as_a_job(spec, cluster, index)
     spec = replace(spec, empty_folders=(*mounts, *([VISITING_FILES] if spec.read_only_root else [])))

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from envbuild.archives import Content, extract_inside
@@ -24,28 +25,20 @@ MOUNT_FROM_FILES = 20_000
 
 
 def folder_members(folder: Path, inside: str, without: Collection[Path] = ()) -> dict[str, Content]:
-    """Its entries, less those that travel by themselves or not at all."""
+    """Map paths in the job to a folder's entries, less those that travel by themselves or not at all."""
     skipped = {*without, *(folder / name for name in (".git", ".envbuild", "__pycache__"))}
     return {f"{inside}/{path.name}": path for path in sorted(folder.iterdir()) if path not in skipped}
 
 
-def file_sizes(members: Mapping[str, Content]) -> Iterator[int]:
-    for root in members.values():
-        if isinstance(root, Path):
-            yield from (path.stat().st_size for path in (walk(root) if root.is_dir() else [root]) if path.is_file())
-
-
-def exceeds(members: Mapping[str, Content], files: int, size: int) -> bool:
-    total = 0
-    for count, each in enumerate(file_sizes(members), 1):
-        total += each
-        if count > files or total > size:
-            return True
-    return False
+def exceeds(members: Mapping[str, Content], max_files: int, max_bytes: int) -> bool:
+    roots = (root for root in members.values() if isinstance(root, Path))
+    files = (path for root in roots for path in (walk(root) if root.is_dir() else [root]) if path.is_file())
+    totals = accumulate(path.stat().st_size for path in files)
+    return any(count > max_files or total > max_bytes for count, total in enumerate(totals, 1))
 
 
 def should_mount(engine: Engine, job: ContainerSpec, folder: Path, inside: str) -> bool:
-    """Large data is mounted, if the engine sees this very folder and the job's user can read it all."""
+    """Return whether the data is large, the engine sees this very folder, and the job's user can read it all."""
     if not engine.local or set(str(folder)) & set(',"\n'):
         return False
     if not exceeds({inside: folder}, MOUNT_FROM_FILES, MOUNT_FROM_BYTES):
@@ -62,7 +55,7 @@ def should_mount(engine: Engine, job: ContainerSpec, folder: Path, inside: str) 
 def with_data(
     engine: Engine, spec: ContainerSpec, cluster: Cluster, data: Path, without: Collection[Path]
 ) -> tuple[ContainerSpec, dict[str, Content]]:
-    """The container with the data mounted, or else the files to copy in."""
+    """Return the container with the data mounted, or else the files to copy in."""
     inside = cluster.layout.data
     if should_mount(engine, as_a_job(spec, cluster), data, inside):
         say(msg("{0} is large, so it is mounted read-only instead of copied", shown(data)))
@@ -72,7 +65,7 @@ def with_data(
 
 
 def _behind_links(members: Mapping[str, Content], around: Collection[Path] = ()) -> dict[str, Content]:
-    """What the links below those folders lead to, to be put in their place. A link in a circle stays one."""
+    """Return what the links below those folders lead to, to be put in their place. A circular link stays one."""
     found: dict[str, Content] = {}
     for name, link in _links_below(members):
         folders = [*around, link.parent.resolve()]
@@ -84,17 +77,15 @@ def _behind_links(members: Mapping[str, Content], around: Collection[Path] = ())
 def _links_below(members: Mapping[str, Content]) -> Iterator[tuple[str, Path]]:
     for name, root in members.items():
         if isinstance(root, Path) and root.is_dir():
-            yield from (
-                (f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root) if path.is_symlink()
-            )
+            links = filter(Path.is_symlink, walk(root))
+            yield from ((f"{name}/{link.relative_to(root).as_posix()}", link) for link in links)
 
 
 def links_out_of(folder: Path, members: Mapping[str, Content]) -> Iterator[Path]:
-    """Those that will lead nowhere in a job. A link at the top is followed."""
+    """Yield the links that will lead nowhere in a job. A link at the top is followed."""
     sent = [folder, *(root.resolve() for root in members.values() if isinstance(root, Path) and root.is_dir())]
-    return (
-        link for _, link in _links_below(members) if not any(map(Path(os.path.realpath(link)).is_relative_to, sent))
-    )
+    links = (link for _, link in _links_below(members))
+    return (link for link in links if not any(map(Path(os.path.realpath(link)).is_relative_to, sent)))
 
 
 def copy_out(boxes: Sequence[Container], inside: str, destination: Path) -> int:

@@ -264,3 +264,11 @@ def test_a_patched_image_runs_by_its_name(docker_project, docker, small_image):
 
 def test_an_image_that_serves_nothing_needs_a_command(docker_project, small_image):
     assert "no command to run" in docker_project.run("run", small_image(docker_project.engine), status=2).stderr
+
+
+def test_a_port_is_refused_on_a_daemon_with_no_bridge_network(docker_project, small_image):
+    """The tests' daemon runs with --bridge=none."""
+    image = small_image(docker_project.engine)
+    refused = docker_project.run("run", image, "--publish", "6006", "--json", "--", "true", status=3)
+    assert json.loads(refused.stdout)["errors"][0]["code"] == "no-bridge-network"
+    assert "--network host" in refused.stderr and "http://" not in refused.stderr

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envbuild.plan.layers import LARGE_BYTES, MAX_SHARED_BYTES, ROOM, with_own_layers
+from envbuild.plan.layers import LARGE_BYTES, LAYER_BUDGET, MAX_SHARED_BYTES, with_own_layers
 from envbuild.plan.pins import Entry
 from envbuild.plan.steps import InstallWheels, RunShell
 
@@ -21,10 +21,10 @@ def test_layers_are_few_and_small_and_lose_nothing(sizes, others):
     steps = list(
         with_own_layers([InstallWheels(name="all", title="", inputs=tuple(entries), requirements=pins), *commands])
     )
-    assert len(steps) <= max(ROOM, others + 1)
+    assert len(steps) <= max(LAYER_BUDGET, others + 1)
     assert len({step.name for step in steps}) == len(steps)
     wheels = [step for step in steps if isinstance(step, InstallWheels)]
     assert sorted(pin for step in wheels for pin in step.requirements) == sorted(pins)
     assert all(len(step.inputs) == len(step.requirements) for step in wheels)
-    if len(steps) < ROOM:
-        assert all(len(each.inputs) == 1 or sum(e.size for e in each.inputs) <= MAX_SHARED_BYTES for each in wheels)
+    if len(steps) < LAYER_BUDGET:
+        assert all(len(step.inputs) == 1 or sum(e.size for e in step.inputs) <= MAX_SHARED_BYTES for step in wheels)

@@ -3,7 +3,12 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
+from envbuild.lock.model import read_lock
+from envbuild.project.unit import BuildUnit
+from envbuild.project.workspace import Workspace
+from envbuild.render.dockerfile import dockerfile
 from support.project import REPOSITORY, Project
 
 
@@ -65,3 +70,27 @@ def test_all_goes_on_past_a_failure(project):
     project.recipe("b")
     result = project.run("render", "--all", status=2)
     assert re.search(r"images/b/Dockerfile +written.*\na +FAILED", result.stdout)
+
+
+def test_a_long_list_shows_what_was_asked_for_and_counts_the_rest(project):
+    project.run("render", "ascend-torch")
+    text = (project / "images/ascend-torch/Dockerfile").read_text()
+    for asked in ("cmake=", "python=3.11.", "protobuf==", "torch==", "torch-npu=="):
+        assert asked in text
+    assert not re.search("libasan|ncurses|markupsafe", text)
+    assert set(re.findall(r"\d+ \w+: see `(\w+)` in the lock", text)) == {"base", "apt", "conda", "pip"}
+
+
+@pytest.mark.parametrize("field", ["version", "file", "sha256"])
+@pytest.mark.parametrize("section, name", [("base", "sed"), ("apt", "libasan8"), ("conda", "tk"), ("pip", "idna")])
+def test_a_pin_that_is_not_shown_still_changes_the_text(project, section, name, field):
+    workspace = Workspace(project.folder)
+    unit = BuildUnit(workspace, workspace.find("ascend-torch"), "arm64")
+    sections = read_lock(REPOSITORY / "recipes/ascend-torch.lock").platforms["arm64"]
+    before = dockerfile(unit.plan, sections)
+    assert f" {name}=" not in before
+    entries = [
+        replace(entry, **{field: "9" + getattr(entry, field)}) if entry.name == name else entry
+        for entry in sections[section].entries
+    ]
+    assert dockerfile(unit.plan, {**sections, section: replace(sections[section], entries=tuple(entries))}) != before

@@ -23,6 +23,11 @@ def test_console_lines():
     assert lines(target="generic") == ""
 
 
+def test_a_console_field_is_a_message_that_keeps_its_arguments():
+    (flavor,) = (line.arguments["1"] for line in console_lines("modelarts", "arm64", "ocr:1") if "Flavor" in line)
+    assert (flavor.template, flavor.arguments["arch"]) == ("one with {arch} machines", "arm64")
+
+
 def test_a_servers_own_port_and_path_are_given():
     usual = "\n".join(console_lines("modelarts-inference", "arm64", "ocr:1"))
     own = "\n".join(console_lines("modelarts-inference", "arm64", "ocr:1", Service(port=9000, health_path="/ping")))

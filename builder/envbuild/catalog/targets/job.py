@@ -1,4 +1,4 @@
-"""The shape of a target's `job.yaml`: what the platform gives a job. Text in it is filled in with `str.format`."""
+"""The shape of a target's `job.yaml`: what the platform gives a job. `{name}` in its text is a field."""
 
 from collections.abc import Callable
 from importlib import import_module

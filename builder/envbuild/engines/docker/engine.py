@@ -105,6 +105,10 @@ class DockerEngine(Engine):
         except SDK_ERRORS:
             return False
 
+    def has_default_network(self) -> bool:
+        with failing_as(self, msg("the networks could not be listed")):
+            return any(network["Name"] == "bridge" for network in self.client.networks())
+
     def tags_of(self, repository: str) -> list[str]:
         with failing_as(self, msg("the images could not be listed")):
             names = [name for found in self.client.images(repository) for name in found["RepoTags"] or ()]

@@ -9,7 +9,7 @@ from typing import Any
 
 
 def build_system_value(key: str, default: Any) -> Any:
-    """Old Pythons have no TOML reader, and these two values are also Python literals."""
+    """Read a value of pyproject.toml as a Python literal, since old Pythons have no TOML reader."""
     if not os.path.exists("pyproject.toml"):
         return default
     with open("pyproject.toml", encoding="utf-8") as stream:

@@ -25,7 +25,7 @@ def is_same(path: str, content: bytes) -> bool:
 
 
 def import_root(source: str, top: str, files: Files) -> Optional[str]:
-    """The folder that holds the top-level module `top`: that with most of its files, then the nearest."""
+    """Find the folder that holds the top-level module `top`: that with most of its files, then the nearest."""
     found = []
     for folder, folders, names in os.walk(source):
         if top in folders or top in names:

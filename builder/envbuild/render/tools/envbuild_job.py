@@ -5,7 +5,7 @@ from typing import Sequence
 
 
 def prepare(caches: Sequence[str], job_ids: Sequence[str]) -> None:
-    """Each job gets caches of its own on the node's disk: their databases do not survive sharing over NFS."""
+    """Give each job caches of its own on the node's disk: their databases do not survive sharing over NFS."""
     # Frameworks ask for the user's name, and the image has no entry for this uid.
     os.environ.setdefault("USER", "user{}".format(os.getuid()))
     job = next(filter(None, map(os.environ.get, job_ids)), "shell")

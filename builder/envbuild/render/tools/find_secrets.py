@@ -26,7 +26,7 @@ DEEPEST = 8  # archives inside archives
 _SECRET_PART = re.compile(r"(?i)(?:passw\w*|token|secret)\W+([^\s\"']+)|((?=[\w+/=-]*\d)[\w+/=-]{16,})")
 _PASSWORD = re.compile(r"(?i)\bpassword\W+(\w[^\s\"']*)")
 
-Pieces = Iterator[bytes]
+Chunks = Iterator[bytes]
 
 
 class Unsearchable(Exception):
@@ -38,7 +38,7 @@ def _lines(secret: str) -> List[str]:
 
 
 def spellings(secret: str) -> Set[str]:
-    """How programs write it down. Of several lines, those that any key or netrc file has are not looked for."""
+    """Return the forms in which programs write a secret, less the lines that any key or netrc file has."""
     lines = _lines(secret)
     parts = {max(lines, key=len, default="")}
     if len(lines) > 1:
@@ -53,7 +53,7 @@ def spellings(secret: str) -> Set[str]:
 
 
 def is_too_short(secret: str) -> bool:
-    """To be searched for: the value itself, or a password among its lines."""
+    """Return whether the value, or a password among its lines, is too short to search for."""
     lines = _lines(secret)
     passwords = [word for line in lines for word in _PASSWORD.findall(line)] if len(lines) > 1 else []
     return bool(secret.strip()) and (not spellings(secret) or any(len(word) < SHORTEST for word in passwords))
@@ -71,66 +71,66 @@ def changed_since(since: float, folder: str, device: int) -> Iterator[str]:
             yield from changed_since(since, entry.path, device)
 
 
-def _pieces(read: Callable[[int], bytes]) -> Pieces:
-    """As much as can be read. Packages ship damaged archives for their tests, and any data may start like one."""
+def _read_chunks(read: Callable[[int], bytes]) -> Chunks:
+    """Yield as much as can be read. Packages ship damaged archives for tests, and any data may start like one."""
     while True:
         try:
-            piece = read(CHUNK)
+            chunk = read(CHUNK)
         except MemoryError:
             raise
         except Exception:  # each decompressor has errors of its own
             return
-        if not piece:
+        if not chunk:
             return
-        yield piece
+        yield chunk
 
 
-def _inflated(stream: IO[bytes]) -> Pieces:
-    """gzip, or zlib as in git's objects. One stream may follow another."""
+def _inflated(stream: IO[bytes]) -> Chunks:
+    """Decompress gzip, or zlib as in git's objects. One stream may follow another."""
     data = stream.read(CHUNK)
     with suppress(zlib.error):
         while data:
             inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
             while not inflater.eof:
-                piece = inflater.decompress(data, CHUNK)
-                if not (piece or data):
+                chunk = inflater.decompress(data, CHUNK)
+                if not (chunk or data):
                     return
-                yield piece
+                yield chunk
                 data = b"" if inflater.eof else inflater.unconsumed_tail or stream.read(CHUNK)
             data = inflater.unused_data + stream.read(CHUNK)
 
 
-def _decompressed(module: str, stream: IO[bytes]) -> Pieces:
+def _decompressed(module: str, stream: IO[bytes]) -> Chunks:
     try:
-        return _pieces(importlib.import_module(module).open(stream).read1)
+        return _read_chunks(importlib.import_module(module).open(stream).read1)
     except ImportError:  # a Python that was built from source may lack it
         raise Unsearchable from None
 
 
-def _zip_members(stream: IO[bytes]) -> Iterator[Pieces]:
+def _zip_members(stream: IO[bytes]) -> Iterator[Chunks]:
     damage = zipfile.BadZipFile, ValueError, OSError
     try:
         with suppress(*damage), zipfile.ZipFile(stream) as archive:
             for member in archive.infolist():
                 with suppress(*damage), archive.open(member) as content:
-                    yield _pieces(content.read)
+                    yield _read_chunks(content.read)
     except RuntimeError:  # encrypted, or of a method that this Python lacks
         raise Unsearchable from None
 
 
-def _tar_members(stream: IO[bytes]) -> Iterator[Pieces]:
+def _tar_members(stream: IO[bytes]) -> Iterator[Chunks]:
     with suppress(tarfile.TarError), tarfile.open(fileobj=stream, mode="r:") as archive:
         for member in archive:
             content = archive.extractfile(member) if member.isfile() else None
             if content:
-                yield _pieces(content.read)
+                yield _read_chunks(content.read)
 
 
-def _unreadable(stream: IO[bytes]) -> Iterator[Pieces]:
+def _unreadable(stream: IO[bytes]) -> Iterator[Chunks]:
     raise Unsearchable
 
 
-Unpacker = Callable[[IO[bytes]], Iterator[Pieces]]
+Unpacker = Callable[[IO[bytes]], Iterator[Chunks]]
 _UNPACKERS: Dict[bytes, Unpacker] = {  # by a pattern of the first bytes
     rb".{257}ustar": _tar_members,
     rb"PK\x03\x04": _zip_members,
@@ -145,41 +145,41 @@ def _unpacker(start: bytes) -> Optional[Unpacker]:
     return next((unpack for pattern, unpack in _UNPACKERS.items() if re.match(pattern, start, re.S)), None)
 
 
-def _in_bytes(pieces: Pieces, needles: Dict[bytes, str]) -> Set[str]:
+def _in_bytes(chunks: Chunks, needles: Dict[bytes, str]) -> Set[str]:
     found: Set[str] = set()
     overlap, window = max(map(len, needles), default=1), b""
-    for piece in pieces:
-        window = window[-overlap:] + piece
+    for chunk in chunks:
+        window = window[-overlap:] + chunk
         found.update(name for needle, name in needles.items() if needle in window)
     return found
 
 
 def secrets_in(stream: IO[bytes], needles: Dict[bytes, str], depth: int = 0) -> Set[str]:
-    """The names of those in a file, or in whatever is packed in it. `needles` gives each spelling its name."""
+    """Name the secrets in a file, or in whatever is packed in it. `needles` gives each spelling its name."""
     unpack = _unpacker(stream.read(512))
     stream.seek(0)
     found = _in_bytes(iter(lambda: stream.read(CHUNK), b""), needles)
     stream.seek(0)
     if unpack and depth == DEEPEST:
         raise Unsearchable
-    for pieces in unpack(stream) if unpack else ():
+    for chunks in unpack(stream) if unpack else ():
         start = b""
-        for piece in pieces:
-            start += piece
+        for chunk in chunks:
+            start += chunk
             if len(start) >= 512:
                 break
         if _unpacker(start):
             with tempfile.TemporaryFile() as inner:  # a zip is read from its end
-                inner.writelines(chain([start], pieces))
+                inner.writelines(chain([start], chunks))
                 inner.seek(0)
                 found |= secrets_in(inner, needles, depth + 1)
         else:
-            found |= _in_bytes(chain([start], pieces), needles)
+            found |= _in_bytes(chain([start], chunks), needles)
     return found
 
 
 def secrets_at(path: str, needles: Dict[bytes, str]) -> Set[str]:
-    """In its name, its target or its content."""
+    """Name the secrets in a file's name, link target or content."""
     found = _in_bytes(iter([os.fsencode(path + (os.readlink(path) if os.path.islink(path) else ""))]), needles)
     if os.path.islink(path) or not os.path.isfile(path):
         return found

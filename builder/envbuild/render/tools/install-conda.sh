@@ -35,6 +35,6 @@ if $is_ours; then
         $prefix/compiler_compat/ld $prefix/lib/libpython*.a $prefix/lib/python3*/config-*/libpython*.a
     sh /mnt/tools/prefer-conda-cxx.sh
 fi
-settle "$prefix/bin/python" /tmp/conda/start
+make_reproducible "$prefix/bin/python" /tmp/conda/start
 rm -r /tmp/conda
 touch -d "@$SOURCE_DATE_EPOCH" /tmp

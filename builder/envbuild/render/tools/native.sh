@@ -16,12 +16,12 @@ installer() {
     fi
 }
 
-# usage: settle PYTHON MARKER
-settle() {
+# usage: make_reproducible PYTHON MARKER
+make_reproducible() {
     if has_native; then
         set -- "$@" env LD_LIBRARY_PATH=/mnt/native PYTHONHOME=/opt/python PYTHONPATH=/mnt/native /mnt/native/python
     fi
     interpreter=$1
     shift
-    PYTHONHASHSEED=0 "$interpreter" -B /mnt/tools/settle.py "$@"
+    PYTHONHASHSEED=0 "$interpreter" -B /mnt/tools/make_reproducible.py "$@"
 }

@@ -12,7 +12,7 @@ uv() {
 }
 
 finish() {
-    settle "$python" $work/start
+    make_reproducible "$python" $work/start
     rm -rf $work /tmp/uv-*.lock
     touch -d "@$SOURCE_DATE_EPOCH" /tmp
 }

@@ -49,7 +49,7 @@ def _copy_member(archive: zipfile.ZipFile, name: str, output: IO[bytes], found: 
 
 
 def _choose(members: List[str], name: str) -> Optional[str]:
-    """The member of that name, or else the only one with its extension."""
+    """Return the member of that name, or else the only one with its extension."""
     same_kind = [member for member in members if member.endswith(os.path.splitext(name)[1])]
     candidates = [member for member in same_kind if member.rpartition("/")[2] == name] or same_kind
     return candidates[0] if len(candidates) == 1 else None

@@ -2,7 +2,7 @@
 # support.huaweicloud.com: docker-modelarts/docker-modelarts-0092.html (the rank table) and
 # intl/en-us/drawer-modelarts/ma_drawer_005.html (the code folder). The input and output paths are those in users' scripts.
 code: /home/ma-user/modelarts/user-job-dir/{code_name}
-code_as_typed: ${{MA_JOB_DIR}}/{code_name}
+code_as_typed: ${MA_JOB_DIR}/{code_name}
 max_code_files: 1000
 max_code_bytes: 5000000000
 data: /home/ma-user/modelarts/inputs/data_url_0
@@ -51,7 +51,7 @@ console:
   Boot Mode: Custom image
   Image: swr.REGION.myhuaweicloud.com/ORG/{image}
   Code Directory: obs://BUCKET/code/
-  Boot Command: envbuild-launch python ${{MA_JOB_DIR}}/code/train.py
+  Boot Command: envbuild-launch python ${MA_JOB_DIR}/code/train.py
   Inputs and outputs: an input named data_url and an output named train_url; train.py gets both as arguments
   Environment variables: none are needed; the image sets its own, and names that start with MA_ are the platform's
   Flavor: one with {arch} machines

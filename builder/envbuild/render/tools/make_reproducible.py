@@ -12,7 +12,7 @@ from typing import Iterable, Iterator, List
 
 
 def changed_folders(since: float) -> Iterator[str]:
-    """A new file changes its folder. A system's own Python shares its prefix with much else."""
+    """Yield the folders that have new files. Of /usr, which holds much else, only Python's own are searched."""
     roots = {os.path.realpath(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib", "scripts")}
     ahead = sorted(roots) if sys.prefix in ("/usr", "/usr/local") else [os.path.realpath(sys.prefix)]
     seen = set()
