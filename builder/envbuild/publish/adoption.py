@@ -44,14 +44,14 @@ def proven_level(repository: Repository, tag: str, manifest: Manifest, require: 
         raise Failed("wrong-image", what, _REPLACE)
     if not all(report.passed for report in reports):
         what = msg("{0} failed its checks, by the report that is attached to it", reference)
-        raise Failed("checks-failed", what, _REPLACE)
+        raise Failed("check-failed", what, _REPLACE)
     required = ", ".join(require)
     if require and not reports:
         what = msg("{0} has no attached report, so nothing shows that it meets --require {1}", reference, required)
         fix = msg("where the registry refuses attachments, give --require to `smoke` and leave it out here")
-        raise Unproven("not-proven", what, _REPLACE, fix)
+        raise Unproven("level-not-reached", what, _REPLACE, fix)
     level = max((report.level for report in reports), key=LEVELS.index, default="")
     if reports and all(unmet_requirements(require, report.level, report.checks) for report in reports):
         what = msg("{0} reached level {1}, and does not meet --require {2}", reference, level, required)
-        raise Unproven("not-proven", what, _REPLACE, msg("or ask for less with --require"))
+        raise Unproven("level-not-reached", what, _REPLACE, msg("or ask for less with --require"))
     return level

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from envbuild.datafiles import Data
 from envbuild.errors import Failed, shown
 from envbuild.files import file_sha256
-from envbuild.messages import Message, joined, msg
+from envbuild.messages import joined, msg
 from envbuild.progress import activity, say, warn
 from envbuild.project.workspace import Workspace
 from envbuild.publish.adoption import Unproven, check_image, proven_level
@@ -67,7 +67,7 @@ class Publisher:
                 check_sizes(rules, workspace.engine(), candidate.image)
         self.docker_only = any(rules.docker_manifests_only for rules in all_rules)
         engine_name = workspace.engine().name if publication.candidates else workspace.engine_name
-        advice = joined(Message(rules.when_denied, {}) for rules in all_rules)
+        advice = joined(rules.when_denied for rules in all_rules)
         self.repository = Repository(workspace, to, publication.name, engine_name, options.insecure, advice)
         self.members: dict[str, Manifest] = {}  # by architecture
 
@@ -76,7 +76,7 @@ class Publisher:
         rows += [row for other in self.publication.elsewhere if (row := self._find(other))]
         if not rows:
             what = msg("{0} holds no image of this recipe as it is now", self.repository.address)
-            raise Failed("not-published", what, msg("publish one first"))
+            raise Failed("not-in-registry", what, msg("publish one first"))
         arches = {row.arch for row in rows}
         if len(rows) > 1:
             rows.append(self._join(rows))
@@ -98,7 +98,7 @@ class Publisher:
         what = msg("{0} holds no {1} image of this recipe as it is now", self.repository.address, other.arch)
         if other.needed:
             fix = msg("no tag was moved; build, smoke and publish it with --arch {0}", other.arch)
-            raise Failed("not-published", what, fix)
+            raise Failed("not-in-registry", what, fix)
         say(joined([what, msg("it joins the others when it is published")], "; "))
         return None
 

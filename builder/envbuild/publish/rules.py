@@ -8,7 +8,7 @@ from envbuild.catalog.targets.model import RegistryRules
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed, InputError
-from envbuild.messages import Message, joined, msg
+from envbuild.messages import joined, msg
 from envbuild.progress import warn
 from envbuild.publish.names import Destination
 
@@ -36,7 +36,7 @@ def check_names(rules: RegistryRules, destination: Destination, name: str) -> No
         (rules.advised_name, name, False),
     ):
         if not re.fullmatch(rule.pattern, text):
-            what = msg("{0} asks for {1}, which `{2}` is not", rules.title, Message(rule.expected, {}), text)
+            what = msg("{0} asks for {1}, which `{2}` is not", rules.title, rule.expected, text)
             if refuses:
                 raise InputError("bad-name", what, msg("change --to or --name"), subject=text)
             warn(what)

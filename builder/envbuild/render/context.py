@@ -17,7 +17,7 @@ from envbuild.fetch.formats import bunzip2, extract_program, seed_archive
 from envbuild.fetch.snapshots import restore, stored_file
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, link_or_copy, plain_mode, remove, stamps_below, write_if_changed
-from envbuild.messages import msg, verbatim
+from envbuild.messages import joined, msg
 from envbuild.plan.locked import LockedPlan, Snapshot
 from envbuild.plan.model import Copy
 from envbuild.plan.pins import NATIVE, Entry, Sections, entries_of, is_zipped, mounted_name
@@ -88,12 +88,12 @@ def _unzip(archive: Path, entry: Entry, destination: Path) -> None:
         extract_installer(str(archive), entry.name, str(destination))
     except UnexpectedZip as found:
         what = msg("{0} could not be taken out of {1}, which holds:", entry.name, entry.file)
-        kept = msg("the download is kept as {0}", archive)
+        listing, kept = indent(str(found), "    "), msg("the download is kept as {0}", archive)
         fix = msg(
             "unpack it yourself, put the installer in the vendor folder as {0} with no zip beside it, and build again",
             entry.name,
         )
-        raise InputError("installer-not-in-zip", what, verbatim(indent(str(found), "  ")), kept, fix) from None
+        raise InputError("installer-not-in-zip", joined([what, listing]), kept, fix, subject=entry.file) from None
 
 
 def _helper_files(store: Store, sections: Sections, name: str, absent: Collection[str]) -> dict[str, Path]:

@@ -8,6 +8,7 @@ import msgspec
 from envbuild.fetch.store import Store
 from envbuild.image.files import ImageFiles
 from envbuild.plan.layers import LARGE_BYTES
+from envbuild.render.commands import MAX_LISTED
 from standins.packages import Signer, deb, wheel
 from support.engines import on_every_engine, opened
 from support.project import checks, has
@@ -29,6 +30,17 @@ def test_a_change_of_one_large_wheel_leaves_the_layers_above_it_as_they_were(eng
         built.append(project.engine.layers(project.image("build", "r")["tag"]))
     is_same = "".join("=" if one == other else "x" for one, other in zip(*built, strict=True))
     assert is_same.lstrip("=").startswith("x==x")  # first; second and small; envbuild's own files, with the lock
+
+
+def test_more_wheels_than_a_command_lists_are_installed_from_a_mounted_list(docker_project):
+    project, names = docker_project, [f"many{number}" for number in range(MAX_LISTED + 1)]
+    project.env["ENVBUILD_ONLY_SOURCES"] = "pypi,conda-forge,debian,debian-security,index-1"
+    for name in names:
+        wheel(project / "recipes/wheels", name, "1.0")
+    project.recipe("r", f"pip: [--no-index, -f wheels, {', '.join(names)}]")
+    project.engine.run(project.image("build", "r")["tag"], "python", "-c", f"import {', '.join(names)}")
+    text = (project / "images/r/Dockerfile").read_text()
+    assert "$(cat /mnt/inputs/packages.txt)" in text and all(f"{name}==1.0" in text for name in names)
 
 
 def test_a_large_deb_is_unpacked_before_what_it_depends_on_and_configured_after(docker_project, server):
