@@ -6,9 +6,10 @@ from envbuild.errors import InputError, shown, suggestion
 from envbuild.lock.changes import Change
 from envbuild.lock.resolve import Update
 from envbuild.messages import msg
+from envbuild.plan.asked import asked_versions
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.project.lock_file import with_recorded_lock
-from envbuild.project.locking import incomplete, update_lock
+from envbuild.project.locking import lock_failure, update_lock
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit
@@ -21,6 +22,8 @@ class Locked(Data, omit_defaults=False):
     lock: str
     changes: tuple[Change, ...]
     unlocked: tuple[str, ...]
+    versions: dict[str, str]  # of Python, the framework and the packages that the recipe names
+    failed: bool
 
 
 @as_a_run
@@ -45,34 +48,29 @@ def lock(
     for path, chosen, _ in selections:
         with batch.attempt(path.stem):
             file = read_recipe(path, workspace.project)
-            units += [
-                BuildUnit(workspace, file, each, twin) for each in ([chosen] if chosen or twin else architectures(file))
-            ]
-    pinned = [
-        entry for unit in units for section in unit.saved_sections(unit.file.path).values() for entry in section.entries
-    ]
+            arches = [chosen] if chosen or twin else architectures(file)
+            units += [BuildUnit(workspace, file, name, twin) for name in arches]
+    sections = (section for unit in units for section in unit.saved_sections(unit.file.path).values())
+    pinned = [entry for section in sections for entry in section.entries]
     for name in update or ():
         if not any(map(Update(names=[name]).covers, pinned)):
-            raise InputError(
-                "TODO",
-                msg("nothing named `{0}` is locked", name),
-                suggestion(name, sorted({entry.name for entry in pinned})),
-            )
+            fix = suggestion(name, sorted({entry.name for entry in pinned}))
+            raise InputError("bad-option", msg("nothing named `{0}` is locked", name), fix)
     how = Update(everything=update is not None and not update, names=update or ())
     for before in units:
         with batch.attempt(before.plan.name):
             unit, changes, failures = update_lock(with_recorded_lock(before, True) if trust_pins else before, how)
             unit.render()
-            where, unlocked = shown(unit.lock_path), tuple(unit.unlocked)
-            batch.results.append(
-                Locked(
-                    recipe=unit.plan.name,
-                    platform=unit.plan.platform,
-                    lock=where,
-                    changes=tuple(changes),
-                    unlocked=unlocked,
-                )
+            locked = Locked(
+                recipe=unit.plan.name,
+                platform=unit.platform,
+                lock=shown(unit.lock_path),
+                changes=tuple(changes),
+                unlocked=tuple(unit.unlocked),
+                versions=asked_versions(unit.plan, unit.sections),
+                failed=bool(failures),
             )
+            batch.results.append(locked)
             if failures:
-                batch.errors.append((unit.plan.name, incomplete(unit, failures)))
+                batch.errors.append((unit.plan.name, lock_failure(unit, failures)))
     return batch

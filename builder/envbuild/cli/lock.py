@@ -6,7 +6,8 @@ import typer
 from envbuild.api._lock import Locked, lock
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_text
-from envbuild.lock.changes import change_table
+from envbuild.lock.changes import lock_summary
+from envbuild.messages import joined, msg
 from envbuild.project.workspace import Workspace
 
 
@@ -37,17 +38,20 @@ def command(
         count = len(context.command.make_context("lock", earlier, resilient_parsing=True).params["names"] or ())
         recipes, packages = recipes[:count], recipes[count:]
     workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
-    conclude(
-        lock(workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages, trust_pins=trust_pins),
-        "locks",
-        as_json,
-        _show,
+    batch = lock(
+        workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages, trust_pins=trust_pins
     )
+    conclude(batch, "locks", as_json, _show)
 
 
 def _show(results: list[Locked]) -> None:
-    for each in results:
-        print_text(
-            f"{each.lock} ({each.platform}): "
-            + (f"changed\n{change_table(list(each.changes))}" if each.changes else "unchanged")
-        )
+    for locked in results:
+        where, changes = (locked.lock, locked.platform), locked.changes
+        if not locked.failed:
+            title = msg("{0} ({1}): changed", *where) if changes else msg("{0} ({1}): unchanged", *where)
+        elif changes:
+            title = msg("{0} ({1}): FAILED; only the pins that could be resolved are saved", *where)
+            changes = tuple(change for change in changes if change.before)
+        else:
+            title = msg("{0} ({1}): FAILED; the lock is as it was", *where)
+        print_text(joined([title, *lock_summary(changes, {} if locked.failed else locked.versions)], "\n  "))

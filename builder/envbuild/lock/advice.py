@@ -12,9 +12,9 @@ def resolver_advice(plan: Plan | None, said: str, is_pip: bool = True) -> str:
         return msg("use a fuller mirror")
     recipe, words = plan.recipe, set(re.findall(r"[a-z0-9][\w-]*", said.lower().replace("_", "-")))
     ways, forcing = [], msg(", or force a version under `overrides:`") if is_pip else ""
-    if pinned := [f"{name} ({place})" for name, place in plan.places.items() if name in words]:
+    if pinned := [f"{name} ({place})" for name, place in plan.search.pin_positions.items() if name in words]:
         ways.append(msg("loosen the version of {0}", abbreviate(pinned)) + forcing)
-    if not is_pip and plan.builds and not plan.expect.stack_version and not plan.twin:
+    if not is_pip and plan.search.builds and not plan.expect.stack_version and not plan.twin:
         ways.append(msg("if the job has a card, set `stack:`: this image is for the CPU, which has fewer builds"))
     if recipe.framework and recipe.framework.version and plan.expect.framework in said:
         ways.append(msg("choose another version under `framework:`"))

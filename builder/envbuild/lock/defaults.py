@@ -1,283 +1,196 @@
-"""Settling what a recipe leaves open: its Python, its framework's release and build, and what source builds need."""
+"""Choosing what a recipe leaves open: its Python, its framework's release and build, and what source builds need."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
-from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from envbuild.catalog.contribution import FRAMEWORK
-from envbuild.catalog.frameworks import framework_providing, load_framework
+from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.pythons import preferred_pythons
-from envbuild.catalog.versions import line_of, same_line, specifier_for, version_numbers
-from envbuild.errors import EnvbuildError, InputError, Unavailable
-from envbuild.fetch.fetcher import Fetcher
+from envbuild.catalog.versions import specifier_for, version_numbers
+from envbuild.errors import EnvbuildError, Unavailable
+from envbuild.lock.candidates import Candidate, Candidates, main_distribution
 from envbuild.lock.conda import Unsolvable
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
 from envbuild.lock.needs import build_packages
 from envbuild.lock.pip import PipResolver
-from envbuild.lock.resolve import Locking, Resolution, Resolver
+from envbuild.lock.resolve import LockContext, Resolution, Resolver
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.uv import BuildFailure
 from envbuild.lock.wheel_survey import WheelSurvey
 from envbuild.lock.wheels import Platform
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg, verbatim
+from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, entries_of, pip_installs, python_versions
 from envbuild.progress import activity, say
 from envbuild.text import matches_any
 
-MAX_PYTHONS, MAX_RELEASES, MAX_ATTEMPTS = 4, 8, 20
-_SEARCHED = ("conda", "pip")
+MAX_ATTEMPTS = 20
+MAX_QUOTED = 160  # characters of a resolver's words, for a candidate that is only mentioned
+_SEARCHED = ("conda", "pip")  # the sections that depend on the choices
 
 
-class Defaults:
-    def __init__(self, make: Callable[[Choices], Plan], fetcher: Callable[[Plan], Fetcher], locking: Locking) -> None:
-        self.make, self.fetcher, self.locking = make, fetcher, locking
-        self.passed_over: list[str] = []
-        self.unbuildable: BuildFailure | None = None
-
-    def settle(self, plan: Plan) -> tuple[Plan, Resolution]:
-        if self._is_answered(plan):
-            resolver = self._resolver(plan)
-            resolution = resolver.resolve()
-            if not resolver.project_changed:
-                return plan, resolution
-        plan, resolution = self._search(plan)
-        if framework := _framework_to_adopt(plan, resolution):
-            say(msg("Taking {0} as the framework, since PyPI's build of it is for other cards", framework))
-            plan, resolution = self._search(self.make(Choices(framework=framework, debian=plan.choices.debian)))
-        if "pip" in resolution.sections:
-            self._resolver(plan).follow_pip(resolution.sections)
-            plan = self.make(
-                replace(plan.choices, apt=build_packages(self.make(replace(plan.choices, apt=())), resolution.sections))
-            )
-        sections, failures = self._resolver(plan).resolve()
-        return plan, Resolution(sections, failures | resolution.failures)
-
-    def _resolver(self, plan: Plan) -> Resolver:
-        return Resolver(plan, self.fetcher(plan), self.locking)
-
-    def _is_answered(self, plan: Plan) -> bool:
-        locking = self.locking
-        known = (locking.own, *locking.starting_pins, *locking.neighbours)
-        lacking = (set(missing_sections(plan, fresh_sections(plan, each))) & set(_SEARCHED) for each in known)
-        return not locking.update.everything and not all(lacking)
-
-    def _search(self, current: Plan) -> tuple[Plan, Resolution]:
-        """The first candidate that resolves; or else the likeliest, with all that was tried."""
-        failed: list[tuple[Plan, Resolution]] = []
-        unreachable: dict[str, EnvbuildError] = {}  # by build
-        self.passed_over, self.unbuildable = [], None
-        for plan in self._candidates(current):
-            if plan.choices.build in unreachable:
-                continue
-            resolution = self._resolver(plan).resolve([*prerequisites(plan, "pip"), "pip"])
-            if not (
-                failure := next((resolution.failures[name] for name in _SEARCHED if name in resolution.failures), None)
-            ):
-                if failed or plan.python_version != current.python_version:
-                    say(
-                        msg("Chose {0}", _described(plan))
-                        + "".join(msg("\n  not {0}", line) for line in self.passed_over[:3])
-                    )
-                return plan, resolution
-            failed.append((plan, resolution))
-            self.passed_over.append(f"{_described(plan)}: {failure.what}")
-            if isinstance(failure, Unavailable) and not isinstance(failure, Unsolvable):
-                if len(plan.builds) < 2 or not plan.indexes:
-                    break  # no choice gets round the network
-                unreachable[plan.choices.build] = failure
-            if len(failed) == MAX_ATTEMPTS:
-                break
-        plan, (sections, failures) = failed[0]
-        if self.unbuildable and "pip" in failures:  # the rest follows from a default that was never put to the test
-            failures = {**failures, "pip": self.unbuildable}
-        own = (_described(plan), _described(replace(plan, choices=Choices())))
-        others = [line for line in self.passed_over if line.partition(":")[0] not in own]
-        untried = [failure for build, failure in unreachable.items() if build != plan.choices.build]
-        errors = {name: _with_attempts(error, untried, others) for name, error in failures.items()}
-        return plan, Resolution(sections, errors)
-
-    def _candidates(self, current: Plan) -> Iterator[Plan]:
-        """A quick resolution against PyPI alone says which are worth a real one. There is always one."""
-        resolver = self._resolver(current)
-        likeliest, found = current, False
-        needed = [name for name in prerequisites(current, "pip") if name != "conda"]
-        if current.python_version and not resolver.resolve(needed).failures:
-            with suppress(Unavailable):  # the real resolution reports it
-                survey = WheelSurvey(
-                    resolver.fetcher, preferred_pythons(), current.arch, resolver.glibc, current.recipe.as_of
-                )
-                bases = self._by_python(current, survey)
-                likeliest, second_best = bases[0], []
-                for number, base in enumerate(bases):
-                    if (versions := self._trial(base, current, [])) is None:
-                        continue
-                    if _others_have_wheels(survey, versions, base, bases[number + 1 :]):
-                        second_best.append((base, versions))
-                        continue
-                    for plan in self._by_release(base, current, versions):
-                        found = True
-                        yield plan
-                for base, versions in second_best:
-                    for plan in self._by_release(base, current, versions):
-                        found = True
-                        yield plan
-        if found:
-            self.unbuildable = None
-        else:
-            yield from self._by_build(likeliest)
-            yield from self._next_release(likeliest)
-
-    def _next_release(self, plan: Plan) -> Iterator[Plan]:
-        """Old releases vanish from indexes. If only `as_of` chose this one, the next is the nearest."""
-        asked = plan.recipe.framework
-        if not (plan.framework_is_open and plan.recipe.as_of) or (asked and asked.version):
-            return
-        own = version_numbers(plan.expect.framework_version)[:2]
-        rows = load_framework(plan.expect.framework).releases
-        if later := next((row.version for row in rows if version_numbers(row.version)[:2] > own), ""):
-            plan = self.make(replace(plan.choices, framework_version=later))
-            if same_line(plan.expect.framework_version, later):
-                yield from self._by_build(plan)
-
-    def _by_python(self, current: Plan, survey: WheelSurvey) -> list[Plan]:
-        """Those with the most wheels first, after one that is locked already."""
-        base_stack = current.choices.stack_version if current.recipe.stack.origin else ""
-        plain = replace(current.choices, python="", build="", companions=(), apt=())
-        if current.framework_is_open:  # otherwise there is no search for another release, so the locked one stays
-            plain = replace(plain, framework_version="", stack_version=base_stack)
-        if current.recipe.python or current.real_versions:
-            return [self.make(plain)]
-        wanted = {
-            package.name: Requirement(package.requirement).specifier
-            for package in current.packages
-            if package.requirement and package.layer != FRAMEWORK and not (package.file or package.build)
-        }
-        lacking = survey.lacking({name: each for name, each in wanted.items() if each or current.recipe.as_of})
-        is_locked = "conda" in self.locking.own and not self.locking.update.everything
-        pythons = sorted(
-            preferred_pythons(current.recipe.as_of),
-            key=lambda python: (not (is_locked and python == current.python_version), len(lacking[python])),
-        )
-        plans = [self.make(replace(plain, python=python)) for python in pythons]
-        return [plan for plan in plans if plan.choices.python][:MAX_PYTHONS] or [self.make(plain)]
-
-    def _by_release(self, base: Plan, current: Plan, versions: Mapping[str, str] | None) -> Iterator[Plan]:
-        ruled_out: list[str] = []
-        while versions is not None and len(ruled_out) < MAX_RELEASES:
-            choices = replace(base.choices, companions=tuple(name for name in base.companions if name in versions))
-            if not base.framework_is_open:
-                yield from self._by_build(self.make(choices))
-                return
-            version = versions[name := _distribution(base)]
-            # conda-forge leaves out some patch releases, and a twin or a CPU image seldom depends on one.
-            is_meant = not base.builds or base.recipe.as_of or {name, *base.companions} & base.places.keys()
-            for spelt in [*([version] if is_meant else []), *([line_of(version)] if base.builds else [])]:
-                plan = self.make(replace(choices, framework_version=spelt))
-                if same_line(plan.expect.framework_version, version) and plan.python_version == base.python_version:
-                    companions = tuple(name for name in plan.companions if name in versions)
-                    yield from self._by_build(self.make(replace(plan.choices, companions=companions)))
-            ruled_out.append(f"{name}!={line_of(version)}.*")
-            versions = self._trial(base, current, ruled_out)
-
-    def _by_build(self, plan: Plan) -> Iterator[Plan]:
-        for build in plan.builds or [plan.choices.build if not plan.python_version else ""]:
-            yield self.make(replace(plan.choices, build=build))
-
-    def _trial(self, plan: Plan, current: Plan, ruled_out: Sequence[str]) -> dict[str, str] | None:
-        """The versions that PyPI gives. A framework whose release is settled stands there as a name and a version."""
-        packages = [package for package in plan.packages if package.layer != FRAMEWORK]
-        is_open, version = plan.framework_is_open, plan.expect.framework_version
-        if not (plan.expect.framework or not plan.recipe.python) or not (packages or is_open):
-            return {}
-        name = _distribution(plan) if plan.expect.framework else ""
-        # The vendor's own index has no say in this.
-        plain = replace(plan, indexes=tuple(index for index in plan.indexes if name not in index.packages))
-        if is_open:
-            plain = replace(plain, companions={})
-        resolver, locking = self._resolver(plain), self.locking
-        sections = resolver.resolve([each for each in prerequisites(plan, "pip") if each != "conda"]).sections
-        earlier = {} if locking.update.everything else next(filter(None, (locking.own, *locking.starting_pins)), {})
-        # Markers ask for a least patch release, and conda-forge's is a late one.
-        python = plan.python_version + ("" if plan.python_version.count(".") > 1 else ".99")
-        present = {name: version} if name and not is_open else {}
-        pip = PipResolver(
-            resolver.fetcher,
-            plain,
-            Sandbox(resolver.fetcher, locking.engine, Platform(python, plan.arch, resolver.glibc)),
-            InstalledPackages(resolver.fetcher, assumed=present),
-            entries_of(earlier, "pip"),
-            locking.snapshots,
-        )
-        with activity(msg("Trying Python {0}", plan.python_version)), resolver.fetcher.store.scratch() as scratch:
-            try:
-                request = pip.request(packages, sections, scratch)
-                request = dataclasses.replace(
-                    request, protected=list(present), excluded=[each for each in request.excluded if each != name]
-                )
-                if is_open:
-                    request.groups = {**request.groups, FRAMEWORK: [f"{name}{_open_range(plan)}", *ruled_out]}
-                    request.constraints = [text for text in request.constraints if text not in plan.framework_pins]
-                    before = python_versions(earlier).get(name) or current.expect.framework_version
-                    request.preferred = {**request.preferred, **({name: before} if before.count(".") > 1 else {})}
-                return {pin.name: pin.version for pin in pip.metadata.compile(request, scratch)}
-            except InputError as error:
-                if not ruled_out:
-                    self.passed_over.append(f"{_described(plan)}: {error.what}")
-                    if isinstance(error, BuildFailure):
-                        self.unbuildable = self.unbuildable or error
-                return None
+def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) -> tuple[Plan, Resolution]:
+    """Resolve the Plan. If no lock has its Python packages yet, first search for choices that resolve."""
+    if _is_up_to_date(plan, context):
+        resolver = Resolver(plan, context)
+        resolution = resolver.resolve()
+        if not resolver.project_changed:
+            return plan, resolution
+    plan, resolution = _search(planner, plan, context)
+    if framework := _framework_to_adopt(plan, resolution):
+        say(msg("Taking {0} as the framework, since PyPI's build of it is for other cards", framework))
+        plan = planner.plan(Choices(framework=framework, debian=plan.search.choices.debian))
+        plan, resolution = _search(planner, plan, context)
+    if "pip" in resolution.sections:
+        Resolver(plan, context).follow_pip(resolution.sections)
+        plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
+    sections, failures = Resolver(plan, context).resolve()
+    return plan, Resolution(sections, failures | resolution.failures)
 
 
-def _distribution(plan: Plan) -> str:
-    return load_framework(plan.expect.framework).distributions[0]
+def _is_up_to_date(plan: Plan, context: LockContext) -> bool:
+    locks = (context.own, *context.starting_pins, *context.neighbours)
+    lacking = (set(missing_sections(plan, fresh_sections(plan, lock))) & set(_SEARCHED) for lock in locks)
+    return not context.update.everything and not all(lacking)
 
 
-def _open_range(plan: Plan) -> str:
-    """Up to the line of its default, and within what the recipe says."""
-    major, minor = [*version_numbers(plan.expect.framework_version), 0][:2]
-    said = plan.recipe.framework.version if plan.recipe.framework else ""
-    return f"<{major}.{minor + 1}" + (said and f",{specifier_for(said)}")
+def _search(planner: Planner, current: Plan, context: LockContext) -> tuple[Plan, Resolution]:
+    resolver = Resolver(current, context)
+    can_preview = current.python_version and not resolver.resolve_pip_inputs().failures
+    keeps_python = "conda" in context.own and not context.update.everything
+    candidates = Candidates(planner, current, PypiPreview(resolver) if can_preview else None, keeps_python)
+
+    def resolve(plan: Plan) -> Resolution:
+        return Resolver(plan, context).resolve([*prerequisites(plan, "pip"), "pip"])
+
+    return first_that_resolves(candidates, resolve, current.python_version)
 
 
-def _others_have_wheels(survey: WheelSurvey, versions: Mapping[str, str], plan: Plan, others: Sequence[Plan]) -> bool:
-    if not others:
-        return False
-    lacking = survey.lacking({name: SpecifierSet(f"=={version}") for name, version in versions.items() if version})
-    own = lacking[plan.python_version]
-    return any(set(own) - set(lacking[other.python_version]) for other in others)
+def first_that_resolves(
+    candidates: Iterable[Candidate], resolve: Callable[[Plan], Resolution], usual_python: str
+) -> tuple[Plan, Resolution]:
+    """Resolve the candidates in turn. If none resolves, return the first, with errors that list the others."""
+    rejected: list[tuple[Plan, EnvbuildError]] = []  # by the preview or by the resolver
+    failed: list[tuple[Candidate, Resolution]] = []  # by the resolver
+    unreachable: dict[str, EnvbuildError] = {}  # by build
+    for candidate in candidates:
+        plan, build = candidate.plan, candidate.plan.search.choices.build
+        if candidate.rejection:
+            rejected.append((plan, candidate.rejection))
+        if candidate.rejection or build in unreachable:
+            continue
+        resolution = resolve(plan)
+        if not (error := next(filter(None, map(resolution.failures.get, _SEARCHED)), None)):
+            if failed or plan.python_version != usual_python:
+                reasons = (msg("not {0}: {1}", _title(other), error.what) for other, error in rejected[:3])
+                say(joined([msg("Chose {0}", _title(plan)), *reasons]))
+            return plan, resolution
+        rejected.append((plan, error))
+        failed.append((candidate, resolution))
+        if isinstance(error, Unavailable) and not isinstance(error, Unsolvable):
+            if len(plan.search.builds) < 2 or not plan.indexes:
+                break  # no choice gets round the network
+            unreachable[build] = error
+        if len(failed) == MAX_ATTEMPTS:
+            break
+    (plan, _, is_last_resort), (sections, failures) = failed[0]
+    previewed = rejected[: -len(failed)] if is_last_resort else []
+    unbuildable = next((error for _, error in previewed if isinstance(error, BuildFailure)), None)
+    if unbuildable and "pip" in failures:  # it kept the preview from finding a better default
+        failures = failures | {"pip": unbuildable}
+    for error in failures.values():
+        error.fix = joined([error.fix, _other_attempts(plan, rejected, unreachable)])
+    return plan, Resolution(sections, failures)
+
+
+def _other_attempts(
+    plan: Plan, rejected: Sequence[tuple[Plan, EnvbuildError]], unreachable: Mapping[str, EnvbuildError]
+) -> Message:
+    """Say what else was tried than the Plan whose error is shown."""
+    lines, own_build = [], plan.search.choices.build
+    for error in (error for build, error in unreachable.items() if build != own_build):
+        lines += [msg("or let envbuild reach another build of the framework: {0}", error.what), error.fix]
+    others = dict.fromkeys(
+        msg("  {0}: {1}", _title(other), verbatim(error.what).with_arguments(lambda text: text[:MAX_QUOTED]))
+        for other, error in rejected
+        if _releases(other) != _releases(plan) or other.search.choices.build not in ("", own_build)
+    )
+    return joined([*lines, msg("also tried:") if others else "", *list(others)[:6]])
+
+
+def _releases(plan: Plan) -> tuple[str, str, str]:
+    return plan.python_version, plan.expect.framework, plan.expect.framework_version
+
+
+def _title(plan: Plan) -> Message:
+    if not plan.expect.framework:
+        return msg("Python {0}", plan.python_version)
+    if build := plan.search.choices.build:
+        return msg("Python {0} and {1} {2} from {3}", *_releases(plan), build)
+    return msg("Python {0} and {1} {2}", *_releases(plan))
 
 
 def _framework_to_adopt(plan: Plan, resolution: Resolution) -> str:
-    """One that only other packages ask for, if it has brought another stack's wheels."""
+    """Return a framework that only other packages ask for, if it has brought another stack's wheels."""
     names = [entry.name for entry in pip_installs(resolution.sections)]
-    named = {package.name for package in plan.packages}
-    if plan.expect.framework or not plan.python_version:
-        return ""
-    if not any(matches_any(name, plan.foreign) and name not in named for name in names):
+    unasked = set(names) - {package.name for package in plan.packages}
+    if plan.expect.framework or not plan.python_version or not any(matches_any(name, plan.foreign) for name in unasked):
         return ""
     return next(filter(None, map(framework_providing, names)), "")
 
 
-def _described(plan: Plan) -> str:
-    framework = (
-        msg(" and {0} {1}", plan.expect.framework, plan.expect.framework_version) if plan.expect.framework else ""
-    )
-    return f"Python {plan.python_version}{framework}" + (
-        msg(" from {0}", plan.choices.build) if plan.choices.build else ""
-    )
+class PypiPreview:
+    """The real `candidates.Preview`, for alternatives to the resolver's Plan."""
 
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver, self.current, self.context = resolver, resolver.plan, resolver.context
 
-def _with_attempts(error: EnvbuildError, untried: Sequence[EnvbuildError], others: Sequence[str]) -> EnvbuildError:
-    for failure in untried:
-        error.fix += msg(
-            "\nor let envbuild reach another build of the framework: {0}\n  {1}", failure.what, failure.fix
+    @cached_property
+    def _survey(self) -> WheelSurvey:
+        plan = self.current
+        return WheelSurvey(
+            self.resolver.fetcher, preferred_pythons(), plan.arch, self.resolver.glibc, plan.recipe.as_of
         )
-    if others:
-        error.fix += msg("\nalso tried:") + "".join(f"\n  {line[:220]}" for line in list(dict.fromkeys(others))[:6])
-    return error
+
+    def without_wheels(self, wanted: Mapping[str, SpecifierSet]) -> dict[str, list[str]]:
+        return self._survey.lacking(wanted)
+
+    def versions(self, plan: Plan, ruled_out: Sequence[str] = ()) -> dict[str, str]:
+        packages = [package for package in plan.packages if package.layer != FRAMEWORK]
+        context, is_open = self.context, plan.search.framework_is_open
+        if (plan.recipe.python and not plan.expect.framework) or not (packages or is_open):
+            return {}
+        name = main_distribution(plan) if plan.expect.framework else ""
+        indexes = tuple(index for index in plan.indexes if name not in index.packages)  # the vendor's has no say here
+        resolver = Resolver(replace(plan, indexes=indexes, companions={} if is_open else plan.companions), context)
+        fetcher, sections = resolver.fetcher, resolver.resolve_pip_inputs().sections
+        earlier = {} if context.update.everything else next(filter(None, (context.own, *context.starting_pins)), {})
+        # Markers ask for a least patch release, and conda-forge's is a late one.
+        python = plan.python_version + ("" if plan.python_version.count(".") > 1 else ".99")
+        present = {name: plan.expect.framework_version} if name and not is_open else {}  # as if it were installed
+        sandbox = Sandbox(fetcher, context.engine, Platform(python, plan.arch, resolver.glibc))
+        installed = InstalledPackages(fetcher, assumed=present)
+        pip = PipResolver(fetcher, resolver.plan, sandbox, installed, entries_of(earlier, "pip"), context.snapshots)
+        with activity(msg("Trying Python {0}", plan.python_version)), fetcher.store.scratch() as scratch:
+            request = pip.request(packages, sections, scratch)
+            excluded = [flavour for flavour in request.excluded if flavour != name]
+            request = dataclasses.replace(request, protected=list(present), excluded=excluded)
+            if is_open:
+                request.groups = {**request.groups, FRAMEWORK: [f"{name}{_open_range(plan)}", *ruled_out]}
+                request.constraints = [text for text in request.constraints if text not in plan.framework_pins]
+                before = python_versions(earlier).get(name) or self.current.expect.framework_version
+                request.preferred = {**request.preferred, **({name: before} if before.count(".") > 1 else {})}
+            return {pin.name: pin.version for pin in pip.metadata.compile(request, scratch)}
+
+
+def _open_range(plan: Plan) -> str:
+    """Limit the framework to the line of its default and earlier ones, within what the recipe says."""
+    major, minor = [*version_numbers(plan.expect.framework_version), 0][:2]
+    said = plan.recipe.framework.version if plan.recipe.framework else ""
+    return f"<{major}.{minor + 1}" + (said and f",{specifier_for(said)}")

@@ -1,4 +1,4 @@
-"""Which sections a Plan needs, and whether a lock's still answer it. Pure: no network, engine or file."""
+"""Which sections a Plan needs, and whether a lock's are up to date. Pure: no network, engine or file."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ PACKAGE_SECTIONS = ("apt", "conda", "pip")
 
 
 def section_names(plan: Plan) -> Iterator[str]:
-    """In the order in which they depend on each other."""
+    """Yield the sections that the Plan needs, each after those that it depends on."""
     yield from (file_section(file.name) for file in plan.files)
     yield "base"
     wants = {"apt": plan.apt or plan.dnf, "conda": plan.python_version or plan.conda, "pip": plan.packages}
@@ -41,16 +41,16 @@ def prerequisites(plan: Plan, name: str) -> list[str]:
 
 
 def inputs_hash(plan: Plan, name: str, resolved: Sections) -> str | None:
-    """None while a section that it depends on is not resolved."""
+    """Hash what a section is resolved from. None while a section that it depends on is not resolved."""
     return hash_with(plan, name, resolved, _declared(plan, name))
 
 
 def hash_with(plan: Plan, name: str, resolved: Sections, declared: list[object]) -> str | None:
     needed = prerequisites(plan, name)
-    if not all(each in resolved for each in needed):
+    if not all(section in resolved for section in needed):
         return None
     # Python packages depend on the Python packages that conda brings, not on its other libraries.
-    earlier = [entry.sha256 for each in needed for entry in resolved[each].entries if _matters(name, each, entry)]
+    earlier = [entry.sha256 for other in needed for entry in resolved[other].entries if _matters(name, other, entry)]
     return digest_of([_request(plan, name), earlier, *declared])[:16]
 
 
@@ -68,32 +68,32 @@ def _request(plan: Plan, name: str) -> object:
         return plan.arch, plan.apt, sources, *plan.dnf, *((s.name, s.trusted) for s in plan.dnf_sources)
     if name == "conda":
         python = plan.python_version or plan.python
-        return plan.arch, plan.base.glibc, python, plan.conda, *_starting_point(plan, bool(plan.conda))
+        return plan.arch, plan.base.glibc, python, plan.conda, *_day_and_real_versions(plan, bool(plan.conda))
     if name in ("tools", NATIVE):
         return plan.arch
     if name == "pip":
-        packages = [_unnamed(plan, package) for package in plan.packages]
+        packages = [_without_git_name(plan, package) for package in plan.packages]
         indexes = [(index.name, index.flat, *index.packages) for index in plan.indexes if index.name != "pypi"]
         limits = plan.constraints, plan.overrides, plan.excluded, plan.protected, plan.resolver_options
-        return plan.arch, plan.base.glibc, plan.python, packages, indexes, limits, *_starting_point(plan, True)
+        return plan.arch, plan.base.glibc, plan.python, packages, indexes, limits, *_day_and_real_versions(plan, True)
     file = plan.file(name.removeprefix("file:"))
     if file.where_to_get:  # the same bytes, wherever they are found
         return file.name, file.sha256
     return file.name, file.sha256, without_login(file.url or file.git), file.ref, *filter(None, [plan.day_of(file)])
 
 
-def _starting_point(plan: Plan, matters: bool) -> list[object]:
-    return [each for each in (plan.recipe.as_of, plan.real_versions) if each and matters]
+def _day_and_real_versions(plan: Plan, matters: bool) -> list[object]:
+    return [part for part in (plan.recipe.as_of, plan.real_versions) if part and matters]
 
 
 def _declared(plan: Plan, name: str) -> list[object]:
-    """The rest of a request: addresses as the recipe declares them, and so never a mirror's; and pip's finer points."""
+    """List the rest of a request: the recipe's own addresses, never a mirror's, and pip's finer points."""
     parts: dict[str, object] = {}
     if name == "apt":
-        parts["addresses"] = [plan.addresses[each.name] for each in plan.os_sources if each.name in plan.addresses]
+        parts["addresses"] = [plan.addresses[repo.name] for repo in plan.os_sources if repo.name in plan.addresses]
     elif name == "pip":
-        parts["addresses"] = [plan.addresses[each.name] for each in plan.indexes if each.name in plan.addresses]
-        parts["repositories"] = [package for package in plan.packages if package != _unnamed(plan, package)]
+        parts["addresses"] = [plan.addresses[index.name] for index in plan.indexes if index.name in plan.addresses]
+        parts["repositories"] = [package for package in plan.packages if package != _without_git_name(plan, package)]
         parts |= {"flags": plan.pip_flags, "hashes": plan.constraint_hashes}
     elif name.startswith("file:"):
         parts["address"] = _file_address(plan.file(name.removeprefix("file:")))
@@ -104,14 +104,14 @@ def _file_address(file: FileInput) -> str:
     return file.declared if file.where_to_get else identity_of(file.url or file.git).partition("?")[2]
 
 
-def _unnamed(plan: Plan, package: Package) -> Package:
+def _without_git_name(plan: Plan, package: Package) -> Package:
     if package.file and plan.file(package.file).git:
         return replace(package, name="", requirement="", extras=(), marker="")
     return package
 
 
 def fresh_sections(plan: Plan, sections: Sections) -> Sections:
-    """Those that were resolved from just what the Plan asks."""
+    """Keep the sections that were resolved from just what the Plan asks."""
     resolved: dict[str, Section] = {}
     for name in section_names(plan):
         if name in sections and sections[name].inputs == inputs_hash(plan, name, resolved):
@@ -120,7 +120,7 @@ def fresh_sections(plan: Plan, sections: Sections) -> Sections:
 
 
 def usable_sections(plan: Plan, lock: Sections) -> Sections:
-    """The fresh ones, and those that only another release of envbuild has outdated, under today's hashes."""
+    """Keep the fresh sections, and those that only another release of envbuild has outdated, under today's hashes."""
     if not is_sealed(plan, lock):
         return fresh_sections(plan, lock)
     usable: dict[str, Section] = {}
@@ -133,15 +133,11 @@ def usable_sections(plan: Plan, lock: Sections) -> Sections:
 
 
 def with_choices(plan: Plan, sections: Sections, is_whole: bool, release: str = __version__) -> Sections:
-    """The sections as a lock file holds them."""
+    """Add the section `choices`, as a lock file holds it."""
     seal = _seal(plan, sections) if is_whole else ""
+    hashes, choices = plan.hashes, plan.search.all_choices
     record = Section(
-        inputs=plan.question,
-        entries=(),
-        choices=plan.all_choices,
-        envbuild=release,
-        software=plan.software_hash,
-        seal=seal,
+        inputs=hashes.packages, entries=(), choices=choices, envbuild=release, software=hashes.software, seal=seal
     )
     return {**sections, CHOICES: record}
 
@@ -153,13 +149,13 @@ def is_sealed(plan: Plan, lock: Sections) -> bool:
 
 def _seal(plan: Plan, lock: Sections) -> str:
     pins = {name: (section.inputs, in_order(section.entries)) for name, section in lock.items() if name != CHOICES}
-    return digest_of([plan.request_hash, pins])[:16]
+    return digest_of([plan.hashes.request, pins])[:16]
 
 
 def must_read_base(plan: Plan, lock: Sections) -> bool:
     """Whether the releases that the recipe takes from its base were read for another `stack:` or `framework:`."""
     from_base = any(part and part.origin for part in (plan.recipe.stack, plan.recipe.framework))
-    return from_base and CHOICES in lock and lock[CHOICES].software not in ("", plan.software_hash)
+    return from_base and CHOICES in lock and lock[CHOICES].software not in ("", plan.hashes.software)
 
 
 def missing_sections(plan: Plan, resolved: Sections) -> list[str]:

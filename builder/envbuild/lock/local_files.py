@@ -9,7 +9,7 @@ from envbuild.plan.pins import Entry
 
 
 def has_changed(plan: Plan, section: str, entry: Entry) -> bool:
-    """A file that is absent has not: the store may hold it, as after `cache import`."""
+    """Whether a local file differs from its pin. An absent one does not: the store may hold it."""
     path = next(filter(os.path.isfile, _places(plan, section, entry)), None)
     return path is not None and file_sha256(path) != entry.sha256
 

@@ -1,8 +1,7 @@
 """Reading a platform of a format 1 lock, which records neither the defaults that it took nor who wrote it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import combinations
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,40 +12,38 @@ from envbuild.catalog.stacks import find_stack, load_stack, stack_folder
 from envbuild.catalog.targets import load_target
 from envbuild.catalog.versions import line_of, same_line
 from envbuild.datafiles import read_yaml
-from envbuild.lock.keys import PACKAGE_SECTIONS, hash_with, inputs_hash, section_names, with_choices
+from envbuild.lock.keys import PACKAGE_SECTIONS, hash_with, inputs_hash, missing_sections, section_names, with_choices
+from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import CHOICES, NATIVE, Choices, Section, Sections, python_versions
+from envbuild.plan.pins import CHOICES, Choices, Section, Sections, python_versions
 
 EARLIER_RELEASE = "0.1.0"  # the one that asked for less than the tables do now
 # In a stack's folder: the requests that such a lock may lack, each with the one that it has instead, if any.
 _CHANGED_REQUESTS = "format-1.yaml"
-MakePlan = Callable[[Choices, str], Plan]  # from choices, and the question that they answered
 
 
 def is_format_1(lock: Sections) -> bool:
     return bool(lock) and not (CHOICES in lock and lock[CHOICES].envbuild)
 
 
-def migrated(lock: Sections, project: Path, make: MakePlan, trust_addresses: bool = False) -> Sections:
-    """The same pins, with the choices that they show, and a seal if their hashes show that the recipe is unchanged.
+def migrated(lock: Sections, planner: Planner, trust_addresses: bool = False) -> Sections:
+    """Add the choices that the pins show, and a seal if their hashes show that the recipe is unchanged.
 
     0.1.0 left the recipe's addresses out of its hashes. Such a section is outdated, unless `trust_addresses`.
     """
     recorded, pins = lock.get(CHOICES), {name: section for name, section in lock.items() if name != CHOICES}
-    plan = make((recorded and recorded.choices) or Choices(), recorded.inputs if recorded else "")
+    plan = planner.plan_after_edit((recorded and recorded.choices) or Choices(), recorded.inputs if recorded else "")
     if len(_matching(plan, pins, True)) < len(pins):
-        others = (make(choices, "") for choices in _earlier_defaults(plan, pins, project))
+        others = map(planner.plan, _earlier_defaults(plan, pins, planner))
         plan = max((plan, *others), key=lambda candidate: len(_matching(candidate, pins, True)))
     matching = _matching(plan, pins, trust_addresses)
     # It may lack the OS packages altogether, if it asked for none.
-    needed = {*section_names(plan)} - {NATIVE} - {"apt" for old in _earlier_plans(plan) if not (old.apt or old.dnf)}
-    is_whole = needed | pins.keys() <= matching.keys()
-    is_fresh = all(
-        name in matching and matching[name].inputs == inputs_hash(plan, name, matching) for name in _needed(plan)
-    )
-    return with_choices(
-        plan, {**pins, **matching}, is_whole, EARLIER_RELEASE if is_whole and not is_fresh else __version__
-    )
+    needed = set(missing_sections(plan, {}))
+    may_lack = {"apt" for old in _earlier_plans(plan) if not (old.apt or old.dnf)}
+    is_whole = (needed - may_lack) | pins.keys() <= matching.keys()
+    is_fresh = all(name in matching and matching[name].inputs == inputs_hash(plan, name, matching) for name in needed)
+    release = EARLIER_RELEASE if is_whole and not is_fresh else __version__
+    return with_choices(plan, {**pins, **matching}, is_whole, release)
 
 
 def lacks_addresses(plan: Plan, lock: Sections) -> bool:
@@ -54,12 +51,8 @@ def lacks_addresses(plan: Plan, lock: Sections) -> bool:
     return is_format_1(lock) and len(_matching(plan, lock, True)) > len(_matching(plan, lock, False))
 
 
-def _needed(plan: Plan) -> list[str]:
-    return [name for name in section_names(plan) if name != NATIVE]
-
-
 def _matching(plan: Plan, lock: Sections, trust_addresses: bool) -> dict[str, Section]:
-    """The sections that some release made for this recipe, under hashes that cover its addresses."""
+    """Find the sections that some release made for this recipe, under hashes that cover its addresses."""
     found: dict[str, Section] = {}
     for name in (name for name in section_names(plan) if name in lock):
         for earlier in _earlier_plans(plan) if name in PACKAGE_SECTIONS else [plan]:
@@ -71,21 +64,20 @@ def _matching(plan: Plan, lock: Sections, trust_addresses: bool) -> dict[str, Se
 
 
 def _earlier_plans(plan: Plan) -> Iterator[Plan]:
-    """The Plan itself, and then as it would be without any part of what envbuild has come to ask for."""
+    """Yield the Plan, and then the Plan without each subset of what envbuild has come to ask for."""
     yield plan
     path = stack_folder(find_stack(plan.recipe.stack.name) or "") / _CHANGED_REQUESTS
     asked = {*plan.apt, *plan.conda, *(package.requirement for package in plan.packages)}
     changes = [item for item in (read_yaml(path) if path.is_file() else {}).items() if item[0] in asked]
     own = {index.url for index in plan.recipe.indexes}
-    plan = replace(
-        plan, indexes=tuple(index if index.url in own else replace(index, packages=()) for index in plan.indexes)
-    )
+    indexes = tuple(index if index.url in own else replace(index, packages=()) for index in plan.indexes)
+    plan = replace(plan, indexes=indexes)
     for count in range(len(changes) + 1):
         yield from (_undone(plan, dict(some)) for some in combinations(changes, count))
 
 
 def _undone(plan: Plan, changes: Mapping[str, str]) -> Plan:
-    own_apt = {*plan.recipe.apt, *plan.choices.apt, *load_target(plan.expect.target).apt}
+    own_apt = {*plan.recipe.apt, *plan.search.choices.apt, *load_target(plan.expect.target).apt}
     packages = []
     for package in plan.packages:
         if package.layer not in (STACK, FRAMEWORK) or package.requirement not in changes:
@@ -100,18 +92,18 @@ def _undone(plan: Plan, changes: Mapping[str, str]) -> Plan:
     )
 
 
-def _earlier_defaults(plan: Plan, lock: Sections, project: Path) -> Iterator[Choices]:
-    """The tables grow, and their defaults move. These are the releases that the lock may have been made with."""
-    stack = load_stack(find_stack(plan.recipe.stack.name) or "", project)
+def _earlier_defaults(plan: Plan, lock: Sections, planner: Planner) -> Iterator[Choices]:
+    """Yield the releases that the lock may have been made with, since defaults move as the tables grow."""
+    stack = load_stack(find_stack(plan.recipe.stack.name) or "", planner.project)
     name, held = plan.expect.framework, python_versions(lock)
     releases = [row.version for row in reversed(stack.releases)]
     versions = [""]
-    distributions = load_framework(name, project).distributions if name else ()
-    if locked := next((held[each].partition("+")[0] for each in distributions if held.get(each)), ""):
+    distributions = load_framework(name, planner.project).distributions if name else ()
+    if locked := next((held[flavour].partition("+")[0] for flavour in distributions if held.get(flavour)), ""):
         pairs = [pair for pair in stack.pairs if pair.framework == name and same_line(pair.version, locked)]
         releases = [version for version in releases if any(version in pair.stack for pair in pairs)]
         versions += [line_of(locked), *(pair.version for pair in pairs)]
     said = plan.recipe.stack.version
-    for release in ["", *(each for each in releases if each != said and each.startswith(said))]:
+    for release in ["", *(version for version in releases if version != said and version.startswith(said))]:
         for version in dict.fromkeys(versions):
-            yield replace(plan.choices, stack_version=release, framework_version=version)
+            yield replace(plan.search.choices, stack_version=release, framework_version=version)

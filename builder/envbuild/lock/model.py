@@ -26,7 +26,7 @@ class _Versioned(msgspec.Struct):
 
 
 def is_lock(path: Path) -> bool:
-    """Other tools' files end in .lock too."""
+    """Whether it is envbuild's lock. Other tools' files end in .lock too."""
     if not path.is_file():
         return False
     with path.open("rb") as stream:
@@ -37,25 +37,25 @@ def read_lock(path: Path) -> Lock:
     if not path.is_file():
         return Lock()
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            "TODO",
-            msg("{0} is larger than {1} bytes, so it is no lock", shown(path), f"{MAX_BYTES:,}"),
-            msg("rename or delete it"),
-        )
+        what = msg("{0} is larger than {1} bytes, so it is no lock", shown(path), f"{MAX_BYTES:,}")
+        raise InputError("too-large", what, msg("rename or delete it"))
     data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     try:
         if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            raise InputError(
-                "TODO", msg("{0} has format {1}, from a later envbuild", shown(path), found), msg("upgrade envbuild")
-            )
+            what = msg("{0} has format {1}, from a later envbuild", shown(path), found)
+            raise InputError("envbuild-too-old", what, msg("upgrade envbuild"))
         lock = msgspec.json.decode(data, type=Lock)
-        for name, section in (item for sections in lock.platforms.values() for item in sections.items()):
-            if not section.entries and name not in (*PACKAGE_SECTIONS, CHOICES):  # the base may hold it all
-                raise msgspec.DecodeError(msg("`{0}` is empty", name))
-        return lock
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        fix = msg("restore it from version control (look for merge markers), or delete it and run `envbuild lock`")
-        raise InputError("TODO", msg("{0} is damaged: {1}", shown(path), error), fix) from None
+        raise _damaged(path, error) from None
+    for name, section in (item for sections in lock.platforms.values() for item in sections.items()):
+        if not section.entries and name not in (*PACKAGE_SECTIONS, CHOICES):  # the base may hold it all
+            raise _damaged(path, msg("`{0}` is empty", name))
+    return lock
+
+
+def _damaged(path: Path, reason: object) -> InputError:
+    fix = msg("restore it from version control (look for merge markers), or delete it and run `envbuild lock`")
+    return InputError("file-damaged", msg("{0} is damaged: {1}", shown(path), reason), fix)
 
 
 def lock_text(lock: Lock) -> str:

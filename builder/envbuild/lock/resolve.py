@@ -1,7 +1,8 @@
-"""Completing a lock: sections that still answer the Plan stay, and the others move as little as they can."""
+"""Completing a lock: sections that are up to date stay, and the others move as little as they can."""
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version as installed_version
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher, zip_of
 from envbuild.lock import apt, base_image, conda
 from envbuild.lock.installed import BasePython, InstalledPackages, read_base_python
-from envbuild.lock.keys import inputs_hash, section_names
+from envbuild.lock.keys import inputs_hash, prerequisites, section_names
 from envbuild.lock.local_files import has_changed
 from envbuild.lock.located import Snapshots
 from envbuild.lock.native import resolve_native
@@ -42,9 +43,9 @@ from envbuild.progress import activity, warn
 _TITLES = {
     "base": msg("the base"),
     "apt": msg("OS packages"),
-    "conda": "Python",
+    "conda": msg("Python"),
     "pip": msg("Python packages"),
-    "tools": "installers",
+    "tools": msg("installers"),
     NATIVE: msg("installers that need no emulation"),
 }
 
@@ -64,135 +65,31 @@ class Resolution(NamedTuple):
     failures: dict[str, EnvbuildError]  # of sections that stay absent
 
 
-class Locking(NamedTuple):
-    """What stays the same while several plans of one recipe are tried."""
+@dataclass(frozen=True)
+class LockContext:
+    """What stays the same while several Plans of one recipe are tried."""
 
     engine: Callable[[], Engine]
-    update: Update
+    fetcher: Callable[[Plan], Fetcher]
     snapshots: Snapshots
-    own: Sections
-    starting_pins: list[Sections]
-    # A neighbour's section is taken only if it answers the very same question; that makes recipes share layers.
+    update: Update
+    own: Sections  # the recipe's lock as it was
+    starting_pins: list[Sections]  # a bundle's lock, and those of what the recipe extends
+    # A neighbour's section is taken only if it has the very same inputs; that makes recipes share layers.
     neighbours: list[Sections]
-    answers: dict[tuple[str, str], list[Entry] | EnvbuildError]  # so far, by section and hash of its inputs
     hints: Mapping[str, str]  # versions to start from, which yield to all else
-    in_base: dict[str, str]  # filled in: the versions of the base's Python packages, once they have been read
+    cache: dict[tuple[str, str], list[Entry] | EnvbuildError] = field(default_factory=dict)  # by section and inputs
 
 
-class Resolver:
-    def __init__(self, plan: Plan, fetcher: Fetcher, locking: Locking) -> None:
-        self.plan, self.fetcher, self.locking = plan, fetcher, locking
-        self.engine, self.update = locking.engine, locking.update
-        self.resolved: dict[str, Section] = {}
-        self.project_changed = False
+@dataclass
+class Environment:
+    """The system that Python packages are resolved for, as the sections resolved so far describe it."""
 
-    def resolve(self, only: Collection[str] | None = None) -> Resolution:
-        own, starting_pins, neighbours = self.locking.own, self.locking.starting_pins, self.locking.neighbours
-        failures: dict[str, EnvbuildError] = {}
-        for name in (name for name in section_names(self.plan) if only is None or name in only):
-            if (inputs := inputs_hash(self.plan, name, self.resolved)) is None:
-                continue
-            if name == NATIVE and not self._wants_native():
-                continue
-            candidates = [own] if name in own else [*starting_pins, *neighbours]
-            same = next((each[name] for each in candidates if name in each and each[name].inputs == inputs), None)
-            if same and self.has_changed_project(same):
-                same, self.project_changed = None, True
-            earlier = next((each for each in (own, *starting_pins) if name in each), {})
-            before = same.entries if same else self._worth_keeping(name, earlier)
-            keep = [entry for entry in before if not self._gives_up(name, entry)]
-            fresh = len(keep) < len(before)
-            if same and not fresh:
-                self.resolved[name] = same
-                continue
-            try:
-                self.resolved[name] = Section(inputs=inputs, entries=in_order(self._answer(name, inputs, keep, fresh)))
-            except (Unavailable, InputError) as error:
-                if name == NATIVE:
-                    warn(msg("an x86 machine will install under emulation, which is slower: {0}", error.what))
-                else:
-                    failures[name] = error
-                if same:  # an update that fails loses no pin
-                    self.resolved[name] = same
-        return Resolution(self.resolved, failures)
-
-    def has_changed_project(self, section: Section) -> bool:
-        """Whether a local project's build now gives other requirements than those that the section was made for."""
-        folders = [entry for entry in section.entries if entry.source == FOLDER]
-        try:
-            return bool(folders) and any(map(self.pip_resolver(()).located.has_changed, folders))
-        except InputError:
-            return True  # resolving reports it
-        except Unavailable as error:  # as behind an air gap; `smoke` fails an image that lacks a requirement
-            warn(msg("the lock could not be checked against the project's requirements: {0}", error.what))
-            return False
-
-    def _wants_native(self) -> bool:
-        """A lock that lacks it is not changed for its sake alone."""
-        own = self.locking.own
-        return NATIVE in own or self.update.everything or own.get("conda") != self.resolved["conda"]
-
-    def follow_pip(self, sections: Sections) -> None:
-        """Where pip would write over a package of conda's, ask conda for that version, for `resolve` to use."""
-        held = conda_distributions(sections)
-        pins = [f"{each.name}=={each.version}" for each in pip_installs(sections) if each.name in held and each.version]
-        if pins and (key := ("conda", sections["conda"].inputs)) in self.locking.answers:
-            self.resolved, plan = dict(sections), replace(self.plan, constraints=(*self.plan.constraints, *pins))
-            with suppress(Unavailable, InputError):
-                keep = entries_of(sections, "conda")
-                self.locking.answers[key] = conda.resolve_python(
-                    self.fetcher, plan, self.glibc, keep, False, self.base_python
-                )
-
-    def _worth_keeping(self, name: str, earlier: Sections) -> tuple[Entry, ...]:
-        """OS packages that were chosen for another base are not."""
-        if name == "apt" and "base" in earlier and earlier["base"].inputs != self.resolved["base"].inputs:
-            return ()
-        return entries_of(earlier, name)
-
-    def _gives_up(self, name: str, entry: Entry) -> bool:
-        return self.update.covers(entry) or self.fetcher.is_superseded(entry) or has_changed(self.plan, name, entry)
-
-    def _answer(self, name: str, inputs: str, keep: list[Entry], fresh: bool) -> list[Entry]:
-        answers = self.locking.answers
-        if (name, inputs) not in answers:
-            try:
-                answers[name, inputs] = self._section(name, keep, fresh)
-            except (Unavailable, InputError) as error:
-                answers[name, inputs] = error
-        if isinstance(answer := answers[name, inputs], EnvbuildError):
-            raise answer
-        return answer
-
-    def _section(self, name: str, keep: list[Entry], fresh: bool) -> list[Entry]:
-        if name.startswith("file:"):
-            return [self._file(name.removeprefix("file:"))]
-        with activity(msg("Resolving {0} for {1} ({2})", _TITLES[name], self.plan.image_name, self.plan.arch)):
-            resolvers = {
-                "base": self._base,
-                "apt": self._apt,
-                "conda": self._conda,
-                "pip": self._pip,
-                "tools": self._tools,
-                NATIVE: self._native,
-            }
-            return resolvers[name](keep, fresh)
-
-    def _file(self, name: str) -> Entry:
-        file, store = self.plan.file(name), self.fetcher.store
-        if file.zip and not file.sha256 and not self.fetcher.has_only_unzipped(file):
-            file = zip_of(file)
-        if file.sha256 and not self.fetcher.local_copy(file):  # the publisher's hash pins it unseen
-            size = store.path(file.sha256).stat().st_size if store.has(file.sha256) else 0
-            return Entry(name=name, source=file.source, file=file.name, size=size, sha256=file.sha256)
-        return replace(self.fetcher.fetch_file(file), name=name)
-
-    def _base(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        base, arch = self.plan.base, self.plan.arch
-        if base.image:
-            return [base_image.pin_image(self.engine(), self.fetcher.sources, base.image, arch, fresh)]
-        # Pins are worth keeping only in an update; otherwise the suite itself has changed.
-        return apt.resolve_seed(self.fetcher, base.debian, arch, keep if fresh else (), fresh)
+    plan: Plan
+    fetcher: Fetcher
+    engine: Callable[[], Engine]
+    snapshots: Snapshots
+    resolved: dict[str, Section]
 
     @cached_property
     def image(self) -> Image:
@@ -203,21 +100,144 @@ class Resolver:
         """None if the image gets a Python of its own."""
         if self.plan.python_version:
             return None
-        python = read_base_python(self.engine(), self.fetcher.store, self.image, self.plan.python)
-        self.locking.in_base.update(python.versions)
-        return python
+        return read_base_python(self.engine(), self.fetcher.store, self.image, self.plan.python)
 
     @cached_property
     def glibc(self) -> str:
         return self.plan.base.glibc or base_image.read_glibc(self.engine(), self.image)
 
-    def _apt(self, keep: list[Entry], fresh: bool) -> list[Entry]:
+    def pip_resolver(self, keep: Collection[Entry] = (), hints: Mapping[str, str] | None = None) -> PipResolver:
+        base, from_conda = self.base_python, entries_of(self.resolved, "conda")
+        version = base.version if base else next(entry.version for entry in from_conda if entry.name == "python")
+        platform = Platform(version, self.plan.arch, self.glibc)
+        plan = replace(self.plan, preferred={**self.plan.preferred, **(hints or {})})
+        sandbox = Sandbox(self.fetcher, self.engine, platform, (self.image, plan.python) if base else None)
+        installed = InstalledPackages(self.fetcher, from_conda, base)
+        return PipResolver(self.fetcher, plan, sandbox, installed, keep, self.snapshots)
+
+    def has_changed_project(self, section: Section) -> bool:
+        """Whether a local project's build now gives other requirements than those that the section was made for."""
+        folders = [entry for entry in section.entries if entry.source == FOLDER]
+        try:
+            return bool(folders) and any(map(self.pip_resolver().located.has_changed, folders))
+        except InputError:
+            return True  # resolving reports it
+        except Unavailable as error:  # as behind an air gap; `smoke` fails an image that lacks a requirement
+            warn(msg("the lock could not be checked against the project's requirements: {0}", error.what))
+            return False
+
+
+class Resolver(Environment):
+    """Resolves one Plan's sections, each after those that it depends on."""
+
+    def __init__(self, plan: Plan, context: LockContext) -> None:
+        super().__init__(plan, context.fetcher(plan), context.engine, context.snapshots, {})
+        self.context, self.update, self.project_changed = context, context.update, False
+
+    def resolve(self, only: Collection[str] | None = None) -> Resolution:
+        own, starting_pins, neighbours = self.context.own, self.context.starting_pins, self.context.neighbours
+        failures: dict[str, EnvbuildError] = {}
+        for name in (name for name in section_names(self.plan) if only is None or name in only):
+            inputs = inputs_hash(self.plan, name, self.resolved)
+            if inputs is None or (name == NATIVE and not self._wants_native()):
+                continue
+            candidates = [own] if name in own else [*starting_pins, *neighbours]
+            same = next((lock[name] for lock in candidates if name in lock and lock[name].inputs == inputs), None)
+            if same and self.has_changed_project(same):
+                same, self.project_changed = None, True
+            earlier = next((lock for lock in (own, *starting_pins) if name in lock), {})
+            before = same.entries if same else self._worth_keeping(name, earlier)
+            keep = [entry for entry in before if not self._gives_up(name, entry)]
+            refresh = len(keep) < len(before)
+            if same and not refresh:
+                self.resolved[name] = same
+                continue
+            try:
+                self.resolved[name] = Section(
+                    inputs=inputs, entries=in_order(self._cached(name, inputs, keep, refresh))
+                )
+            except (Unavailable, InputError) as error:
+                if name == NATIVE:
+                    warn(msg("an x86 machine will install under emulation, which is slower: {0}", error.what))
+                else:
+                    failures[name] = error
+                if same:  # an update that fails loses no pin
+                    self.resolved[name] = same
+        return Resolution(self.resolved, failures)
+
+    def resolve_pip_inputs(self) -> Resolution:
+        """Resolve what the section `pip` depends on, apart from conda's packages."""
+        return self.resolve([name for name in prerequisites(self.plan, "pip") if name != "conda"])
+
+    def _wants_native(self) -> bool:
+        """Whether to pin the native installers. A lock that lacks them is not changed for their sake alone."""
+        own = self.context.own
+        return NATIVE in own or self.update.everything or own.get("conda") != self.resolved["conda"]
+
+    def follow_pip(self, sections: Sections) -> None:
+        """Where pip would write over a package of conda's, ask conda for that version, for `resolve` to use."""
+        held = conda_distributions(sections)
+        pins = [f"{pin.name}=={pin.version}" for pin in pip_installs(sections) if pin.name in held and pin.version]
+        if pins and (key := ("conda", sections["conda"].inputs)) in self.context.cache:
+            self.resolved, plan = dict(sections), replace(self.plan, constraints=(*self.plan.constraints, *pins))
+            with suppress(Unavailable, InputError):
+                keep = entries_of(sections, "conda")
+                entries = conda.resolve_python(self.fetcher, plan, self.glibc, keep, False, self.base_python)
+                self.context.cache[key] = entries
+
+    def _worth_keeping(self, name: str, earlier: Sections) -> tuple[Entry, ...]:
+        """Return a section's earlier pins, unless they are OS packages that were chosen for another base."""
+        if name == "apt" and "base" in earlier and earlier["base"].inputs != self.resolved["base"].inputs:
+            return ()
+        return entries_of(earlier, name)
+
+    def _gives_up(self, name: str, entry: Entry) -> bool:
+        return self.update.covers(entry) or self.fetcher.is_superseded(entry) or has_changed(self.plan, name, entry)
+
+    def _cached(self, name: str, inputs: str, keep: list[Entry], refresh: bool) -> list[Entry]:
+        cache = self.context.cache
+        if (name, inputs) not in cache:
+            try:
+                cache[name, inputs] = self._section(name, keep, refresh)
+            except (Unavailable, InputError) as error:
+                cache[name, inputs] = error
+        if isinstance(result := cache[name, inputs], EnvbuildError):
+            raise result
+        return result
+
+    def _section(self, name: str, keep: list[Entry], refresh: bool) -> list[Entry]:
+        if name.startswith("file:"):
+            return [self._file(name.removeprefix("file:"))]
+        with activity(msg("Resolving {0} for {1} ({2})", _TITLES[name], self.plan.image_name, self.plan.arch)):
+            if name == NATIVE:
+                return list(resolve_native(self.fetcher, self.resolved, refresh))
+            if name == "tools":
+                return self._tools(keep, refresh)
+            return {"base": self._base, "apt": self._apt, "conda": self._conda, "pip": self._pip}[name](keep, refresh)
+
+    def _file(self, name: str) -> Entry:
+        file, store = self.plan.file(name), self.fetcher.store
+        if file.zip and not file.sha256 and not self.fetcher.has_only_unzipped(file):
+            file = zip_of(file)
+        if file.sha256 and not self.fetcher.local_copy(file):  # the publisher's hash pins it unseen
+            size = store.path(file.sha256).stat().st_size if store.has(file.sha256) else 0
+            return Entry(name=name, source=file.source, file=file.name, size=size, sha256=file.sha256)
+        return replace(self.fetcher.fetch_file(file), name=name)
+
+    def _base(self, keep: list[Entry], refresh: bool) -> list[Entry]:
+        base, arch = self.plan.base, self.plan.arch
+        if base.image:
+            return [base_image.pin_image(self.engine(), self.fetcher.sources, base.image, arch, refresh)]
+        # Pins are worth keeping only in an update; otherwise the suite itself has changed.
+        return apt.resolve_seed(self.fetcher, base.debian, arch, keep if refresh else (), refresh)
+
+    def _apt(self, keep: list[Entry], refresh: bool) -> list[Entry]:
         plan, fetcher = self.plan, self.fetcher
         if plan.base.image:
-            return resolve_on_image(plan, self.engine(), fetcher, self.image, self._key, keep, fresh)
+            return resolve_on_image(plan, self.engine(), fetcher, self.image, self._key, keep, refresh)
         system = apt.bootstrapped_system(fetcher, plan.base.debian, self.resolved["base"].entries)
         extra = [(source, self._key(source.key)) for source in plan.apt_sources]
-        return apt.resolve_apt(fetcher, self.engine(), system, plan.arch, plan.apt, extra, keep, fresh)
+        return apt.resolve_apt(fetcher, self.engine(), system, plan.arch, plan.apt, extra, keep, refresh)
 
     def _key(self, name: str) -> bytes:
         if not name:
@@ -225,38 +245,21 @@ class Resolver:
         entry = self.fetcher.fetch_file(self.plan.file(name), self.resolved[file_section(name)].entries[0])
         return self.fetcher.store.path(entry.sha256).read_bytes()
 
-    def _conda(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        return conda.resolve_python(self.fetcher, self.plan, self.glibc, keep, fresh, self.base_python)
+    def _conda(self, keep: list[Entry], refresh: bool) -> list[Entry]:
+        return conda.resolve_python(self.fetcher, self.plan, self.glibc, keep, refresh, self.base_python)
 
-    def _pip(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        refresh = (
-            ["--refresh"] if self.update.everything else [f"--refresh-package={name}" for name in self.update.names]
-        )
-        options = [option for option in refresh if fresh and ":" not in option]
-        return self.pip_resolver(keep).resolve(self.resolved, options)
+    def _pip(self, keep: list[Entry], refresh: bool) -> list[Entry]:
+        by_name = [f"--refresh-package={name}" for name in self.update.names if ":" not in name]
+        options = (["--refresh"] if self.update.everything else by_name) if refresh else []
+        return self.pip_resolver(keep, self.context.hints).resolve(self.resolved, options)
 
-    def pip_resolver(self, keep: Collection[Entry]) -> PipResolver:
-        """For the Python of the sections that are resolved so far."""
-        base, from_conda = self.base_python, entries_of(self.resolved, "conda")
-        version = base.version if base else next(entry.version for entry in from_conda if entry.name == "python")
-        platform, installed = (
-            Platform(version, self.plan.arch, self.glibc),
-            InstalledPackages(self.fetcher, from_conda, base),
-        )
-        plan = replace(self.plan, preferred={**self.plan.preferred, **self.locking.hints})
-        sandbox = Sandbox(self.fetcher, self.engine, platform, (self.image, plan.python) if base else None)
-        return PipResolver(self.fetcher, plan, sandbox, installed, keep, self.locking.snapshots)
-
-    def _tools(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        """They run during the build, on any base, and stay out of the image."""
+    def _tools(self, keep: list[Entry], refresh: bool) -> list[Entry]:
+        """Pin the installers, which run during the build, on any base, and stay out of the image."""
         arch, kept = self.plan.arch, {entry.name: entry for entry in keep}
         if "micromamba" not in kept:
-            records = conda.solve(self.fetcher, ["micromamba >=2,<3"], arch, "2.17", fresh=fresh)
-            kept["micromamba"] = next(conda.entry_of(each) for each in records if each.name.normalized == "micromamba")
+            records = conda.solve(self.fetcher, ["micromamba >=2,<3"], arch, "2.17", fresh=refresh)
+            kept["micromamba"] = next(conda.entry_of(row) for row in records if row.name.normalized == "micromamba")
         if "uv" not in kept:
             chooser = Chooser(self.fetcher, Platform("3.11", arch, "2.17"))
             kept["uv"] = chooser.choose("uv", installed_version("uv"), ["pypi"], False, ())
         return list(kept.values())
-
-    def _native(self, keep: list[Entry], fresh: bool) -> list[Entry]:
-        return list(resolve_native(self.fetcher, self.resolved, fresh))

@@ -21,7 +21,7 @@ class WheelSurvey:
         self.served: dict[str, dict[Version, set[str]]] = {}  # the Pythons that each release has a wheel for
 
     def lacking(self, wanted: Mapping[str, SpecifierSet]) -> dict[str, list[str]]:
-        """By Python: the distributions that it would have to build, while some other would not."""
+        """Return, for each Python, the distributions that it would have to build while some other would not."""
         unread = [name for name in wanted if name not in self.served]
         with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
             self.served |= zip(unread, pool.map(self._read, unread), strict=True)

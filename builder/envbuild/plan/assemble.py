@@ -1,12 +1,11 @@
 """Gathering the stack's, the framework's, the target's and the user's parts into one Plan."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from types import MappingProxyType
-from typing import NamedTuple
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
@@ -23,16 +22,15 @@ from envbuild.catalog.targets import load_target, target_names, with_target
 from envbuild.catalog.targets.model import Target
 from envbuild.catalog.versions import starts_with
 from envbuild.errors import InputError, Position, Problem, RecipeError, suggestion
-from envbuild.files import digest_of
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.inputs import Inputs
 from envbuild.plan.model import PackageLayer, Plan
-from envbuild.plan.own_request import own_digests, request_hash, software_hash
+from envbuild.plan.own_request import request_hashes, source_digests
 from envbuild.plan.pins import Choices
 from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
-from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
+from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, title_of, without_fixed_caches
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
@@ -63,10 +61,8 @@ def architectures(file: RecipeFile) -> tuple[str, ...]:
     recipe = file.common
     for typed in recipe.arch:
         if canonical_arch(typed) not in MACHINES:
-            where = position_of(typed, Position(file.path))
-            file.problems.append(
-                Problem(where, "TODO", msg("unknown architecture `{0}`", typed), suggestion(typed, MACHINES))
-            )
+            where, what = position_of(typed, Position(file.path)), msg("unknown architecture `{0}`", typed)
+            file.problems.append(Problem(where, "unknown-name", what, suggestion(typed, MACHINES)))
     if listed := [arch for arch in dict.fromkeys(map(canonical_arch, recipe.arch)) if arch in MACHINES]:
         return tuple(listed)
     known = recipe.target.lower() in target_names()
@@ -74,52 +70,59 @@ def architectures(file: RecipeFile) -> tuple[str, ...]:
     return (by_stack.get(stacks.find_stack(recipe.stack.name) or "", "amd64"),)
 
 
-class Settled(NamedTuple):
-    """What a plan takes from locks."""
-
-    choices: Choices = Choices()
-    question: str = ""  # what the choices answered; empty if they are for the recipe as it is
-    real_versions: Mapping[str, str] = MappingProxyType({})
-
-
 def platform_arch(file: RecipeFile, arch: str, twin: bool) -> tuple[str, str]:
-    """The image's architecture, and that of the real image, which differs for a twin."""
+    """Return the image's architecture, and that of the real image, which differs for a twin."""
     listed = architectures(file)
     arch = canonical_arch(arch) if arch else host_arch() if twin else listed[0]
     if arch not in MACHINES:
-        raise InputError("TODO", msg("unknown architecture `{0}`", arch), suggestion(arch, MACHINES))
+        raise InputError("bad-option", msg("unknown architecture `{0}`", arch), suggestion(arch, MACHINES))
     if arch not in listed and not twin:
-        raise InputError(
-            "TODO",
-            msg("{0} is for {1}, not {2}", file.name, " and ".join(listed), arch),
-            msg("add {0} to its `arch:` list", arch),
-        )
+        what = msg("{0} is for {1}, not {2}", file.name, ", ".join(listed), arch)
+        raise InputError("arch-not-listed", what, msg("add {0} to its `arch:` list", arch))
     return arch, arch if arch in listed else listed[0]
 
 
-def make_plan(
-    file: RecipeFile, project: Path | None, arch: str = "", twin: bool = False, settled: Settled | None = None
-) -> Plan:
-    """Raises RecipeError with every mistake that can be found, in the file itself and in what it asks for."""
-    arch, real_arch = platform_arch(file, arch, twin)
-    settled = settled or Settled()
+@dataclass(frozen=True)
+class Planner:
+    """All that a Plan is made from, apart from the lock's choices."""
 
-    def with_choices(choices: Choices) -> Plan:
-        """Those that no longer fit the recipe are passed over."""
+    file: RecipeFile
+    project: Path | None
+    arch: str = ""
+    twin: bool = False
+    # For a twin: the real image's lock, which it follows.
+    real_choices: Choices | None = None
+    real_versions: Mapping[str, str] = field(default_factory=dict)
+
+    def plan(self, choices: Choices) -> Plan:
+        """Build a Plan with these choices, dropping those that the recipe rejects."""
+        if self.real_choices is not None:
+            choices = replace(self.real_choices, build=choices.build, companions=choices.companions, apt=choices.apt)
         for fewer in dict.fromkeys([choices, replace(choices, framework_version="", stack_version="")]):
             if fewer != Choices():
                 with suppress(RecipeError):
-                    return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=fewer))
-        return _Assembly(file, project, arch, twin).plan(real_arch, settled._replace(choices=Choices()))
+                    return _Assembly(self).plan(fewer)
+        return _Assembly(self).plan(Choices())
 
-    plan = with_choices(settled.choices)
-    if settled.question in ("", plan.question):
-        return plan
-    # The packages have changed. Versions stay, as pins do; what came for some package's sake is asked about again.
-    kept = replace(settled.choices, framework="", companions=(), apt=())
-    if not starts_with(plan.expect.framework_version, kept.framework_version):  # a new pin has moved it
-        kept = replace(kept, framework_version="", stack_version="")
-    return with_choices(kept)
+    def replan(self, plan: Plan, **changes: object) -> Plan:
+        """Build that Plan again, with some of its choices changed."""
+        return self.plan(replace(plan.search.choices, **changes))
+
+    def plan_after_edit(self, choices: Choices, packages_hash: str) -> Plan:
+        """Build a Plan with choices that were made for the packages with that hash, which may have changed since."""
+        plan = self.plan(choices)
+        if packages_hash in ("", plan.hashes.packages):
+            return plan
+        # Versions stay, as pins do. What came for some package's sake is chosen again.
+        kept = replace(choices, framework="", companions=(), apt=())
+        if not starts_with(plan.expect.framework_version, kept.framework_version):  # a new pin has moved it
+            kept = replace(kept, framework_version="", stack_version="")
+        return self.plan(kept)
+
+
+def make_plan(file: RecipeFile, project: Path | None, arch: str = "", twin: bool = False) -> Plan:
+    """Build a Plan with no lock. Raises RecipeError with every mistake that can be found."""
+    return Planner(file, project, arch, twin).plan(Choices())
 
 
 def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip: str = "") -> Expectation:
@@ -142,32 +145,36 @@ def stack_expectation(name: str, stack: Stack, flavour: Flavour, arch: str, chip
     )
 
 
-def _is_known(part: StackSpec | FrameworkSpec | None, chosen: str) -> bool:
-    """Whether its version is. The tables' default says nothing of what a base holds."""
-    return not (part and part.origin and not (part.version or chosen))
+def _if_known(version: str, part: StackSpec | FrameworkSpec | None, chosen: str) -> str:
+    """Return the version, unless it is the tables' default for a part that the base holds."""
+    return "" if part and part.origin and not (part.version or chosen) else version
+
+
+def _account(user: str) -> Account | None:
+    if numbers := re.fullmatch(r"(\d+)(?::(\d+))?", user):
+        return Account(uid=int(numbers[1]), gid=int(numbers[2]) if numbers[2] else None)
+    return Account(name=user) if user else None
 
 
 class _Assembly:
-    def __init__(self, file: RecipeFile, project: Path | None, arch: str, twin: bool) -> None:
-        self.file, self.project, self.arch, self.twin = file, project, arch, twin
-        self.recipe: Recipe = file.for_arch(arch)
+    def __init__(self, planner: Planner) -> None:
+        file = self.file = planner.file
+        self.project, self.twin, self.real_versions = planner.project, planner.twin, dict(planner.real_versions)
+        self.arch, self.real_arch = platform_arch(file, planner.arch, self.twin)
+        self.recipe: Recipe = file.for_arch(self.arch)
         self.problems = list(file.problems)
         self.inputs = Inputs(Position(file.path, 1, 1), self.problems, self.recipe.not_secret)
         self.add_problem = self.inputs.add_problem
 
-    def plan(self, real_arch: str, settled: Settled) -> Plan:
+    def plan(self, choices: Choices) -> Plan:
         recipe, inputs = self.recipe, self.inputs
-        # A default has no place in the file.
-        debian = (
-            ""
-            if recipe.base.image or isinstance(recipe.base.debian, Text)
-            else settled.choices.debian or recipe.base.debian
-        )
+        names_base = recipe.base.image or isinstance(recipe.base.debian, Text)  # a default has no place in the file
+        debian = "" if names_base else choices.debian or recipe.base.debian
         base, base_os = self._base(replace(recipe.base, debian=debian or recipe.base.debian))
-        target = checked_target(recipe, self.add_problem)
+        target = checked_target(recipe, inputs)
         self._check_day()
-        software = Software(recipe, self.file.path, self.project, self.arch, real_arch, self.twin)
-        match = software.match(base_os, settled.choices)
+        software = Software(recipe, self.file.path, self.project, self.arch, self.real_arch, self.twin)
+        match = software.match(base_os, choices)
         python = self._interpreter(match)
         stack, framework = software.contributions(match, base, python) if match else (Contribution(), Contribution())
         self.problems += software.problems
@@ -179,7 +186,7 @@ class _Assembly:
         user_steps = self._user_steps()
         if inputs.editable:
             user_steps = (search_path_step("editable", msg("Editable packages"), python, inputs.editable), *user_steps)
-        earlier = None if base.image or self.twin or not match else {"PATH", *(each.name for each in stack.env)}
+        earlier = None if base.image or self.twin or not match else {"PATH", *(var.name for var in stack.env)}
         env = inputs.variables({**target.env, **recipe.env}, earlier)
         copies = (*(inputs.copy(entry) for entry in recipe.files), *dict.fromkeys(inputs.sources))
         apt_sources = tuple(inputs.os_source(source) for source in (*stack.apt_sources, *recipe.apt_sources))
@@ -194,7 +201,6 @@ class _Assembly:
             tests=recipe.smoke.tests and inputs.existing(recipe.smoke.tests, folder_allowed=True),
         )
         overrides = inputs.parsed(recipe.overrides)
-        account = self._account(target)
         self._check_secrets()
         indexes = inputs.indexes([*framework.indexes, *recipe.indexes])
         excluded, protected = self._guard_framework(match, framework) if match else ((), ())
@@ -204,7 +210,7 @@ class _Assembly:
         conda, packages = self._packages(match, software, framework, asked)
         by_conda, texts = set(map(conda_name, framework.conda)), [package.requirement for package in asked]
         virtual = "" if self.twin else match.stack.conda_virtual
-        own = own_digests(self.file, self.arch, inputs.requirements.files, self.project)
+        sources = source_digests(self.file, self.arch, inputs.requirements.files, self.project)
         return Plan(
             name=self.file.name,
             arch=self.arch,
@@ -242,7 +248,7 @@ class _Assembly:
             stack_env=stack.env,
             stack_parts=() if self.twin else software.parts,
             build_env=stack.build_env,
-            account=account,
+            account=target.account or _account(recipe.user),
             workdir=recipe.workdir or target.workdir,
             env=env,
             ports=ports_of(recipe, target),
@@ -258,30 +264,23 @@ class _Assembly:
             labels=recipe.labels,
             network=recipe.network,
             secrets=tuple(dict.fromkeys(recipe.secrets)),
-            warnings=tuple(map(str, [*software.warnings, *self._reserved_variables(target)])),
-            choices=software.choices,
-            all_choices=replace(software.all_choices(match), debian=debian),
-            question=digest_of([asked, recipe.conda, recipe.overrides, recipe.stack.name, recipe.as_of])[:16],
-            software_hash=software_hash(recipe),
-            request_hash=request_hash(own, recipe, asked, settled.real_versions),
-            own_digests=own,
-            framework_is_open=software.is_open(match) and not settled.real_versions,
+            warnings=tuple(problem.message for problem in (*software.warnings, *self._reserved_variables(target))),
             framework_pins=framework.constraints,
             conda_virtual={virtual: match.release.version} if virtual and match.release else {},
-            builds=tuple(build.name for build in software.builds),
             companions=software.companions,
             foreign=stacks.wheels_of_others("", ()) if self.twin else stacks.wheels_of_others(match.stack_name, texts),
-            real_versions=dict(settled.real_versions),
+            real_versions=self.real_versions,
             redirects=redirect_folder(match) if self.twin else "",
             folders=inputs.folders,
             editable=tuple(inputs.editable),
-            places={pin.name: str(pin.where) for pin in software.asked if pin.requirement.specifier},
+            search=software.search_state(match, debian, follows_real_image=bool(self.real_versions)),
+            hashes=request_hashes(recipe, asked, sources, self.real_versions),
         )
 
     def _packages(
         self, match: Match, software: Software, framework: Contribution, asked: list[Package]
     ) -> tuple[list[str], list[Package]]:
-        """The user's conda and pip packages. A companion comes from wherever the framework does."""
+        """Return the user's conda and pip packages. A companion comes from wherever the framework does."""
         conda, packages = list(self.recipe.conda), list(asked)
         if framework.packages:
             for pin in conda_pins(self.recipe, self.inputs.start):
@@ -297,7 +296,8 @@ class _Assembly:
         try:
             date.fromisoformat(self.recipe.as_of or "2000-01-01")
         except ValueError:
-            self.add_problem(self.recipe.as_of, msg("there is no day {0}", self.recipe.as_of), msg("correct it"))
+            what = msg("there is no day {0}", self.recipe.as_of)
+            self.add_problem(self.recipe.as_of, "bad-value", what, msg("correct it"))
 
     def _check_secrets(self) -> None:
         recipe = self.recipe
@@ -305,29 +305,23 @@ class _Assembly:
             self.inputs.check_secret(name, value)
         tests = [recipe.healthcheck.test] if recipe.healthcheck else []
         for words in filter(None, (recipe.entrypoint, recipe.cmd, recipe.smoke.args, tests)):
-            self.inputs.check_secret(
-                msg("this command"), Text(" ".join(words), position_of(words[0], self.inputs.start))
-            )
+            command = Text(" ".join(words), position_of(words[0], self.inputs.start))
+            self.inputs.check_secret(msg("this command"), command)
         for waiver in recipe.smoke.waive:  # published with the evidence
             self.inputs.check_secret(msg("this reason"), waiver.reason)
         if recipe.secrets and not recipe.network:
-            self.add_problem(
-                recipe.secrets[0], msg("`secrets` are for commands that use the network"), msg("set `network: true`")
-            )
+            what = msg("`secrets` are for commands that use the network")
+            self.add_problem(recipe.secrets[0], "missing-key", what, msg("set `network: true`"))
         for name in (name for name in recipe.secrets if name in recipe.env):
-            self.add_problem(
-                name, msg("{0} is a secret, and `env` would put it in the image", name), msg("remove it from `env`")
-            )
+            what = msg("{0} is a secret, and `env` would put it in the image", name)
+            self.add_problem(name, "secret-in-image", what, msg("remove it from `env`"))
 
     def _addresses(self, match: Match, sources: Sequence[Index | AptSource]) -> dict[str, str]:
-        """The name of a shipped source stands for its address. A project's own table may give it another."""
-        own: list[Index | AptSource] = [
-            *self.recipe.indexes,
-            *self.inputs.requirements.indexes,
-            *self.recipe.apt_sources,
-        ]
+        """Return the addresses that the user declares, also in a table. A shipped source's name stands for its own."""
+        own = {index.url for index in (*self.recipe.indexes, *self.inputs.requirements.indexes)}
+        own |= {source.url for source in self.recipe.apt_sources}
         has_own_table = self.project and (self.project / "compat" / f"{match.stack_name}.yaml").is_file()
-        return self.inputs.addresses(each for each in sources if has_own_table or each.url in (o.url for o in own))
+        return self.inputs.addresses(source for source in sources if has_own_table or source.url in own)
 
     def _for_this_arch(self, source: DnfSource) -> DnfSource:
         def filled(text: str) -> str:
@@ -341,21 +335,18 @@ class _Assembly:
             return Base(image=wanted.image, glibc=GLIBC.get(name, "")), name if name in GLIBC else ""
         suite = _SUITES.get(wanted.debian, wanted.debian.lower())
         if f"debian:{suite}" not in GLIBC:
-            fix = msg("{0}; for another system use `base: {image: REF}`", suggestion(suite, _SUITES.values()))
-            self.add_problem(wanted.debian, msg("Debian `{0}` cannot be bootstrapped", suite), fix)
+            fix = joined([suggestion(suite, _SUITES.values()), msg("for another system use `base: {image: REF}`")])
+            self.add_problem(wanted.debian, "unknown-name", msg("Debian `{0}` cannot be bootstrapped", suite), fix)
         for at in (*self.recipe.dnf[:1], *(source.name for source in self.recipe.dnf_sources[:1])):
-            self.add_problem(
-                at, msg("Debian has no dnf"), msg("use `apt:`, or set `base: {image: REF}` to an RPM system")
-            )
+            fix = msg("use `apt:`, or set `base: {image: REF}` to an RPM system")
+            self.add_problem(at, "needs-base-image", msg("Debian has no dnf"), fix)
         for part in (self.recipe.stack, self.recipe.framework):
             if part and part.origin:
-                self.add_problem(
-                    part.origin, msg("`from: base` needs a base image that holds it"), msg("set `base: {image: REF}`")
-                )
+                what = msg("`from: base` needs a base image that holds it")
+                self.add_problem(part.origin, "needs-base-image", what, msg("set `base: {image: REF}`"))
         if (python := self.recipe.python) and (python.path or python.version == "base"):
-            self.add_problem(
-                python.path or python.version, msg("a bootstrapped Debian holds no Python"), msg("set `python: 3.11`")
-            )
+            what = msg("a bootstrapped Debian holds no Python")
+            self.add_problem(python.path or python.version, "needs-base-image", what, msg("set `python: 3.11`"))
         return Base(debian=suite, glibc=GLIBC.get(f"debian:{suite}", "")), f"debian:{suite}"
 
     def _command(self, target: Target, base: Base) -> tuple[str, ...] | None:
@@ -364,38 +355,17 @@ class _Assembly:
             return recipe.cmd
         return target.command or (None if base.image else ("/bin/bash",))
 
-    def _reserved_variables(self, target: Target) -> list[Problem]:
+    def _reserved_variables(self, target: Target) -> Iterator[Problem]:
         prefix = target.reserved_variables
-        return [
-            Problem(
-                position_of(name, self.inputs.start),
-                "TODO",
-                msg("{0} sets the {1}* variables", target.title, prefix),
-                msg("rename {0}", name),
-            )
-            for name in self.recipe.env
-            if prefix and name.startswith(prefix)
-        ]
-
-    def _account(self, target: Target) -> Account | None:
-        typed, fixed = self.recipe.user, target.account
-        if fixed and typed not in ("", fixed.name, str(fixed.uid), fixed.spec):
-            self.add_problem(
-                typed,
-                msg("{0} runs jobs as {1} ({2}), not {3}", target.title, fixed.name, fixed.spec, typed),
-                msg("remove `user:`"),
-            )
-        if fixed or not typed:
-            return fixed
-        if numbers := re.fullmatch(r"(\d+)(?::(\d+))?", typed):
-            return Account(uid=int(numbers[1]), gid=int(numbers[2]) if numbers[2] else None)
-        return Account(name=typed)
+        for name in (name for name in self.recipe.env if prefix and name.startswith(prefix)):
+            what = msg("{0} sets the {1}* variables", title_of(target), prefix)
+            yield Problem(position_of(name, self.inputs.start), "target-conflict", what, msg("rename {0}", name))
 
     def _interpreter(self, match: Match | None) -> str:
         if match and match.python:
             if (framework := self.recipe.framework) and framework.origin:
                 what = msg("a framework from the base image belongs to the base image's Python")
-                self.add_problem(framework.origin, what, msg("set `python: base` or `python: {path: …}`"))
+                self.add_problem(framework.origin, "bad-value", what, msg("set `python: base` or `python: {path: …}`"))
             return f"{PYTHON_PREFIX}/bin/python"
         return (self.recipe.python and self.recipe.python.path) or "python3"
 
@@ -412,7 +382,7 @@ class _Assembly:
         return tuple(steps)
 
     def _guard_framework(self, match: Match, framework: Contribution) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The flavours that must stay out, and the distributions that must stay as they are."""
+        """Return the flavours that must stay out, and the distributions that must stay as they are."""
         if not match.framework:
             return (), ()
         flavours = match.framework.distributions
@@ -422,44 +392,37 @@ class _Assembly:
             if self.twin and package.name in rivals and not package.file:
                 continue  # the real image's flavour
             if package.name in rivals or (package.name in flavours and package.file):
-                what = msg("{0} would replace {1}, which this stack needs", package.name, " ".join(own) or "the build")
-                self.problems.append(
-                    Problem(where, "TODO", what, msg("remove it; `framework:` installs the right flavour"))
-                )
+                what = msg("{0} would replace the build that this stack needs", package.name)
+                if own:
+                    what = msg("{0} would replace {1}, which this stack needs", package.name, " ".join(own))
+                fix = msg("remove it; `framework:` installs the right flavour")
+                self.problems.append(Problem(where, "framework-replaced", what, fix))
         # On a base's Python, an override is how to replace a framework that the base's other packages insist on.
         for text in self.recipe.overrides if match.python or not own else ():
-            if any(canonicalize_name(Requirement(each).name) in flavours for each in self.inputs.parsed([text])):
-                self.add_problem(
-                    text, msg("an override cannot change the framework"), msg("set its version under `framework:`")
-                )
+            if any(canonicalize_name(Requirement(line).name) in flavours for line in self.inputs.parsed([text])):
+                what = msg("an override cannot change the framework")
+                self.add_problem(text, "framework-replaced", what, msg("set its version under `framework:`"))
         return rivals, () if own else flavours
 
     def _expectation(self, match: Match, python: str, writable: tuple[str, ...], software: Software) -> Expectation:
         flavour, parts, choices = flavour_of(match), software.parts, software.choices
-        probe = flavour.probe
+        probe, recipe, target = flavour.probe, self.recipe, self.recipe.target.lower()
         if match.framework_name in match.stack.chip(match.chip).inference_only:
             probe = replace(probe, inference=True, fp16=False)
         if self.twin:
             expect = Expectation(probe=Probe(inference=probe.inference, cpu_env=probe.cpu_env))
         else:
             expect = stack_expectation(match.stack_name, match.stack, flavour, self.arch, match.chip)
-            expect = replace(
-                expect,
-                probe=probe,
-                stack_version=match.release.version
-                if match.release and _is_known(self.recipe.stack, choices.stack_version)
-                else "",
-                trials=(*expect.trials, *(each for name in parts for each in match.stack.optional_parts[name].trials)),
-            )
+            version = _if_known(match.release.version if match.release else "", recipe.stack, choices.stack_version)
+            trials = (trial for name in parts for trial in match.stack.optional_parts[name].trials)
+            expect = replace(expect, probe=probe, stack_version=version, trials=(*expect.trials, *trials))
         return replace(
-            with_target(with_framework(expect, match.framework_name), self.recipe.target.lower()),
+            with_target(with_framework(expect, match.framework_name), target),
             recipe=self.file.name,
             arch=self.arch,
             twin=self.twin,
-            service=service_of(self.recipe, load_target(self.recipe.target.lower())),
-            framework_version=match.framework_version
-            if _is_known(self.recipe.framework, choices.framework_version)
-            else "",
+            service=service_of(recipe, load_target(target)),
+            framework_version=_if_known(match.framework_version, recipe.framework, choices.framework_version),
             python=python,
             python_version=match.python,
             writable=writable,
@@ -467,7 +430,7 @@ class _Assembly:
         )
 
     def _imports(self, match: Match) -> ImportList:
-        """The lock adds the distributions."""
+        """Return the settings for the `imports` check. Distributions are filled in after locking."""
         host, changes = match.stack.host, self.recipe.smoke.imports
         libraries, errors = host.libraries, host.no_card_errors
         if self.twin:  # it lacks the vendor's software too

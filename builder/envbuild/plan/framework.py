@@ -14,6 +14,7 @@ from envbuild.catalog.stacks.model import Flavour, Part
 from envbuild.catalog.versions import line_of, specifier_for
 from envbuild.errors import InputError
 from envbuild.messages import msg
+from envbuild.recipe.model import Index
 
 _FLAVOUR = FrameworkBuild(name="")
 
@@ -23,13 +24,13 @@ def flavour_of(match: Match) -> Flavour:
 
 
 def builds_of(match: Match, arch: str, twin: bool) -> list[FrameworkBuild]:
-    """In the order that they are tried. Empty where the stack's flavour is the only one."""
+    """List the framework's builds in the order that they are tried. Empty if the stack's flavour is the only one."""
     assert match.framework
     if twin and flavour_of(match).twin:
         return [FrameworkBuild(name="", requires=(flavour_of(match).twin,))]
     if match.pair and not twin:
         version = match.release.version if match.release else ""
-        others = [each for each in flavour_of(match).fallbacks if is_within(version, SpecifierSet(each.stack_versions))]
+        others = [row for row in flavour_of(match).fallbacks if is_within(version, SpecifierSet(row.stack_versions))]
         return [_FLAVOUR, *others] if others and match.python else []
     builds = [
         build
@@ -47,18 +48,11 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
     if build and build != _FLAVOUR:
         parts = [Part(requires=build.requires, conda=build.conda, indexes=build.indexes)]
     elif not (parts := [part for part in flavour.parts if _applies(part, arch, match.framework_version)]):
-        raise InputError(
-            "TODO",
-            msg(
-                "{0} {1} for {2} comes only in the vendor's image",
-                match.framework_name,
-                match.framework_version,
-                match.stack_name,
-            ),
-            msg("set `base: {image: …}`, and `from: base` on the framework"),
-        )
-    words = _words(match, arch)
-    requirements = [text.format_map(words) for part in parts for text in part.requires]
+        release = match.framework_name, match.framework_version
+        what = msg("{0} {1} for {2} comes only in the vendor's image", *release, match.stack_name)
+        raise InputError("needs-base-image", what, msg("set `base: {image: …}`, and `from: base` on the framework"))
+    fields = _template_fields(match, arch)
+    requirements = [text.format_map(fields) for part in parts for text in part.requires]
     packages = [
         Package(layer=FRAMEWORK, name=canonicalize_name(Requirement(text).name), requirement=text)
         for text in requirements
@@ -66,16 +60,13 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
     files = []
     for wheel in (wheel for part in parts for wheel in part.wheels):
         if not match.python:
-            raise InputError(
-                "TODO",
-                msg("the {0} wheel is for one Python version", wheel.distribution),
-                msg("set `python:` to a version"),
-            )
-        name, url, pattern = (text.format_map(words) for text in (wheel.file, wheel.url, wheel.pattern))
+            what = msg("the {0} wheel is for one Python version", wheel.distribution)
+            raise InputError("missing-key", what, msg("set `python:` to a version"))
+        name, url, pattern = (text.format_map(fields) for text in (wheel.file, wheel.url, wheel.pattern))
         file = match.stack.vendor_file(match.stack_name, name, url, pattern)
         files.append(replace(file, sha256=wheel.sha256 or file.sha256))
         packages.append(Package(layer=FRAMEWORK, name=wheel.distribution, file=files[-1].name))
-    conda = tuple(text.format_map(words) for part in parts for text in part.conda)
+    conda = tuple(text.format_map(fields) for part in parts for text in part.conda)
     if conda:
         conda += tuple(pin for pin in pins if Requirement(pin).name in match.framework.pins_for_conda)
     if match.python:
@@ -85,21 +76,21 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
         packages=tuple(packages),
         conda=conda,
         preferred=match.pair.preferred if match.pair else {},
-        constraints=(*pins, *(text.format_map(words) for part in parts for text in part.constraints)),
-        indexes=tuple(
-            replace(index, name=index.name.format_map(words), url=index.url.format_map(words))
-            for part in parts
-            for index in part.indexes
-        ),
+        constraints=(*pins, *(text.format_map(fields) for part in parts for text in part.constraints)),
+        indexes=tuple(filled_index(index, fields) for part in parts for index in part.indexes),
         files=tuple(files),
     )
+
+
+def filled_index(index: Index, fields: dict[str, str]) -> Index:
+    return replace(index, name=index.name.format_map(fields), url=index.url.format_map(fields))
 
 
 def _applies(part: Part, arch: str, version: str) -> bool:
     return part.arch in ("", arch) and (not part.versions or is_within(version, SpecifierSet(part.versions)))
 
 
-def _words(match: Match, arch: str) -> dict[str, str]:
+def _template_fields(match: Match, arch: str) -> dict[str, str]:
     version = match.framework_version
     tag = "cp" + "".join(match.python.split(".")[:2])
     return {
@@ -115,11 +106,11 @@ def _words(match: Match, arch: str) -> dict[str, str]:
 
 
 def conda_spec(name: str, *specifiers: SpecifierSet | str) -> str:
-    """pip's version specifiers in conda's spelling. conda knows no builds by a local version."""
-    limits = [each for specifier in specifiers for each in sorted(SpecifierSet(str(specifier)), key=str)]
+    """Spell pip's version specifiers as conda does, which knows no builds by a local version."""
+    limits = [limit for specifier in specifiers for limit in sorted(SpecifierSet(str(specifier)), key=str)]
     words = [
-        each.version if each.operator == "==" and each.version.endswith("*") else str(each).partition("+")[0]
-        for each in limits
-        if each.operator != "==="
+        limit.version if limit.operator == "==" and limit.version.endswith("*") else str(limit).partition("+")[0]
+        for limit in limits
+        if limit.operator != "==="
     ]
     return f"{name} {','.join(dict.fromkeys(words))}".strip()

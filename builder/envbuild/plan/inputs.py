@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from envbuild.catalog.contribution import SOURCES, FileInput, Package, SourceBuild, Variable
 from envbuild.errors import Position, Problem, RecipeError, shown
 from envbuild.files import digest_of, file_sha256
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, joined, msg
 from envbuild.plan.model import Copy
 from envbuild.quoting import VARIABLE_SYNTAX
 from envbuild.recipe.declaration import DECLARING_FILES, declaration_in
@@ -39,23 +39,22 @@ class Inputs:
         self.sources: list[Copy] = []  # of packages, where that stays in the image
         self.editable: list[str] = []  # folders of the image
 
-    def add_problem(self, at: object, what: str, fix: str) -> None:
-        self.problems.append(Problem(position_of(at, self.start), "TODO", what, fix))
+    def add_problem(self, at: object, code: str, what: Message, fix: Line) -> None:
+        self.problems.append(Problem(position_of(at, self.start), code, what, fix))
 
     def existing(self, typed: str, folder_allowed: bool = False) -> str:
-        """A link to a file keeps its own name."""
+        """Check a typed path, and return it whole. A link to a file keeps its own name."""
         path = local_path(typed)
         if not os.path.exists(path):
-            state = msg("is a link that leads nowhere") if os.path.islink(path) else msg("does not exist")
-            self.add_problem(
-                typed, f"{shown(path)} {state}", msg("paths start at the folder of the file that names them")
-            )
+            dangling = msg("{0} is a link that leads nowhere", shown(path))
+            what = dangling if os.path.islink(path) else msg("{0} does not exist", shown(path))
+            self.add_problem(typed, "file-missing", what, msg("paths start at the folder of the file that names them"))
         elif not (path.is_file() or (folder_allowed and path.is_dir())):
-            self.add_problem(typed, msg("{0} is not a file", shown(path)), msg("name a file"))
+            self.add_problem(typed, "bad-value", msg("{0} is not a file", shown(path)), msg("name a file"))
         return str(real_path(path.parent) / path.name if os.path.isfile(path) else real_path(path))
 
     def add_file(self, wanted: FileInput) -> str:
-        """Returns its name, which is made distinct from that of any other file."""
+        """Add a file, and return its name, which is made distinct from that of any other."""
         name, number = re.sub(r"[^\w.+!-]", "_", wanted.name, flags=re.A).lstrip(".-") or "file", 1
         plain = name
         while self.files.setdefault(name, replace(wanted, name=name)) != replace(wanted, name=name):
@@ -90,30 +89,28 @@ class Inputs:
         self.requirements.wanted.clear()
 
     def _package(self, wanted: Wanted, layer: str, build: SourceBuild | None) -> Package:
-        hashes, file = wanted.hashes, ""
+        package = Package(
+            layer=layer,
+            name=canonicalize_name(wanted.requirement.name) if wanted.requirement else "",
+            requirement=str(wanted.requirement or ""),
+            build=build or (SourceBuild() if wanted.is_folder or wanted.ref else None),
+            extras=wanted.extras,
+            marker=wanted.marker,
+        )
         if wanted.is_folder:
-            return self._folder(wanted, layer, build or SourceBuild())
+            return self._folder(wanted, package)
+        hashes, file = wanted.hashes, ""
         if wanted.ref:
-            file, build = self.add_repository(wanted.location, wanted.ref), build or SourceBuild()
+            file = self.add_repository(wanted.location, wanted.ref)
             if wanted.editable:
                 place = f"{SOURCES}/{file.removesuffix('.git.tar')}"
                 self.sources.append(Copy(to=place, file=file, unpack=True))
                 self.editable.append(f"{place}/{wanted.subdir}".rstrip("/"))
         elif wanted.location:
             file = self.add_location(wanted.location, hashes[0] if len(hashes) == 1 else "")
-        return Package(
-            layer=layer,
-            name=canonicalize_name(wanted.requirement.name) if wanted.requirement else "",
-            requirement=str(wanted.requirement or ""),
-            hashes=hashes,
-            file=file,
-            subdir=wanted.subdir,
-            build=build,
-            extras=wanted.extras,
-            marker=wanted.marker,
-        )
+        return replace(package, hashes=hashes, file=file, subdir=wanted.subdir)
 
-    def _folder(self, wanted: Wanted, layer: str, build: SourceBuild) -> Package:
+    def _folder(self, wanted: Wanted, package: Package) -> Package:
         path, declared = Path(self.existing(wanted.location, folder_allowed=True)) / wanted.subdir, None
         try:
             declared = declaration_in(path)
@@ -122,8 +119,8 @@ class Inputs:
         if not declared:
             if os.path.exists(path):
                 fix = msg("name a folder with a pyproject.toml or setup.py; copy any other in with `files:`")
-                self.add_problem(wanted.location, msg("{0} is not a Python project", shown(path)), fix)
-            return Package(layer=layer)
+                self.add_problem(wanted.location, "not-a-project", msg("{0} is not a Python project", shown(path)), fix)
+            return Package(layer=package.layer)
         # The folder's own name differs between checkouts.
         name = plain = re.sub(r"[^a-z0-9]+", "-", declared.name.lower()).strip("-") or "project"
         numbers = count(len(self.folders))
@@ -132,22 +129,14 @@ class Inputs:
         self.sources.append(Copy(to=f"{SOURCES}/{name}", path=str(path), name=name, is_folder=True))
         if wanted.editable:
             self.editable.append(f"{SOURCES}/{name}")
-        files = [*(path / each for each in DECLARING_FILES), *sorted(path.glob("requirements*.txt"))]
+        files = [*(path / file for file in DECLARING_FILES), *sorted(path.glob("requirements*.txt"))]
         files += sorted(path.glob("requirements/*.txt"))
         texts = [file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file()]
-        if any(re.search(rb"setuptools[_-]scm|use_scm_version|hatch-vcs", text) for text in texts):
+        build = package.build
+        if build and any(re.search(rb"setuptools[_-]scm|use_scm_version|hatch-vcs", text) for text in texts):
             # git's own files stay out of images.
             build = replace(build, env={"SETUPTOOLS_SCM_PRETEND_VERSION": "0.0.0"} | build.env)
-        return Package(
-            layer=layer,
-            name=canonicalize_name(wanted.requirement.name) if wanted.requirement else "",
-            requirement=str(wanted.requirement or ""),
-            build=build,
-            extras=wanted.extras,
-            marker=wanted.marker,
-            folder=name,
-            declaration=digest_of(texts),
-        )
+        return replace(package, build=build, folder=name, declaration=digest_of(texts))
 
     def _source(self, entry: PipSource, layer: str) -> None:
         for name, value in entry.env.items():
@@ -156,17 +145,14 @@ class Inputs:
         if entry.requires_from and re.fullmatch(r"[\w.-]+ *== *[\w.+!]+", entry.name):
             build = replace(build, requires_from=entry.requires_from)
         elif entry.requires_from:
-            self.add_problem(
-                entry.requires_from, msg("`requires_from` is for one release"), msg("write `name: NAME==VERSION`")
-            )
+            what = msg("`requires_from` is for one release")
+            self.add_problem(entry.requires_from, "bad-value", what, msg("write `name: NAME==VERSION`"))
         if entry.git:
-            self._repository(entry, layer, build)
+            file = self.add_repository(entry.git, entry.ref)
+            package = Package(layer=layer, file=file, subdir=entry.subdir, build=build)
+            self.packages.append((package, position_of(entry.git, self.start)))
         else:
             self._line(entry.name, layer, build)
-
-    def _repository(self, entry: PipSource, layer: str, build: SourceBuild) -> None:
-        package = Package(layer=layer, file=self.add_repository(entry.git, entry.ref), subdir=entry.subdir, build=build)
-        self.packages.append((package, position_of(entry.git, self.start)))
 
     def parsed(self, texts: Iterable[str]) -> tuple[str, ...]:
         requirements = (self.requirements.parse(Text(text, position_of(text, self.start))) for text in texts)
@@ -195,11 +181,8 @@ class Inputs:
             name = file_name(location)
             wanted = next((file for file in files.values() if is_named(file, name)), None)
             if not wanted:
-                self.add_problem(
-                    location,
-                    msg("the stack does not use a file named {0}", name),
-                    msg("it uses: {0}", ", ".join(files) or "none"),
-                )
+                fix = msg("it uses: {0}", ", ".join(files)) if files else msg("it uses none; remove this entry")
+                self.add_problem(location, "bad-value", msg("the stack does not use a file named {0}", name), fix)
                 continue
             is_url = bool(entry.url) or "://" in location
             # A path need not exist yet: rendering needs no vendor file.
@@ -217,34 +200,32 @@ class Inputs:
         return {source.name: self._identity(source.url) for source in sources}
 
     def _identity(self, url: str) -> str:
-        """A folder that was named by a relative path is the same folder in every checkout."""
+        """Return what stands for an address in hashes. A relative path is the same folder in every checkout."""
         typed = self.requirements.index_folders.get(url)
         if typed and not typed.startswith("~") and not os.path.isabs(typed):
             return Path(os.path.relpath(local_path(typed), self.start.file.parent)).as_posix()
         return str(typed or identity_of(url)).rstrip("/")
 
     def variables(self, env: dict[str, str], earlier: set[str] | None) -> tuple[Variable, ...]:
-        """`earlier` is None where a base image may define anything."""
+        """Check the user's variables. `earlier` names those already set; None where a base image may set any."""
         variables = []
         lengths: dict[str, int] = {}  # once expanded
         for name, value in env.items():
             self.check_secret(name, value)
             lengths[name] = len(value) + sum(lengths.get(match[1], 0) for match in VARIABLE_SYNTAX.finditer(value))
             if lengths[name] > MAX_VARIABLE_LENGTH:
-                what = msg(
-                    "{0} expands to more than {1} characters, and no program would start",
-                    name,
-                    f"{MAX_VARIABLE_LENGTH:,}",
-                )
-                self.add_problem(value, what, msg("put that text in a file"))
+                limit = f"{MAX_VARIABLE_LENGTH:,}"
+                what = msg("{0} expands to more than {1} characters, and no program would start", name, limit)
+                self.add_problem(value, "too-large", what, msg("put that text in a file"))
                 lengths[name] = 0  # those that refer to it are no second mistake
             for match in VARIABLE_SYNTAX.finditer(value):
                 if match[0] != "$$" and not match[1]:
                     fix = msg("write `${NAME}` for an earlier variable, or `$$` for a dollar sign")
-                    self.add_problem(value, msg("`{0}` in {1} is ambiguous", match[0], name), fix)
+                    self.add_problem(value, "bad-variable", msg("`{0}` in {1} is ambiguous", match[0], name), fix)
                 elif match[1] and earlier is not None and match[1] not in earlier and not match[1].endswith("PATH"):
                     fix = msg("set it above this line, or write `$$` for a dollar sign")
-                    self.add_problem(value, msg("{0} refers to {1}, which is not set before it", name, match[1]), fix)
+                    what = msg("{0} refers to {1}, which is not set before it", name, match[1])
+                    self.add_problem(value, "bad-variable", what, fix)
             # An empty tail would leave a colon, which puts the working folder on a search path.
             front = value.removesuffix(f":${{{name}}}")
             variables.append(Variable(name=name, value=front, prepend=front != value))
@@ -253,22 +234,20 @@ class Inputs:
         return tuple(variables)
 
     def check_secret(self, name: str, value: str) -> None:
-        """For text that the image keeps."""
+        """Refuse a password or token in text that the image keeps."""
         fix = msg(
             "anyone who has the image could read it; pass it when the job starts, as in `envbuild run --env "
             "NAME=VALUE`, or list a variable under `secrets:` for the build"
         )
         if holds_secret(value):
-            self.add_problem(value, msg("{0} holds an address with a password or token", name), fix)
+            self.add_problem(value, "secret-in-image", msg("{0} holds an address with a password or token", name), fix)
             return
         credentials = credentials_in(name, value)
         for key in dict.fromkeys(key for key in credentials.values() if key not in self.not_secret):
-            what = (
-                msg("{0} is a password or token", name)
-                if key == name
-                else msg("{0} holds a password or token: {1}", name, key)
-            )
-            self.add_problem(value, what, msg("{0}\nif it is no secret, add `not_secret: [{1}]`", fix, key))
+            holds = msg("{0} holds a password or token: {1}", name, key)
+            what = msg("{0} is a password or token", name) if key == name else holds
+            way_out = msg("if it is no secret, add `not_secret: [{0}]`", key)
+            self.add_problem(value, "secret-in-image", what, joined([fix, way_out]))
 
 
 def is_named(file: FileInput, name: str) -> bool:

@@ -11,7 +11,7 @@ SECRETS_ARGUMENT = "ENVBUILD_SECRETS"  # a salted hash of their values, so that 
 
 
 class Labels(NamedTuple):
-    """All empty on an image that envbuild did not build."""
+    """What an image's labels say. All are empty on an image that envbuild did not build."""
 
     recipe: str
     stack: str

@@ -30,7 +30,7 @@ class Snapshot(Data):
 
     @property
     def digest(self) -> str:
-        """Of its names, contents and execute bits."""
+        """A hash of its names, contents and execute bits."""
         if not self.is_folder:
             return digest_of([self.files[0].mode, self.files[0].sha256])
         return digest_of([(file.path, file.link or [file.mode, file.sha256]) for file in self.files])

@@ -4,6 +4,7 @@ from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Account, Base,
 from envbuild.catalog.expectation import Expectation
 from envbuild.datafiles import Data
 from envbuild.image_names import repository_for
+from envbuild.messages import Message
 from envbuild.plan.pins import Choices
 from envbuild.recipe.model import AptSource, DnfSource, Healthcheck, Index, Recipe, Replacement, SmokeSpec
 
@@ -26,15 +27,34 @@ class Copy(Data):
 
     @property
     def is_renamed(self) -> bool:
-        """`to` names the file itself, unless the image has a folder there."""
+        """Whether `to` names the file itself, unless the image has a folder there."""
         return not (self.unpack or self.is_folder or self.to.endswith("/"))
+
+
+class SearchState(Data):
+    """What was chosen where the recipe is silent, and what `lock` may still choose."""
+
+    choices: Choices  # those that have taken effect
+    all_choices: Choices  # with the defaults that were taken, so that they stay when the tables grow
+    framework_is_open: bool  # `lock` may take an earlier release, or another patch release
+    builds: tuple[str, ...]  # the sources that may have the framework, where there is a choice
+    pin_positions: dict[str, str]  # where the user limits the version of each distribution
+
+
+class RequestHashes(Data):
+    """Hashes of what the user asks for. A lock records them, to tell whether it is out of date."""
+
+    packages: str  # of the packages, on which some choices depend
+    software: str  # of the stack, framework, Python and day, on which all choices depend
+    request: str  # of all that the user's own files ask of the lock, without anything that envbuild adds
+    sources: dict[str, str]  # of each key of the recipe, each requirements file and each of the project's tables
 
 
 class Plan(Data):
     name: str
     arch: str
     twin: bool
-    recipe: Recipe  # as the image records it; all that a build needs of it is in the fields below
+    recipe: Recipe  # as the user wrote it, for this architecture
     recipe_files: tuple[str, ...]  # the recipe, what it extends, and its requirements files
     base: Base
     python_version: str  # empty when the interpreter is the base image's
@@ -78,24 +98,17 @@ class Plan(Data):
     labels: dict[str, str]
     network: bool  # whether `run:` commands have one
     secrets: tuple[str, ...]
-    warnings: tuple[str, ...]
-    choices: Choices  # those that have taken effect
-    all_choices: Choices  # with the defaults that were taken, so that they stay when the tables grow
-    question: str  # a hash of the packages that are asked for, on which some choices depend
-    software_hash: str  # of what the recipe says of its stack, framework, Python and day, on which they all depend
-    own_digests: dict[str, str]  # see `own_request.own_digests`
-    request_hash: str  # of all that the user's own files ask of the lock, without anything that envbuild adds
-    framework_is_open: bool  # `lock` may take an earlier release, or another patch release
+    warnings: tuple[Message, ...]
     framework_pins: tuple[str, ...]  # those of `constraints` that hold for this release alone
     conda_virtual: dict[str, str]  # virtual packages that the job's machine will have
-    builds: tuple[str, ...]  # the places that may have the framework, where there is a choice
     companions: dict[str, str]  # version specifiers for what is compiled against the framework
     foreign: tuple[str, ...]  # globs of distributions that serve only other stacks' cards
     real_versions: dict[str, str]  # for a twin: what the real image's lock holds
     redirects: str  # for a twin: the folder of the modules that stand in for the adapter
     folders: dict[str, str]  # the whole paths of the local packages, by Package.folder
     editable: tuple[str, ...]  # the folders of the image from which packages are imported
-    places: dict[str, str]  # where the user asks for each distribution
+    search: SearchState
+    hashes: RequestHashes
 
     @property
     def platform(self) -> str:
@@ -121,16 +134,16 @@ class Plan(Data):
         return *self.apt_sources, *self.dnf_sources
 
     def declared_address(self, source: str) -> str:
-        """Empty for a source that is neither an index nor a repository of this Plan."""
+        """Return the URL of one of this Plan's indexes or repositories; empty for any other source."""
         sources: list[Index | AptSource | DnfSource] = [*self.indexes, *self.os_sources]
-        return next((each.url for each in sources if each.name == source), "")
+        return next((known.url for known in sources if known.name == source), "")
 
     @property
     def layers(self) -> tuple[str, ...]:
         return STACK, FRAMEWORK, USER, *(step.name for step in self.user_steps if isinstance(step, PackageLayer))
 
     def day_of(self, file: FileInput) -> str:
-        """`as_of`, for a package's repository. One that is named by its path is the user's work of today."""
+        """Return the `as_of` day that limits a package's repository. A local repository has no limit."""
         is_package = any(package.file == file.name for package in self.packages)
         return self.recipe.as_of if file.git and is_package and not file.path else ""
 
@@ -138,7 +151,7 @@ class Plan(Data):
         return next(file for file in self.files if file.name == name)
 
     def source_package(self, name: str, file: str, subdir: str) -> Package | None:
-        """The entry that asked for this distribution to be built in its own way."""
+        """Find the entry that asked for this distribution to be built in its own way."""
         for package in self.packages:
             located = package.file or package.folder
             same = (located, package.subdir) == (file, subdir) if located else package.name == name

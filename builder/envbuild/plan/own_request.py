@@ -3,11 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from envbuild.catalog.contribution import Package
 from envbuild.files import digest_of
+from envbuild.plan.model import RequestHashes
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import PipStep, Recipe
 from envbuild.secrets import identity_of
@@ -22,8 +23,25 @@ _NOT_RESOLVED = (
 )
 
 
-def own_digests(file: RecipeFile, arch: str, requirements: Iterable[Path], project: Path | None) -> dict[str, str]:
-    """Of each key of the recipe, each requirements file and each of the project's tables. The same on any machine."""
+def request_hashes(
+    recipe: Recipe, packages: Sequence[Package], sources: dict[str, str], real_versions: Mapping[str, str]
+) -> RequestHashes:
+    stack = recipe.stack
+    releases = [stack.name, stack.version, stack.chip, stack.origin, recipe.framework, recipe.python, recipe.as_of]
+    software = digest_of(releases)[:16]
+    resolved = {name: digest for name, digest in sources.items() if name.removeprefix(RECIPE_KEY) not in _NOT_RESOLVED}
+    pip_steps = [(place, step.pip) for place, step in enumerate(recipe.run) if isinstance(step, PipStep)]
+    projects = [package.declaration for package in packages if package.declaration]
+    return RequestHashes(
+        packages=digest_of([packages, recipe.conda, recipe.overrides, stack.name, recipe.as_of])[:16],
+        software=software,
+        request=digest_of([resolved, software, pip_steps, projects, dict(real_versions)])[:16],
+        sources=sources,
+    )
+
+
+def source_digests(file: RecipeFile, arch: str, requirements: Iterable[Path], project: Path | None) -> dict[str, str]:
+    """Hash each key of the recipe, each requirements file and each of the project's tables, alike on any machine."""
     values = {key: value for key, value in file.own_values(arch).items() if key not in _NOT_IN_THE_IMAGE}
     texts = {RECIPE_KEY + key: json.dumps(value) for key, value in values.items()}
     for path in requirements:
@@ -37,19 +55,3 @@ def own_digests(file: RecipeFile, arch: str, requirements: Iterable[Path], proje
 
 def file_key(path: Path, recipe: Path) -> str:
     return FILE + Path(os.path.relpath(path, recipe.parent)).as_posix()
-
-
-def software_hash(recipe: Recipe) -> str:
-    stack = recipe.stack
-    return digest_of(
-        [stack.name, stack.version, stack.chip, stack.origin, recipe.framework, recipe.python, recipe.as_of]
-    )[:16]
-
-
-def request_hash(
-    own: Mapping[str, str], recipe: Recipe, packages: Iterable[Package], real_versions: Mapping[str, str]
-) -> str:
-    resolved = {name: digest for name, digest in own.items() if name.removeprefix(RECIPE_KEY) not in _NOT_RESOLVED}
-    pip_steps = [(place, step.pip) for place, step in enumerate(recipe.run) if isinstance(step, PipStep)]
-    projects = [package.declaration for package in packages if package.declaration]
-    return digest_of([resolved, software_hash(recipe), pip_steps, projects, dict(real_versions)])[:16]

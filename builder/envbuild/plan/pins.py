@@ -54,8 +54,8 @@ class Section(Data):
     # The rest is for the section CHOICES, which has no entries.
     choices: Choices | None = None
     envbuild: _Word = ""  # the release that wrote this platform's sections; empty in format 1
-    software: _Word = ""  # `Plan.software_hash`, for which the choices hold
-    seal: _Word = ""  # a hash of the user's own request and the whole lock that answered it; empty if it is not whole
+    software: _Word = ""  # `RequestHashes.software`, for which the choices hold
+    seal: _Word = ""  # a hash of the user's own request and the whole lock that was made for it; empty if incomplete
 
 
 Sections = Mapping[str, Section]  # base, apt (all OS packages, RPMs too), conda, tools, native, pip, `file:NAME`
@@ -66,12 +66,12 @@ def in_order(entries: tuple[Entry, ...] | list[Entry]) -> tuple[Entry, ...]:
 
 
 def pinned_reference(entry: Entry) -> str:
-    """How a registry is asked for a locked base image."""
+    """Return the name under which a registry is asked for a locked base image."""
     return f"{entry.name.partition('@')[0]}@{entry.version}" if entry.version else entry.name
 
 
 def is_zipped(entry: Entry) -> bool:
-    """It pins a vendor's installer by the publisher's zip that holds it."""
+    """Whether it pins a vendor's installer by the publisher's zip that holds it."""
     return entry.name.endswith(".run") and entry.file.endswith(".zip")
 
 
@@ -88,17 +88,17 @@ def entries_of(sections: Sections, name: str) -> tuple[Entry, ...]:
 
 
 def pip_installs(sections: Sections) -> list[Entry]:
-    """The Python packages that stay in the image, without those that only build others."""
+    """List the Python packages that stay in the image, without those that only build others."""
     return [entry for entry in entries_of(sections, "pip") if not entry.builds]
 
 
 def conda_distributions(sections: Sections) -> dict[str, str]:
-    """The versions of the Python distributions that conda's packages hold."""
+    """Return the versions of the Python distributions that conda's packages hold."""
     return {name: version for entry in entries_of(sections, "conda") for name, version in entry.provides.items()}
 
 
 def mounted_name(entry: Entry) -> str:
-    """The host takes an installer out of its zip. It also undoes bzip2, which takes longer than installing Python."""
+    """Return the file's name in the build, after the host has unzipped an installer or undone the slow bzip2."""
     if is_zipped(entry):
         return entry.name
     # A vendor's wheel is locked under the table's name, and uv insists on the whole version, with any build date.
@@ -108,5 +108,5 @@ def mounted_name(entry: Entry) -> str:
 
 
 def python_versions(sections: Sections) -> dict[str, str]:
-    """Of all the Python distributions that the image will hold."""
+    """Return the versions of all the Python distributions that the lock pins."""
     return conda_distributions(sections) | {entry.name: entry.version for entry in pip_installs(sections)}

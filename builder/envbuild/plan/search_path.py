@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from envbuild.catalog.contribution import FRAMEWORK, ShellStep
+from envbuild.messages import Message
 from envbuild.quoting import shell_words
 
 _SITE_PACKAGES = "import site; print(site.getsitepackages()[0])"
 
 
-def search_path_step(name: str, title: str, python: str, lines: Sequence[str]) -> ShellStep:
-    """Each line is a folder, or an `import` statement for Python to run as it starts."""
+def search_path_step(name: str, title: Message, python: str, lines: Sequence[str]) -> ShellStep:
+    """Make a step that writes a .pth file. Each line is a folder, or an `import` to run as Python starts."""
     site = shell_words(python, "-B", "-c", _SITE_PACKAGES)
     commands = (
         f'site="$({site})"',

@@ -15,11 +15,12 @@ from envbuild.catalog.frameworks import CONDA_BUILD, Framework, FrameworkBuild
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import exact_version, same_release, specifier_for, starts_with
 from envbuild.errors import InputError, Position, Problem, suggestion
-from envbuild.messages import msg
-from envbuild.plan.framework import builds_of, conda_spec, flavour_of, framework_contribution
+from envbuild.messages import msg, verbatim
+from envbuild.plan.framework import builds_of, conda_spec, filled_index, flavour_of, framework_contribution
+from envbuild.plan.model import SearchState
 from envbuild.plan.pins import Choices
 from envbuild.plan.twin import twin_of_stack
-from envbuild.plan.user_pins import Necessity, applies, by_name, conda_pins, conflicts, user_pins
+from envbuild.plan.user_pins import RequiredPin, applies, conda_pins, conflicts, specifiers_by_name, user_pins
 from envbuild.recipe.model import FrameworkSpec, PythonSpec, Recipe, StackSpec
 from envbuild.recipe.text import Text, position_of
 
@@ -29,14 +30,14 @@ def _narrows(chosen: str, said: StackSpec | FrameworkSpec) -> bool:
 
 
 class Software:
-    """For a twin, `arch` is its own and `real_arch` that of the image that it stands for."""
+    """Matches releases for one image. For a twin, `real_arch` is that of the image that it stands for."""
 
     def __init__(self, recipe: Recipe, file: Path, project: Path | None, arch: str, real_arch: str, twin: bool) -> None:
         self.recipe, self.file, self.project = recipe, file, project
         self.arch, self.real_arch, self.twin = arch, real_arch, twin
         self.start = Position(file, 1, 1)
         self.asked = [*user_pins(recipe, self.start), *conda_pins(recipe, self.start)]
-        self.pins = by_name(pin for pin in self.asked if applies(pin.requirement, "", real_arch))
+        self.pins = specifiers_by_name(pin for pin in self.asked if applies(pin.requirement, "", real_arch))
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
         self.choices = Choices()
@@ -45,7 +46,7 @@ class Software:
         self.parts: tuple[str, ...] = ()
 
     def match(self, base_os: str, choices: Choices) -> Match | None:
-        """A choice counts only where the recipe is silent."""
+        """Find releases that go together. A choice counts only where the recipe is silent."""
         wanted = self.recipe.framework
         is_within = _narrows(choices.framework_version, wanted) if wanted else choices.framework
         self.choices = replace(
@@ -68,7 +69,7 @@ class Software:
         for typed in (typed for typed in self.recipe.stack.parts if typed.lower() not in known):
             fix = suggestion(typed, known) if known else msg("remove `with:`")
             what = msg("{0} has no optional part `{1}`", match.stack_name, typed)
-            self.problems.append(Problem(position_of(typed, self.start), "TODO", what, fix))
+            self.problems.append(Problem(position_of(typed, self.start), "unknown-name", what, fix))
         wanted = {*(typed.lower() for typed in self.recipe.stack.parts), *flavour_of(match).needs_parts}
         return tuple(name for name in known if name in wanted)
 
@@ -95,16 +96,22 @@ class Software:
         # The user's own pin says which of the releases that `framework:` allows is meant.
         pinned = exact_version(self.pins.get(match.framework.distributions[0], SpecifierSet()))
         found = match.framework_version
-        if (
-            pinned
-            and starts_with(pinned, framework.version)
-            and not (starts_with(pinned, found) or same_release(found, pinned))
-        ):
+        is_other = pinned and not (starts_with(pinned, found) or same_release(found, pinned))
+        if is_other and starts_with(pinned, framework.version):
             return with_version(pinned)
         return matcher, match
 
-    def all_choices(self, match: Match) -> Choices:
-        """The choices, with the tables' defaults. Those say nothing of what a base holds."""
+    def search_state(self, match: Match, debian: str, follows_real_image: bool) -> SearchState:
+        return SearchState(
+            choices=self.choices,
+            all_choices=replace(self._with_defaults(match), debian=debian),
+            framework_is_open=self._is_open(match) and not follows_real_image,
+            builds=tuple(build.name for build in self.builds),
+            pin_positions={pin.name: str(pin.where) for pin in self.asked if pin.requirement.specifier},
+        )
+
+    def _with_defaults(self, match: Match) -> Choices:
+        """Fill in the choices from the tables' defaults, which say nothing of what a base holds."""
         stack, framework, choices = self.recipe.stack, self.recipe.framework, self.choices
         if match.release and not stack.origin:
             choices = replace(choices, stack_version=choices.stack_version or match.release.version)
@@ -112,30 +119,28 @@ class Software:
             choices = replace(choices, framework_version=choices.framework_version or match.framework_version)
         if self.builds and choices.build not in (build.name for build in self.builds):
             choices = replace(choices, build=self.builds[0].name)
-        return replace(
-            choices, python="" if self.recipe.python else match.python, chip="" if stack.chip else match.chip
-        )
+        python = "" if self.recipe.python else match.python
+        return replace(choices, python=python, chip="" if stack.chip else match.chip)
 
-    def is_open(self, match: Match) -> bool:
-        """A vendor's adapter is for one release, which the tables name."""
+    def _is_open(self, match: Match) -> bool:
+        """Whether `lock` may choose the framework's release. A vendor's adapter is for one, which the tables name."""
         asked = self.recipe.framework
         if not match.framework or (asked and (asked.origin or asked.version.count(".") > 1)):
             return False
         return not match.pair or flavour_of(match).bundled
 
     def contributions(self, match: Match, base: Base, python: str) -> tuple[Contribution, Contribution]:
-        """The stack's and the framework's."""
+        """Return what the stack and the framework add to the Plan."""
         stack = framework = Contribution()
+        where = position_of(self.recipe.stack.name, self.start)
         try:
             framework = self._framework(match, self.real_arch, False)
             stack = self._stack(match, base, python)
         except InputError as error:
             if not self.twin:
-                self.problems.append(
-                    Problem(position_of(self.recipe.stack.name, self.start), "TODO", error.what, error.fix)
-                )
+                self.problems.append(Problem(where, error.code, error.what, error.fix))
         pins = [pin for pin in self.asked if applies(pin.requirement, match.python, self.real_arch)]
-        self.problems += conflicts(pins, self._necessities(match, stack, framework))
+        self.problems += conflicts(pins, self._required_pins(match, stack, framework))
         if self.twin:
             stack = twin_of_stack(match, stack, framework, python)
             with suppress(InputError):
@@ -143,9 +148,7 @@ class Software:
             if match.python:
                 pins_of_conda = (pin for part in flavour_of(match).parts for pin in part.conda_pins)
                 framework = replace(framework, conda=(*framework.conda, *pins_of_conda))
-        self.warnings += [
-            Problem(position_of(self.recipe.stack.name, self.start), "TODO", text) for text in stack.warnings
-        ]
+        self.warnings += [Problem(where, "stack-warning", verbatim(text)) for text in stack.warnings]
         return stack, framework
 
     def _framework(self, match: Match, arch: str, twin: bool) -> Contribution:
@@ -156,7 +159,7 @@ class Software:
         if self.recipe.framework and self.recipe.framework.origin:
             return self._companions_for_base(match.framework)
         self.builds = builds_of(match, arch, twin)
-        build = next((each for each in self.builds if each.name == self.choices.build), next(iter(self.builds), None))
+        build = next((row for row in self.builds if row.name == self.choices.build), next(iter(self.builds), None))
         framework = framework_contribution(match, arch, build)
         if not (build and build.conda):
             return framework
@@ -166,19 +169,14 @@ class Software:
         return replace(framework, conda=(*framework.conda, *specs))
 
     def _companions_for_base(self, framework: Framework) -> Contribution:
-        """The choice `build` is conda's, or the local version label of the base's build."""
+        """Add the companions of a base's framework. The choice `build` is conda's, or its local version label."""
         label, names = self.choices.build, self.choices.companions
         if label == CONDA_BUILD:
             specs = (conda_spec(name, self.companions.get(name, ""), self.pins.get(name, "")) for name in names)
             return Contribution(conda=tuple(specs))
         sources = (row for row in framework.companion_sources if row.indexes and re.fullmatch(row.label, label))
         indexes = (index for row in sources for index in row.indexes if names)
-        return Contribution(
-            indexes=tuple(
-                replace(index, name=index.name.format(label=label), url=index.url.format(label=label))
-                for index in indexes
-            )
-        )
+        return Contribution(indexes=tuple(filled_index(index, {"label": label}) for index in indexes))
 
     def _stack(self, match: Match, base: Base, python: str) -> Contribution:
         if not match.release:
@@ -200,15 +198,15 @@ class Software:
         )
         return stacks.contribute(match.stack_name, selection)
 
-    def _necessities(self, match: Match, stack: Contribution, framework: Contribution) -> Iterator[Necessity]:
+    def _required_pins(self, match: Match, stack: Contribution, framework: Contribution) -> Iterator[RequiredPin]:
         wanted, asked = self.recipe.stack, self.recipe.framework
         title = f"{match.stack_name} {match.release.version if match.release else ''}".strip()
         for text in (*stack.constraints, *match.stack.chip(match.chip).constraints):
-            yield Necessity(text, title, position_of(wanted.version or wanted.name, self.start))
+            yield RequiredPin(text, title, position_of(wanted.version or wanted.name, self.start))
         if not match.framework or not match.framework_version[:1].isdigit() or (asked and asked.origin):
             return
         texts = [package.requirement for package in framework.packages if package.requirement]
         texts.append(match.framework.distributions[0] + specifier_for(match.framework_version))
         texts += [*framework.constraints, *(name + limit for name, limit in self.companions.items())]
         where = position_of(asked and (asked.version or asked.name), self.start)
-        yield from (Necessity(text, f"{match.framework_name} {match.framework_version}", where) for text in texts)
+        yield from (RequiredPin(text, f"{match.framework_name} {match.framework_version}", where) for text in texts)

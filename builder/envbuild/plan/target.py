@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 import msgspec
@@ -17,7 +17,8 @@ from envbuild.catalog.targets.job import load_job_layout
 from envbuild.catalog.targets.kernel import kernel_file, kernel_text
 from envbuild.catalog.targets.model import Target
 from envbuild.errors import suggestion
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
+from envbuild.plan.inputs import Inputs
 from envbuild.plan.search_path import search_path_step
 from envbuild.quoting import shell_words
 from envbuild.recipe.model import Recipe, ServiceSpec
@@ -26,42 +27,47 @@ JOB_HOOK = "job"  # its folder below PAYLOAD_HOME
 MAX_REQUEST_BYTES = 50_000  # it reaches the container as an argument
 
 
-def checked_target(recipe: Recipe, add_problem: Callable[[object, str, str], None]) -> Target:
+def checked_target(recipe: Recipe, inputs: Inputs) -> Target:
     typed = recipe.target
     if typed.lower() not in target_names():
-        add_problem(typed, msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
+        inputs.add_problem(typed, "unknown-name", msg("unknown target `{0}`", typed), suggestion(typed, target_names()))
         return load_target("generic")
     target = load_target(typed.lower())
     if target.needs_base_image and not recipe.base.image:
-        add_problem(
-            typed, msg("{0} needs a base image: {1}", typed, target.needs_base_image), msg("set `base: {image: REF}`")
-        )
+        what = msg("{0} needs a base image: {1}", typed, Message(target.needs_base_image, {}))
+        inputs.add_problem(typed, "needs-base-image", what, msg("set `base: {image: REF}`"))
     for entry in recipe.files:
         if hidden := next((top for top in target.mounted_over if PurePosixPath(entry.to).is_relative_to(top)), ""):
-            add_problem(
-                entry.to, msg("{0} mounts over {1}, which hides this", target.title, hidden), msg("put it under /opt")
-            )
-    _check_service(recipe, service_of(recipe, target), add_problem)
-    if target.shared_home and recipe.user:
-        add_problem(recipe.user, msg("{0} runs a job as whoever submits it", target.title), msg("remove `user:`"))
+            what = msg("{0} mounts over {1}, which hides this", title_of(target), hidden)
+            inputs.add_problem(entry.to, "target-conflict", what, msg("put it under /opt"))
+    _check_service(recipe, service_of(recipe, target), inputs)
+    user, fixed = recipe.user, target.account
+    if target.shared_home and user:
+        what = msg("{0} runs a job as whoever submits it", title_of(target))
+        inputs.add_problem(user, "target-conflict", what, msg("remove `user:`"))
+    if fixed and user not in ("", fixed.name, str(fixed.uid), fixed.spec):
+        what = msg("{0} runs jobs as {1} ({2}), not {3}", title_of(target), fixed.name, fixed.spec, user)
+        inputs.add_problem(user, "target-conflict", what, msg("remove `user:`"))
     return target
 
 
-def _check_service(recipe: Recipe, service: Service | None, add_problem: Callable[[object, str, str], None]) -> None:
+def title_of(target: Target) -> Message:
+    return Message(target.title, {})
+
+
+def _check_service(recipe: Recipe, service: Service | None, inputs: Inputs) -> None:
     own, request = recipe.service or ServiceSpec(), recipe.smoke.request
     if service and not (recipe.cmd or recipe.entrypoint or recipe.base.image):
         at = recipe.healthcheck.test if recipe.healthcheck else own.port or own.health_path or recipe.target
-        add_problem(
-            at, msg("nothing starts the image's server"), msg("set `cmd:`, as in `cmd: python /opt/app/serve.py`")
-        )
+        fix = msg("set `cmd:`, as in `cmd: python /opt/app/serve.py`")
+        inputs.add_problem(at, "missing-key", msg("nothing starts the image's server"), fix)
     if (request or recipe.service) and not (service and service.port):
-        at = request.path if request else own.health_path
-        add_problem(
-            at, msg("the port of the image's server is not known"), msg("set it, as in `service: {port: 8000}`")
-        )
+        at, fix = request.path if request else own.health_path, msg("set it, as in `service: {port: 8000}`")
+        inputs.add_problem(at, "missing-key", msg("the port of the image's server is not known"), fix)
     if request and len(msgspec.json.encode(request, enc_hook=str)) > MAX_REQUEST_BYTES:
         what = msg("`smoke.request` is larger than {0} bytes", f"{MAX_REQUEST_BYTES:,}")
-        add_problem(request.path, what, msg("send a smaller one here, and large ones from `smoke.tests`"))
+        fix = msg("send a smaller one here, and large ones from `smoke.tests`")
+        inputs.add_problem(request.path, "too-large", what, fix)
 
 
 def service_of(recipe: Recipe, target: Target) -> Service | None:
@@ -86,19 +92,19 @@ def _seconds(duration: str) -> float:
 
 
 def ports_of(recipe: Recipe, target: Target) -> tuple[str, ...]:
-    """Those to expose. The server's own takes the place of the target's."""
+    """List the ports to expose. The server's own takes the place of the target's."""
     own = [recipe.service.port] if recipe.service and recipe.service.port else map(str, target.ports)
     return tuple(dict.fromkeys([*own, *recipe.expose]))
 
 
 def without_fixed_caches(stack: Contribution, match: Match) -> Contribution:
-    """Nothing can be written to them on a read-only root."""
+    """Drop the stack's cache folders, to which nothing can be written on a read-only root."""
     caches = load_signature(match.stack_name).cache_variables
-    return replace(stack, env=tuple(each for each in stack.env if each.name not in caches), writable=())
+    return replace(stack, env=tuple(variable for variable in stack.env if variable.name not in caches), writable=())
 
 
 def target_steps(name: str, match: Match, python: str) -> Iterator[ShellStep]:
-    """They come after all others."""
+    """Yield the target's own steps, which come after all others."""
     target = load_target(name)
     if target.kernel_folder and target.account:
         file, home = kernel_file(target), target.account.home

@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import PAYLOAD_HOME, Contribution, Package
 from envbuild.catalog.stacks import twin_folder
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.search_path import search_path_step
 from envbuild.text import matches_any
 
@@ -17,17 +17,16 @@ _BUILD_TOOLS = ("cmake", "g++", "gcc", "libc6-dev", "make")
 
 
 def redirect_folder(match: Match) -> str:
-    """Of the modules that stand in for the adapter. Empty if there are none."""
+    """Return the folder of the modules that stand in for the adapter. Empty if there are none."""
     folder = twin_folder(match.stack_name, match.pair.flavour or match.pair.framework) if match.pair else None
     return str(folder) if folder and folder.is_dir() else ""
 
 
 def twin_of_stack(match: Match, stack: Contribution, framework: Contribution, python: str) -> Contribution:
-    """Its Python packages, its limits on them and its compilers, without the vendor's own files."""
-    packages = (each for each in stack.packages if not each.file and not matches_any(each.name, match.stack.wheels))
-    redirect = search_path_step(
-        "twin", msg("Code that asks for the card gets the CPU"), python, [f"{PAYLOAD_HOME}/{REDIRECTS}"]
-    )
+    """Keep the stack's Python packages, its limits on them and its compilers, without the vendor's own files."""
+    packages = (item for item in stack.packages if not item.file and not matches_any(item.name, match.stack.wheels))
+    title = msg("Code that asks for the card gets the CPU")
+    redirect = search_path_step("twin", title, python, [f"{PAYLOAD_HOME}/{REDIRECTS}"])
     return Contribution(
         apt=tuple(name for name in (*stack.apt, *framework.apt) if name in _BUILD_TOOLS),
         packages=tuple(packages),
@@ -38,7 +37,7 @@ def twin_of_stack(match: Match, stack: Contribution, framework: Contribution, py
 
 
 def for_twin(packages: Iterable[Package], vendors: Collection[str], loose: Collection[str]) -> Iterator[Package]:
-    """The user's packages, less the vendor's. The CPU's build of those in `loose` may be another patch release."""
+    """Yield the user's packages, less the vendor's. The CPU's build of those in `loose` may be another release."""
     for package in packages:
         if package.name in loose and not package.file:
             requirement = Requirement(package.requirement)
@@ -48,14 +47,12 @@ def for_twin(packages: Iterable[Package], vendors: Collection[str], loose: Colle
             yield package
 
 
-def differences(real: Mapping[str, str], twin: Mapping[str, str]) -> list[str]:
-    """Between two sets of versions, by distribution."""
-    lines = [
-        msg("{0} {1} for {2}", name, twin[name], real[name])
-        for name in sorted(real.keys() & twin.keys())
-        if real[name] != twin[name]
-    ]
-    for words, names in (("without", real.keys() - twin.keys()), ("with", twin.keys() - real.keys())):
-        if names:
-            lines.append(f"{words} {', '.join(sorted(names))}")
-    return lines
+def differences(real: Mapping[str, str], twin: Mapping[str, str]) -> Iterator[Message]:
+    """Describe how the twin's versions differ from the real image's."""
+    for name in sorted(real.keys() & twin.keys()):
+        if real[name] != twin[name]:
+            yield msg("{0} {1} for {2}", name, twin[name], real[name])
+    if absent := sorted(real.keys() - twin.keys()):
+        yield msg("without {0}", ", ".join(absent))
+    if added := sorted(twin.keys() - real.keys()):
+        yield msg("with {0}", ", ".join(added))

@@ -25,24 +25,22 @@ class UserPin(NamedTuple):
     where: Position
 
 
-class Necessity(NamedTuple):
+class RequiredPin(NamedTuple):
     requirement: str
-    needed_by: str
+    needed_by: str  # the stack or the framework, with its version
     where: Position  # the line of the recipe that brings it
 
 
 def user_pins(recipe: Recipe, start: Position) -> list[UserPin]:
-    """Mistakes are reported where the lines become packages. What `overrides:` forces is no longer pinned."""
+    """List the user's pip requirements, less those that `overrides:` forces. `Inputs` reports any mistakes."""
     lines = Requirements([])
     later = [entry for step in recipe.run if isinstance(step, PipStep) for entry in step.pip]
     for entry in (*recipe.pip, *later):
         text = entry.name if isinstance(entry, PipSource) else entry
         lines.add(Text(text, position_of(text, start)))
-    asked = [(each.requirement, each.where) for each in lines.wanted if each.requirement]
-    asked += [
-        (Requirement(text), where) for text, where in zip(lines.constraints, lines.constraint_places, strict=True)
-    ]
-    forced = {canonicalize_name(each.name) for text in recipe.overrides if (each := lines.parse(Text(text, start)))}
+    asked = [(line.requirement, line.where) for line in lines.wanted if line.requirement]
+    asked += zip(map(Requirement, lines.constraints), lines.constraint_places, strict=True)
+    forced = {canonicalize_name(line.name) for text in recipe.overrides if (line := lines.parse(Text(text, start)))}
     pins = [UserPin(canonicalize_name(requirement.name), requirement, where) for requirement, where in asked]
     return [pin for pin in pins if pin.name not in forced]
 
@@ -52,7 +50,7 @@ def conda_name(spec: str) -> str:
 
 
 def conda_pins(recipe: Recipe, start: Position) -> Iterator[UserPin]:
-    """Those that pip's syntax can say too. To conda, `=1.2` means any 1.2.x."""
+    """Yield the user's conda packages that pip's syntax can say too. To conda, `=1.2` means any 1.2.x."""
     for spec in recipe.conda:
         name, equals, version = spec.replace(" ", "=", 1).partition("=")
         text = f"{name}=={version.rstrip('.*')}.*" if equals and version[:1].isdigit() and name[-1].isalnum() else spec
@@ -61,38 +59,30 @@ def conda_pins(recipe: Recipe, start: Position) -> Iterator[UserPin]:
             yield UserPin(canonicalize_name(requirement.name), requirement, position_of(spec, start))
 
 
-def applies(requirement: Requirement, python: str, arch: str) -> bool:
-    """False too where its marker asks for what is not known yet."""
+def applies(requirement: Requirement, python: str, arch: str, extra: str = "") -> bool:
+    """Evaluate its marker for Linux, never for the host. False too if it asks for a Python that is not known yet."""
     if not requirement.marker:
         return True
-    environment = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
-    environment |= {
-        "platform_machine": MACHINES[arch],
-        "python_version": line_of(python),
-        "python_full_version": python,
-    }
-    with suppress(UndefinedComparison, UndefinedEnvironmentName):
+    environment = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": extra}
+    environment |= {"python_version": line_of(python), "python_full_version": python}
+    environment["platform_machine"] = MACHINES.get(arch, "")
+    with suppress(ValueError, UndefinedComparison, UndefinedEnvironmentName):
         return bool(python or "python" not in str(requirement.marker)) and requirement.marker.evaluate(environment)
     return False
 
 
-def by_name(pins: Iterable[UserPin]) -> dict[str, SpecifierSet]:
-    joined: dict[str, SpecifierSet] = {}
+def specifiers_by_name(pins: Iterable[UserPin]) -> dict[str, SpecifierSet]:
+    specifiers: dict[str, SpecifierSet] = {}
     for pin in pins:
-        joined[pin.name] = joined.get(pin.name, SpecifierSet()) & pin.requirement.specifier
-    return joined
+        specifiers[pin.name] = specifiers.get(pin.name, SpecifierSet()) & pin.requirement.specifier
+    return specifiers
 
 
-def conflicts(pins: Iterable[UserPin], necessities: Iterable[Necessity]) -> Iterator[Problem]:
-    needs = [(Requirement(each.requirement), each) for each in necessities]
+def conflicts(pins: Iterable[UserPin], required: Iterable[RequiredPin]) -> Iterator[Problem]:
+    needs = [(Requirement(text), owner, where) for text, owner, where in required]
     for pin in pins:
-        for needed, necessity in needs:
+        for needed, owner, where in needs:
             if canonicalize_name(needed.name) == pin.name and never_meet(pin.requirement.specifier, needed.specifier):
-                what = msg("`{0}` conflicts with {1} ({2})", pin.requirement, necessity.needed_by, necessity.where)
-                yield Problem(
-                    pin.where,
-                    "TODO",
-                    msg("{0}, which needs `{1}`", what, needed),
-                    msg("remove this pin, or change one of the two lines"),
-                )
+                what = msg("`{0}` conflicts with {1} ({2}), which needs `{3}`", pin.requirement, owner, where, needed)
+                yield Problem(pin.where, "pin-conflict", what, msg("remove this pin, or change one of the two lines"))
                 break

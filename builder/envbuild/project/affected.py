@@ -16,28 +16,21 @@ _PACKAGE = Path(__file__).resolve().parents[1]  # it counts where envbuild lies 
 
 
 def changed_since(project: Path, revision: str) -> set[Path]:
-    """What differs from where this branch left `revision`, uncommitted and untracked files included."""
+    """List the files that differ from where this branch left `revision`, uncommitted and untracked ones too."""
     if not shutil.which("git"):
-        raise Unavailable("TODO", msg("--since needs git"), msg("install git"))
+        raise Unavailable("program-missing", msg("--since needs git"), msg("install git"))
     if not (top := _git(project, "rev-parse", "--show-toplevel")):
-        raise InputError(
-            "TODO", msg("{0} is not in a git repository that git will read", shown(project)), msg("leave out --since")
-        )
+        what = msg("{0} is not in a git repository that git will read", shown(project))
+        raise InputError("bad-option", what, msg("leave out --since"))
     root = Path(top.removesuffix("\n")).resolve()
     if not (base := _git(root, "merge-base", "--end-of-options", revision, "HEAD")):
-        raise InputError(
-            "TODO",
-            msg("git finds no history shared with `{0}`", revision),
-            msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first"),
-        )
+        fix = msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first")
+        raise InputError("bad-option", msg("git finds no history shared with `{0}`", revision), fix)
     tracked = _git(root, "diff", "--name-only", "--no-renames", "-z", base.strip(), "--")
     untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
-        raise Unavailable(
-            "TODO",
-            msg("git could not compare this folder with {0}", revision),
-            msg("see what `git diff {0}` says", revision),
-        )
+        fix = msg("see what `git diff {0}` says", revision)
+        raise Unavailable("git-failed", msg("git could not compare this folder with {0}", revision), fix)
     return {(root / name).resolve() for name in (tracked + untracked).split("\0") if name}
 
 
@@ -53,14 +46,8 @@ def _sources(unit: BuildUnit) -> Iterator[Path]:
     yield from (_PACKAGE, project / "envbuild.yaml", project / WORKFLOW, unit.dockerfile, unit.lock_path)
     yield from (project / "compat" / f"{name}.yaml" for name in (plan.expect.stack, plan.expect.framework) if name)
     yield from (path.with_suffix(".lock") for path in unit.file.chain)
-    named = [*plan.recipe_files, *(each.path for each in plan.copies), *(each.path for each in plan.files)]
-    named += [
-        *(each.source for each in plan.replace),
-        plan.smoke.script,
-        plan.smoke.tests,
-        plan.smoke.code,
-        plan.smoke.data,
-    ]
+    named = [*plan.recipe_files, *plan.local_paths, *(file.path for file in plan.files)]
+    named += [plan.smoke.script, plan.smoke.tests, plan.smoke.code, plan.smoke.data]
     yield from map(Path, filter(None, named))
     if plan.smoke.script:  # the modules beside it go with it
         yield from map(Path, script_files(plan.smoke.script).values())

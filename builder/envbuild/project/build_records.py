@@ -12,7 +12,7 @@ from envbuild.datafiles import Data
 from envbuild.engines.model import Image
 from envbuild.errors import shown
 from envbuild.files import digest_of, write_if_changed
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
 from envbuild.plan.pins import CHOICES, FOLDER, NATIVE, Sections
@@ -37,14 +37,14 @@ class BuildRecord(Data, omit_defaults=False, forbid_unknown_fields=False):
 
 
 def inputs_in(tag: str) -> str:
-    """The input hash in NAME:HASH-ARCH."""
+    """Return the input hash in NAME:HASH-ARCH."""
     return tag.rpartition(":")[2].partition("-")[0]
 
 
 def sources_of(unit: BuildUnit) -> dict[str, str]:
-    """Digests of the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
+    """Hash the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
     plan, expect = unit.plan, unit.plan.expect
-    sources = plan.own_digests | pin_digests(unit.lock if unit.unlocked else unit.sections)
+    sources = plan.hashes.sources | pin_digests(unit.lock if unit.unlocked else unit.sections)
     releases = expect.stack_version, expect.chip, expect.framework_version, plan.python_version
     sources[f"{LOCK_SECTION}{CHOICES}"] = digest_of(releases)[:16]
     for path, snapshot in unit.snapshots.items():
@@ -53,7 +53,7 @@ def sources_of(unit: BuildUnit) -> dict[str, str]:
 
 
 def pin_digests(sections: Sections) -> dict[str, str]:
-    """A local project counts by its files, and the native installers leave no trace in an image."""
+    """Hash each section's pins. A local project counts by its files, and the native installers leave no trace."""
     pins = {
         name: sorted((pin.name, "" if pin.source == FOLDER else pin.sha256, pin.layer) for pin in section.entries)
         for name, section in sections.items()
@@ -72,8 +72,8 @@ def differing(before: Mapping[str, object], after: Mapping[str, object]) -> list
     return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
 
 
-def described(unit: BuildUnit, changed: Iterable[str]) -> list[str]:
-    """Names of sources, in the user's words."""
+def describe_changes(unit: BuildUnit, changed: Iterable[str]) -> list[Message]:
+    """Say in the user's words which of `sources_of` have changed."""
     changed = list(changed)
 
     def below(prefix: str) -> list[str]:
@@ -90,7 +90,7 @@ def described(unit: BuildUnit, changed: Iterable[str]) -> list[str]:
 
 
 def secrets_digest(unit: BuildUnit) -> str:
-    """Of the values of `secrets:`, with a salt that never leaves the store. Empty unless all are set."""
+    """Hash the values of `secrets:`, with a salt that never leaves the store. Empty unless all are set."""
     values = [os.environ.get(name, "") for name in unit.plan.secrets]
     if not values or not all(values):
         return ""
@@ -117,12 +117,12 @@ def record_build(unit: BuildUnit, image_id: str, tag: str, release: str = __vers
 
 
 def record_of(unit: BuildUnit, image: Image, tag: str) -> BuildRecord | None:
-    """None unless that very image was built under that tag."""
+    """Return the record, if that very image was built under that tag."""
     return next((record for record in _read([_path(unit, image.id)]) if record.tag == tag), None)
 
 
 def records_of(unit: BuildUnit) -> Iterator[BuildRecord]:
-    """Of all images of its name and architecture, the latest first."""
+    """Yield the records of all images of its name and architecture, the latest first."""
     return _read(sorted(_folder(unit).glob("*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True))
 
 

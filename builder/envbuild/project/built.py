@@ -7,11 +7,11 @@ from envbuild import __version__
 from envbuild.engines.model import Image
 from envbuild.errors import InputError
 from envbuild.image_names import repository_for
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say
 from envbuild.project.build_records import (
-    described,
+    describe_changes,
     differing,
     inputs_in,
     record_build,
@@ -38,15 +38,14 @@ class BuiltImage(NamedTuple):
 
 
 def find_built(unit: BuildUnit, inputs: str = "") -> BuiltImage | None:
-    """The latest, or the one with that input hash."""
+    """Find the unit's latest image, or the one with that input hash."""
     return next(images_of(unit, inputs), None)
 
 
 def images_of(unit: BuildUnit, inputs: str = "") -> Iterator[BuiltImage]:
-    """This release's, and then earlier ones'. A tag counts only while it leads to the ID that was recorded."""
+    """Yield this release's image, then earlier ones'. A tag counts only while it leads to the ID that was recorded."""
     locked = unit.locked_plan
-    engine = unit.workspace.engine_at_hand() if locked else None
-    if not locked or not engine:
+    if not locked or not (engine := unit.workspace.engine_at_hand()):
         return
     image = engine.image(locked.tag) if inputs in ("", locked.inputs) else None
     if image and record_of(unit, image, locked.tag):
@@ -62,8 +61,8 @@ def images_of(unit: BuildUnit, inputs: str = "") -> Iterator[BuiltImage]:
             yield BuiltImage(locked, image, tag)
 
 
-def _unrecorded(unit: BuildUnit, inputs: str = "") -> Iterator[tuple[str, Image, list[str] | None]]:
-    """The images under tags that no record names, each with `unrecorded.changes_since`."""
+def _unrecorded(unit: BuildUnit, inputs: str = "") -> Iterator[tuple[str, Image, list[Message] | None]]:
+    """Yield the images under tags that no record names, each with `unrecorded.changes_since`."""
     from envbuild.project.unrecorded import changes_since
 
     plan, engine = unit.plan, unit.workspace.engine_at_hand()
@@ -75,8 +74,8 @@ def _unrecorded(unit: BuildUnit, inputs: str = "") -> Iterator[tuple[str, Image,
             yield tag, image, changes_since(unit, engine, image, tag)
 
 
-def what_changed(unit: BuildUnit) -> list[str]:
-    """Since the last build of that name, for a unit that has no image by this release. Empty if there was none."""
+def what_changed(unit: BuildUnit) -> list[Message]:
+    """Say why a unit has no image by this release, though one of its name was built. Empty if none was."""
     locked, engine = unit.locked_plan, unit.workspace.engine_at_hand()
     if locked and engine and (image := engine.image(locked.tag)):
         if record_of(unit, image, locked.tag):
@@ -87,7 +86,7 @@ def what_changed(unit: BuildUnit) -> list[str]:
     if record := next(records_of(unit), None):
         if locked and record.tag == locked.tag:
             return []  # it was removed
-        return described(unit, differing(record.sources, sources_of(unit))) or outdated or upgraded
+        return describe_changes(unit, differing(record.sources, sources_of(unit))) or outdated or upgraded
     found = [changes for _, _, changes in _unrecorded(unit) if changes is not None]
     return (min(found, key=len) or outdated or upgraded) if found else []
 
@@ -103,18 +102,15 @@ def require_built(unit: BuildUnit, inputs: str = "") -> BuiltImage:
 def not_built(unit: BuildUnit) -> InputError:
     plan, engine, fix = unit.plan, unit.workspace.engine_at_hand(), msg("run `envbuild build {0}`", unit.arguments)
     if engine and any(tag.endswith(f"-{plan.arch}") for tag in engine.tags_of(plan.repository)):
-        return InputError(
-            "TODO",
-            msg("{0} ({1}) needs a new build", plan.image_name, plan.arch),
-            "\n".join([*what_changed(unit), fix]),
-        )
+        what = msg("{0} ({1}) needs a new build", plan.image_name, plan.arch)
+        return InputError("image-outdated", what, *what_changed(unit), fix)
     if engine and not plan.twin and engine.tags_of(repository_for(f"{plan.name}-cpu-twin")):
         fix = msg("add --cpu-twin to use that, or run `envbuild build {0}`", unit.arguments)
-        return InputError("TODO", msg("only the CPU twin of {0} has been built", plan.name), fix)
-    return InputError("TODO", msg("{0} has not been built ({1})", plan.image_name, plan.arch), fix)
+        return InputError("not-built", msg("only the CPU twin of {0} has been built", plan.name), fix)
+    return InputError("not-built", msg("{0} has not been built ({1})", plan.image_name, plan.arch), fix)
 
 
 def present_tag(unit: BuildUnit) -> str:
-    """Of the image that is built, or else of the one that would be. Empty while the lock is incomplete."""
+    """Return the tag of the image that is built, or else of the one that would be. Empty with no whole lock."""
     built = find_built(unit)
     return built.tag if built else unit.locked_plan.tag if unit.locked_plan else ""

@@ -28,7 +28,7 @@ _MEMBER = re.compile(r"blobs/[0-9a-f]{64}|bases/[0-9a-f]{64}\.tar|locks/[^/]+\.l
 
 
 def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
-    """Returns the number of files in it."""
+    """Write the bundle, and return the number of files in it."""
     workspace, store = unit.workspace, unit.workspace.store
     unit, _ = download(unit, locked)
     entries = [entry for section in unit.sections.values() for entry in section.entries if entry.file]
@@ -38,17 +38,13 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
         engine_entries = program_pins(workspace.fetcher(), embedded.PROGRAM, embedded.SPECS)
         workspace.fetcher().fetch(engine_entries)
         entries += engine_entries
-        files[pins_path(store, embedded.PROGRAM).relative_to(store.root).as_posix()] = pins_path(
-            store, embedded.PROGRAM
-        )
+        pins = pins_path(store, embedded.PROGRAM)
+        files[pins.relative_to(store.root).as_posix()] = pins
     else:
         warn(msg("the embedded engine is for Linux, and is left out; the other machine needs Docker or Podman"))
     with store.scratch() as scratch:
         files[f"locks/{unit.plan.name}.lock"] = scratch / "lock"
-        write_if_changed(
-            scratch / "lock",
-            lock_text(Lock(platforms={unit.plan.platform: unit.lock})),
-        )
+        write_if_changed(scratch / "lock", lock_text(Lock(platforms={unit.plan.platform: unit.lock})))
         if unit.plan.base.image:
             pin, engine = unit.sections["base"].entries[0], workspace.engine()
             pinned_image(engine, workspace.fetcher(), pin, unit.plan.arch)
@@ -69,11 +65,8 @@ def import_bundle(store: Store, source: Path) -> int:
     """Every file is checked against its hash before it enters the store. Returns their number."""
     more_space = msg("free some, or move the store with ENVBUILD_CACHE")
     require_space(store.root, source.stat().st_size, msg("the bundle"), more_space)
-    damaged = InputError(
-        "TODO",
-        msg("{0} is damaged, cut short, or not an envbuild bundle", shown(source)),
-        msg("copy or export it again"),
-    )
+    what = msg("{0} is damaged, cut short, or not an envbuild bundle", shown(source))
+    damaged = InputError("file-damaged", what, msg("copy or export it again"))
     try:
         with activity(msg("Reading {0}", source)), tarfile.open(source, "r|*") as tar, store.scratch() as scratch:
             members = ((member, stream) for member in tar if member.isfile() and (stream := tar.extractfile(member)))
@@ -82,9 +75,8 @@ def import_bundle(store: Store, source: Path) -> int:
                 raise damaged
             contents = json.load(stream)
             if contents["format"] > FORMAT:
-                raise InputError(
-                    "TODO", msg("{0} is from a later envbuild", shown(source)), msg("upgrade envbuild on this machine")
-                )
+                what = msg("{0} is from a later envbuild", shown(source))
+                raise InputError("envbuild-too-old", what, msg("upgrade envbuild on this machine"))
             pending = dict(contents["files"])
             for member, stream in members:
                 if not _MEMBER.fullmatch(name := member.name) or name not in pending:

@@ -27,7 +27,7 @@ def lock_contents(sections: Sections) -> Contents:
     found["conda"] = versions("conda")
     bases = {entry.name: entry.version or entry.sha256[:12] for entry in entries_of(sections, "base") if not entry.file}
     # The lock does not list what a base image holds.
-    found |= {"base": bases, msg("added os"): versions("apt")} if bases else {"os": versions("base", "apt")}
+    found |= {"base": bases, "added os": versions("apt")} if bases else {"os": versions("base", "apt")}
     files = [entry for name in sections if name.startswith("file:") for entry in sections[name].entries]
     return Contents(found | {"download": {entry.name: entry.version or entry.sha256[:12] for entry in files}})
 
@@ -38,9 +38,9 @@ def image_contents(files: ImageFiles, image: Image) -> Contents:
     settings["expose"] = " ".join(map(str, sorted(image.ports)))
     settings["healthcheck"] = json.dumps(image.healthcheck, sort_keys=True) if image.healthcheck else ""
     versions = {
-        "python": {name: each.version for name, each in ImageInventory(files, image).distributions.items()},
-        "conda": {each.name: each.version for each in conda_packages(files)},
-        "os": {each.name: each.version for each in os_packages(files)},
+        "python": {name: held.version for name, held in ImageInventory(files, image).distributions.items()},
+        "conda": {package.name: package.version for package in conda_packages(files)},
+        "os": {package.name: package.version for package in os_packages(files)},
         "variable": {name: value or '""' for name, value in image.env.items() if name != INPUTS_VARIABLE},
         "setting": {name: value for name, value in settings.items() if value},
     }

@@ -7,7 +7,8 @@ from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.migration import lacks_addresses
 from envbuild.lock.os_packages import learn_addresses
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
+from envbuild.plan.asked import asked_versions
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import FOLDER, NATIVE, entries_of
 from envbuild.progress import say, warn
@@ -20,7 +21,7 @@ from envbuild.render.native import native_entries
 
 
 def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
-    """A pin that has vanished upstream is resolved again, unless the lock is to be kept as it is."""
+    """Complete the lock and fetch its files. A pin that has vanished is resolved again, unless the lock is kept."""
     note_lock(unit.workspace.store, unit.lock_path)
     tried: set[str] = set()
     vanished: Collection[str] = ()
@@ -52,14 +53,12 @@ def complete_lock(unit: BuildUnit, keep_lock: bool) -> BuildUnit:
         return _relock(unit, ())
     if checked := _with_checked_addresses(unit):
         return checked
-    command = f"envbuild lock {unit.arguments}"
-    raise InputError(
-        "TODO", msg("{0} is out of date ({1})", shown(unit.lock_path), ", ".join(outdated)), msg("run `{0}`", command)
-    )
+    what = msg("{0} is out of date ({1})", shown(unit.lock_path), ", ".join(outdated))
+    raise InputError("lock-outdated", what, msg("run `envbuild lock {0}`", unit.arguments))
 
 
 def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
-    """`pip`, if a local project's requirements have changed. A lock that is to be kept passes if no pin would move."""
+    """Return `pip` if a local project's requirements have changed. A lock that is kept passes if no pin would move."""
     projects = {entry.name for entry in entries_of(unit.sections, "pip") if entry.source == FOLDER}
     if not projects:
         return []
@@ -76,35 +75,31 @@ def _outdated_by_project(unit: BuildUnit, keep_lock: bool) -> list[str]:
 
 
 def _with_checked_addresses(unit: BuildUnit) -> BuildUnit | None:
-    """For a lock that does not record the recipe's addresses: the unit, if they give the very same pins."""
+    """Resolve a lock that does not record the recipe's addresses. Return the unit if they give the same pins."""
     if not lacks_addresses(unit.plan, unit.saved_sections(unit.file.path)):
         return None
     from envbuild.lock.resolve import Update
-    from envbuild.project.locking import incomplete, update_lock
+    from envbuild.project.locking import lock_failure, update_lock
 
     checked, changes, failures = update_lock(unit, Update(), write=False)
     if failures:
-        raise incomplete(checked, failures)
-    say(
-        msg(
-            "{0} does not record the recipe's addresses; `envbuild lock {1}` adds them",
-            shown(unit.lock_path),
-            unit.arguments,
-        )
-    )
+        raise lock_failure(checked, failures)
+    lock = shown(unit.lock_path)
+    say(msg("{0} does not record the recipe's addresses; `envbuild lock {1}` adds them", lock, unit.arguments))
     return None if changes else checked
 
 
 def _relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:
-    from envbuild.lock.changes import change_table
+    from envbuild.lock.changes import lock_summary
     from envbuild.lock.resolve import Update
-    from envbuild.project.locking import incomplete, update_lock
+    from envbuild.project.locking import lock_failure, update_lock
 
     unit, changes, failures = update_lock(unit, Update(names=names))
-    if changes:
-        say(msg("Changed {0} ({1}):\n{2}", shown(unit.lock_path), unit.plan.platform, change_table(changes)))
+    if shown_changes := [change for change in changes if change.before or not failures]:
+        lines = lock_summary(shown_changes, {} if failures else asked_versions(unit.plan, unit.sections))
+        say(joined([msg("Changed {0} ({1}):", shown(unit.lock_path), unit.platform), *lines]))
     if failures:
-        raise incomplete(unit, failures)
+        raise lock_failure(unit, failures)
     return unit
 
 

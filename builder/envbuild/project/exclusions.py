@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from envbuild import __version__
 from envbuild.errors import InputError, shown
 from envbuild.lock.model import is_lock
-from envbuild.messages import msg
+from envbuild.messages import Line, msg
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
@@ -55,11 +55,8 @@ class Exclusions:
         self.private = {path for path in read if path.suffix in SUFFIXES or holds_secret(read_text(path))}
         self.vendor_files = [file for file in plan.files if file.where_to_get]
         above = [folder for folder in root.parents if folder.is_relative_to(self.project)]
-        self.ignore_files = {
-            folder: read_text(folder / ".dockerignore")
-            for folder in (root, *above)
-            if os.path.isfile(folder / ".dockerignore")
-        }
+        files = (folder / ".dockerignore" for folder in (root, *above))
+        self.ignore_files = {file.parent: read_text(file) for file in files if os.path.isfile(file)}
 
     @property
     def key(self) -> str:
@@ -67,8 +64,8 @@ class Exclusions:
         rules = [self.is_package, sorted(self.private), self.vendor_files, self.ignore_files]
         return ascii([__version__, _VARIABLES_FILE.pattern, self.project, self.store, *rules])
 
-    def reason(self, path: Path) -> str:
-        """Empty if it goes in."""
+    def reason(self, path: Path) -> Line:
+        """Say why a path stays out; empty if it goes in."""
         if path.name in (".git", "__pycache__"):
             return msg("git's and Python's own files")
         # A package is its code, and a change to a file of its recipe's `smoke:` must build nothing.
@@ -91,7 +88,7 @@ class Exclusions:
 
     @cached_property
     def _rules(self) -> dict[Path, _Rules]:
-        """By the folder of their file. A line that names the copied folder itself yields to the recipe's naming it."""
+        """The rules, by the folder of their file. A line that names the copied folder itself yields to the recipe."""
         found = {}
         for folder, text in self.ignore_files.items():
             rules, own_name = _parsed(text, folder / ".dockerignore"), self.root.relative_to(folder)
@@ -102,7 +99,7 @@ class Exclusions:
 
 
 def _matches(pattern: "Pattern", name: Path) -> bool:
-    """That path, or a folder above it."""
+    """Whether the pattern matches that path, or a folder above it."""
     return any(pattern.match_file(part.as_posix()) is not None for part in (name, *name.parents[:-1]))
 
 
@@ -116,7 +113,7 @@ def _is_ignored(path: Path, folder: Path, rules: _Rules) -> bool:
 
 
 def _parsed(text: str, file: Path) -> _Rules:
-    """Docker's patterns are git's, but that each starts at the top folder and holds for all below a match."""
+    """Read Docker's patterns. They are git's, but that each starts at the top folder and holds for all below."""
     from pathspec import PathSpec
 
     rules: _Rules = []
@@ -126,8 +123,7 @@ def _parsed(text: str, file: Path) -> _Rules:
             try:
                 (pattern,) = PathSpec.from_lines("gitignore", [glob]).patterns
             except (ValueError, re.error):
-                raise InputError(
-                    "TODO", msg("{0}:{1}: `{2}` is not a pattern", shown(file), number, line), msg("correct it")
-                ) from None
+                what = msg("{0}:{1}: `{2}` is not a pattern", shown(file), number, line)
+                raise InputError("bad-value", what, msg("correct it")) from None
             rules.append((not line.strip().startswith("!"), pattern))
     return rules

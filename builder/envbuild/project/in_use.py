@@ -16,24 +16,19 @@ _USERS = "lock-paths"  # a folder of the store, with one file for each lock that
 
 
 def note_lock(store: Store, lock: Path) -> None:
-    """From now on, pruning this store keeps what that lock names, from whichever project it is run."""
+    """Note a lock, so that pruning this store keeps what it names, from whichever project that is run."""
     path = os.fsencode(lock.absolute())
     write_if_changed(store.folder(_USERS) / digest_of(path), path)
 
 
 def pinned_hashes(workspace: Workspace) -> set[str]:
-    """All that is pinned by the locks of this project, of the store's other users and of envbuild, and its programs."""
+    """Collect what the locks of this project, of the store's other users and of envbuild pin, and its programs."""
     root = workspace.store.root
     paths = {Path(os.fsdecode(note.read_bytes())) for note in (root / _USERS).glob("[0-9a-f]*")}
     paths.update(shipped_folder().glob("*.lock"), (root / "locks").glob("*.lock"), workspace.project.rglob("*.lock"))
     locks = [read_lock(path) for path in paths if os.access(path, os.R_OK) and is_lock(path)]
-    entries = [
-        entry
-        for lock in locks
-        for sections in lock.platforms.values()
-        for section in sections.values()
-        for entry in section.entries
-    ]
+    platforms = (sections for lock in locks for sections in lock.platforms.values())
+    entries = [entry for sections in platforms for section in sections.values() for entry in section.entries]
     for pins in root.glob("programs/*.json"):
         entries += msgspec.json.decode(pins.read_bytes(), type=list[Entry])
     return {entry.sha256 for entry in entries}

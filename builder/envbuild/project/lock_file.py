@@ -12,7 +12,7 @@ from envbuild.files import digest_of, write_if_changed
 from envbuild.lock.keys import with_choices
 from envbuild.lock.migration import is_format_1
 from envbuild.lock.model import Lock, lock_text, read_lock
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.plan.pins import CHOICES, Sections, python_versions
 from envbuild.plan.user_pins import conda_name
 from envbuild.progress import say
@@ -25,12 +25,12 @@ def exclusive_lock(unit: BuildUnit) -> AbstractContextManager[None]:
 
 
 def imported_lock(unit: BuildUnit) -> Sections:
-    """What `cache import` brought."""
+    """Read the lock that `cache import` brought."""
     return read_lock(unit.workspace.store.root / "locks" / f"{unit.plan.name}.lock").platforms.get(unit.platform, {})
 
 
 def save_lock(unit: BuildUnit, sections: Sections) -> None:
-    """The caller holds `exclusive_lock`. The file is left alone if only the release that wrote it would change."""
+    """Write the unit's platform, unless only the release that wrote it would change. Hold `exclusive_lock`."""
     if not _is_saved(unit, sections):
         unit.keep_earlier_dockerfile()
         platforms = read_lock(unit.lock_path).platforms | {unit.platform: sections}
@@ -67,18 +67,11 @@ def notice_additions(unit: BuildUnit) -> None:
         return
     names = list(dict.fromkeys(_additions(unit)))
     lock, release, command = shown(unit.lock_path), unit.lock[CHOICES].envbuild, f"envbuild lock {unit.arguments}"
-    say(msg("{0} is used as envbuild {1} wrote it", lock, release))
+    line = msg("envbuild {0} would resolve {1} again; `{2}` does that", __version__, listing(unit.behind), command)
     if names:
-        say(
-            msg(
-                "  envbuild {0} would add {1}; `{2}` does that, and gives a new image",
-                __version__,
-                abbreviate(names),
-                command,
-            )
-        )
-    else:
-        say(msg("  envbuild {0} would resolve {1} again; `{2}` does that", __version__, listing(unit.behind), command))
+        added = abbreviate(names)
+        line = msg("envbuild {0} would add {1}; `{2}` does that, and gives a new image", __version__, added, command)
+    say(joined([msg("{0} is used as envbuild {1} wrote it", lock, release), line]))
 
 
 def _additions(unit: BuildUnit) -> Iterator[str]:

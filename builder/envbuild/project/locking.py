@@ -7,14 +7,13 @@ from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.changes import Change, changes_between
 from envbuild.lock.conflicts import companion_warnings, conflict_warnings
-from envbuild.lock.defaults import Defaults
+from envbuild.lock.defaults import resolve_with_defaults
 from envbuild.lock.keys import missing_sections, section_names, with_choices
 from envbuild.lock.migration import is_format_1, lacks_addresses
 from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
-from envbuild.lock.resolve import Locking, Resolver, Update
-from envbuild.messages import msg
-from envbuild.plan.model import Plan
+from envbuild.lock.resolve import Environment, LockContext, Update
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
@@ -31,110 +30,100 @@ class LockUpdate(NamedTuple):
 
 
 def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpdate:
-    """Write every entry that can be resolved."""
+    """Resolve what is missing or given up, and write every entry that could be resolved."""
     workspace, plan = unit.workspace, unit.plan
     note_lock(workspace.store, unit.lock_path)
     with exclusive_lock(unit):
         before = unit.in_current_format(unit.saved_sections(unit.file.path))
-        starting_pins = [imported_lock(unit), *(unit.saved_sections(parent) for parent in unit.file.chain[1:])]
+        context = _context(unit, update, before)
         if update.everything:
-            plan = unit.plan_with(Choices())
-        elif not before and (start := next(filter(None, starting_pins), None)):
+            plan = unit.planner.plan(Choices())
+        elif not before and (start := next(filter(None, context.starting_pins), None)):
             plan = unit.plan_for(unit.in_current_format(start))
-        # A twin that has no real lock of its own to follow starts from that of what it extends.
-        real = [unit.saved_sections(each, arch) for each in unit.file.chain for arch in unit.real_architectures]
-        locking = Locking(
-            workspace.engine,
-            update,
-            lambda: unit.snapshots,
-            before,
-            starting_pins,
-            _neighbours(unit),
-            {},
-            _versions(real),
-            {},
-        )
-
-        def make(choices: Choices) -> Plan:
-            return unit.plan if choices == unit.plan.choices else unit.plan_with(choices)
-
-        base = base_to_fit(workspace, plan, locking)
-        plan = base.fitted(make) if base else plan
-        plan, (sections, failed) = Defaults(make, workspace.fetcher, locking).settle(plan)
+        base = base_to_fit(workspace, plan, context)
+        plan = base.fitted(unit.planner) if base else plan
+        plan, (sections, failed) = resolve_with_defaults(unit.planner, plan, context)
         if base:
             base.check(plan, sections, failed)
-        failures = list(failed.values())
         # What could not be resolved again stays as it was, so that its pins are there for the next attempt.
         pins = {name: before[name] for name in section_names(plan) if name in before} | dict(sections)
         after = with_choices(plan, pins, is_whole=not missing_sections(plan, sections))
         locked = unit.with_lock({**sections, CHOICES: after[CHOICES]}, plan)
-        moves_choices = failed.keys() & {"conda", "pip"} and plan.all_choices != unit.plan.all_choices
+        moves_choices = failed.keys() & {"conda", "pip"} and plan.search.all_choices != unit.plan.search.all_choices
         if before and (moves_choices or (failed and unit.behind)):
             after, locked = before, unit
-        if write and not (
-            failed and is_format_1(unit.saved_sections(unit.file.path)) and not changes_between(before, after)
-        ):
+        changes = changes_between(before, after)
+        if write and (changes or not failed or not is_format_1(unit.saved_sections(unit.file.path))):
             save_lock(unit, after)
-    if write and not failures:
+    if write and not failed:
         conflicts = (*companion_warnings(plan, sections), *conflict_warnings(sections, workspace.store))
         for message in (*need_warnings(plan, sections), *conflicts):
             warn(message)
-        if plan.twin and changes_between(before, after):
+        if plan.twin and changes:
             say(twin_account(locked))
-    return LockUpdate(locked, changes_between(before, after, locking.in_base), failures)
+    if "pip" in locked.sections and any(change.section == "pip" for change in changes):
+        with suppress(EnvbuildError):  # a neighbour's pins need no engine, and this only labels them
+            base_python = _environment(locked).base_python
+            changes = changes_between(before, after, base_python.versions if base_python else None)
+    return LockUpdate(locked, changes, list(failed.values()))
+
+
+def _context(unit: BuildUnit, update: Update, own: Sections) -> LockContext:
+    # A twin that has no real lock of its own to follow starts from that of what it extends.
+    real = (unit.saved_sections(recipe, arch) for recipe in unit.file.chain for arch in unit.real_architectures)
+    return LockContext(
+        engine=unit.workspace.engine,
+        fetcher=unit.workspace.fetcher,
+        snapshots=lambda: unit.snapshots,
+        update=update,
+        own=own,
+        starting_pins=[imported_lock(unit), *map(unit.saved_sections, unit.file.chain[1:])],
+        neighbours=_neighbours(unit),
+        hints=next((python_versions(lock) for lock in real if "pip" in lock), {}),
+    )
+
+
+def _environment(unit: BuildUnit) -> Environment:
+    fetcher = unit.workspace.fetcher(unit.plan)
+    return Environment(unit.plan, fetcher, unit.workspace.engine, lambda: unit.snapshots, dict(unit.sections))
 
 
 def has_changed_project(unit: BuildUnit) -> bool:
     """Whether a local project's requirements are no longer those that were locked. Its build may have to be asked."""
-    workspace, sections = unit.workspace, unit.sections
-    locking = Locking(workspace.engine, Update(), lambda: unit.snapshots, sections, [], [], {}, {}, {})
-    resolver = Resolver(unit.plan, workspace.fetcher(unit.plan), locking)
-    resolver.resolved = dict(sections)
-    return resolver.has_changed_project(sections["pip"])
+    return _environment(unit).has_changed_project(unit.sections["pip"])
 
 
-def twin_account(unit: BuildUnit) -> str:
-    """How a locked twin differs from the real image."""
+def twin_account(unit: BuildUnit) -> Message:
+    """Say how a locked twin differs from the real image."""
     plan = unit.plan
     if not plan.real_versions:
         return msg("{0} itself is not locked, so its twin's versions may differ from those that it will get", plan.name)
-    lines = differences(plan.real_versions, python_versions(unit.sections))
-    return msg("The twin differs from {0}:", plan.name) + "".join(
-        f"\n  {line}" for line in lines or [msg("in no Python package")]
-    )
+    if lines := list(differences(plan.real_versions, python_versions(unit.sections))):
+        return joined([msg("The twin differs from {0}:", plan.name), *lines])
+    return msg("The twin differs from {0} in no Python package", plan.name)
 
 
-def _versions(locks: list[Sections]) -> dict[str, str]:
-    return next((python_versions(lock) for lock in locks if "pip" in lock), {})
-
-
-def incomplete(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
+def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
+    """Make one error of the reasons why sections could not be resolved."""
     if gone := next((failure for failure in failures if isinstance(failure, Vanished)), None):
         return gone
-    missing = ", ".join(unit.unlocked) or msg("an update")
     kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
-    reasons = list(dict.fromkeys(map(str, failures)))
+    reasons = list(dict.fromkeys(failure.message for failure in failures))
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
-        reasons.append(
-            msg(
-                "the lock does not record which addresses its pins came from; if the recipe's have not changed "
-                "since, run `envbuild lock {0} --trust-pins`",
-                unit.arguments,
-            )
-        )
-    return kind(
-        "TODO",
-        msg("the lock of {0} ({1}) lacks {2}", unit.plan.image_name, unit.plan.arch, missing),
-        "\n".join(reasons),
-    )
+        fix = msg("if the recipe's have not changed since, run `envbuild lock {0} --trust-pins`", unit.arguments)
+        reasons += [msg("the lock does not record which addresses its pins came from"), fix]
+    name, arch = unit.plan.image_name, unit.arch
+    what = msg("the lock of {0} ({1}) could not be updated", name, arch)
+    if unit.unlocked:
+        what = msg("the lock of {0} ({1}) lacks {2}", name, arch, ", ".join(unit.unlocked))
+    return kind("lock-incomplete", what, *reasons)
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:
     found: list[Sections] = []
-    for path in dict.fromkeys(
-        [unit.lock_path, unit.file.path.with_suffix(".lock"), *sorted(unit.lock_path.parent.glob("*.lock"))]
-    ):
+    beside = sorted(unit.lock_path.parent.glob("*.lock"))
+    for path in dict.fromkeys([unit.lock_path, unit.file.path.with_suffix(".lock"), *beside]):
         with suppress(InputError):  # another recipe's lock, or another tool's, is no concern here
             found += read_lock(path).platforms.values()
     # A user's own file may differ from a neighbour's of the same name.
-    return [{name: section for name, section in each.items() if not name.startswith("file:")} for each in found]
+    return [{name: section for name, section in lock.items() if not name.startswith("file:")} for lock in found]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from envbuild.catalog.stacks import find_stack
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.pins import file_section
 from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate
@@ -15,8 +15,8 @@ def lacks_consent(unit: BuildUnit, accepted: Collection[str] = ()) -> bool:
     return bool(unit.plan.licence) and unit.plan.expect.stack not in stacks
 
 
-def ci_skip_reason(unit: BuildUnit) -> str:
-    """Empty if there is none. A lock that was merely left behind by an edit is none: that build should fail."""
+def ci_skip_reason(unit: BuildUnit) -> Message:
+    """Say why CI skips it, if it does. A lock that an edit has left behind is no reason: that build should fail."""
     plan, workspace = unit.plan, unit.workspace
     reasons = []
     if lacks_consent(unit):
@@ -29,21 +29,17 @@ def ci_skip_reason(unit: BuildUnit) -> str:
     ]
     if missing:
         reasons.append(msg("there is no public address for {0}", _first_and_count(missing)))
-    from_vendor = {
-        **{file_section(file.name): True for file in vendor_files},
-        "base": bool(plan.base.image),
-        "apt": bool(plan.os_sources),
-        "pip": any(index.name != "pypi" for index in plan.indexes)
-        or any(package.file == file.name for package in plan.packages for file in vendor_files),
-    }
+    vendor_wheels = {package.file for package in plan.packages} & {file.name for file in vendor_files}
+    has_own_index = any(index.name != "pypi" for index in plan.indexes)
+    from_vendor = {"base": plan.base.image, "apt": plan.os_sources, "pip": has_own_index or vendor_wheels}
+    from_vendor |= {file_section(file.name): True for file in vendor_files}
     ever_locked = unit.saved_sections(unit.file.path)
     never = [name for name in unit.unlocked if name not in ever_locked]
     if any(map(from_vendor.get, never)):
-        reasons.append(
-            msg("the lock has never pinned {0}", _first_and_count([name.removeprefix("file:") for name in never]))
-        )
-    return "; ".join(reasons)
+        names = [name.removeprefix("file:") for name in never]
+        reasons.append(msg("the lock has never pinned {0}", _first_and_count(names)))
+    return joined(reasons, "; ")
 
 
-def _first_and_count(names: list[str]) -> str:
-    return " and ".join(names) if len(names) < 3 else abbreviate(names, 1)
+def _first_and_count(names: list[str]) -> Message:
+    return msg("{0} and {1}", *names) if len(names) == 2 else abbreviate(names, 1)

@@ -24,7 +24,7 @@ _TEMPORARY_NAME = re.compile(r"\..+\.[0-9a-f]{8}\.tmp|envbuild-\w{8}")  # nothin
 
 @contextmanager
 def running(workspace: Workspace, uses_store: bool = True) -> Iterator[None]:
-    """Clears what killed runs left, and keeps `cache prune` waiting until the block ends."""
+    """Clear what killed runs left, and keep `cache prune` waiting until the block ends."""
     with ExitStack() as stack:
         # A store that cannot be written is no obstacle to a command that only reads it.
         with suppress(OSError), workspace.store.exclusively("runs"):
@@ -37,7 +37,7 @@ def running(workspace: Workspace, uses_store: bool = True) -> Iterator[None]:
 
 
 def as_a_run(operation: Callable[P, T]) -> Callable[P, T]:
-    """For an operation whose first parameter is the workspace."""
+    """Wrap an operation, whose first parameter is the workspace, in `running`."""
 
     @wraps(operation)
     def run(*arguments: P.args, **options: P.kwargs) -> T:
@@ -49,7 +49,7 @@ def as_a_run(operation: Callable[P, T]) -> Callable[P, T]:
 
 @contextmanager
 def alone_with_store(workspace: Workspace) -> Iterator[None]:
-    """Waits until no run uses the store, and keeps new ones out meanwhile."""
+    """Wait until no run uses the store, and keep new ones out meanwhile."""
     while True:
         with workspace.store.exclusively("runs"):
             _clear_killed(workspace)
@@ -81,7 +81,7 @@ def _clear_killed(workspace: Workspace) -> None:
 
 
 def _clear(workspace: Workspace, temporary: Temporary) -> bool:
-    """False if it must wait for a run with another engine."""
+    """Remove what a killed run left. False if it must wait for a run with another engine."""
     if temporary.kind == "path":
         if _TEMPORARY_NAME.fullmatch(Path(temporary.name).name):
             with suppress(OSError):

@@ -8,6 +8,7 @@ from envbuild.errors import InputError, shown
 from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Selection, Workspace
+from envbuild.text import listing
 
 
 def select(
@@ -18,25 +19,25 @@ def select(
     arch: str = "",
     twin: bool = False,
 ) -> list[Selection]:
-    """The recipes named, or those of the last `after` command, or all of the project's."""
+    """Return the recipes named, or those of the last `after` command, or all of the project's."""
     if recipes and not everything:
         return [(workspace.find(recipe), arch, twin) for recipe in recipes]
     if not everything and (last := workspace.recall(after)):
-        say(msg("From the last {0}: {1}", after, ", ".join(dict.fromkeys((path.stem for path, _, _ in last)))))
-        return list(
-            dict.fromkeys((path, arch or ("" if twin else was), twin or was_twin) for path, was, was_twin in last)
-        )
+        say(msg("From the last {0}: {1}", after, listing(path.stem for path, _, _ in last)))
+        chosen = ((path, arch or ("" if twin else was), twin or was_twin) for path, was, was_twin in last)
+        return list(dict.fromkeys(chosen))
     paths = workspace.all_recipes()
     say(msg("Every recipe in {0}: {1}", shown(workspace.project / "recipes"), ", ".join(path.stem for path in paths)))
     return [(path, arch, twin) for path in paths]
 
 
 def recipe_or_image(workspace: Workspace, name: Path | str) -> Path | Image:
-    """A recipe's file; or, where there is none of that name, a local image."""
+    """Find a recipe's file; or, where there is none of that name, a local image."""
     try:
         return workspace.find(name)
     except InputError as error:
         engine = None if str(name).startswith("-") else workspace.engine_at_hand()
         if image := engine and engine.image(str(name)):
             return image
-        raise InputError("TODO", msg("{0}, nor is there a local image of that name", error.what), error.fix) from None
+        what = msg("{0}, nor is there a local image of that name", error.what)
+        raise InputError(error.code, what, error.fix, subject=str(name)) from None

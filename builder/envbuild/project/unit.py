@@ -6,22 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 
-from msgspec.structs import replace
-
 from envbuild.errors import RecipeError, shown
 from envbuild.fetch.snapshots import take_snapshot
-from envbuild.lock.keys import (
-    fresh_sections,
-    is_sealed,
-    missing_sections,
-    must_read_base,
-    usable_sections,
-    with_choices,
-)
+from envbuild.lock.keys import fresh_sections, is_sealed, missing_sections, must_read_base, usable_sections
 from envbuild.lock.local_files import has_changed
 from envbuild.lock.migration import is_format_1, migrated
 from envbuild.lock.model import read_lock
-from envbuild.plan.assemble import Settled, architectures, make_plan, platform_arch, read_recipe
+from envbuild.plan.assemble import Planner, architectures, platform_arch, read_recipe
 from envbuild.plan.locked import LockedPlan, Snapshot
 from envbuild.plan.model import Plan, platform_key
 from envbuild.plan.order import check_layer_count, steps_of
@@ -36,7 +27,7 @@ from envbuild.render.rendering import OWN_DOCKERFILE, present_text, rendered_tex
 
 
 class BuildUnit:
-    """It reads its lock once. After locking, `with_lock` gives the unit that goes on."""
+    """One recipe for one platform. It reads its lock once; after locking, `with_lock` gives the unit that goes on."""
 
     def __init__(
         self,
@@ -50,8 +41,8 @@ class BuildUnit:
         self.workspace = workspace
         self.file = recipe if isinstance(recipe, RecipeFile) else read_recipe(recipe, workspace.project)
         self.lock_path = self._writable_lock(self.file.path)
-        self.arch, real_arch = platform_arch(self.file, *((plan.arch, plan.twin) if plan else (arch, twin)))
-        self.twin = plan.twin if plan else twin
+        self.arch, real_arch = platform_arch(self.file, arch, twin)
+        self.twin = twin
         # Those whose lock a twin may follow, the likeliest first.
         self.real_architectures = list(dict.fromkeys([real_arch, *architectures(self.file)])) if self.twin else []
         self.platform = platform_key(self.arch, self.twin)
@@ -72,48 +63,41 @@ class BuildUnit:
         return f"{recipe} --cpu-twin" if self.plan.twin else f"{recipe} --arch {self.plan.arch}"
 
     def _writable_lock(self, recipe: Path) -> Path:
-        """A shipped lock is read-only, so changes to it go in the project."""
+        """Return where a recipe's lock is written. A shipped lock is read-only, so changes to it go in the project."""
         in_project = self.workspace.project / "recipes" / f"{recipe.stem}.lock"
         return in_project if recipe.parent == shipped_folder().resolve() else recipe.with_suffix(".lock")
 
     def in_current_format(self, lock: Sections, trust_addresses: bool = False) -> Sections:
-        return migrated(lock, self.workspace.project, self.plan_with, trust_addresses) if is_format_1(lock) else lock
+        return migrated(lock, self.planner, trust_addresses) if is_format_1(lock) else lock
 
     def plan_for(self, lock: Sections) -> Plan:
-        """With the choices that a lock records."""
+        """Build the Plan with the choices that a lock records, as far as they still hold."""
         if not (recorded := lock.get(CHOICES)):
-            return self.plan_with(Choices())
+            return self.planner.plan(Choices())
         choices = recorded.choices or Choices()
-        plan = self.plan_with(choices)
-        # Where the recipe has only become looser or more exact, the lock still answers it, and the choices stay.
-        if plan.software_hash != recorded.software and lock.keys() - fresh_sections(plan, lock).keys() != {CHOICES}:
-            return self.plan_with(Choices(debian=choices.debian))
-        if plan.question == recorded.inputs or is_sealed(plan, lock):
+        plan = self.planner.plan(choices)
+        # Where the recipe has only become looser or more exact, the lock is up to date, and the choices stay.
+        if plan.hashes.software != recorded.software and lock.keys() - fresh_sections(plan, lock).keys() != {CHOICES}:
+            return self.planner.plan(Choices(debian=choices.debian))
+        if plan.hashes.packages == recorded.inputs or is_sealed(plan, lock):
             return plan
-        return self.plan_with(choices, recorded.inputs)
-
-    def plan_with(self, choices: Choices, question: str = "") -> Plan:
-        """A twin follows the real image wherever that is locked."""
-        real = self.real_sections
-        if "pip" in real or "conda" in real:
-            settled = (real[CHOICES].choices if CHOICES in real else None) or Choices()
-            choices = replace(settled, build=choices.build, companions=choices.companions, apt=choices.apt)
-        versions = {name: version for name, version in python_versions(real).items() if version}
-        return make_plan(self.file, self.workspace.project, self.arch, self.twin, Settled(choices, question, versions))
+        return self.planner.plan_after_edit(choices, recorded.inputs)
 
     @cached_property
-    def real_sections(self) -> Sections:
-        """For a twin: the real image's lock, as far as it answers the recipe."""
+    def planner(self) -> Planner:
+        """A twin's follows the real image, wherever that has an up-to-date lock."""
+        inputs = self.file, self.workspace.project, self.arch, self.twin
         for arch in self.real_architectures:
             if self.saved_sections(self.file.path, arch):
                 with suppress(RecipeError):  # the twin's own plan says what is wrong, if it matters there
                     real = BuildUnit(self.workspace, self.file, arch)
                     if "pip" in real.sections:
-                        return with_choices(real.plan, real.sections, is_whole=False)
-        return {}
+                        versions = {name: held for name, held in python_versions(real.sections).items() if held}
+                        return Planner(*inputs, real.plan.search.all_choices, versions)
+        return Planner(*inputs)
 
     def saved_sections(self, recipe: Path, platform: str = "") -> Sections:
-        """This platform's sections in a recipe's lock, or another's, fresh or not."""
+        """Read this platform's sections, or another's, from a recipe's lock, fresh or not."""
         for path in dict.fromkeys([self._writable_lock(recipe), recipe.with_suffix(".lock")]):
             if sections := read_lock(path).platforms.get(platform or self.platform):
                 return sections
@@ -121,9 +105,9 @@ class BuildUnit:
 
     @cached_property
     def sections(self) -> Sections:
-        """The part of the lock that answers the recipe, and its local files, as they are now."""
+        """The part of the lock that is up to date with the recipe and its local files."""
         fresh = usable_sections(self.plan, self.lock)
-        changed = [name for name in fresh if any(has_changed(self.plan, name, each) for each in fresh[name].entries)]
+        changed = [name for name in fresh if any(has_changed(self.plan, name, pin) for pin in fresh[name].entries)]
         return fresh_sections(self.plan, {name: fresh[name] for name in fresh if name not in changed})
 
     @property
@@ -133,7 +117,7 @@ class BuildUnit:
         return [name for name, section in self.sections.items() if saved.get(name) != section.inputs]
 
     def with_lock(self, lock: Sections, plan: Plan | None = None) -> "BuildUnit":
-        """The recipe stays as it was read. Unless it is given, the Plan is made with that lock's choices."""
+        """Return this unit with another lock. Unless it is given, the Plan is made with that lock's choices."""
         return BuildUnit(self.workspace, self.file, self.arch, self.twin, plan, lock)
 
     @property
@@ -165,7 +149,7 @@ class BuildUnit:
         return self.workspace.project / ".envbuild" / "earlier" / f"{self.plan.image_name}-{self.arch}.Dockerfile"
 
     def keep_earlier_dockerfile(self) -> None:
-        """That of a release with lock format 1. It shows whether that release's image has the same files."""
+        """Save the Dockerfile of a release with lock format 1, which shows whether its image has the same files."""
         source = next(filter(Path.is_file, self.built_dockerfiles), None)
         if source and not self.earlier_dockerfile.exists() and is_format_1(self.saved_sections(self.file.path)):
             self.workspace.private("earlier").mkdir(exist_ok=True)
@@ -173,16 +157,14 @@ class BuildUnit:
 
     @cached_property
     def snapshots(self) -> dict[str, Snapshot]:
-        """Local files are read once, here."""
+        """The local files that go into the image. They are read once, here."""
         workspace, plan = self.workspace, self.plan
-        exclusions = {path: Exclusions(workspace, plan, Path(path)) for path in plan.local_paths}
-        return {
-            path: take_snapshot(workspace.store, Path(path), each.reason, each.key) for path, each in exclusions.items()
-        }
+        rules = {path: Exclusions(workspace, plan, Path(path)) for path in plan.local_paths}
+        return {path: take_snapshot(workspace.store, Path(path), rule.reason, rule.key) for path, rule in rules.items()}
 
     @cached_property
     def locked_plan(self) -> LockedPlan | None:
-        """None while the lock is incomplete."""
+        """All that goes into the image; None while the lock is incomplete."""
         from envbuild.render.metadata import metadata_files
 
         if self.unlocked:

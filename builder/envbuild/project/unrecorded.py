@@ -13,18 +13,18 @@ from envbuild.engines.protocol import Container, Engine
 from envbuild.files import digest_of
 from envbuild.image.patch.record import ORIGINALS, RECORD
 from envbuild.lock.model import Lock
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.labels import INPUTS_VARIABLE, LABEL_PREFIX
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
-from envbuild.project.build_records import described, differing, inputs_in, pin_digests
+from envbuild.project.build_records import describe_changes, differing, inputs_in, pin_digests
 from envbuild.project.unit import BuildUnit
 from envbuild.render.metadata import recorded_recipe
 from envbuild.render.rendering import present_text
 from envbuild.text import abbreviate
 
 
-def changes_since(unit: BuildUnit, engine: Engine, image: Image, tag: str) -> list[str] | None:
-    """Why it is not the unit's image; empty if it is. None if it is not as such a release left it under that tag."""
+def changes_since(unit: BuildUnit, engine: Engine, image: Image, tag: str) -> list[Message] | None:
+    """Say why it is not the unit's image; empty if it is. None if no such release left it so under that tag."""
     if image.env.get(INPUTS_VARIABLE) != inputs_in(tag) or not _ends_as_built(engine, image):
         return None
     with engine.container(ContainerSpec(image)) as box:
@@ -39,11 +39,11 @@ def changes_since(unit: BuildUnit, engine: Engine, image: Image, tag: str) -> li
         changed = [RECIPE_KEY + key for key in differing(_comparable(recipe), _comparable(now))]
         if not unit.unlocked:
             changed += differing(pin_digests(lock.platforms[unit.platform]), pin_digests(unit.sections))
-        return described(unit, changed) or list(_changed_files(unit, box, inputs_in(tag)))
+        return describe_changes(unit, changed) or list(_changed_files(unit, box, inputs_in(tag)))
 
 
 def _ends_as_built(engine: Engine, image: Image) -> bool:
-    """`docker commit`, or a build on top of it, would have added to its history."""
+    """Whether its last step is envbuild's. `docker commit`, or a build on top of it, would have added one."""
     return f"{LABEL_PREFIX}reproducible" in next((layer.step for layer in engine.layer_sizes(image)), "")
 
 
@@ -52,14 +52,13 @@ def _comparable(recipe: dict[str, Any]) -> dict[str, Any]:
     return recipe | {"env": list(recipe.get("env", {}).items()), "not_secret": None}
 
 
-def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[str]:
-    """The input hash covers the local files, so that release's Dockerfile gives it again if they are the same."""
+def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[Message]:
+    """Compute the input hash with that release's Dockerfile. It is the same only if the local files are."""
     tables = list(unit.workspace.project.glob("compat/*.yaml"))
     if not unit.snapshots and not tables:
         return
-    files = {
-        f"{Path(PAYLOAD_HOME).parent.as_posix()}/{name}": content for name, content in box.read(PAYLOAD_HOME).items()
-    }
+    parent = Path(PAYLOAD_HOME).parent.as_posix()
+    files = {f"{parent}/{name}": content for name, content in box.read(PAYLOAD_HOME).items()}
     metadata = {
         path.removeprefix(f"{PAYLOAD_HOME}/"): content
         for path, content in files.items()
@@ -69,7 +68,7 @@ def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[str
     for dockerfile in (unit.earlier_dockerfile, *unit.built_dockerfiles):
         if digest_of([present_text(dockerfile), metadata, digests])[:12] == inputs:
             newer = [path for path in tables if path.stat().st_mtime > dockerfile.stat().st_mtime]
-            yield from described(unit, (file_key(path, unit.file.path) for path in newer))
+            yield from describe_changes(unit, (file_key(path, unit.file.path) for path in newer))
             return
     names = [file_key(Path(path), unit.file.path).removeprefix(FILE) for path in (*unit.snapshots, *map(str, tables))]
     yield msg("one of its files has changed ({0}), or the Dockerfile that shows otherwise is gone", abbreviate(names))

@@ -22,19 +22,14 @@ def check_vendor_files(unit: BuildUnit) -> None:
         for pin in entries_of(unit.sections, file_section(file.name)):
             local = fetcher.local_copy(as_locked(file, pin))
             if local and (found := _remembered_sha256(unit.workspace.store, local)) != pin.sha256:
-                raise InputError(
-                    "TODO",
-                    msg("{0} is not the pinned file: its sha256 is {1}, not {2}", shown(local), found, pin.sha256),
-                    msg(
-                        "if it was cut short, get it again or remove it; to use it, run `envbuild lock {0} --update {1}`",
-                        unit.arguments,
-                        file.name,
-                    ),
-                )
+                what = msg("{0} is not the pinned file: its sha256 is {1}, not {2}", shown(local), found, pin.sha256)
+                command = f"envbuild lock {unit.arguments} --update {file.name}"
+                fix = msg("if it was cut short, get it again or remove it; to use it, run `{0}`", command)
+                raise InputError("hash-mismatch", what, fix)
 
 
 def _remembered_sha256(store: Store, path: Path) -> str:
-    """An installer has gigabytes, so it is read again only when it has been written to."""
+    """Hash a file. An installer has gigabytes, so it is read again only when it has been written to."""
     status = path.stat()
     key = digest_of(["sha256", ascii(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
 

@@ -56,7 +56,7 @@ class Workspace:
 
     @cached_property
     def images_folder(self) -> Path:
-        """Many projects keep pictures in images/. That is left alone, unless envbuild has written there before."""
+        """Where Dockerfiles go. An images/ that holds other things, such as pictures, is left alone."""
         if self.settings.images_folder:
             return self.project / os.path.expanduser(self.settings.images_folder)
         usual, other = self.project / "images", self.project / "envbuild-images"
@@ -81,13 +81,13 @@ class Workspace:
         return Fetcher(self.store, self.sources, plan, self.vendor_dir)
 
     def engine(self) -> "Engine":
-        """The first that works of Docker, Podman, and a Podman fetched into the cache."""
+        """Return the first that works of Docker, Podman, and a Podman fetched into the cache."""
         engine = self._engine_once(fetch=True)
         assert engine
         return engine
 
     def engine_at_hand(self) -> "Engine | None":
-        """None if one would have to be fetched first."""
+        """Return the engine, or None if one would have to be fetched first."""
         return self._engine_once(fetch=False)
 
     def image_at_hand(self, tag: str) -> "Image | None":
@@ -115,12 +115,13 @@ class Workspace:
             from envbuild.lock.programs import install_program
 
             embedded.check_rootless()
-            say(msg("Fetching Podman from conda-forge into {0}", self.store.root) + (why and msg(", since {0}", why)))
+            with_reason = msg("Fetching Podman from conda-forge into {0}, since {1}", self.store.root, why)
+            say(with_reason if why else msg("Fetching Podman from conda-forge into {0}", self.store.root))
             install_program(self.fetcher(), embedded.PROGRAM, embedded.SPECS)
         return embedded.embedded_engine(prefix, self.store.root / "engine")
 
     def private(self, *names: str) -> Path:
-        """A path in the project's git-ignored `.envbuild/`."""
+        """Return a path in the project's git-ignored `.envbuild/`."""
         write_if_changed(self.project / ".envbuild" / ".gitignore", "*\n")
         return self.project.joinpath(".envbuild", *names)
 
@@ -131,28 +132,21 @@ class Workspace:
         if found := [path.resolve() for path in recipes_in(self.project / "recipes").values()]:
             return found
         fix = msg("name a recipe (`envbuild list` shows the shipped ones), or start one with `envbuild init NAME`")
-        raise InputError("TODO", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
+        raise InputError("no-recipe", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
 
     def remember(self, command: str, selections: Sequence[Selection]) -> None:
-        entries = [
-            {"recipe": os.path.relpath(path, self.project), "arch": arch, "twin": twin}
-            for path, arch, twin in selections
-        ]
+        relative = ((os.path.relpath(path, self.project), arch, twin) for path, arch, twin in selections)
+        entries = [{"recipe": path, "arch": arch, "twin": twin} for path, arch, twin in relative]
         try:
             write_if_changed(self.private(f"last-{command}.json"), json.dumps(entries))
         except OSError as error:
-            warn(
-                msg(
-                    "this {0} cannot be remembered ({1}), so name its recipes in the next command",
-                    command,
-                    error.strerror,
-                )
-            )
+            why = error.strerror
+            warn(msg("this {0} cannot be remembered ({1}), so name its recipes in the next command", command, why))
 
     def recall(self, command: str) -> list[Selection]:
         try:
             entries = json.loads((self.project / ".envbuild" / f"last-{command}.json").read_text())
-            found = [((self.project / each["recipe"]).resolve(), each["arch"], each["twin"]) for each in entries]
+            found = [((self.project / entry["recipe"]).resolve(), entry["arch"], entry["twin"]) for entry in entries]
         except (OSError, ValueError, KeyError, TypeError):
             return []
         return [selection for selection in found if selection[0].is_file()]

@@ -1,4 +1,4 @@
-"""What `lock` settles where a recipe is silent, and how old projects and source packages resolve."""
+"""What `lock` chooses where a recipe is silent, and how old projects and source packages resolve."""
 
 import json
 import os
@@ -89,7 +89,9 @@ def test_python_defaults_to_one_that_has_the_wheels(project):
     assert "Chose" not in project.run("lock", "r").stderr
 
     project.recipe("r", "pip: [numpy==1.19.99]", start="")
-    said = project.run("lock", "r", status=2).stderr
+    ran = project.run("lock", "r", status=2)
+    said = ran.stderr
+    assert "FAILED" in ran.stdout and "changed" not in ran.stdout
     assert "loosen the version of numpy (recipes/r.yaml:1:" in said
     assert "`python:`" not in said
     assert "`framework:`" not in said

@@ -64,9 +64,10 @@ def test_adding_keeps_pins_and_update_moves_only_what_it_must(project, index):
     assert set(versions(project).values()) == {"1.0"}
 
     table = project.run("lock", "r", "--update", "One").stdout
-    assert [line.split() for line in table.splitlines()[1:]] == [
+    assert [line.split() for line in table.splitlines()[1:-1]] == [
         ["pip", name, "1.0", "->", "2.0"] for name in ("needed", "one")
     ]
+    assert table.endswith(", one 2.0, two 1.0, needed 2.0, three 1.0\n")
     assert versions(project) == {"one": "2.0", "needed": "2.0", "two": "1.0", "three": "1.0"}
     assert "one==2.0" in (project / "images/r/Dockerfile").read_text()
     assert "did you mean `three`" in project.run("lock", "r", "--update", "thre", status=2).stderr

@@ -140,7 +140,7 @@ def test_a_companion_comes_from_the_index_that_the_bases_torch_is_from(docker_pr
     recipe(project, base, "framework: {name: torch, from: base}\npip: [torchvision]")
     project.run("lock", "r")
     assert versions(project) == {"torchvision": "0.19.1+cu121"}
-    assert project.run("lock", "r").stdout.endswith("unchanged\n")
+    assert ": unchanged\n" in project.run("lock", "r").stdout
 
 
 def test_conda_does_not_write_over_what_pip_put_in_the_base(docker_project, base):

@@ -172,7 +172,8 @@ def test_shipped_locks_are_as_this_release_would_write_them():
     for file in (read_recipe(path, REPOSITORY) for path in workspace.all_recipes()):
         for unit in (BuildUnit(workspace, file, arch) for arch in architectures(file)):
             assert not unit.behind and (unit.unlocked or is_sealed(unit.plan, unit.lock)), file.name
-            assert unit.plan_with(unit.plan.all_choices).all_choices == unit.plan.all_choices
+            choices = unit.plan.search.all_choices
+            assert unit.planner.plan(choices).search.all_choices == choices
             assert not migration.is_format_1(unit.saved_sections(file.path))
 
 

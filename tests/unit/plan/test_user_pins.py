@@ -1,7 +1,10 @@
 """The user's pins beside the framework's, and what a recipe that leaves things open gets."""
 
 import pytest
+from packaging.requirements import Requirement
 
+from envbuild.errors import RecipeError
+from envbuild.plan.user_pins import applies
 from support.plans import plan_of, refusal
 
 
@@ -17,9 +20,11 @@ from support.plans import plan_of, refusal
     ],
 )
 def test_a_conflict_names_both_lines(project, start, pin):
-    said = refusal(project, f"{start}\n{pin}")
-    assert "r.yaml:1:" in said
-    assert "r.yaml:2:" in said
+    with pytest.raises(RecipeError) as caught:
+        plan_of(project, f"{start}\n{pin}")
+    assert {problem.code for problem in caught.value.problems} == {"pin-conflict"}
+    assert "r.yaml:1:" in str(caught.value)
+    assert "r.yaml:2:" in str(caught.value)
 
 
 def test_a_conflict_in_a_requirements_file_is_refused_at_render(project):
@@ -63,3 +68,10 @@ def test_a_companion_comes_from_where_the_framework_does(project):
     on_card = plan_of(project, "extends: cuda-torch\nconda: [torchvision]")
     assert not [spec for spec in on_card.conda if "torch" in spec]
     assert "torchvision" in [package.name for package in on_card.packages]
+
+
+def test_markers_are_evaluated_for_the_image():
+    requirement = Requirement("a; python_version < '3.8' and platform_machine == 'aarch64' and extra == 'x'")
+    assert applies(requirement, "3.7.99", "arm64", "x")
+    for other in (("3.8", "arm64", "x"), ("", "arm64", "x"), ("3.7", "amd64", "x"), ("3.7", "arm64", "")):
+        assert not applies(requirement, *other)

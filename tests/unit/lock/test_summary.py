@@ -1,0 +1,19 @@
+"""What `lock` shows."""
+
+
+def test_the_framework_and_the_users_packages_are_shown_by_a_first_lock_and_by_later_ones(project):
+    project.write("recipes/r.yaml", "extends: cpu-torch\n")
+    first = project.run("lock", "r").stdout.splitlines()
+    conda = project.lock("r")["conda"]
+    python, torch = conda["python"]["version"], conda["pytorch"]["provides"]["torch"]
+    assert first[0] == "recipes/r.lock (amd64): changed" and first[1].endswith(" entries added")
+    assert first[2:] == [f"  versions: python {python}, torch {torch}"]
+    assert project.run("lock", "r").stdout.splitlines() == ["recipes/r.lock (amd64): unchanged", first[2]]
+    assert project.json("lock", "r")["locks"][0]["versions"] == {"python": python, "torch": torch}
+
+
+def test_a_failed_lock_does_not_end_as_a_success_would(project):
+    project.write("recipes/r.yaml", "extends: cpu-torch\npip: [six]\n")
+    shown = "recipes/r.lock (amd64): FAILED; "
+    assert project.run("lock", "r", status=3).stdout == shown + "only the pins that could be resolved are saved\n"
+    assert project.run("lock", "r", status=3).stdout == shown + "the lock is as it was\n"
