@@ -36,6 +36,16 @@ def indented(text: str) -> str:
     return "\n  ".join(text.splitlines())
 
 
+def nested(message: Message) -> Message:
+    """Like `indented`, for a message that is quoted in another. Joined lines move in; a sentence keeps its template."""
+    is_sentence = any(map(str.isalpha, message.template))
+    arguments = {
+        name: nested(value) if isinstance(value, Message) else value.replace("\n", "\n  ")
+        for name, value in message.arguments.items()
+    }
+    return Message(message.template if is_sentence else message.template.replace("\n", "\n  "), arguments)
+
+
 class Failed(EnvbuildError):
     """A build or a check failed."""
 

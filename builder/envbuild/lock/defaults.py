@@ -11,7 +11,7 @@ from envbuild.catalog.contribution import FRAMEWORK
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.versions import specifier_for, version_numbers
-from envbuild.errors import EnvbuildError, Unavailable
+from envbuild.errors import EnvbuildError, Unavailable, nested
 from envbuild.lock.candidates import Candidate, Candidates, main_distribution
 from envbuild.lock.conda import Unsolvable
 from envbuild.lock.installed import InstalledPackages
@@ -115,7 +115,7 @@ def _other_attempts(
     """Say what else was tried than the Plan whose error is shown."""
     lines, own_build = [], plan.search.choices.build
     for error in (error for build, error in unreachable.items() if build != own_build):
-        lines += [msg("or let envbuild reach another build of the framework: {0}", error.what), error.fix]
+        lines.append(nested(msg("or let envbuild reach another build of the framework: {0}", error.message)))
     others = dict.fromkeys(
         msg("  {0}: {1}", _title(other), verbatim(error.what).with_arguments(lambda text: text[:MAX_QUOTED]))
         for other, error in rejected
@@ -130,7 +130,7 @@ def _releases(plan: Plan) -> tuple[str, str, str]:
 
 def _title(plan: Plan) -> Message:
     if not plan.expect.framework:
-        return msg("Python {0}", plan.python_version)
+        return verbatim(f"Python {plan.python_version}")
     if build := plan.search.choices.build:
         return msg("Python {0} and {1} {2} from {3}", *_releases(plan), build)
     return msg("Python {0} and {1} {2}", *_releases(plan))

@@ -43,7 +43,7 @@ from envbuild.progress import activity, warn
 _TITLES = {
     "base": msg("the base"),
     "apt": msg("OS packages"),
-    "conda": msg("Python"),
+    "conda": "Python",
     "pip": msg("Python packages"),
     "tools": msg("installers"),
     NATIVE: msg("installers that need no emulation"),

@@ -11,6 +11,7 @@ from envbuild.files import digest_of
 from envbuild.plan.model import RequestHashes
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import PipStep, Recipe
+from envbuild.recipe.text import read_text
 from envbuild.secrets import identity_of
 
 RECIPE_KEY, FILE = "recipe:", "file:"  # how the digests' names start
@@ -45,7 +46,7 @@ def source_digests(file: RecipeFile, arch: str, requirements: Iterable[Path], pr
     values = {key: value for key, value in file.own_values(arch).items() if key not in _NOT_IN_THE_IMAGE}
     texts = {RECIPE_KEY + key: json.dumps(value) for key, value in values.items()}
     for path in requirements:
-        texts[file_key(path, file.path)] = path.read_text("latin-1")
+        texts[file_key(path, file.path)] = read_text(path).encode().decode("latin-1")  # its bytes, were it UTF-8
     for path in project.glob("compat/*.yaml") if project else ():
         texts[f"{FILE}compat/{path.name}"] = path.read_text("latin-1")
     return {

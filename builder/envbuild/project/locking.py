@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from envbuild.errors import EnvbuildError, InputError, Unavailable
+from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
 from envbuild.fetch.fetcher import Vanished
 from envbuild.lock.changes import Change, changes_between
 from envbuild.lock.conflicts import companion_warnings, conflict_warnings
@@ -108,7 +108,7 @@ def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildErro
     if gone := next((failure for failure in failures if isinstance(failure, Vanished)), None):
         return gone
     kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
-    reasons = list(dict.fromkeys(failure.message for failure in failures))
+    reasons = list(dict.fromkeys(nested(failure.message) for failure in failures))
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
         fix = msg("if the recipe's have not changed since, run `envbuild lock {0} --trust-pins`", unit.arguments)
         reasons += [msg("the lock does not record which addresses its pins came from"), fix]

@@ -17,3 +17,10 @@ def test_a_failed_lock_does_not_end_as_a_success_would(project):
     shown = "recipes/r.lock (amd64): FAILED; "
     assert project.run("lock", "r", status=3).stdout == shown + "only the pins that could be resolved are saved\n"
     assert project.run("lock", "r", status=3).stdout == shown + "the lock is as it was\n"
+
+
+def test_a_reason_has_its_fix_indented_below_it(project):
+    project.write("recipes/r.yaml", "extends: cpu-torch\npip: [six]\n")
+    lines = project.run("lock", "r", status=3).stderr
+    error = lines[lines.index("error: the lock of r (amd64) lacks pip") :].splitlines()
+    assert [len(line) - len(line.lstrip()) for line in error[:3]] == [0, 2, 4]
