@@ -16,7 +16,7 @@ from typing import IO
 
 from envbuild.errors import InputError
 from envbuild.files import CHUNK, EPOCH, plain_mode, walk
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.text import encoding_of
 
 MAX_UNPACKED_BYTES = 64 * 10**9
@@ -24,6 +24,7 @@ MAX_UNPACKED_FILES = 1_000_000
 MAX_EXPANSION = 500  # times the archive's own size; it applies from 100 MB unpacked
 _ENCRYPTED, _UTF8_NAME, _MADE_ON_UNIX, _MAX_PATH = 0x1, 0x800, 3, 4096
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_UNPACK_YOURSELF = msg("unpack it yourself and name the folder with `from:`")
 
 Content = bytes | Path
 
@@ -51,7 +52,7 @@ def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[in
 
 @contextmanager
 def piped_tar(members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> Iterator[IO[bytes]]:
-    """What `write_tar` writes, as a stream for an engine to read."""
+    """Yield what `write_tar` writes, as a stream for an engine to read."""
     reading, writing = os.pipe()
 
     def write() -> None:
@@ -74,18 +75,19 @@ def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
         if isinstance(root, Path) and root.is_dir():
             below = ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
             # A link that is a member too is followed, and Podman does not put a folder over a link.
-            yield from (each for each in below if not (each[0] in members and each[1].is_symlink()))
+            yield from ((inner, path) for inner, path in below if not (inner in members and path.is_symlink()))
 
 
 def unpack(archive: Path, destination: Path, name: str) -> None:
     """Unpack a zip or tar file as `unzip` and `tar` would. One that is too large or reaches outside is refused."""
-    budget = _Budget(name, archive.stat().st_size)
+    limit = _SizeLimit(name, archive.stat().st_size)
     destination.mkdir(parents=True, exist_ok=True)
     try:
         with refusing_damage(name):
-            (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, budget)
+            (_untar if tarfile.is_tarfile(archive) else _unzip)(archive, destination, limit)
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
-        raise InputError("TODO", msg("{0} holds a file and a folder of one name", name), msg("pack it again")) from None
+        what = msg("{0} holds a file and a folder of one name", name)
+        raise InputError("file-damaged", what, msg("pack it again")) from None
 
 
 @contextmanager
@@ -96,17 +98,15 @@ def refusing_damage(name: str) -> Iterator[None]:
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError) as error:
         if isinstance(error, OSError) and error.errno:  # the system's; gzip's and bzip2's have no number
             raise
-        raise InputError(
-            "TODO",
-            msg("{0} cannot be unpacked: {1}", name, error),
-            msg("it must be a whole zip or tar file whose paths stay inside it"),
-        ) from None
+        reason = error.args[0] if error.args and isinstance(error.args[0], Message) else error
+        fix = msg("it must be a whole zip or tar file whose paths stay inside it")
+        raise InputError("file-damaged", msg("{0} cannot be unpacked: {1}", name, reason), fix) from None
 
 
-def _untar(archive: Path, destination: Path, budget: "_Budget") -> None:
+def _untar(archive: Path, destination: Path, limit: "_SizeLimit") -> None:
     with tarfile.open(archive) as tar:
         for member in tar:
-            budget.spend(member.size)
+            limit.add(member.size)
             extract_inside(tar, member, destination)
         # tarfile takes a damaged header for the end. Reading on also lets gzip compare its checksum.
         assert tar.fileobj
@@ -114,11 +114,11 @@ def _untar(archive: Path, destination: Path, budget: "_Budget") -> None:
         if tar.fileobj.read(tarfile.BLOCKSIZE) not in (b"", bytes(tarfile.BLOCKSIZE)):
             raise tarfile.ReadError(msg("it is cut short or damaged"))
         while rest := tar.fileobj.read(CHUNK):
-            budget.spend(len(rest))
+            limit.add(len(rest))
 
 
 def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: Path) -> None:
-    """Raises TarError for a device, and for a path or link that leads out of `destination`."""
+    """Extract one member. Raises TarError for a device, and for a path or link that leads out of `destination`."""
     if hasattr(tarfile, "data_filter"):
         tar.extract(member, destination, filter="data")
         return
@@ -129,30 +129,26 @@ def extract_inside(tar: tarfile.TarFile, member: tarfile.TarInfo, destination: P
         targets.append((path.parent if member.issym() else destination) / member.linkname)
     inside = all(Path(os.path.realpath(target)).is_relative_to(destination.resolve()) for target in targets)
     if member.isdev() or not inside or member.linkname.startswith("/"):
-        raise tarfile.TarError(msg("{0} is a device, or leads outside the destination", f"{member.name!r}"))
+        raise tarfile.TarError(msg("{0} is a device, or leads outside the destination", repr(member.name)))
     member.name, member.mode = member.name.lstrip("/"), 0o755 if member.isdir() else member.mode & 0o755 | 0o600
     owner = destination.stat()
     member.uid, member.gid, member.uname, member.gname = owner.st_uid, owner.st_gid, "", ""
     tar.extract(member, destination)
 
 
-def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
+def _unzip(archive: Path, destination: Path, limit: "_SizeLimit") -> None:
     with zipfile.ZipFile(archive) as zipped:
         members, links = zipped.infolist(), {}
         for member in members:
-            budget.spend(member.file_size)
-            if member.flag_bits & _ENCRYPTED or member.compress_type not in _METHODS:
-                how = (
-                    msg("has a password")
-                    if member.flag_bits & _ENCRYPTED
-                    else msg("uses a rare compression, such as Deflate64")
-                )
-                raise InputError(
-                    "TODO", f"{budget.name} {how}", msg("unpack it yourself and name the folder with `from:`")
-                )
+            limit.add(member.file_size)
+            if member.flag_bits & _ENCRYPTED:
+                raise InputError("unsupported-archive", msg("{0} has a password", limit.name), _UNPACK_YOURSELF)
+            if member.compress_type not in _METHODS:
+                what = msg("{0} uses a rare compression, such as Deflate64", limit.name)
+                raise InputError("unsupported-archive", what, _UNPACK_YOURSELF)
         for member, name in zip(members, _member_names(members), strict=True):
             if ".." in name.split("/"):
-                raise zipfile.BadZipFile(msg("{0} leads outside the destination", f"{name!r}"))
+                raise zipfile.BadZipFile(msg("{0} leads outside the destination", repr(name)))
             path, mode = destination / name.lstrip("/"), member.external_attr >> 16
             (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
             if stat.S_ISLNK(mode) and member.file_size < _MAX_PATH:
@@ -165,11 +161,11 @@ def _unzip(archive: Path, destination: Path, budget: "_Budget") -> None:
         path.symlink_to(target)
     for path, target in links.items():
         if target.startswith("/") or not Path(os.path.realpath(path)).is_relative_to(destination.resolve()):
-            raise zipfile.BadZipFile(msg("the link {0} leads outside the destination", f"{path.name!r}"))
+            raise zipfile.BadZipFile(msg("the link {0} leads outside the destination", repr(path.name)))
 
 
 def _member_names(members: list[zipfile.ZipInfo]) -> Iterator[str]:
-    """With no UTF-8 flag, a name is in its maker's encoding, which zipfile takes for cp437. Windows may write `\\`."""
+    """Decode the names. With no UTF-8 flag, zipfile takes the maker's encoding for cp437. Windows may write `\\`."""
     raw = {member: member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAME}
     encoding = encoding_of(b"\n".join(raw.values()))
     for member in members:
@@ -182,23 +178,16 @@ def _member_names(members: list[zipfile.ZipInfo]) -> Iterator[str]:
         yield name.replace("\\", "/") if member.create_system != _MADE_ON_UNIX else name
 
 
-class _Budget:
+class _SizeLimit:
     def __init__(self, name: str, packed: int) -> None:
         self.name = name
-        self.limit = min(MAX_UNPACKED_BYTES, max(10**8, packed * MAX_EXPANSION))
+        self.max_bytes = min(MAX_UNPACKED_BYTES, max(10**8, packed * MAX_EXPANSION))
         self.size = self.count = 0
 
-    def spend(self, size: int) -> None:
+    def add(self, size: int) -> None:
         self.size += size
         self.count += 1
-        if self.size > self.limit or self.count > MAX_UNPACKED_FILES:
-            raise InputError(
-                "TODO",
-                msg(
-                    "{0} unpacks to more than {1} bytes or {2} files",
-                    self.name,
-                    f"{self.limit:,}",
-                    f"{MAX_UNPACKED_FILES:,}",
-                ),
-                msg("if that is meant, unpack it yourself and name the folder with `from:`"),
-            )
+        if self.size > self.max_bytes or self.count > MAX_UNPACKED_FILES:
+            limits = f"{self.max_bytes:,}", f"{MAX_UNPACKED_FILES:,}"
+            what = msg("{0} unpacks to more than {1} bytes or {2} files", self.name, *limits)
+            raise InputError("too-large", what, _UNPACK_YOURSELF)

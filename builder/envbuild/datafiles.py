@@ -8,9 +8,9 @@ import msgspec
 import yaml
 from typing_extensions import dataclass_transform
 
-from envbuild.errors import InputError, Position, Problem, shown
+from envbuild.errors import InputError, shown
 from envbuild.lookalikes import lookalikes, swallowed_spaces, syntax_problems
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.text import encoding_of
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class _KeywordsOnly(msgspec.StructMeta):
-    """Unlike a struct's other options, `kw_only` is not inherited."""
+    """Makes every subclass keyword-only. Unlike a struct's other options, `kw_only` is not inherited."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> "_KeywordsOnly":
         return super().__new__(cls, name, bases, namespace, kw_only=True, **options)
@@ -35,7 +35,7 @@ class Data(msgspec.Struct, metaclass=_KeywordsOnly, frozen=True, forbid_unknown_
 
 def read_yaml(path: Path) -> Any:
     """Parse a table. The caller must not change it, since a shipped one is parsed only once."""
-    return _read_shipped(path) if path.is_relative_to(_PACKAGE) else _read_typed_by_hand(path)
+    return _read_shipped(path) if path.is_relative_to(_PACKAGE) else _read_user_table(path)
 
 
 @cache
@@ -43,17 +43,17 @@ def _read_shipped(path: Path) -> Any:
     return yaml.load(path.read_bytes(), Loader=_Loader) or {}
 
 
-def _read_typed_by_hand(path: Path) -> Any:
+def _read_user_table(path: Path) -> Any:
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            "TODO", msg("{0} is larger than {1} bytes", shown(path), f"{MAX_BYTES:,}"), msg("is this the right file?")
-        )
+        what = msg("{0} is larger than {1} bytes", shown(path), f"{MAX_BYTES:,}")
+        raise InputError("too-large", what, msg("is this the right file?"))
     data = path.read_bytes()
     try:
         text = data.decode(encoding_of(data))
         table = yaml.load(text, Loader=_Loader) or {}
     except UnicodeDecodeError:
-        problems = [Problem(Position(path), "TODO", msg("is not UTF-8, UTF-16 or GBK text"), msg("save it as UTF-8"))]
+        what = msg("{0} is not UTF-8, UTF-16 or GBK text", shown(path))
+        raise InputError("bad-encoding", what, msg("save it as UTF-8")) from None
     except yaml.YAMLError as error:
         problems = syntax_problems(path, text, error)
     else:
@@ -61,24 +61,22 @@ def _read_typed_by_hand(path: Path) -> Any:
         problems = swallowed_spaces(path, events) if isinstance(table, dict) else lookalikes(path, text)
         if not problems:
             return table
-    raise InputError(
-        "TODO",
-        "\n".join(f"{problem.where}: {problem.what}" for problem in problems),
-        "\n".join(dict.fromkeys(problem.fix for problem in problems)),
-    )
+    what = joined(msg("{0}: {1}", problem.where, problem.what) for problem in problems)
+    raise InputError(problems[0].code, what, *dict.fromkeys(problem.fix for problem in problems), subject=shown(path))
 
 
 def typed(raw: Any, kind: type[T], path: Path) -> T:
     try:
         return msgspec.convert(raw, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError("TODO", f"{shown(path)}: {error}", msg("correct or remove that key")) from None
+        what = msg("{0}: {1}", shown(path), error)
+        raise InputError("bad-settings", what, msg("correct or remove that key")) from None
 
 
 def load_table(path: Path, kind: type[T], *additions: Path | None) -> T:
-    """A shipped table. The lists of each addition that exists are appended, and its maps laid over the table's."""
+    """Load a shipped table. The lists of each addition that exists are appended, and its maps are merged in."""
     paths = (path, *(addition for addition in additions if addition and addition.is_file()))
-    is_shipped = all(each.is_relative_to(_PACKAGE) for each in paths)
+    is_shipped = all(file.is_relative_to(_PACKAGE) for file in paths)
     table: T = (_shipped_table if is_shipped else _merged_table)(paths, cast(Any, kind))
     return table
 

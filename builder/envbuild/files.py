@@ -57,33 +57,30 @@ def remove(path: Path) -> None:
 
 
 def walk(root: Path) -> Iterator[Path]:
-    """Everything below `root` in a fixed order, without following links, and without git's or Python's own files."""
+    """Yield everything below `root` in a fixed order, following no links, and skipping git's and Python's own files."""
     for path in sorted(root.iterdir()):
-        if path.name not in (".git", "__pycache__", ".envbuild") and not _is_build_context(path):
+        is_own = path.name in (".git", "__pycache__", ".envbuild")
+        if not is_own and not (path / ".envbuild-inputs").exists():  # which marks a build context
             yield path
             if path.is_dir() and not path.is_symlink():
                 yield from walk(path)
 
 
-def _is_build_context(path: Path) -> bool:
-    return (path / ".envbuild-inputs").exists()
-
-
 def stamps_below(folder: Path) -> dict[str, tuple[int, int, int]]:
-    """The mode, size and time of everything there, by path. It reads no file."""
-    found, ahead = {}, [str(folder)] if folder.is_dir() else []
-    while ahead:
-        with os.scandir(ahead.pop()) as entries:
+    """Return the mode, size and time of everything below a folder, by path. No file is read."""
+    found, pending = {}, [str(folder)] if folder.is_dir() else []
+    while pending:
+        with os.scandir(pending.pop()) as entries:
             for entry in entries:
                 status = entry.stat(follow_symlinks=False)
                 found[entry.path] = status.st_mode, status.st_size, status.st_mtime_ns
                 if entry.is_dir(follow_symlinks=False):
-                    ahead.append(entry.path)
+                    pending.append(entry.path)
     return found
 
 
 def plain_mode(path: Path) -> int:
-    """The mode that a file gets in an image, whatever the umask was."""
+    """Return the mode that a file gets in an image, whatever the umask was."""
     return 0o755 if path.is_dir() or path.stat().st_mode & 0o100 else 0o644
 
 
@@ -96,12 +93,12 @@ def file_sha256(path: Path) -> str:
 
 
 def digest_of(data: object) -> str:
-    """The sha256 of plain data."""
+    """Return the sha256 of plain data."""
     return hashlib.sha256(msgspec.json.encode(data, enc_hook=str, order="deterministic")).hexdigest()
 
 
 def path_of_url(url: str) -> Path:
-    """Of a `file:` address."""
+    """Return the path that a `file:` address names."""
     from urllib.request import url2pathname  # it loads all of HTTP
 
     return Path(url2pathname(urlsplit(url).path))

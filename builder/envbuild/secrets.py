@@ -44,7 +44,7 @@ def remember(secret: str) -> None:
 
 
 def redact(text: str) -> str:
-    """Any value in a query may be a token, whatever its name."""
+    """Hide known secrets, logins and query values. Any value in a query may be a token, whatever its name."""
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, "***")
     return _QUERY.sub(_hidden_query, _USERINFO.sub("***@", text))
@@ -55,23 +55,23 @@ def _hidden_query(query: re.Match[str]) -> str:
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:
-    """One with no `=` is a value with no name."""
+    """Split a query into names and values. A piece with no `=` is a value with no name."""
     pieces = (piece.partition("=") for piece in query.split("&"))
     return [(name, value) if equals else ("", name) for name, equals, value in pieces]
 
 
 def without_login(url: str) -> str:
-    """The address with neither user, password nor query."""
+    """Return the address without its user, password and query."""
     return _USERINFO.sub("", url).partition("?")[0]
 
 
 def without_logins_in(line: str) -> str:
-    """The same for each address in a line, whose other words stay."""
+    """Apply `without_login` to each address in a line."""
     return re.sub(r"\?[^\s#]*", "", _USERINFO.sub("", line))
 
 
 def identity_of(url: str) -> str:
-    """What an address names: all of it but its credentials."""
+    """Return the address without its credentials, keeping the query parameters that say what it names."""
     query = url.partition("?")[2]
     kept = [
         f"{name}={value}"
@@ -96,7 +96,7 @@ def holds_secret(text: str) -> bool:
 
 
 def credentials_in(name: str, text: str) -> dict[str, str]:
-    """The values that are credentials by their name or their form, each with its name, or else its start.
+    """Find the values that are credentials by their name or form. Each maps to its name, or else to its start.
 
     `name` is that of the variable or label that holds the text. Logins are left to `holds_secret`.
     """
@@ -115,7 +115,7 @@ def _is_credential(name: str, value: str) -> bool:
 
 
 def _tokens_in_addresses(text: str) -> dict[str, str]:
-    """Random values in a query, or in a webhook's path. A file's ID looks the same, and only its name tells it."""
+    """Find random values in a query or a webhook's path. A file's ID looks the same, and is told by its name."""
     parameters = (parameter for query in _QUERY.findall(text) for parameter in _parameters(query))
     found = {value: name or value[:6] for name, value in parameters if not _NAMES_CONTENT.fullmatch(name)}
     found |= {part: part[:6] for url in _WEBHOOK.findall(text) for part in url.split("/")}
@@ -123,13 +123,13 @@ def _tokens_in_addresses(text: str) -> dict[str, str]:
 
 
 def may_have_token_in_path(url: str) -> bool:
-    """As conda's `/t/TOKEN/` and other servers' private folders do."""
+    """Whether the path may hold a token, as conda's `/t/TOKEN/` and other servers' private folders do."""
     path = urlsplit(url).path
     return "/t/" in path or any(map(_RANDOM.fullmatch, path.split("/")))
 
 
 def shown_value(name: str, text: str) -> str:
-    """Someone's variable or command, with whatever may be a credential hidden."""
+    """Return a variable's value or a command, with whatever may be a credential hidden."""
     for value in credentials_in(name, text):
         text = "(hidden)" if text == value else text.replace(value, "***")
     return redact(text)

@@ -44,9 +44,8 @@ def load_settings(project: Path) -> Settings:
         if path.is_file():
             content = read_yaml(path)
             typed(content, Settings, path)
-            raw |= {
-                key: raw.get(key, {}) | value if isinstance(value, dict) else value for key, value in content.items()
-            }
+            for key, value in content.items():
+                raw[key] = raw.get(key, {}) | value if isinstance(value, dict) else value
     for word in os.environ.get("ENVBUILD_MIRROR", "").split():
         name, _, address = word.partition("=")
         raw |= {"mirrors": raw.get("mirrors", {}) | {name: address}} if address else {"mirror": name}
@@ -56,10 +55,7 @@ def load_settings(project: Path) -> Settings:
     if preset := raw.get("mirror"):
         presets = mirror_presets()
         if preset not in presets:
-            raise InputError(
-                "TODO",
-                msg("unknown mirror preset `{0}`", preset),
-                msg("{0}, or write SOURCE=URL", suggestion(preset, presets)),
-            )
+            what = msg("unknown mirror preset `{0}`", preset)
+            raise InputError("bad-settings", what, suggestion(preset, presets), msg("or write SOURCE=URL"))
         raw["mirrors"] = presets[preset] | raw.get("mirrors", {})
     return typed(raw, Settings, project / "envbuild.yaml")

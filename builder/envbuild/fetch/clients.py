@@ -19,6 +19,7 @@ from envbuild.settings import config_folder
 DISTRIBUTION_SOURCES = ("debian", "debian-security", "ubuntu", "ubuntu-ports")
 APT_SOURCE_FILES = ("sources.list", "sources.list.d/debian.sources", "sources.list.d/ubuntu.sources")
 APT_TEMPLATES = Path("/usr/share/python-apt/templates")
+_MEND = msg("mend that file")
 
 
 def pip_setting(name: str) -> str:
@@ -33,7 +34,7 @@ def pip_setting(name: str) -> str:
     try:
         parser.read([] if named == os.devnull else files, encoding="utf-8-sig")
     except (configparser.Error, UnicodeError) as error:
-        raise InputError("TODO", msg("pip's settings cannot be read: {0}", error), msg("mend that file")) from None
+        raise InputError("bad-settings", msg("pip's settings cannot be read: {0}", error), _MEND) from None
     keys = ((section, key) for section in ("install", "global") for key in (name, name.replace("-", "_")))
     return next((parser.get(*key) for key in keys if parser.has_option(*key)), "")
 
@@ -46,7 +47,7 @@ def python_index() -> str:
         try:
             table: dict[str, Any] = msgspec.toml.decode(path.read_bytes()) if path.is_file() else {}
         except msgspec.DecodeError as error:
-            raise InputError("TODO", msg("{0} cannot be read: {1}", path, error), msg("mend that file")) from None
+            raise InputError("bad-settings", msg("{0} cannot be read: {1}", path, error), _MEND) from None
         defaults = [index.get("url") for index in table.get("index", []) if index.get("default")]
         if address := next(iter(defaults), None) or table.get("index-url") or table.get("pip", {}).get("index-url"):
             return str(address)
@@ -57,17 +58,13 @@ def conda_channel(name: str) -> str:
     if alias := os.environ.get("CONDA_CHANNEL_ALIAS"):
         return f"{alias.rstrip('/')}/{name}"
     home = Path.home()
-    files = [
-        Path(os.environ.get("CONDARC", "")),
-        home / ".mambarc",
-        home / ".condarc",
-        config_folder() / "conda/.condarc",
-    ]
-    for table in (read_yaml(path) for path in [*files, Path("/etc/conda/.condarc")] if path.is_file()):
+    named, shared = Path(os.environ.get("CONDARC", "")), Path("/etc/conda/.condarc")
+    files = [named, home / ".mambarc", home / ".condarc", config_folder() / "conda/.condarc", shared]
+    for table in (read_yaml(path) for path in files if path.is_file()):
         if not isinstance(table, dict):
             continue
-        whole = [*(table.get("mirrored_channels") or {}).get(name, []), *(table.get("channels") or [])]
-        if found := next((url for url in whole if "://" in url and url.rstrip("/").endswith(f"/{name}")), ""):
+        channels = [*(table.get("mirrored_channels") or {}).get(name, []), *(table.get("channels") or [])]
+        if found := next((url for url in channels if "://" in url and url.rstrip("/").endswith(f"/{name}")), ""):
             return str(found)
         if parent := (table.get("custom_channels") or {}).get(name) or table.get("channel_alias"):
             return f"{parent.rstrip('/')}/{name}"
@@ -75,7 +72,7 @@ def conda_channel(name: str) -> str:
 
 
 def apt_addresses(text: str) -> Iterator[tuple[str, str]]:
-    """Source names and addresses of the distributions' own archives, in any of apt's formats."""
+    """Yield the source name and address of each distribution's archive, from any of apt's formats."""
     for line in re.findall(r"(?m)^(?:deb\s|URIs:|BaseURI(?:-\w+)?:).*", text):
         for address in re.findall(r"(?:https?|file)://\S+", line):
             host, *folders = address.partition("://")[2].rstrip("/").split("/")
@@ -85,7 +82,7 @@ def apt_addresses(text: str) -> Iterator[tuple[str, str]]:
 
 
 def apt_archive(name: str) -> str:
-    """From the host's apt sources, else from python-apt's defaults, which Ubuntu and Debian hosts have."""
+    """Find an archive's address in the host's apt sources, or else in python-apt's defaults."""
     apt = host_root() / "etc/apt"
     # Other files in sources.list.d are third parties', whose addresses may end in /debian too.
     files = [apt / name for name in APT_SOURCE_FILES] + [APT_TEMPLATES / "Debian.info", APT_TEMPLATES / "Ubuntu.info"]

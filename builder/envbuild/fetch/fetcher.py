@@ -4,20 +4,24 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
+from msgspec import field
 from msgspec.structs import replace
+from pypi_simple import DistributionPackage
 
 from envbuild.catalog.contribution import FileInput
+from envbuild.datafiles import Data
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.git import archive_commit
 from envbuild.fetch.http import Forbidden, Http, NotFound, WrongBytes
 from envbuild.fetch.pypi import offered
 from envbuild.fetch.sources import Sources, expand_host_variables
 from envbuild.fetch.store import Store, require_space
-from envbuild.messages import msg, plural
+from envbuild.messages import Message, joined, msg, plural
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, Sections, is_zipped
@@ -36,15 +40,35 @@ class Vanished(Unavailable):
         self.names = sorted({entry.name for entry in entries})
         gone = ", ".join(f"{entry.name} {entry.version} ({entry.source})" for entry in entries)
         update = f"envbuild lock {recipe} --update {' '.join(self.names)}"
-        super().__init__(
-            "TODO",
-            msg("no longer upstream: {0}", gone),
-            msg("run `{0}`, or list an archive under `fallbacks:`", update),
-        )
+        fix = msg("run `{0}`, or list an archive under `fallbacks:`", update)
+        super().__init__("pin-gone", msg("no longer upstream: {0}", gone), fix, subject=self.names[0])
+
+
+class RecipeSources(Data):
+    """Where a recipe's downloads come from, beyond what this machine's settings say."""
+
+    recipe: str = ""  # its name
+    addresses: dict[str, str] = field(default_factory=dict)  # of its indexes and OS repositories, by name
+    flat: tuple[str, ...] = ()  # the indexes that are one page of links
+    trusted_hosts: tuple[str, ...] = ()
+    files: dict[str, FileInput] = field(default_factory=dict)  # by name
+    days: dict[str, str] = field(default_factory=dict)  # on which each git repository is taken, by its file's name
+
+
+def recipe_sources(plan: Plan) -> RecipeSources:
+    names = [*(index.name for index in plan.indexes), *(source.name for source in plan.os_sources)]
+    return RecipeSources(
+        recipe=plan.name,
+        addresses={name: plan.declared_address(name) for name in names},
+        flat=tuple(index.name for index in plan.indexes if index.flat),
+        trusted_hosts=plan.trusted_hosts,
+        files={file.name: file for file in reversed(plan.files)},
+        days={file.name: plan.day_of(file) for file in plan.files},
+    )
 
 
 def zip_of(file: FileInput) -> FileInput:
-    """The publisher's zip that holds it, as a file to fetch."""
+    """Return the publisher's zip that holds a file, as a file to fetch."""
     assert file.zip
     return replace(file, name=file.zip.name, url=file.zip.url, sha256=file.zip.sha256, pattern="", zip=None)
 
@@ -55,67 +79,64 @@ def as_locked(file: FileInput, locked: Entry | None) -> FileInput:
 
 class Fetcher:
     def __init__(
-        self, store: Store, sources: Sources, plan: Plan | None = None, vendor_dir: Path | None = None
+        self, store: Store, sources: Sources, declared: RecipeSources | None = None, vendor_dir: Path | None = None
     ) -> None:
-        self.store = store
-        self.sources = sources
-        self.plan = plan
-        self.vendor_dir = vendor_dir
+        self.store, self.sources, self.vendor_dir = store, sources, vendor_dir
+        self.declared = declared or RecipeSources()
         self._dated: dict[str, bool] = {}
 
     @cached_property
     def http(self) -> Http:
         http = Http(self.sources.settings, self.store)
-        http.trusted_hosts.update(self.plan.trusted_hosts if self.plan else ())
+        http.trusted_hosts.update(self.declared.trusted_hosts)
         return http
 
     def address(self, source: str) -> str:
-        return self.sources.address(source, self.plan.declared_address(source) if self.plan else "")
+        return self.sources.address(source, self.declared.addresses.get(source, ""))
 
     def is_flat(self, source: str) -> bool:
-        return bool(self.plan and any(index.flat for index in self.plan.indexes if index.name == source))
+        return source in self.declared.flat
+
+    def offered(self, source: str, project: str, wanted: Callable[[str], bool] = bool) -> list[DistributionPackage]:
+        """List a project's files in a Python package index."""
+        return offered(self.http, self.address(source), self.is_flat(source), project, wanted)
 
     def has_dates(self, source: str, projects: Sequence[str]) -> bool:
         """Whether that index says when its files were published, going by the first of the projects that it has."""
         if source not in self._dated:
-            pages = (offered(self.http, self.address(source), False, name, bool) for name in ("pip", *projects[:20]))
+            pages = (self.offered(source, name) for name in ("pip", *projects[:20]))
             files = next(filter(None, pages), [])
             self._dated[source] = not files or any(file.upload_time for file in files)
         return self._dated[source]
 
     def fetch_sections(self, sections: Sections) -> None:
-        assert self.plan
+        packages: list[Entry] = []
         for name, section in sections.items():
             if name.startswith("file:"):
-                self.fetch_file(self.plan.file(name.removeprefix("file:")), section.entries[0])
-        self.fetch(
-            entry for name, section in sections.items() if not name.startswith("file:") for entry in section.entries
-        )
+                self.fetch_file(self.declared.files[name.removeprefix("file:")], section.entries[0])
+            else:
+                packages += section.entries
+        self.fetch(packages)
 
     def fetch(self, entries: Iterable[Entry]) -> None:
         """Download the packages that the store lacks, several at once and the largest first."""
-        unique = {entry.sha256: entry for entry in entries if entry.file}
+        packages = {entry.sha256: entry for entry in entries if entry.file}.values()
         with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-            held = list(pool.map(self.store.has, unique))
-        lacking = sorted(
-            (entry for entry, has in zip(unique.values(), held, strict=True) if not has), key=lambda e: -e.size
-        )
+            held = zip(packages, pool.map(self.store.has, (entry.sha256 for entry in packages)), strict=True)
+            lacking = sorted((entry for entry, has in held if not has), key=lambda entry: -entry.size)
         if not lacking:
             return
         for entry in lacking:
             try:
                 self.sources.check(entry.source)
             except Unavailable as error:
-                raise Unavailable(
-                    "TODO", msg("{0} is not in the store: {1}", entry.file, error.what), error.fix
-                ) from None
+                what = msg("{0} is not in the store: {1}", entry.file, error.what)
+                raise Unavailable(error.code, what, error.fix) from None
         total = sum(entry.size for entry in lacking)
-        require_space(self.store.root, total, "downloading", msg("free some, or move the store with ENVBUILD_CACHE"))
-        pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
-        stopped = False
-        with activity(
-            msg("Downloading {0} ({1})", plural(len(lacking), "{0} file", "{0} files"), size_text(total)), total
-        ) as bar:
+        require_space(self.store.root, total, msg("downloading"))
+        pool, stopped = ThreadPoolExecutor(PARALLEL_DOWNLOADS), False
+        title = plural(len(lacking), "Downloading {0} file ({1})", "Downloading {0} files ({1})", size_text(total))
+        with activity(title, total) as bar:
 
             def advance(amount: float) -> None:
                 if stopped:
@@ -123,26 +144,24 @@ class Fetcher:
                 bar(amount)
 
             try:
-                found = list(pool.map(lambda entry: self._package(entry, advance), lacking))
+                found = list(pool.map(lambda entry: self._download_package(entry, advance), lacking))
             finally:
                 stopped = True
                 pool.shutdown(wait=False, cancel_futures=True)
         if gone := [entry for entry, ok in zip(lacking, found, strict=True) if not ok]:
-            raise Vanished(gone, self.plan.name if self.plan else "")
+            raise Vanished(gone, self.declared.recipe)
 
-    def _package(self, entry: Entry, advance: Callable[[float], None]) -> bool:
+    def _download_package(self, entry: Entry, advance: Callable[[float], None]) -> bool:
         for address in (self.address(entry.source), *self.sources.fallbacks(entry.source)):
             if entry.path:
                 urls = [f"{address}/{quote(entry.path)}/{quote(entry.file)}".replace("/./", "/")]
             else:
                 files = offered(self.http, address, self.is_flat(entry.source), entry.name, entry.file.__eq__)
                 urls = [file.url for file in files]
-            try:
+            with suppress(NotFound):
                 if urls:
                     self.http.download(urls[0], entry.sha256, advance=advance)
                     return True
-            except NotFound:
-                continue
         return False
 
     def local_copy(self, file: FileInput) -> Path | None:
@@ -153,11 +172,11 @@ class Fetcher:
         found = sorted(path for path in self.vendor_dir.rglob("*") if is_named(file, path.name) and path.is_file())
         if len({path.stat().st_size for path in found}) > 1:
             what = msg("several files could be {0}: {1}", file.name, ", ".join(map(shown, found)))
-            raise InputError("TODO", what, msg("keep one, or name it under `stack.files`"))
+            raise InputError("ambiguous-file", what, msg("keep one, or name it under `stack.files`"))
         return found[0] if found else None
 
     def file_url(self, file: FileInput) -> str:
-        """Empty if there is nowhere to download it from."""
+        """Return the address to download it from, which is empty if there is none."""
         if not (file.url or file.source in self.sources.settings.mirrors):
             return ""
         if not file.url.startswith("file:"):
@@ -181,10 +200,10 @@ class Fetcher:
         return False
 
     def is_superseded(self, entry: Entry) -> bool:
-        """A pin of the publisher's zip gives way to another published hash, or to the installer that the user has."""
-        if not (self.plan and is_zipped(entry)):
+        """Whether a pin of the publisher's zip must give way to another published hash, or to the user's installer."""
+        if not is_zipped(entry):
             return False
-        file = self.plan.file(entry.name)
+        file = self.declared.files[entry.name]
         return not file.zip or file.zip.sha256 != entry.sha256 or self.has_only_unzipped(file)
 
     def fetch_file(self, file: FileInput, locked: Entry | None = None) -> Entry:
@@ -198,7 +217,7 @@ class Fetcher:
                 self.sources.check("git")
             with activity(msg("Cloning {0}", file.git)):
                 url = file.path or expand_host_variables(file.git)
-                day = self.plan.day_of(file) if self.plan and not locked else ""
+                day = "" if locked else self.declared.days.get(file.name, "")
                 version, sha256 = archive_commit(self.store, url, locked.version if locked else file.ref, day)
         elif wanted and self.store.has(wanted):
             sha256 = wanted
@@ -207,13 +226,11 @@ class Fetcher:
         elif url := self.file_url(file):
             sha256 = self._download_file(file, url, wanted, locked.size if locked else 0)
         else:
-            raise Unavailable("TODO", msg("{0} is missing", file.name), self.how_to_supply(file))
+            raise Unavailable("file-missing", msg("{0} is missing", file.name), self.how_to_supply(file))
         if wanted and sha256 != wanted:
-            raise InputError(
-                "TODO",
-                msg("{0} is not the pinned file: its sha256 is {1}, not {2}", file.name, sha256, wanted),
-                msg("if it was cut short, get it again; if the change is meant, {0}", _how_to_accept(file, wanted)),
-            )
+            what = msg("{0} is not the pinned file: its sha256 is {1}, not {2}", file.name, sha256, wanted)
+            fix = msg("if it was cut short, get it again")
+            raise InputError("hash-mismatch", what, fix, _how_to_accept(file, wanted))
         _refuse_wrong_content(file, self.store.path(sha256))
         size = self.store.path(sha256).stat().st_size
         return Entry(name=file.name, version=version, source=file.source, file=file.name, size=size, sha256=sha256)
@@ -222,64 +239,43 @@ class Fetcher:
         if file.where_to_get:
             size = size or self.http.size(url, file.headers)  # a publisher's hash comes with no size
             needed = size * (COPIES_WHILE_UNZIPPING if file.name.endswith(".zip") else 1)
-            require_space(
-                self.store.root, needed, "downloading", msg("free some, or move the store with ENVBUILD_CACHE")
-            )
+            require_space(self.store.root, needed, msg("downloading"))
         try:
             with activity(msg("Downloading {0}", file.name), size or None) as advance:
                 return self.http.download(url, sha256, file.headers, advance)
         except WrongBytes as wrong:
             if file.where_to_get:
                 _refuse_wrong_content(file, wrong.kept)
-            raise Unavailable(
-                "TODO",
-                wrong.what,
-                msg(
-                    "the download ({0}) is kept as {1}\ncheck the mirror and proxy; if the publisher changed the file, "
-                    "{2}",
-                    size_text(wrong.kept.stat().st_size),
-                    wrong.kept,
-                    _how_to_accept(file, sha256),
-                ),
-            ) from None
+            kept = msg("the download ({0}) is kept as {1}", size_text(wrong.kept.stat().st_size), wrong.kept)
+            fixes = kept, msg("check the mirror and proxy"), _how_to_accept(file, sha256)
+            raise Unavailable(wrong.code, wrong.what, *fixes) from None
 
-    def how_to_supply(self, file: FileInput) -> str:
+    def how_to_supply(self, file: FileInput) -> Message:
         place = shown(Path(file.path)) if file.path else f"{shown(self.vendor_dir or Path('vendor'))}/ (--vendor-dir)"
-        return msg("get it from {0}\nput it in {1}", file.url or file.where_to_get, place)
+        origin = file.url or Message(file.where_to_get, {})
+        return joined([msg("get it from {0}", origin), msg("put it in {0}", place)])
 
 
-def _how_to_accept(file: FileInput, pinned: str) -> str:
-    """How to take a file whose hash is not the pinned one. No update would change a publisher's hash."""
+def _how_to_accept(file: FileInput, pinned: str) -> Message:
+    """Say how to take a file whose hash is not the pinned one. No update would change a publisher's hash."""
     if not file.where_to_get or pinned != file.sha256:
-        return msg("run `envbuild lock --update {0}`", file.name)
+        return msg("if the change is meant, run `envbuild lock --update {0}`", file.name)
     if file.name.endswith(".zip"):
-        return msg("unpack it yourself, and put the installer in the vendor folder with no zip beside it")
-    return msg("name it with its own sha256 under `stack.files`")
+        return msg("if it is right, unpack it, and put the installer in the vendor folder with no zip beside it")
+    return msg("if the change is meant, name it with its own sha256 under `stack.files`")
 
 
 def _refuse_wrong_content(file: FileInput, path: Path) -> None:
-    """A server that wants a login often sends its form, or an error in XML or JSON, with the status of a success."""
+    """Refuse a login form, or an error in XML or JSON, which servers often send with the status of a success."""
     with path.open("rb") as stream:
         start = stream.read(1000)
     is_page = re.match(rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)?<(!doctype html|html|head)\b", start, re.I | re.S)
     is_reply = is_page or not start or re.match(rb"\s*(<!doctype|<\?xml|\{)", start, re.I)
     if file.where_to_get and (is_reply or (file.name.endswith(".whl") and not zipfile.is_zipfile(path))):
-        size, text = size_text(path.stat().st_size), start[:120].decode(errors="replace")
-        raise Unavailable(
-            "TODO",
-            redact(
-                msg(
-                    "{0} is empty, damaged or a web page, not the vendor's file: {1}, starting {2}",
-                    file.name,
-                    size,
-                    f"{text!r}",
-                )
-            ),
-            msg("it is kept as {0}\nget it from {1}, and put it in the vendor folder", path, file.where_to_get),
-        )
+        details = file.name, size_text(path.stat().st_size), repr(redact(start[:120].decode(errors="replace")))
+        what = msg("{0} is empty, damaged or a web page, not the vendor's file: {1}, starting {2}", *details)
+        fix = msg("get it from {0}, and put it in the vendor folder", Message(file.where_to_get, {}))
+        raise Unavailable("wrong-content", what, msg("it is kept as {0}", path), fix)
     if is_page and file.url and not file.sha256 and not file.name.lower().endswith((".html", ".htm")):
-        raise Unavailable(
-            "TODO",
-            redact(msg("{0} gives a web page, not {1}", file.url, file.name)),
-            msg("give the file's own address, or a login for it; if you mean that page, give its `sha256`"),
-        )
+        fix = msg("give the file's own address, or a login for it; if you mean that page, give its `sha256`")
+        raise Unavailable("wrong-content", msg("{0} gives a web page, not {1}", redact(file.url), file.name), fix)

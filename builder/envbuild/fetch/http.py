@@ -17,25 +17,33 @@ import requests
 import urllib3
 from urllib3.util.ssl_match_hostname import CertificateError
 
-from envbuild import __version__, secrets
+from envbuild import __version__
 from envbuild.errors import Unavailable
 from envbuild.fetch import clients
 from envbuild.fetch.sources import expand_host_variables
 from envbuild.fetch.store import Store
 from envbuild.files import CHUNK, atomic_write, file_sha256, path_of_url, write_if_changed
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
+from envbuild.secrets import identity_of, redact, remember
 from envbuild.settings import Settings
 
 READ_BYTES = 1 << 16  # TLS hands over 16 kB at a time, and larger buffers fragment each thread's heap
 ATTEMPTS = 4
 FIRST_PAUSE = 0.5  # seconds; it doubles
 INDEX_LIFETIME = 600  # seconds for which a package list is trusted without asking again
+_CHECK_ADDRESS = msg("check the address, or the mirror that stands for it")
+_RUN_AGAIN = msg("what has arrived is kept, so run it again")
 
 T = TypeVar("T")
+Headers = Mapping[str, str]
+Advance = Callable[[float], None]  # is told each amount that has arrived
 
 
 class NotFound(Unavailable):
     """The server answers, and does not have it."""
+
+    def __init__(self, what: Message, fix: Message = _CHECK_ADDRESS) -> None:
+        super().__init__("not-at-source", what, fix)
 
 
 class Forbidden(Unavailable):
@@ -46,27 +54,17 @@ class WrongBytes(Unavailable):
     """A file's hash is not the wanted one. `kept` is where it lies."""
 
     def __init__(self, url: str, found: str, wanted: str, kept: Path) -> None:
-        super().__init__(
-            "TODO",
-            secrets.redact(msg("{0} has the wrong bytes: its sha256 is {1}, not {2}", url, found, wanted)),
-            msg("check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`"),
-        )
+        what = msg("{0} has the wrong bytes: its sha256 is {1}, not {2}", redact(url), found, wanted)
+        fix = msg("check the mirror and proxy; if the publisher changed the file, run `envbuild lock --update NAME`")
+        super().__init__("hash-mismatch", what, fix)
         self.kept = kept
 
 
-class _TransientError(Exception):
-    """A fault that another attempt may not meet."""
-
-    def __init__(self, what: str, pause: float = 0) -> None:
-        super().__init__("TODO", what)
-        self.pause = pause
-
-
 class _Session(requests.Session):
-    own_headers: Mapping[str, Mapping[str, str]] = {}
+    own_headers: Mapping[str, Headers] = {}
 
     def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
-        """A header meant for one host must not follow a redirect to another."""
+        """Drop the headers that are meant for one host when a redirect leads to another."""
         super().rebuild_auth(prepared_request, response)  # type: ignore[no-untyped-call,unused-ignore]
         before = urlsplit(response.request.url or "").hostname or ""
         if urlsplit(prepared_request.url or "").hostname != before:
@@ -91,28 +89,28 @@ class Http:
         self._local = threading.local()
 
     def page(self, url: str, accept: str) -> requests.Response:
-        return self._retrying(url, lambda: self._request("GET", url, {"Accept": accept}, stream=False))
+        return self._retrying(url, lambda: self._get(url, {"Accept": accept}, stream=False))
 
-    def size(self, url: str, headers: Mapping[str, str] | None = None) -> int:
-        """Its size, or 0 if the server does not say. Nothing of the body is read."""
+    def size(self, url: str, headers: Headers | None = None) -> int:
+        """Return a file's size, or 0 if the server does not say. Nothing of the body is read."""
         if url.startswith("file:"):
             return _local_file(url).stat().st_size
         plain = {"Accept-Encoding": "identity", **(headers or {})}
-        with self._retrying(url, lambda: self._request("GET", url, plain)) as response:
+        with self._retrying(url, lambda: self._get(url, plain)) as response:
             return int(response.headers.get("Content-Length", 0))
 
     def index(self, url: str, fresh: bool = False) -> Path:
-        """A list that changes over time, kept for a few minutes and then asked about again."""
+        """Download a list that changes over time. The copy is used for a few minutes, and then revalidated."""
         if url.startswith("file:"):
             return _local_file(url)
-        path = self.store.folder("indexes") / hashlib.sha256(secrets.identity_of(url).encode()).hexdigest()
+        path = self.store.folder("indexes") / hashlib.sha256(identity_of(url).encode()).hexdigest()
         if not fresh and path.exists() and time.time() - path.stat().st_mtime < INDEX_LIFETIME:
             return path
         tag = path.with_suffix(".etag")
 
         def refresh() -> None:
             known = {"If-None-Match": tag.read_text()} if tag.exists() and path.exists() else {}
-            with self._request("GET", url, known) as response:
+            with self._get(url, known) as response:
                 if response.status_code == 304:
                     path.touch()
                     return
@@ -123,24 +121,21 @@ class Http:
         self._retrying(url, refresh)
         return path
 
-    def authentic(self, url: str) -> Path:
-        """A small file as its host has it now: over HTTPS at every hop, and whatever `trusted_hosts` says."""
+    def over_https(self, url: str) -> Path:
+        """Download a small file afresh, over verified HTTPS at every hop, whatever `trusted_hosts` says."""
         if url.startswith("file:"):
             return _local_file(url)
         url = urlsplit(url)._replace(scheme="https").geturl()
-        response = self._retrying(url, lambda: self._request("GET", url, {}, stream=False, always_verify=True))
+        response = self._retrying(url, lambda: self._get(url, {}, stream=False, always_verify=True))
         if not all(hop.url.startswith("https:") for hop in (*response.history, response)):
-            raise Unavailable("TODO", secrets.redact(msg("{0} leads to plain HTTP", url)), msg("use another mirror"))
+            what = msg("{0} leads to plain HTTP", redact(url))
+            raise Unavailable("untrusted-source", what, msg("use another mirror"))
         path = self.store.folder("indexes") / hashlib.sha256(response.content).hexdigest()
         write_if_changed(path, response.content)
         return path
 
     def download(
-        self,
-        url: str,
-        sha256: str = "",
-        headers: Mapping[str, str] | None = None,
-        advance: Callable[[float], None] = lambda amount: None,
+        self, url: str, sha256: str = "", headers: Headers | None = None, advance: Advance = lambda amount: None
     ) -> str:
         """Put a file in the store and return its hash, which must be `sha256` if that is given."""
         if url.startswith("file:"):
@@ -156,9 +151,7 @@ class Http:
             for last_try in (False, True):
                 if not sha256 or last_try:  # with no hash to check it by, an earlier run's part cannot be trusted
                     partial.unlink(missing_ok=True)
-                encoding = self._retrying(
-                    url, lambda: self._continue(url, partial, headers or {}, advance), lambda: _size_of(partial)
-                )
+                encoding = self._retrying(url, lambda: self._resume(url, partial, headers or {}, advance), partial)
                 found = file_sha256(partial)
                 if encoding not in ("", "identity") and found != sha256:
                     found = self._decode(url, partial, encoding, sha256)
@@ -168,11 +161,11 @@ class Http:
             # It may have taken hours, and it shows what the server sent. Nothing is built from that folder.
             raise WrongBytes(url, found, sha256, partial.replace(self.store.folder("rejected") / sha256))
 
-    def _continue(self, url: str, partial: Path, headers: Mapping[str, str], advance: Callable[[float], None]) -> str:
-        """Returns the encoding that the bytes came in."""
+    def _resume(self, url: str, partial: Path, headers: Headers, advance: Advance) -> str:
+        """Download what `partial` lacks. Return the encoding that the bytes came in."""
         held = _size_of(partial)
         wanted = {"Accept-Encoding": "identity", **headers, **({"Range": f"bytes={held}-"} if held else {})}
-        with self._request("GET", url, wanted) as response:
+        with self._get(url, wanted) as response:
             if response.status_code == 416:  # nothing is left to send; the hash decides
                 return ""
             with partial.open("ab" if response.status_code == 206 else "wb") as out:
@@ -183,7 +176,7 @@ class Http:
             return response.headers.get("Content-Encoding", "").lower()
 
     def _decode(self, url: str, file: Path, encoding: str, sha256: str) -> str:
-        """For a server that encodes although it was asked not to. Returns the hash of what `file` then holds."""
+        """Undo an encoding that the server was asked not to use. Return the hash of what `file` then holds."""
         with self.store.scratch() as scratch:
             try:
                 with gzip.open(file) as packed, (scratch / "plain").open("wb") as plain:
@@ -194,28 +187,23 @@ class Http:
                     shutil.copyfileobj(packed, plain, CHUNK)
             except (gzip.BadGzipFile, EOFError, zlib.error):
                 file.unlink()
-                what = secrets.redact(msg("{0} comes in the encoding `{1}`, which cannot be undone", url, encoding))
-                raise Unavailable("TODO", what, msg("download it yourself, and name the file")) from None
+                what = msg("{0} comes in the encoding `{1}`, which cannot be undone", redact(url), encoding)
+                raise Unavailable("bad-source", what, msg("download it yourself, and name the file")) from None
             os.replace(scratch / "plain", file)
         return file_sha256(file)
 
-    def _request(
-        self, method: str, url: str, headers: Mapping[str, str], stream: bool = True, always_verify: bool = False
-    ) -> requests.Response:
+    def _get(self, url: str, headers: Headers, stream: bool = True, always_verify: bool = False) -> requests.Response:
         parts = urlsplit(url)
-        secrets.remember(parts.password or parts.username or "")
+        remember(parts.password or parts.username or "")
         if not hasattr(self._local, "session"):
             self._local.session = _Session()
             self._local.session.own_headers = self.settings.headers
-        own = {
-            name: expand_host_variables(text)
-            for name, text in self.settings.headers.get(parts.hostname or "", {}).items()
-        }
+        configured = self.settings.headers.get(parts.hostname or "", {})
+        own = {name: expand_host_variables(text) for name, text in configured.items()}
         trusted = not always_verify and bool({parts.hostname, parts.netloc.rpartition("@")[2]} & self.trusted_hosts)
         if trusted:
             urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-        response: requests.Response = self._local.session.request(
-            method,
+        response: requests.Response = self._local.session.get(
             url,
             headers={"User-Agent": f"envbuild/{__version__}", **headers, **own},
             stream=stream,
@@ -227,47 +215,42 @@ class Http:
         if status < 400 or status == 416:
             return response
         response.close()
-        what = secrets.redact(msg("{0} answers {1} {2}", url, status, response.reason))
+        what = msg("{0} answers {1} {2}", url, status, response.reason).with_arguments(redact)
         if status in (404, 410):
-            raise NotFound("TODO", what, msg("check the address, or the mirror that stands for it"))
-        if status in (408, 429) or status >= 500:
-            pause = response.headers.get("Retry-After", "")
-            raise _TransientError(f"{status} {response.reason}", min(int(pause), 60) if pause.isdigit() else 0)
-        raise (Forbidden if status == 403 else Unavailable)(
-            what, msg("if it needs a login, put that in ~/.netrc, or a header under `headers:` in envbuild.yaml")
-        )
+            raise NotFound(what)
+        if status in (408, 429) or status >= 500:  # another attempt may succeed
+            raise requests.HTTPError(f"{status} {response.reason}", response=response)
+        fix = msg("if it needs a login, put that in ~/.netrc, or a header under `headers:` in envbuild.yaml")
+        raise (Forbidden if status == 403 else Unavailable)("login-refused", what, fix)
 
-    def _retrying(self, url: str, attempt: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
-        """An attempt that gets further than any before it starts the count again."""
-        failures, furthest = 0, progress()
+    def _retrying(self, url: str, attempt: Callable[[], T], partial: Path | None = None) -> T:
+        """Retry after transient faults. An attempt that makes `partial` longer than ever starts the count again."""
+        failures, furthest = 0, _size_of(partial)
         while True:
             try:
                 return attempt()
             except ValueError as error:
-                raise Unavailable(
-                    "TODO", secrets.redact(msg("{0} is not a usable address: {1}", url, error)), msg("correct it")
-                ) from None
-            except (_TransientError, requests.RequestException, urllib3.exceptions.HTTPError) as error:
+                what = msg("{0} is not a usable address: {1}", url, error).with_arguments(redact)
+                raise Unavailable("bad-source", what, msg("correct it")) from None
+            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
                 cause = _root_cause(error)
-                failures = 1 if progress() > furthest else failures + 1
-                furthest = max(furthest, progress())
+                reason = redact(str(cause) or type(cause).__name__)
+                failures = 1 if _size_of(partial) > furthest else failures + 1
+                furthest = max(furthest, _size_of(partial))
                 if isinstance(cause, ssl.SSLCertVerificationError | CertificateError):
+                    what = msg("{0} cannot be trusted: {1}", redact(url), reason)
                     fix = msg("name your CA in SSL_CERT_FILE, or list the host under `trusted_hosts:` in envbuild.yaml")
-                    raise Unavailable(
-                        "TODO", secrets.redact(msg("{0} cannot be trusted: {1}", url, cause)), fix
-                    ) from None
+                    raise Unavailable("untrusted-source", what, fix) from None
                 if failures == ATTEMPTS:
-                    said = str(cause) or type(cause).__name__
-                    raise Unavailable(
-                        "TODO",
-                        secrets.redact(msg("{0} could not be downloaded in {1} attempts: {2}", url, ATTEMPTS, said)),
-                        msg("check the network and proxy, or name a mirror; what has arrived is kept, so run it again"),
-                    ) from None
-                time.sleep(max(getattr(error, "pause", 0), FIRST_PAUSE * 2 ** (failures - 1)))
+                    what = msg("{0} could not be downloaded in {1} attempts: {2}", redact(url), ATTEMPTS, reason)
+                    fix = msg("check the network and proxy, or name a mirror")
+                    raise Unavailable("source-unreachable", what, fix, _RUN_AGAIN) from None
+                asked = error.response.headers.get("Retry-After", "") if isinstance(error, requests.HTTPError) else ""
+                time.sleep(max(min(int(asked), 60) if asked.isdigit() else 0, FIRST_PAUSE * 2 ** (failures - 1)))
 
 
-def _size_of(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
+def _size_of(path: Path | None) -> int:
+    return path.stat().st_size if path and path.exists() else 0
 
 
 def _root_cause(error: BaseException) -> BaseException:
@@ -279,7 +262,5 @@ def _root_cause(error: BaseException) -> BaseException:
 def _local_file(url: str) -> Path:
     path = path_of_url(url)
     if not path.is_file():
-        raise NotFound(
-            "TODO", msg("{0} does not exist", path), msg("check the address, or the mirror that stands for it")
-        )
+        raise NotFound(msg("{0} does not exist", path))
     return path

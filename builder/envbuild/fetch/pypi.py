@@ -30,7 +30,7 @@ _parsing = threading.Lock()
 def offered(
     http: Http, index: str, flat: bool, project: str, wanted: Callable[[str], bool]
 ) -> list[DistributionPackage]:
-    """The files whose names are wanted; none if the index does not know the project."""
+    """List the project's files whose names are wanted; none if the index does not know the project."""
     url = f"{index}/" if flat and not index.endswith(".html") else index if flat else f"{index}/{project}/"
     if url.startswith("file:"):
         files = _in_folder(path_of_url(url), url, project)
@@ -44,9 +44,8 @@ def offered(
             raise
         return []  # how an index in an object store says 404
     except (UnsupportedContentTypeError, ValueError, KeyError) as error:
-        raise Unavailable(
-            "TODO", redact(msg("{0} is not a package index page: {1}", url, error)), msg("check the index's address")
-        ) from None
+        what = msg("{0} is not a package index page: {1}", url, error).with_arguments(redact)
+        raise Unavailable("bad-source", what, msg("check the index's address")) from None
     own = urlsplit(url)
     for file in files:
         parts = urlsplit(file.url)
@@ -68,7 +67,7 @@ def _on_page(response: Response, project: str, wanted: Callable[[str], bool]) ->
 
 
 def _add_dates(files: list[DistributionPackage], response: Response) -> None:
-    """uv reads this attribute of a link, and pypi_simple does not."""
+    """Fill in upload times from the links' `data-upload-time`, which uv reads and pypi_simple does not."""
     times = {link.text: link.attrs.get("data-upload-time") for link in RepositoryPage.from_html(response.content).links}
     for file in files:
         with suppress(msgspec.ValidationError):

@@ -6,18 +6,15 @@ import re
 from envbuild import secrets
 from envbuild.errors import Unavailable
 from envbuild.fetch import clients
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.settings import Settings, mirror_presets, user_settings_file
 
 
 def expand_host_variables(text: str) -> str:
     def value(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
-            raise Unavailable(
-                "TODO",
-                msg("a download needs the variable {0}, which is not set", match[1]),
-                msg("set it on this machine"),
-            )
+            what = msg("a download needs the variable {0}, which is not set", match[1])
+            raise Unavailable("variable-missing", what, msg("set it on this machine"))
         if match.start():  # at the very start, it is a whole address rather than a secret
             secrets.remember(os.environ[match[1]])
         return os.environ[match[1]]
@@ -28,9 +25,9 @@ def expand_host_variables(text: str) -> str:
 class NoAddress(Unavailable):
     def __init__(self, name: str) -> None:
         fix = msg("write `mirrors: {{0}: URL}` in {1}, or set ENVBUILD_MIRROR={0}=URL", name, user_settings_file())
-        for preset in (preset for preset, mirrors in mirror_presets().items() if name in mirrors):
-            fix += msg("\nor write `mirror: {0}` there, which needs no address", preset)
-        super().__init__("TODO", msg("this machine's settings give no address for `{0}`", name), fix)
+        presets = [preset for preset, mirrors in mirror_presets().items() if name in mirrors]
+        others = joined(msg("or write `mirror: {0}` there, which needs no address", preset) for preset in presets)
+        super().__init__("no-address", msg("this machine's settings give no address for `{0}`", name), fix, others)
 
 
 class Sources:
@@ -45,15 +42,13 @@ class Sources:
     def check(self, name: str) -> None:
         """Refuse a source that must not be contacted."""
         if self.offline:
-            raise Unavailable(
-                "TODO",
-                msg("`{0}` is needed, but this is an offline run", name),
-                msg("bring it with `envbuild cache import`"),
-            )
+            what = msg("`{0}` is needed, but this is an offline run", name)
+            raise Unavailable("offline", what, msg("bring it with `envbuild cache import`"))
         only = self.settings.only_sources
         if only and name not in only and name not in self.settings.mirrors:
+            what = msg("the source `{0}` is not among this machine's `only_sources`", name)
             fix = msg("add it there, or give it a mirror: ENVBUILD_MIRROR={0}=URL", name)
-            raise Unavailable("TODO", msg("the source `{0}` is not among this machine's `only_sources`", name), fix)
+            raise Unavailable("source-not-allowed", what, fix)
 
     def allows(self, name: str) -> bool:
         try:
@@ -63,9 +58,9 @@ class Sources:
         return True
 
     def address(self, name: str, declared: str = "") -> str:
-        """envbuild's own setting, else the recipe's, else the usual client's, else that client's default."""
+        """Return a source's address: from envbuild's settings, the recipe, its usual client, or that one's default."""
         self.check(name)
-        address = self.mirror(name) or declared or self._usual(name)
+        address = self.mirror(name) or declared or self._from_client(name)
         if not address:
             raise NoAddress(name)
         return expand_host_variables(address).rstrip("/")
@@ -73,7 +68,7 @@ class Sources:
     def fallbacks(self, name: str) -> list[str]:
         return [expand_host_variables(address).rstrip("/") for address in self.settings.fallbacks.get(name, ())]
 
-    def _usual(self, name: str) -> str:
+    def _from_client(self, name: str) -> str:
         if name == "pypi":
             from pypi_simple import PYPI_SIMPLE_ENDPOINT
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from envbuild.errors import Unavailable
-from envbuild.files import atomic_write, file_sha256, write_if_changed
+from envbuild.files import file_sha256, write_if_changed
 from envbuild.journal import note_path
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, msg
 from envbuild.progress import size_text, warn
 
 RESOLVER_CACHE = "envbuild-uv"
@@ -25,14 +25,13 @@ def default_cache() -> Path:
     return user_cache_path("envbuild")
 
 
-def require_space(folder: Path, needed: int, purpose: str, fix: str) -> None:
+def require_space(folder: Path, needed: int, purpose: Message, fix: Line = "") -> None:
+    """Refuse work that would fill the disk. The default fix is for a folder of the store."""
     existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     if (free := shutil.disk_usage(existing).free) < needed:
-        raise Unavailable(
-            "TODO",
-            msg("{0} needs about {1} in {2}, and {3} is free", purpose, size_text(needed), folder, size_text(free)),
-            fix,
-        )
+        what = msg("{0} needs about {1} in {2}, and {3} is free", purpose, size_text(needed), folder, size_text(free))
+        fix = fix or msg("free some, or move the store with ENVBUILD_CACHE")
+        raise Unavailable("disk-full", what, fix, subject=str(folder))
 
 
 def _stamp(path: Path) -> str:
@@ -43,7 +42,7 @@ def _stamp(path: Path) -> str:
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._sound: set[str] = set()
+        self._verified: set[str] = set()
 
     def folder(self, name: str) -> Path:
         (self.root / name).mkdir(parents=True, exist_ok=True)
@@ -53,37 +52,37 @@ class Store:
         return self.root / "blobs" / sha256
 
     def has(self, sha256: str) -> bool:
-        """True if the entry is there and sound. A damaged one is dropped."""
+        """Whether the entry is there and undamaged. A damaged one is dropped."""
         path = self.path(sha256)
-        if sha256 in self._sound:
+        if sha256 in self._verified:
             return True
         if not path.is_file():
             return False
-        if not self._holds(path, sha256):
+        if not self._verify(path, sha256):
             warn(msg("the store's copy of {0} is damaged, so it is dropped", sha256[:12]))
             path.unlink(missing_ok=True)
             return False
-        self._sound.add(sha256)
+        self._verified.add(sha256)
         return True
 
     def adopt(self, file: Path, sha256: str) -> None:
         """Move in a file of the store's own file system, whose hash has just been computed."""
         file.chmod(0o444)
         os.replace(file, self.folder("blobs") / sha256)
-        self._sound.add(sha256)
-        self._note_sound(self.path(sha256))
+        self._verified.add(sha256)
+        self._note_verified(self.path(sha256))
 
-    def _holds(self, path: Path, sha256: str) -> bool:
-        """A large file is read again only if it has been written to, or replaced, since it was last found sound."""
+    def _verify(self, path: Path, sha256: str) -> bool:
+        """Check a file's hash. A large file is read again only if it has changed since it was last checked."""
         with suppress(OSError):
             if (self.root / "sound" / path.name).read_text() == _stamp(path):
                 return True
         if file_sha256(path) != sha256:
             return False
-        self._note_sound(path)
+        self._note_verified(path)
         return True
 
-    def _note_sound(self, path: Path) -> None:
+    def _note_verified(self, path: Path) -> None:
         if path.stat().st_size >= LARGE_FILE:
             with suppress(OSError):  # a store may be read-only
                 write_if_changed(self.root / "sound" / path.name, _stamp(path))
@@ -100,16 +99,15 @@ class Store:
         return sha256
 
     def derived(self, key: str, make: Callable[[Path], None]) -> Path:
-        """A file made from other entries. Its name ends in its own hash, so that damage shows."""
+        """Return a file that `make` writes once from other entries. Its name ends in its hash, so that damage shows."""
         for path in self.folder("derived").glob(f"{key}-*"):
-            if self._holds(path, path.name.rpartition("-")[2]):
+            if self._verify(path, path.name.rpartition("-")[2]):
                 return path
             path.unlink(missing_ok=True)
         with self.scratch() as scratch:
             make(scratch / "made")
             path = self.root / "derived" / f"{key}-{file_sha256(scratch / 'made')}"
-            with atomic_write(path) as draft:
-                os.replace(scratch / "made", draft)
+            os.replace(scratch / "made", path)
         return path
 
     @contextmanager

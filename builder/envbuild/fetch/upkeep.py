@@ -33,11 +33,8 @@ def bytes_in(path: Path) -> int:
 
 
 def sizes(store: Store) -> dict[str, int]:
-    folders = (
-        store.root / name
-        for name in (*_OWN_NAMES, RESOLVER_CACHE, "programs", "engine", "builds", "reports", "results")
-    )
-    return {folder.name: bytes_in(folder) for folder in folders if folder.is_dir()}
+    names = (*_OWN_NAMES, RESOLVER_CACHE, "programs", "engine", "builds", "reports", "results")
+    return {name: bytes_in(store.root / name) for name in names if (store.root / name).is_dir()}
 
 
 def prunable(store: Store, keep: Collection[str]) -> Iterator[Path]:
@@ -51,7 +48,7 @@ def prunable(store: Store, keep: Collection[str]) -> Iterator[Path]:
 
 
 def prune(store: Store, keep: Collection[str], dry_run: bool) -> tuple[int, int]:
-    """Returns how many entries, and how many bytes."""
+    """Remove all entries but those to keep. Return their number and their bytes."""
     paths = list(prunable(store, keep))
     size = sum(map(bytes_in, paths))
     for path in [] if dry_run else paths:

@@ -17,7 +17,7 @@ from envbuild.fetch.formats import deb_control, deb_files, seed_archive
 from envbuild.files import link_or_copy
 from envbuild.lock.debian import Archive, Catalogue, own_archives
 from envbuild.lock.kept_debs import KeptDebs
-from envbuild.messages import msg
+from envbuild.messages import msg, verbatim
 from envbuild.plan.pins import Entry
 from envbuild.recipe.model import AptSource
 from envbuild.templates import render_template
@@ -46,16 +46,13 @@ def bootstrapped_system(fetcher: Fetcher, suite: str, entries: Sequence[Entry]) 
     controls = (deb_control(fetcher.store.path(entry.sha256)) for entry in entries)
     status = "\n".join(f"{control.rstrip()}\nStatus: install ok installed\n" for control in controls)
     keyring = next(entry for entry in entries if entry.name == "debian-archive-keyring")
-    keys = (
-        binary_key(data)
-        for member, data in deb_files(fetcher.store.path(keyring.sha256))
-        if "/keyrings/" in member.name
-    )
+    files = deb_files(fetcher.store.path(keyring.sha256))
+    keys = (binary_key(data) for member, data in files if "/keyrings/" in member.name)
     return System("debian", suite, status, b"".join(keys))
 
 
 def binary_key(key: bytes) -> bytes:
-    """OpenPGP keys as gpgv reads them. Anything else, such as a keybox, gives nothing."""
+    """Convert OpenPGP keys to the form that gpgv reads. Anything else, such as a keybox, gives nothing."""
     if blocks := re.findall(rb"(?s)-----BEGIN PGP PUBLIC KEY BLOCK-----.*?\n\r?\n(.*?)\n(?:=|-----END)", key):
         return b"".join(base64.b64decode(block) for block in blocks)
     return key if key[:1] in (b"\x98", b"\x99", b"\xc6") else b""
@@ -72,61 +69,53 @@ def resolve_apt(
     fresh: bool,
 ) -> list[Entry]:
     archives = [Archive(source.name, source.suite, source.components) for source, _ in extra]
-    catalogue = Catalogue(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
-    catalogue.require_security_updates()
+    catalog = Catalogue(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
+    catalog.require_security_updates()
     files: dict[str, Content] = {"status": system.status.encode(), "base.gpg": system.keys, "lists/partial/.keep": b""}
     files |= {f"{source.name}.key.gpg": binary_key(key) for source, key in extra}
-    for listing in catalogue.listings:
+    for listing in catalog.listings:
         archive = listing.archive
         files |= {f"archives/{archive.source}/{archive.folder}/{name}": path for name, path in listing.files.items()}
-    listed, own = [listing.archive for listing in catalogue.listings], {source.name: source for source, _ in extra}
+    listed, own = [listing.archive for listing in catalog.listings], {source.name: source for source, _ in extra}
     for name in ("apt.conf", "sources.list", "preferences"):
         text = render_template(f"lock/apt_files/{name}.j2", work=_WORK, arch=arch, archives=listed, own=own, kept=_KEPT)
         files[name] = text.encode()
     files["methods/envbuild"] = (Path(__file__).parent / "apt_files/method.sh").read_bytes()
-    kept = KeptDebs(fetcher, catalogue, (entry for entry in keep if _may_stay(entry, catalogue, wanted, own)))
+    kept = KeptDebs(fetcher, catalog, (entry for entry in keep if _may_stay(entry, catalog, wanted, own)))
     while True:
         status, output = _simulate(fetcher, engine, files, kept, wanted)
         # apt never turns from a preferred version by itself. The pins that it complains of go first, then all.
         if status in (0, 3) or not (kept.release(_in_conflict(output)) or kept.release(list(kept.entries))):
             break
     if status == 3:
-        raise Unavailable(
-            "TODO",
-            msg("apt does not accept a package list"),
-            msg("{0}\ncheck that source's key and mirror", output[-2000:]),
-        )
+        fix = msg("check that source's key and mirror")
+        raise Unavailable("untrusted-source", msg("apt does not accept a package list"), verbatim(output[-2000:]), fix)
     if status != 0:
-        said = [line for line in output.splitlines() if not line.startswith(("Reading ", "Building "))]
-        raise InputError(
-            "TODO",
-            msg("apt cannot install {0}", ", ".join(wanted)),
-            "\n".join([*said[-20:], msg("correct the `apt:` list")]),
-        )
+        lines = [line for line in output.splitlines() if not line.startswith(("Reading ", "Building "))]
+        what = msg("apt cannot install {0}", ", ".join(wanted))
+        raise InputError("unresolvable", what, verbatim("\n".join(lines[-20:])), msg("correct the `apt:` list"))
     pins = {(entry.name, entry.version): entry for entry in kept.entries.values()}
     chosen = re.findall(r"(?m)^Inst ([^\s:]+)\S* (?:\[\S+\] )?\((\S+) ", output)
-    return [pins.get((name, version)) or catalogue.entry(name, version) for name, version in chosen]
+    return [pins.get((name, version)) or catalog.entry(name, version) for name, version in chosen]
 
 
-def _may_stay(entry: Entry, catalogue: Catalogue, wanted: Sequence[str], extra: Collection[str]) -> bool:
-    """What a recipe's own source offers stays only as the same bytes, since its address may have changed."""
+def _may_stay(entry: Entry, catalog: Catalogue, wanted: Sequence[str], extra: Collection[str]) -> bool:
+    """Whether a pin may stay. One from a recipe's own source must be the same bytes, since the address may be new."""
     if any(spec.startswith(f"{entry.name}=") for spec in wanted):
         return False
     if entry.source in extra:
-        return catalogue.listed(entry) is not None
-    return entry.source in DISTRIBUTION_SOURCES and catalogue.sources_of(entry.name).isdisjoint(extra)
+        return catalog.listed(entry) is not None
+    return entry.source in DISTRIBUTION_SOURCES and catalog.sources_of(entry.name).isdisjoint(extra)
 
 
 def _simulate(
     fetcher: Fetcher, engine: Engine, files: dict[str, Content], kept: KeptDebs, wanted: Sequence[str]
 ) -> tuple[int | None, str]:
-    spec = ContainerSpec(
-        _resolver_image(fetcher, engine), ("/bin/sh", "-c", _SCRIPT, "apt", *wanted), env={"LC_ALL": "C"}
-    )
+    command = "/bin/sh", "-c", _SCRIPT, "apt", *wanted
+    spec = ContainerSpec(_resolver_image(fetcher, engine), command, env={"LC_ALL": "C"})
     packages = kept.package_list().encode()
-    release = render_template(
-        "lock/apt_files/Release.j2", sha256=hashlib.sha256(packages).hexdigest(), size=len(packages)
-    )
+    sha256 = hashlib.sha256(packages).hexdigest()
+    release = render_template("lock/apt_files/Release.j2", sha256=sha256, size=len(packages))
     files = files | {f"archives/{_KEPT}/Packages": packages, f"archives/{_KEPT}/Release": release.encode()}
     with engine.container(spec) as box:
         box.put({f"{_WORK}/{name}".replace("/./", "/"): content for name, content in files.items()})
@@ -134,29 +123,29 @@ def _simulate(
 
 
 def _in_conflict(output: str) -> set[str]:
-    """The packages that apt names among its unmet dependencies."""
+    """Return the packages that apt names among its unmet dependencies."""
     return set(re.findall(r"[a-z0-9][a-z0-9+.-]+", output.partition("unmet dependencies")[2]))
 
 
 def _resolver_image(fetcher: Fetcher, engine: Engine) -> Image:
-    """Debian's apt for the engine's own architecture; it resolves for any other without emulation."""
+    """Find or build Debian's apt for the engine's architecture; it resolves for any other without emulation."""
     tag = f"envbuild-apt:{RESOLVER_SUITE}-{engine.arch}"
     if image := engine.image(tag):
         return image
-    entries = resolver_seed(fetcher, engine.arch)
-    fetcher.fetch(entries)
     with fetcher.store.scratch() as context:
-        link_or_copy(seed_archive(fetcher.store, entries), context / "seed.tar")
-        (context / "Dockerfile").write_text(render_template("lock/apt_files/Dockerfile.j2", seed="seed.tar"))
-        return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
+        return build_helper_image(fetcher, engine, tag, context, "lock/apt_files/Dockerfile.j2")
+
+
+def build_helper_image(fetcher: Fetcher, engine: Engine, tag: str, context: Path, template: str) -> Image:
+    """Build an image for envbuild's own use. It has no network and enters no lock, so it can do without updates."""
+    archives = own_archives("debian", RESOLVER_SUITE, engine.arch)
+    fetcher.fetch(seed := Catalogue(fetcher, archives, engine.arch, False, verify=True).seed())
+    link_or_copy(seed_archive(fetcher.store, seed), context / "seed.tar")
+    (context / "Dockerfile").write_text(render_template(template, seed="seed.tar"))
+    return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
 
 
 def resolve_seed(fetcher: Fetcher, suite: str, arch: str, keep: Collection[Entry], fresh: bool) -> list[Entry]:
-    catalogue = Catalogue(fetcher, own_archives("debian", suite, arch), arch, fresh, verify=True)
-    catalogue.require_security_updates()
-    return KeptDebs(fetcher, catalogue, keep).laid_over(catalogue, catalogue.seed())
-
-
-def resolver_seed(fetcher: Fetcher, arch: str) -> list[Entry]:
-    """For envbuild's own containers, which have no network and enter no lock, so they can do without updates."""
-    return Catalogue(fetcher, own_archives("debian", RESOLVER_SUITE, arch), arch, False, verify=True).seed()
+    catalog = Catalogue(fetcher, own_archives("debian", suite, arch), arch, fresh, verify=True)
+    catalog.require_security_updates()
+    return KeptDebs(fetcher, catalog, keep).apply_to_seed(catalog, catalog.seed())

@@ -17,22 +17,23 @@ from envbuild.catalog.versions import starts_with
 from envbuild.errors import InputError
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.needs import undeclared_requirements
-from envbuild.lock.uv import BuildFailure, ResolvedPackage, ResolverRequest
+from envbuild.lock.uv import BuildFailure, Pins, ResolverRequest
 from envbuild.lock.wheels import Platform
-from envbuild.messages import msg
+from envbuild.messages import Line, joined, msg
 from envbuild.plan.user_pins import applies
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.text import abbreviate
 
-Compile = Callable[[ResolverRequest], list[ResolvedPackage]]
+Compile = Callable[[ResolverRequest], Pins]
 
 
 class BasePackages:
     def __init__(self, installed: InstalledPackages, platform: Platform) -> None:
         self.installed, self.platform, self.versions = installed, platform, installed.in_base
-        self.notice = ""  # of the last resolution: the releases that were passed over for the base's sake
+        self.notice: Line = ""  # of the last resolution: the releases that were passed over for the base's sake
 
-    def resolve(self, request: ResolverRequest, compile: Compile) -> list[ResolvedPackage]:
-        """Pins that move as few of the base's packages as they can. Raises InputError if a move breaks another."""
+    def resolve(self, request: ResolverRequest, compile: Compile) -> Pins:
+        """Resolve, moving as few of the base's packages as possible. Raises InputError if a move breaks another."""
         pins = newest = compile(request)
         if self._moved(newest):
             try:
@@ -42,17 +43,15 @@ class BasePackages:
         self.notice = self._passed_over(newest, pins)
         return pins
 
-    def _moved(self, pins: list[ResolvedPackage]) -> set[str]:
+    def _moved(self, pins: Pins) -> set[str]:
         return {pin.name for pin in pins if pin.name in self.versions and not pin.is_installed}
 
     def _keeping_all_but(self, movable: set[str], request: ResolverRequest) -> ResolverRequest:
         return dataclasses.replace(request, protected=sorted({*request.protected, *self.versions.keys() - movable}))
 
-    def _with_fewest_moves(
-        self, request: ResolverRequest, newest: list[ResolvedPackage], compile: Compile
-    ) -> list[ResolvedPackage]:
-        """A package that the recipe uses may move along with what it requires. Any other limits the moves."""
-        forced: set[str] = {canonicalize_name(Requirement(text).name) for text in request.overrides}
+    def _with_fewest_moves(self, request: ResolverRequest, newest: Pins, compile: Compile) -> Pins:
+        """Resolve when some must move. Those that the recipe uses may move too; all others limit the moves."""
+        forced = set(map(requirement_name, request.overrides))
         limits = {
             name: [f"{limit.name}{limit.specifier}" for limit in own if limit.name not in forced]
             for name, own in self._limits.items()
@@ -77,7 +76,7 @@ class BasePackages:
 
     @cached_property
     def _limits(self) -> dict[str, list[Requirement]]:
-        """What each package requires of the others, declared or known. What the base itself breaks is left out."""
+        """Each package's requirements on the others, declared or known, except those that the base itself breaks."""
         required = {name: list(self.installed.requirements(name)) for name in self.versions}
         for name, need in undeclared_requirements(self.versions):
             required[name] += [] if need.optional else [Requirement(need.requires)]
@@ -87,9 +86,8 @@ class BasePackages:
             required[name] += [Requirement(pin) for row in rows for pin in row.pins]
             # What is compiled against it does not always say so.
             for other in ({*framework.companions, *adapters_of(framework_providing(name))} - {name}) & required.keys():
-                if (line := re.match(r"\d+\.\d+", version)) and not is_pure_companion(
-                    framework, other, self.versions[other]
-                ):
+                line = re.match(r"\d+\.\d+", version)
+                if line and not is_pure_companion(framework, other, self.versions[other]):
                     required[other].append(Requirement(f"{name}=={line[0]}.*"))
         return {name: list(self._met(own)) for name, own in required.items()}
 
@@ -100,10 +98,8 @@ class BasePackages:
             if is_met and requirement.specifier and applies(requirement, self.platform.python, self.platform.arch):
                 yield Requirement(f"{name}{requirement.specifier}")
 
-    def _conflicts(
-        self, request: ResolverRequest, pins: list[ResolvedPackage], forced: set[str]
-    ) -> Iterator[InputError]:
-        """An error for each moved package that others of the base's rule out."""
+    def _conflicts(self, request: ResolverRequest, pins: Pins, forced: set[str]) -> Iterator[InputError]:
+        """Yield an error for each moved package that others of the base's rule out."""
         moved, versions = self._moved(pins), {pin.name: pin.version for pin in pins}
         for pin in (pin for pin in pins if pin.name in moved - forced):
             broken = {
@@ -115,35 +111,24 @@ class BasePackages:
             if not broken:
                 continue
             users = [f"{name} {versions[name]}".strip() for name in pin.needed_by if name in versions]
-            wanted_by = abbreviate(users) if users and not pin.is_asked_for else msg("the recipe")
-            lines = [
-                msg(
-                    "{0} would move from {1} (base) to {2}, for {3}",
-                    pin.name,
-                    self.versions[pin.name],
-                    pin.release,
-                    wanted_by,
-                )
-            ]
-            lines += [
-                msg("  the base's {0} {1} requires {2}", name, self.versions[name], broken[name]) for name in broken
-            ]
+            move = pin.name, self.versions[pin.name], pin.release
+            if users and not pin.is_asked_for:
+                what = msg("{0} would move from {1} (base) to {2}, for {3}", *move, abbreviate(users))
+            else:
+                what = msg("{0} would move from {1} (base) to {2}, for the recipe", *move)
+            why = [msg("the base's {0} {1} requires {2}", name, self.versions[name], broken[name]) for name in broken]
             ways = [msg("choose versions that take {0} {1}", pin.name, self.versions[pin.name])]
             if broken.keys().isdisjoint({*request.protected, *versions}):
                 ways.append(msg("or add {0} under `pip:`, to move as well", ", ".join(broken)))
             ways.append(msg("or force the move with `overrides: [{0}=={1}]`", pin.name, pin.release))
-            yield InputError("TODO", "\n".join(lines), "\n".join(ways))
+            yield InputError("pin-conflict", joined([what, *why]), *ways, subject=pin.name)
 
-    def _passed_over(self, newest: list[ResolvedPackage], pins: list[ResolvedPackage]) -> str:
+    def _passed_over(self, newest: Pins, pins: Pins) -> Line:
         latest, chosen = (
             {pin.name: self.installed.versions[pin.name] if pin.is_installed else pin.version for pin in resolution}
             for resolution in (newest, pins)
         )
         kept = [f"{name} {self.versions[name]}" for name in sorted(self._moved(newest) - self._moved(pins))]
-        asked = (pin.name for pin in pins if pin.is_asked_for and pin.name in latest)
-        taken = [
-            msg("{0} {1} instead of {2}", name, chosen[name], latest[name])
-            for name in asked
-            if chosen[name] != latest[name]
-        ]
+        older = (pin.name for pin in pins if pin.is_asked_for and latest.get(pin.name) not in (None, chosen[pin.name]))
+        taken = [msg("{0} {1} instead of {2}", name, chosen[name], latest[name]) for name in older]
         return msg("Took {0}, to keep the base's {1}", abbreviate(taken), abbreviate(kept)) if kept and taken else ""

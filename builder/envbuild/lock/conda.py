@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from types import MappingProxyType
-from typing import NamedTuple
 
 import rattler
 import zstandard
@@ -12,6 +10,7 @@ from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from rattler import RepoDataRecord, SparseRepoData
 from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError, SolverError
 
 from envbuild.arch import CONDA_SUBDIRS
@@ -22,7 +21,8 @@ from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
 from envbuild.lock.advice import resolver_advice
 from envbuild.lock.installed import BasePython, CondaPackage
-from envbuild.messages import msg
+from envbuild.lock.settings import ResolveSettings, resolve_settings
+from envbuild.messages import msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
@@ -33,7 +33,7 @@ _INTERPRETER = ("python", "pip")
 
 
 @contextmanager
-def _repodata(fetcher: Fetcher, arch: str, fresh: bool) -> Iterator[list[rattler.SparseRepoData]]:
+def _repodata(fetcher: Fetcher, arch: str, fresh: bool) -> Iterator[list[SparseRepoData]]:
     address, channel = fetcher.address(SOURCE), rattler.Channel(SOURCE)
     # Windows removes no file that is still open.
     with fetcher.store.scratch() as scratch, ExitStack() as opened:
@@ -47,28 +47,15 @@ def _repodata(fetcher: Fetcher, arch: str, fresh: bool) -> Iterator[list[rattler
             except (NotFound, zstandard.ZstdError):
                 path = fetcher.http.index(f"{address}/{subdir}/repodata.json", fresh)
             try:
-                tables.append(opened.enter_context(rattler.SparseRepoData(channel, subdir, path)))
+                tables.append(opened.enter_context(SparseRepoData(channel, subdir, path)))
             except OSError as error:
-                raise Unavailable(
-                    "TODO", msg("{0}/{1} is not a conda channel: {2}", address, subdir, error), msg("check that mirror")
-                ) from None
+                what = msg("{0}/{1} is not a conda channel: {2}", address, subdir, error)
+                raise Unavailable("bad-source", what, msg("check that mirror")) from None
         yield tables
 
 
 class Unsolvable(Unavailable):
-    def __init__(self, specs: Sequence[str], arch: str, said: str, advice: str) -> None:
-        super().__init__(
-            "TODO",
-            msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch),
-            f"{said}\n{advice}",
-        )
-
-
-class Wishes(NamedTuple):
-    """Limits on Python packages that are kept to where the channel allows. Its builds lag behind PyPI's."""
-
-    versions: Mapping[str, SpecifierSet] = MappingProxyType({})
-    as_of: str = ""
+    """The channel was read, and has no set of packages that meets the request."""
 
 
 def solve(
@@ -78,99 +65,100 @@ def solve(
     glibc: str,
     keep: Collection[Entry] = (),
     fresh: bool = False,
-    wishes: Wishes | None = None,
+    settings: ResolveSettings | None = None,
+    soft_constraints: Mapping[str, SpecifierSet] | None = None,
     installed: Collection[CondaPackage] = (),
-) -> list[rattler.RepoDataRecord]:
-    """`keep` are earlier pins, which stay wherever they can. What is `installed` cannot move, and is left out."""
-    virtual = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"} | (
-        fetcher.plan.conda_virtual if fetcher.plan else {}
-    )
+) -> list[RepoDataRecord]:
+    """Solve for a recipe, or with no `settings` for envbuild's own tools.
+
+    The pins in `keep` stay wherever they can. What is `installed` cannot move, and is left out of the result.
+    `soft_constraints` and `as_of` hold only where the channel allows, since its builds lag behind PyPI's.
+    """
+    virtual = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"} | (settings.conda_virtual if settings else {})
     system = [
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
         for name, version in virtual.items()
     ]
     with _repodata(fetcher, arch, fresh) as tables:
-        kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
         fixed = list(_as_records(installed, arch))
         names = {record.name.normalized for record in fixed}
+        keep = [entry for entry in keep if entry.name not in names]
+        kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
 
-        def within(limits: list[str]) -> list[rattler.RepoDataRecord]:
+        def solve_with(limits: list[str]) -> list[RepoDataRecord]:
             solving = rattler.solve_with_sparse_repodata(
-                specs,
-                tables,
-                locked_packages=[record for record in kept if record.name.normalized not in names],
-                pinned_packages=fixed,
-                virtual_packages=system,
-                constraints=limits,
+                specs, tables, locked_packages=kept, pinned_packages=fixed, virtual_packages=system, constraints=limits
             )
             return [record for record in asyncio.run(solving) if record.name.normalized not in names]
 
         try:
-            records = within([])
+            records = solve_with([])
         except InvalidMatchSpecError as error:
-            raise InputError(
-                "TODO", msg("a conda package is misspelt: {0}", error), msg("write NAME, NAME=1.2 or NAME<2")
-            ) from None
+            what = msg("a conda package is misspelt: {0}", error)
+            raise InputError("bad-requirement", what, msg("write NAME, NAME=1.2 or NAME<2")) from None
         except SolverError as error:
-            said = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
-            raise Unsolvable("TODO", specs, arch, said, resolver_advice(fetcher.plan, said, is_pip=False)) from None
-        return _granting(list(_unmet(wishes, records, tables)), records, within) if wishes else records
+            what = msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch)
+            output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
+            advice = resolver_advice(settings, output, is_pip=False) if settings else msg("use a fuller mirror")
+            raise Unsolvable("unresolvable", what, verbatim(output), advice) from None
+        limits = _unmet_constraints(soft_constraints or {}, settings.as_of, records, tables) if settings else ()
+        return _apply_soft_constraints(list(limits), records, solve_with)
 
 
-def _as_records(installed: Iterable[CondaPackage], arch: str) -> Iterator[rattler.RepoDataRecord]:
-    """With no dependencies, since a base's own need not be met. They count as the channel's, whatever gave them."""
+def _as_records(installed: Iterable[CondaPackage], arch: str) -> Iterator[RepoDataRecord]:
+    """Yield what is installed as records of the channel, with no dependencies, since a base's need not be met."""
     channel, subdir = rattler.Channel(SOURCE).base_url, CONDA_SUBDIRS[arch]
     for name, version, build in installed:
         with suppress(InvalidVersionError):
             record = rattler.PackageRecord(name, version, rattler.BuildString(build), 0, subdir)
             file = f"{name}-{record.version}-{build}.conda"
-            yield rattler.RepoDataRecord(record, file, f"{channel}{subdir}/{file}", channel)
+            yield RepoDataRecord(record, file, f"{channel}{subdir}/{file}", channel)
 
 
-def _records(tables: Sequence[rattler.SparseRepoData], name: str) -> Iterator[rattler.RepoDataRecord]:
+def _records(tables: Sequence[SparseRepoData], name: str) -> Iterator[RepoDataRecord]:
     for table in tables:
         yield from table.load_records(rattler.PackageName(name), rattler.PackageFormatSelection.BOTH)
 
 
-def _unmet(
-    wishes: Wishes, records: Sequence[rattler.RepoDataRecord], tables: Sequence[rattler.SparseRepoData]
+def _unmet_constraints(
+    versions: Mapping[str, SpecifierSet], as_of: str, records: list[RepoDataRecord], tables: list[SparseRepoData]
 ) -> Iterator[str]:
-    """The interpreter and the libraries stay current: old builds of those do not run on a current system."""
+    """Yield a spec for each Python package of the wrong version or date.
+
+    The interpreter and the libraries stay current: old builds of those do not run on a current system.
+    """
     needs = _needs(records)
     interpreter = _closure(needs, _INTERPRETER) - {"setuptools"}  # old code imports it, and new ones lack pkg_resources
     for record in records:
         name = record.name.normalized
         if name in interpreter or "python" not in needs[name]:
             continue
-        if (wanted := wishes.versions.get(canonicalize_name(name))) and not is_within(str(record.version), wanted):
+        if (wanted := versions.get(canonicalize_name(name))) and not is_within(str(record.version), wanted):
             yield conda_spec(name, wanted)
-        if wishes.as_of:
-            then = [each.version for each in _records(tables, name) if str(each.timestamp or "")[:10] <= wishes.as_of]
+        if as_of:
+            then = [build.version for build in _records(tables, name) if str(build.timestamp or "")[:10] <= as_of]
             if then and max(then) < record.version:
                 yield f"{name} <={max(then)}"
 
 
-def _granting(
-    limits: list[str],
-    records: list[rattler.RepoDataRecord],
-    within: Callable[[list[str]], list[rattler.RepoDataRecord]],
-) -> list[rattler.RepoDataRecord]:
-    """All of them if that can be solved, or else each that can be added to those before it."""
+def _apply_soft_constraints(
+    limits: list[str], records: list[RepoDataRecord], solve_with: Callable[[list[str]], list[RepoDataRecord]]
+) -> list[RepoDataRecord]:
+    """Solve with all the limits; failing that, with each that can be added to those before it."""
     with suppress(SolverError, InvalidMatchSpecError):
-        return within(limits) if limits else records
-    granted: list[str] = []
+        return solve_with(limits) if limits else records
+    applied: list[str] = []
     for limit in limits:
         with suppress(SolverError, InvalidMatchSpecError):
-            records = within([*granted, limit])
-            granted.append(limit)
+            records = solve_with([*applied, limit])
+            applied.append(limit)
     return records
 
 
-def entry_of(record: rattler.RepoDataRecord, layer: str = "") -> Entry:
+def entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
     if not record.sha256:
-        raise Unavailable(
-            "TODO", msg("the channel gives no sha256 for {0}", record.file_name), msg("use a complete mirror")
-        )
+        what = msg("the channel gives no sha256 for {0}", record.file_name)
+        raise Unavailable("bad-source", what, msg("use a complete mirror"))
     return Entry(
         name=record.name.normalized,
         version=str(record.version),
@@ -186,26 +174,22 @@ def entry_of(record: rattler.RepoDataRecord, layer: str = "") -> Entry:
 def resolve_python(
     fetcher: Fetcher, plan: Plan, glibc: str, keep: Collection[Entry], fresh: bool, base: BasePython | None
 ) -> list[Entry]:
-    """Python with the recipe's conda packages; or, with `base`, what those add to its conda environment."""
-    if not base:
-        specs = [f"python {plan.python_version}.*", "pip", *plan.conda]
-        return _entries(fetcher, solve(fetcher, specs, plan.arch, glibc, keep, fresh, _wishes(plan)), keep)
-    if not base.conda:
+    """Pin Python with the recipe's conda packages; or, with `base`, what those add to its conda environment."""
+    if base and not base.conda:
         what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
-        raise InputError("TODO", what, msg("use `pip:`, or set `python:` to a version"))
-    from_pip = (CondaPackage(name, one.version, "pypi_0") for name, one in base.distributions.items())
-    installed = {package.name: package for package in (*from_pip, *base.conda)}.values()
-    entries = _entries(
-        fetcher, solve(fetcher, plan.conda, plan.arch, glibc, keep, fresh, _wishes(plan), installed), keep
-    )
+        raise InputError("base-mismatch", what, msg("use `pip:`, or set `python:` to a version"))
+    specs = plan.conda if base else [f"python {plan.python_version}.*", "pip", *plan.conda]
+    installed, settings = base.as_conda_packages() if base else (), resolve_settings(plan)
+    records = solve(fetcher, specs, plan.arch, glibc, keep, fresh, settings, _soft_constraints(plan), installed)
+    entries = _entries(fetcher, records, keep)
     for entry in entries:
-        if held := sorted(entry.provides.keys() & base.versions.keys()):
+        if base and (held := sorted(entry.provides.keys() & base.versions.keys())):
             what = msg("conda's {0} would write over the base's {1} {2}", entry.name, held[0], base.versions[held[0]])
-            raise InputError("TODO", what, msg("take {0} from `pip:` instead", listing(plan.conda)))
+            raise InputError("pin-conflict", what, msg("take {0} from `pip:` instead", listing(plan.conda)))
     return entries
 
 
-def _entries(fetcher: Fetcher, records: Sequence[rattler.RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
+def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
     needs = _needs(records)
     interpreter = _closure(needs, _INTERPRETER) if "python" in needs else set()
     entries = [entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
@@ -216,22 +200,21 @@ def _entries(fetcher: Fetcher, records: Sequence[rattler.RepoDataRecord], keep: 
     return [replace(entry, provides=known.get(entry.sha256, {})) for entry in entries]
 
 
-def _wishes(plan: Plan) -> Wishes:
-    """Where conda brings a version that pip's side rules out, pip has to write over it."""
+def _soft_constraints(plan: Plan) -> dict[str, SpecifierSet]:
+    """Return the versions that pip's side allows. Where conda brings another, pip has to write over it."""
     versions = {name: SpecifierSet(f"=={version.partition('+')[0]}") for name, version in plan.real_versions.items()}
     for text in (*plan.constraints, *(package.requirement for package in plan.packages if package.requirement)):
         requirement = Requirement(text)
         if (name := canonicalize_name(requirement.name)) not in plan.real_versions and not requirement.marker:
             versions[name] = versions.get(name, SpecifierSet()) & requirement.specifier
-    return Wishes(versions, plan.recipe.as_of)
+    return versions
 
 
-def _needs(records: Iterable[rattler.RepoDataRecord]) -> dict[str, set[str]]:
-    return {record.name.normalized: {_name(spec) for spec in record.depends} for record in records}
-
-
-def _name(spec: str) -> str:
-    return str(rattler.MatchSpec(spec).name.normalized)
+def _needs(records: Iterable[RepoDataRecord]) -> dict[str, set[str]]:
+    return {
+        record.name.normalized: {str(rattler.MatchSpec(spec).name.normalized) for spec in record.depends}
+        for record in records
+    }
 
 
 def _closure(needs: dict[str, set[str]], roots: Iterable[str]) -> set[str]:

@@ -18,7 +18,7 @@ from envbuild.plan.pins import Entry
 
 
 def fixed_by(request: ResolverRequest, entries: Sequence[Entry]) -> set[str]:
-    """The names of those whose very version it asks for."""
+    """Return the names of the entries whose exact version the request asks for."""
     lines = [*(line for group in request.groups.values() for line in group), *request.constraints, *request.overrides]
     versions = {entry.name: entry.version for entry in entries}
     names: set[str] = set()
@@ -26,43 +26,39 @@ def fixed_by(request: ResolverRequest, entries: Sequence[Entry]) -> set[str]:
         with suppress(InvalidRequirement):  # a file or folder
             wanted = Requirement(line)
             name = canonicalize_name(wanted.name)
-            exact = [each for each in wanted.specifier if each.operator in ("==", "===") and "*" not in each.version]
-            if name in versions and any(each.contains(versions[name], prereleases=True) for each in exact):
+            exact = [spec for spec in wanted.specifier if spec.operator in ("==", "===") and "*" not in spec.version]
+            if name in versions and any(spec.contains(versions[name], prereleases=True) for spec in exact):
                 names.add(name)
     return names
 
 
 def fixed_by_framework(plan: Plan, pins: Iterable[ResolvedPackage], entries: Iterable[Entry]) -> set[str]:
-    """Its companions, and what it and they require from the index that the tables name for it."""
+    """Return the framework's companions, and what it and they require from the index that the tables name."""
     vendors = {index.name for index in plan.indexes} - plan.addresses.keys()
     parts = {entry.name for entry in entries if entry.source in vendors}
-    users = {*plan.companions, *(each.name for each in plan.packages if each.layer == FRAMEWORK), *parts}
+    users = {*plan.companions, *(package.name for package in plan.packages if package.layer == FRAMEWORK), *parts}
     required = {pin.name for pin in pins if users.intersection(pin.needed_by)}
     return {*plan.companions, *(parts & required)}
 
 
-def check_dates(
-    plan: Plan, chooser: Chooser, entries: Sequence[Entry], fixed: Collection[str], later_days: Mapping[str, str]
-) -> None:
+def check_dates(chooser: Chooser, entries: list[Entry], fixed: Collection[str], later_days: Mapping[str, str]) -> None:
     """Refuse a release that the resolver was free to choose, unless its index shows that it is early enough."""
-    as_of, last_days = plan.recipe.as_of, own_days(plan.recipe.as_of, later_days)
-    if not as_of:
+    if not (as_of := chooser.as_of):
         return
-    is_local = {source: chooser.fetcher.address(source).startswith("file:") for source in {e.source for e in entries}}
-    chosen = [entry for entry in entries if entry.name not in fixed and not is_local[entry.source]]
+    fetcher, last_days = chooser.fetcher, own_days(as_of, later_days)
+    remote = (entry for entry in entries if not fetcher.address(entry.source).startswith("file:"))
+    chosen = [entry for entry in remote if entry.name not in fixed]
     with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-        days = list(pool.map(chooser.release_day, chosen))
-    doubtful = [e for e, day in zip(chosen, days, strict=True) if not day or day > last_days.get(e.name, as_of)]
+        dated = zip(chosen, pool.map(chooser.release_day, chosen), strict=True)
+        doubtful = [(entry, day) for entry, day in dated if not day or day > last_days.get(entry.name, as_of)]
     if not doubtful:
         return
-    source, builds = doubtful[0].source, doubtful[0].builds
-    names = ", ".join(f"{entry.name} {entry.version}" for entry in doubtful if entry.source == source)
-    place = f"`{{name: {builds}, build_requires: [NAME==VERSION]}}`" if builds else "`NAME==VERSION`"
+    first, day = doubtful[0]
+    source = first.source
+    names = ", ".join(f"{entry.name} {entry.version}" for entry, _ in doubtful if entry.source == source)
+    place = f"`{{name: {first.builds}, build_requires: [NAME==VERSION]}}`" if first.builds else "`NAME==VERSION`"
     ways = [msg("give each the version that you want, as {0} under `pip:`", place), msg("or remove `as_of:`")]
-    if not (days[chosen.index(doubtful[0])] or chooser.fetcher.is_flat(source)):
+    if not (day or fetcher.is_flat(source)):
         ways.append(msg("or lock with a copy of that index that gives upload times: ENVBUILD_MIRROR={0}=URL", source))
-    raise Unavailable(
-        "TODO",
-        msg("the index `{0}` does not show that these were out by {1}: {2}", source, as_of, names),
-        "\n".join(ways),
-    )
+    what = msg("the index `{0}` does not show that these were out by {1}: {2}", source, as_of, names)
+    raise Unavailable("date-unknown", what, *ways)

@@ -19,14 +19,14 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.http import NotFound
 from envbuild.fetch.sources import NoAddress
 from envbuild.files import file_sha256
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import warn
 from envbuild.secrets import redact
 from envbuild.settings import user_settings_file
 
 HOST_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
-# Beside the essential packages. Naming mawk and usr-is-merged settles the only choices among their dependencies.
+# Beside the essential packages. Naming mawk and usr-is-merged decides the only choices among their dependencies.
 SEED_PACKAGES = ("apt", "mawk", "usr-is-merged")
 
 
@@ -53,11 +53,8 @@ def own_archives(distribution: str, suite: str, arch: str) -> list[Archive]:
     if distribution == "ubuntu":
         source, parts = "ubuntu" if arch == "amd64" else "ubuntu-ports", ("main", "universe")
         return [Archive(source, suite + pocket, parts, bool(pocket)) for pocket in ("", "-updates", "-security")]
-    updates = (
-        Archive("debian", f"{suite}-updates", optional=True),
-        Archive("debian-security", f"{suite}-security", optional=True),
-    )
-    return [Archive("debian", suite), *updates]
+    optional = {"debian": f"{suite}-updates", "debian-security": f"{suite}-security"}
+    return [Archive("debian", suite), *(Archive(source, name, optional=True) for source, name in optional.items())]
 
 
 class Listing:
@@ -82,21 +79,15 @@ class Listing:
         for folder in [""] if archive.flat else [f"{part}/binary-{arch}/" for part in archive.components]:
             name = next((name for end in (".xz", ".gz", "") if (name := f"{folder}Packages{end}") in hashes), "")
             if not name:
-                raise NotFound(
-                    "TODO",
-                    msg("{0} lists no {1}Packages", self.address, folder),
-                    msg("check its suite, components and architecture"),
-                )
+                what = msg("{0} lists no {1}Packages", redact(self.address), folder)
+                raise NotFound(what, msg("check its suite, components and architecture"))
             for again in (False, True):
                 self.files[name] = fetcher.http.index(f"{self.address}/{name}", again)
                 if file_sha256(self.files[name]) == hashes[name]:
                     break
             else:
-                raise Unavailable(
-                    "TODO",
-                    msg("{0}/{1} does not match its release file", self.address, name),
-                    msg("the mirror may be syncing; try again"),
-                )
+                what = msg("{0}/{1} does not match its release file", redact(self.address), name)
+                raise Unavailable("hash-mismatch", what, msg("the mirror may be syncing; try again"))
 
     def paragraphs(self) -> Iterator[str]:
         for name, path in self.files.items():
@@ -115,26 +106,18 @@ class Listing:
             return files
 
     def _release_over_https(self, fetcher: Fetcher, download: Callable[[str], Path]) -> dict[str, Path]:
-        """It holds the hashes of the lists, which may then come by any way."""
+        """Download the release file over HTTPS. It holds the hashes of the lists, which may then come by any way."""
         try:
-            return self._release_files(fetcher.http.authentic)
+            return self._release_files(fetcher.http.over_https)
         except Unavailable as error:
             self._release_files(download)  # a mirror that is out of reach, or lacks the suite, is reported as such
+            address = redact(self.address)
             raise Unavailable(
-                "TODO",
-                redact(
-                    msg(
-                        "{0} cannot be verified: this host lacks gpgv or Debian's keys, and {1}",
-                        self.address,
-                        error.what,
-                    )
-                ),
-                msg(
-                    "name a mirror that has HTTPS (ENVBUILD_MIRROR={0}=URL), or install gpgv and "
-                    "debian-archive-keyring\nif you trust the network, write `allow_unverified_debian: true` in {1}",
-                    self.archive.source,
-                    user_settings_file(),
-                ),
+                "untrusted-source",
+                msg("{0} cannot be verified: this host lacks gpgv or Debian's keys, and {1}", address, error.what),
+                msg("name a mirror that has HTTPS (ENVBUILD_MIRROR={0}=URL)", self.archive.source),
+                msg("or install gpgv and debian-archive-keyring"),
+                msg("if you trust the network, write `allow_unverified_debian: true` in {0}", user_settings_file()),
             ) from None
 
     def _check_signature(self) -> None:
@@ -145,7 +128,7 @@ class Listing:
         before, *messages = signed[0].read_bytes().split(b"-----BEGIN PGP SIGNED MESSAGE-----")
         if not is_signed or (len(signed) == 1 and (before or len(messages) != 1)):
             fix = msg("use another mirror, or update this host's debian-archive-keyring")
-            raise Unavailable("TODO", redact(msg("{0} is not signed by Debian", self.address)), fix)
+            raise Unavailable("untrusted-source", msg("{0} is not signed by Debian", redact(self.address)), fix)
 
 
 class Catalogue:
@@ -156,7 +139,7 @@ class Catalogue:
     ) -> None:
         self.listings: list[Listing] = []
         self.settings = fetcher.sources.settings
-        self.absent: dict[Archive, str] = {}  # with the reason
+        self.absent: dict[Archive, Message] = {}  # with the reason
         for archive in archives:
             try:
                 self.listings.append(Listing(fetcher, archive, arch, fresh, verify))
@@ -166,18 +149,14 @@ class Catalogue:
                 self.absent[archive] = error.what
 
     def require_security_updates(self) -> None:
-        """For packages that go into a lock."""
+        """Refuse to lock packages without the security archive, unless the settings allow that."""
         for archive in (archive for archive in self.absent if archive.is_security):
             reason = self.absent[archive]
             fix = msg("name a mirror that has them: ENVBUILD_MIRROR={0}=URL", archive.source)
             if not self.settings.allow_no_security_updates:
-                raise Unavailable(
-                    "TODO",
-                    msg("the lock would get no security updates, since {0}", reason),
-                    msg(
-                        "{0}\nto do without, write `allow_no_security_updates: true` in {1}", fix, user_settings_file()
-                    ),
-                )
+                what = msg("the lock would get no security updates, since {0}", reason)
+                waiver = msg("to do without, write `allow_no_security_updates: true` in {0}", user_settings_file())
+                raise Unavailable("no-security-updates", what, fix, waiver, subject=archive.source)
             warn(msg("the lock gets no security updates, since {0}; {1}", reason, fix))
 
     @cached_property
@@ -190,7 +169,7 @@ class Catalogue:
         return texts
 
     def package(self, name: str, version: str = "") -> tuple[str, Packages]:
-        """That version, or the newest, with its source's name."""
+        """Return the source's name and the paragraph of that version, or of the newest."""
         offers = [(source, Packages(text)) for source, text in self._texts[name]]
         matching = (offer for offer in offers if version in ("", offer[1]["Version"]))
         return max(matching, key=lambda offer: Version(offer[1]["Version"]))
@@ -199,7 +178,7 @@ class Catalogue:
         return {source for source, _ in self._texts.get(name, ())}
 
     def listed(self, entry: Entry) -> Packages | None:
-        """Its paragraph, if that very file is still offered."""
+        """Return a pin's paragraph, if that very file is still offered."""
         offers = (Packages(text) for source, text in self._texts.get(entry.name, ()) if source == entry.source)
         return next((fields for fields in offers if fields.get("SHA256") == entry.sha256), None)
 
@@ -217,7 +196,7 @@ class Catalogue:
         )
 
     def seed(self) -> list[Entry]:
-        """The essential packages and apt, with all that they depend on. dpkg checks the set when it installs it."""
+        """Pin the essential packages and apt, with all that they depend on. dpkg checks the set on installing it."""
         pending = [name for name, texts in self._texts.items() if "\nEssential: yes" in texts[0][1]]
         pending += [name for name in SEED_PACKAGES if name in self._texts]
         chosen = set(pending)

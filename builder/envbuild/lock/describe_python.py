@@ -19,7 +19,7 @@ def _text(path: str) -> str:
 
 
 def _metadata_paths() -> Iterator[str]:
-    """In the order of the search path. Of two versions in one folder, the later name comes first."""
+    """Yield them in the order of the search path. Of two versions in one folder, the later name comes first."""
     for folder in filter(None, sys.path):
         for pattern in ("*.dist-info", "*.egg-info", "EGG-INFO"):
             yield from sorted(glob.glob(os.path.join(glob.escape(folder), pattern)), reverse=True)

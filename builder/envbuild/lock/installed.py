@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import NamedTuple, NoReturn
 
 import msgspec
@@ -42,7 +41,7 @@ class Metadata(importlib.metadata.Distribution):
 
     @cached_property
     def requirements(self) -> list[Requirement]:
-        """Those of its extras too. Lines that no current installer reads are left out."""
+        """Its requirements, with those of its extras. Lines that no current installer reads are left out."""
         parsed = []
         for text in self.requires or ():
             with suppress(InvalidRequirement):
@@ -72,18 +71,20 @@ class BasePython(msgspec.Struct, dict=True):
     def distributions(self) -> dict[str, Metadata]:
         """The first of each name on the search path."""
         found = (Metadata(listed.files, listed.from_conda) for listed in reversed(self.metadata))
-        return {
-            canonicalize_name(one.metadata["Name"]): one
-            for one in found
-            if "Name" in one.metadata and "Version" in one.metadata
-        }
+        complete = (dist for dist in found if "Name" in dist.metadata and "Version" in dist.metadata)
+        return {canonicalize_name(dist.metadata["Name"]): dist for dist in complete}
 
     @cached_property
     def versions(self) -> dict[str, str]:
         return {
-            name: release_in_conda(name, one.version) if one.from_conda else one.version
-            for name, one in self.distributions.items()
+            name: release_in_conda(name, dist.version) if dist.from_conda else dist.version
+            for name, dist in self.distributions.items()
         }
+
+    def as_conda_packages(self) -> list[CondaPackage]:
+        """List all that is installed, with pip's distributions as `conda list` shows them."""
+        from_pip = (CondaPackage(name, dist.version, "pypi_0") for name, dist in self.distributions.items())
+        return list({package.name: package for package in (*from_pip, *self.conda)}.values())
 
 
 def read_base_python(engine: Engine, store: Store, image: Image, python: str) -> BasePython:
@@ -95,7 +96,7 @@ def read_base_python(engine: Engine, store: Store, image: Image, python: str) ->
             output = box.output()[1]
         if not (match := re.search(r"(?ms)^PYTHON (\{.*^\})", output)):
             what = msg("the base image cannot run {0}: {1}", python, output[-300:])
-            raise InputError("TODO", what, msg("correct `python:`, or give it a version"))
+            raise InputError("base-mismatch", what, msg("correct `python:`, or give it a version"))
         answer.write_text(match[1], encoding="utf-8")
 
     answer = store.derived(digest_of([image.content, python, script]), ask)
@@ -103,24 +104,24 @@ def read_base_python(engine: Engine, store: Store, image: Image, python: str) ->
 
 
 class InstalledPackages:
-    """`versions` has all their versions, and `in_base` those of the base image's."""
+    """What an image holds before pip's turn. `versions` has all of it, and `in_base` the base image's part."""
 
     def __init__(
         self,
         fetcher: Fetcher,
         conda: Sequence[Entry] = (),
         base: BasePython | None = None,
-        assumed: Mapping[str, str] = MappingProxyType({}),
+        assumed: Mapping[str, str] | None = None,
     ) -> None:
         self.fetcher = fetcher
         self._metadata = dict(base.distributions) if base else {}
         self._conda = {name: entry for entry in conda for name in entry.provides}
         self.in_base = base.versions if base else {}
         from_conda = {name: release_in_conda(name, entry.provides[name]) for name, entry in self._conda.items()}
-        self.versions = {**assumed, **self.in_base, **from_conda}
+        self.versions = {**(assumed or {}), **self.in_base, **from_conda}
 
     def requirements(self, name: str) -> list[Requirement]:
-        """What it declares. A conda package is read only when this is asked."""
+        """Return what a distribution declares. A conda package is read only when this is asked."""
         if name not in self._metadata and name in self._conda:
             self._metadata[name] = self._read_conda_package(self._conda[name], name)
         return self._metadata[name].requirements if name in self._metadata else []

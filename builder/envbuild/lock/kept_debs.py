@@ -15,11 +15,11 @@ _RELATIONS = {"<<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">>": (1,)}
 
 
 class KeptDebs:
-    """An archive drops the list entry of a superseded package, so that comes from the package's own file."""
+    """Earlier pins with their control fields. An archive stops listing a superseded one, so its own file is read."""
 
-    def __init__(self, fetcher: Fetcher, catalogue: Catalogue, pins: Iterable[Entry]) -> None:
+    def __init__(self, fetcher: Fetcher, catalog: Catalogue, pins: Iterable[Entry]) -> None:
         self.entries = {entry.name: entry for entry in pins}
-        listed = {name: catalogue.listed(entry) for name, entry in self.entries.items()}
+        listed = {name: catalog.listed(entry) for name, entry in self.entries.items()}
         self.fields = {name: fields for name, fields in listed.items() if fields}
         superseded = [entry for name, entry in self.entries.items() if name not in self.fields]
         with suppress(Vanished):
@@ -31,37 +31,37 @@ class KeptDebs:
                 del self.entries[entry.name]
 
     def package_list(self) -> str:
-        """As an archive would have it."""
-        places = {
-            name: {"Filename": each.file, "Size": str(each.size), "SHA256": each.sha256}
-            for name, each in self.entries.items()
-        }
-        return "\n".join(Packages({**self.fields[name], **place}).dump() for name, place in places.items())
+        """Return them as an archive's Packages file."""
+        paragraphs = (
+            Packages({**self.fields[name], "Filename": pin.file, "Size": str(pin.size), "SHA256": pin.sha256})
+            for name, pin in self.entries.items()
+        )
+        return "\n".join(paragraph.dump() for paragraph in paragraphs)
 
     def release(self, names: Collection[str]) -> bool:
         """Give up those pins, and all that are built from the same sources. False if there was none."""
-        origins = {_origin(self.fields[name]) for name in names if name in self.entries}
-        self.entries = {name: each for name, each in self.entries.items() if _origin(self.fields[name]) not in origins}
-        return bool(origins)
+        sources = {_source(self.fields[name]) for name in names if name in self.entries}
+        self.entries = {name: pin for name, pin in self.entries.items() if _source(self.fields[name]) not in sources}
+        return bool(sources)
 
-    def laid_over(self, catalogue: Catalogue, newest: list[Entry]) -> list[Entry]:
-        """For the packages that a system is bootstrapped from, which exist before any apt does."""
-        fields = {entry.name: catalogue.package(entry.name, entry.version)[1] for entry in newest}
-        moved = {_origin(fields[name]) for name in fields if name not in self.entries}
-        self.release([name for name in self.entries if _origin(self.fields[name]) in moved])
+    def apply_to_seed(self, catalog: Catalogue, newest: list[Entry]) -> list[Entry]:
+        """Put the pins that fit in place of the newest packages of a seed, which exists before any apt does."""
+        fields = {entry.name: catalog.package(entry.name, entry.version)[1] for entry in newest}
+        moved = {_source(fields[name]) for name in fields if name not in self.entries}
+        self.release([name for name in self.entries if _source(self.fields[name]) in moved])
         while True:
             chosen = fields | {name: self.fields[name] for name in self.entries if name in fields}
             if not any(self.release(names) for names in _conflicts(chosen)):
                 return [self.entries.get(entry.name, entry) for entry in newest]
 
 
-def _origin(fields: Packages) -> str:
+def _source(fields: Packages) -> str:
     return str(fields.get("Source", fields["Package"]).split()[0])
 
 
 def _conflicts(chosen: Mapping[str, Packages]) -> Iterator[list[str]]:
-    """The two sides of each unmet dependency, and of each package that another breaks."""
-    provided = {each["name"] for fields in chosen.values() for (each,) in fields.relations["provides"] or ()}
+    """Yield the two sides of each unmet dependency, and of each package that another breaks."""
+    provided = {relation["name"] for fields in chosen.values() for (relation,) in fields.relations["provides"] or ()}
 
     def holds(name: str, limit: tuple[str, str] | None) -> bool:
         if name not in chosen or not limit:
@@ -71,8 +71,8 @@ def _conflicts(chosen: Mapping[str, Packages]) -> Iterator[list[str]]:
 
     for name, fields in chosen.items():
         for choices in dependencies(fields):
-            if not any(each["name"] in provided or holds(each["name"], each["version"]) for each in choices):
-                yield [name, *(each["name"] for each in choices)]
-        for (each,) in fields.relations["breaks"] or ():
-            if holds(each["name"], each["version"]):
-                yield [name, each["name"]]
+            if not any(choice["name"] in provided or holds(choice["name"], choice["version"]) for choice in choices):
+                yield [name, *(relation["name"] for relation in choices)]
+        for (relation,) in fields.relations["breaks"] or ():
+            if holds(relation["name"], relation["version"]):
+                yield [name, relation["name"]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
@@ -37,11 +37,13 @@ class LocatedPackages:
         self.folders: dict[str, SourceFiles] = {}
 
     def line(self, package: Package, resolved: Sections, scratch: Path) -> str:
-        """Its requirement, for the resolver. Empty if its marker leaves it out."""
+        """Return a package's requirement for the resolver, which is empty if its marker leaves it out."""
         if not (package.folder or package.file):
             return package.requirement
         platform = self.metadata.platform
-        if not applies(Requirement(package.requirement or _at(package, "any")), platform.python, platform.arch):
+        if not applies(
+            Requirement(package.requirement or _requirement_at(package, "any")), platform.python, platform.arch
+        ):
             return ""
         store = self.fetcher.store
         path = scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8]
@@ -65,7 +67,7 @@ class LocatedPackages:
                 named = replace(entry, name=package.name or package.file.removesuffix(".git.tar"), version="")
                 _write_project(path, self.metadata.read(read_archive(stored, entry), stored, named, build))
         self.by_url[unquote(path.as_uri())] = entry
-        return _at(package, path.as_uri())
+        return _requirement_at(package, path.as_uri())
 
     def entries(self, pins: Iterable[ResolvedPackage]) -> list[Entry]:
         files = [(pin, self.by_url[unquote(pin.url)]) for pin in pins if unquote(pin.url) in self.by_url]
@@ -82,7 +84,7 @@ class LocatedPackages:
 
     @contextmanager
     def _packed(self, package: Package) -> Iterator[tuple[SourceFiles, Path, Entry]]:
-        """A local project as an archive, with the files that would go into the image."""
+        """Pack a local project as an archive, with the files that would go into the image."""
         snapshot, store = self.snapshots()[self.plan.folders[package.folder]], self.fetcher.store
         name = package.name or package.folder
         entry = Entry(name=name, source=FOLDER, file=FOLDER_ARCHIVE, sha256=snapshot.digest)
@@ -95,12 +97,12 @@ class LocatedPackages:
 
 
 def _requirements_hash(metadata: CoreMetadata) -> str:
-    """It leaves out the version, which is often kept in the code."""
+    """Hash what a project requires. Its version is left out, since that is often kept in the code."""
     return digest_of([metadata.name, sorted(metadata.requires), metadata.extras, metadata.python])
 
 
 def _write_project(folder: Path, metadata: CoreMetadata) -> None:
-    """A project that only states that metadata. The resolver sees it in the package's place."""
+    """Write a project that only states that metadata. The resolver sees it in the package's place."""
     project = {
         "name": metadata.name,
         "version": metadata.version,
@@ -111,7 +113,7 @@ def _write_project(folder: Path, metadata: CoreMetadata) -> None:
     (folder / "pyproject.toml").write_text(tomli_w.dumps({"project": project}), encoding="utf-8")
 
 
-def _at(package: Package, url: str) -> str:
+def _requirement_at(package: Package, url: str) -> str:
     if not (package.requirement or package.name):
         extras = f"[{','.join(package.extras)}]" if package.extras else ""
         return url + extras + (package.marker and f" ; {package.marker}")
@@ -125,12 +127,8 @@ def _version(file: Entry) -> str:
 
 
 def _version_inside(wheel: Path, name: str) -> str:
-    """The version in the name of the wheel's .dist-info folder."""
-    try:
-        with ZipFile(wheel) as archive:
-            found = re.search(r"(?m)^[^/\n]+-([^/\n-]+)\.dist-info/", "\n".join(archive.namelist()))
-    except BadZipFile:
-        found = None
-    if not found:
-        raise InputError("TODO", msg("{0} is not a whole wheel", name), msg("download it again"))
-    return found[1]
+    """Read the version from the name of the wheel's .dist-info folder."""
+    with suppress(BadZipFile), ZipFile(wheel) as archive:
+        if found := re.search(r"(?m)^[^/\n]+-([^/\n-]+)\.dist-info/", "\n".join(archive.namelist())):
+            return found[1]
+    raise InputError("file-damaged", msg("{0} is not a whole wheel", name), msg("download it again"))

@@ -7,7 +7,7 @@ from packaging.requirements import Requirement
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.needs import RunTimeNeed, facts_about, is_within, load_needs
 from envbuild.catalog.os_packages import package_holding
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.asked import asked_distributions
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
@@ -23,10 +23,11 @@ from envbuild.plan.pins import (
 from envbuild.text import listing, matches_any
 
 _BUILD_ESSENTIAL = {"g++", "gcc", "libc6-dev", "make"}
+_UNLESS_IN_BASE = msg("ignore this if the base image holds it")
 
 
 def is_met(need: RunTimeNeed, versions: Mapping[str, str]) -> bool:
-    """Of a need that is a requirement."""
+    """Whether these versions meet a need that is a requirement."""
     wanted = Requirement(need.requires)
     return wanted.name in versions and is_within(versions[wanted.name], wanted.specifier)
 
@@ -35,57 +36,58 @@ def undeclared_requirements(versions: Mapping[str, str]) -> list[tuple[str, RunT
     return [(name, need) for name, need in facts_about(versions, load_needs().needs) if need.requires]
 
 
-def need_warnings(plan: Plan, sections: Sections) -> Iterator[str]:
+def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
     entries = {entry.name: entry for entry in pip_installs(sections)}
     versions = {name: entry.version for name, entry in entries.items()}
     for name, fact in facts_about(versions, load_needs().mistaken):
         if entries[name].source == "pypi":
-            yield msg("PyPI's {0} is another project of that name; {1}", name, fact.fix)
+            yield msg("PyPI's {0} is another project of that name; {1}", name, Message(fact.fix, {}))
     present = conda_distributions(sections)
     for name, need in undeclared_requirements(versions):
         # What a base image's own Python holds is not in the lock.
         is_known = plan.python_version or Requirement(need.requires).name in versions
         is_meant = not need.optional or name in asked_distributions(plan, sections)
         if is_known and is_meant and not is_met(need, present | versions):
-            fix = need.fix or msg("add '{0}' under `pip:`, or use a later {1}", need.requires, name)
-            yield msg("{0} {1} needs {2}: without it, {3}; {4}", name, versions[name], need.requires, need.without, fix)
+            fix = msg("add '{0}' under `pip:`, or use a later {1}", need.requires, name)
+            yield _lacks(f"{name} {versions[name]}", need.requires, need, fix)
     yield from _missing_files(plan, sections, versions)
     yield from _missing_compilers(plan, sections)
 
 
+def _lacks(package: str, missing: str, need: RunTimeNeed, usual_fix: Message) -> Message:
+    fix = Message(need.fix, {}) if need.fix else usual_fix
+    return msg("{0} needs {1}: without it, {2}; {3}", package, missing, Message(need.without, {}), fix)
+
+
 def build_packages(plan: Plan, sections: Sections) -> tuple[str, ...]:
-    """The OS packages that source builds need, and that the recipe has not asked for."""
-    table, needed = load_needs(), set()
+    """Return the OS packages that source builds need, and that the recipe has not asked for."""
+    table, needed = load_needs(), set[str]()
     for entry in (entry for entry in entries_of(sections, "pip") if entry.build_needs):
-        needed |= {name for each in table.languages if each.name in entry.build_needs for name in each.apt}
-        needed |= set(table.headers.get(entry.name, ()))
+        languages = (language for language in table.languages if language.name in entry.build_needs)
+        needed.update(table.headers.get(entry.name, ()), *(language.apt for language in languages))
     held = {name.partition("=")[0] for name in plan.apt}
     return tuple(sorted(needed - held - (_BUILD_ESSENTIAL if "build-essential" in held else set())))
 
 
-def _missing_compilers(plan: Plan, sections: Sections) -> Iterator[str]:
+def _missing_compilers(plan: Plan, sections: Sections) -> Iterator[Message]:
     held = [entry.name for part in ("apt", "conda") for entry in entries_of(sections, part)]
     held += plan.stack_parts
     for entry in entries_of(sections, "pip"):
-        for language in (each for each in load_needs().languages if each.name in entry.build_needs and each.advice):
+        for language in load_needs().languages:
+            if not (language.advice and language.name in entry.build_needs):
+                continue
             # On another maker's stack, a build that is given variables has been told to leave that part out.
             is_told = build_of(plan, entry).env and plan.expect.stack not in (language.name, "cpu")
             if not (is_told or any(matches_any(name, language.met_by) for name in held)):
-                unless = msg(", unless the base image has one") if plan.base.image else ""
-                title = f"{entry.name} {entry.version}".strip()
-                yield msg(
-                    "{0} is built from source, with no compiler for {1}{2}; {3}",
-                    title,
-                    language.name,
-                    unless,
-                    language.advice,
-                )
+                title, advice = f"{entry.name} {entry.version}".strip(), Message(language.advice, {})
+                what = msg("{0} is built from source, with no compiler for {1}; {2}", title, language.name, advice)
+                yield joined([what, _UNLESS_IN_BASE if plan.base.image else ""])
         if NEEDS_FRAMEWORK in entry.build_needs and not any(map(framework_providing, python_versions(sections))):
             yield msg("the build of {0} imports a framework that is not locked; set `framework:`", entry.name)
 
 
-def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) -> Iterator[str]:
-    """Programs and libraries. They are not added, since a recipe may bring them in a way of its own."""
+def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) -> Iterator[Message]:
+    """Warn of missing programs and libraries. They are not added, since a recipe may bring them in its own way."""
     asked = asked_distributions(plan, sections)
     held = {entry.name.removesuffix("t64") for part in ("base", "apt", "conda") for entry in entries_of(sections, part)}
     held.update(plan.apt, plan.stack_parts)
@@ -94,15 +96,12 @@ def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) 
     for name, need in facts_about(versions, load_needs().needs):
         if not (name in asked or need.linked) or need.stack not in ("", plan.expect.stack):
             continue
-        lacking = [each for each in (*need.libraries, *need.linked) if package_holding(each) not in {*held, ""}]
+        lacking = [file for file in (*need.libraries, *need.linked) if package_holding(file) not in {*held, ""}]
         # conda names a package after its program, alone or after a vendor's prefix.
-        names = {*held, *(each.rpartition("-")[2] for each in held)}
-        if need.programs and not any({each, package_holding(each)} & names for each in need.programs):
+        names = {*held, *(package.rpartition("-")[2] for package in held)}
+        if need.programs and not any({program, package_holding(program)} & names for program in need.programs):
             lacking.append(need.programs[0])
         if lacking:
-            fix = need.fix or msg("add `apt: [{0}]`", listing(map(package_holding, lacking)))
-            if plan.base.image:
-                fix += msg(", unless the base image holds it")
-            if need.instead:
-                fix += msg("; or use {0} instead", need.instead)
-            yield msg("{0} needs {1}: without it, {2}; {3}", name, listing(lacking), need.without, fix)
+            what = _lacks(name, listing(lacking), need, msg("add `apt: [{0}]`", listing(map(package_holding, lacking))))
+            instead = msg("or use {0} instead", need.instead) if need.instead else ""
+            yield joined([what, instead, _UNLESS_IN_BASE if plan.base.image else ""])

@@ -1,6 +1,7 @@
 """A Plan's OS packages, from whichever package manager its base has."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from envbuild.catalog.os_packages import load_os_packages, rpm_names
 from envbuild.engines.model import Image
@@ -20,7 +21,7 @@ KeyReader = Callable[[str], bytes]
 
 
 def learn_addresses(engine: Engine, fetcher: Fetcher, image: Image, reference: str, pins: Sequence[Entry]) -> None:
-    """Of the repositories that a base image names, where its pinned packages are."""
+    """Read from a base image the addresses of the repositories that hold its pinned packages."""
     if any(map(is_rpm, pins)):
         RpmBase(engine, fetcher, image, reference).describe()
     else:
@@ -30,26 +31,19 @@ def learn_addresses(engine: Engine, fetcher: Fetcher, image: Image, reference: s
 def resolve_on_image(
     plan: Plan, engine: Engine, fetcher: Fetcher, image: Image, key: KeyReader, keep: list[Entry], fresh: bool
 ) -> list[Entry]:
+    rpm_base = RpmBase(engine, fetcher, image, plan.base.image)
     if plan.dnf or plan.dnf_sources:
-        try:
-            return _with_dnf(plan, RpmBase(engine, fetcher, image, plan.base.image), key, keep, fresh)
-        except NoDnf as error:
-            raise InputError("TODO", error.what, msg("remove `dnf:`; on Debian and Ubuntu, write `apt:`")) from None
+        return _with_dnf(plan, rpm_base, key, keep, fresh)
     try:
         system = read_system(engine, fetcher.sources, image, plan.base.image)
     except NoApt as no_apt:
-        try:
-            return _with_dnf(plan, RpmBase(engine, fetcher, image, plan.base.image), key, keep, fresh)
-        except NoDnf:
-            if plan.recipe.apt or plan.apt_sources:
-                raise no_apt from None
-            names = listing(plan.apt)
-            warn(
-                msg(
-                    "{0}, so it must itself hold what Debian calls {1}; `envbuild smoke` tries them", no_apt.what, names
-                )
-            )
-            return []
+        with suppress(NoDnf):
+            return _with_dnf(plan, rpm_base, key, keep, fresh)
+        if plan.recipe.apt or plan.apt_sources:
+            raise
+        names = listing(plan.apt)
+        warn(msg("{0}, so it must itself hold what Debian calls {1}; `envbuild smoke` tries them", no_apt.what, names))
+        return []
     extra = [(source, key(source.key)) for source in plan.apt_sources]
     return resolve_apt(fetcher, engine, system, plan.arch, plan.apt, extra, keep, fresh)
 
@@ -59,14 +53,13 @@ def _with_dnf(plan: Plan, base: RpmBase, key: KeyReader, keep: list[Entry], fres
     lacking = base.describe([*plan.dnf, *needed])
     if plan.recipe.apt:
         fix = msg("write `dnf: [{0}]` in place of `apt:`", ", ".join(rpm_names(plan.recipe.apt)))
-        raise InputError("TODO", msg("{0} has dnf, and no apt", base.reference), fix)
+        raise InputError("base-mismatch", msg("{0} has dnf, and no apt", base.reference), fix)
     if plan.apt_sources:
         what = msg("{0} has dnf, and `{1}` is an apt repository", base.reference, plan.apt_sources[0].name)
-        raise InputError("TODO", what, msg("use an Ubuntu base, or a base that holds the stack, with `from: base`"))
+        fix = msg("use an Ubuntu base, or a base that holds the stack, with `from: base`")
+        raise InputError("base-mismatch", what, fix)
     if not lacking:
         return []
-    wanted, optional = (
-        [each for each in lacking if each in plan.dnf],
-        [each for each in lacking if each not in plan.dnf],
-    )
-    return base.resolve(wanted, optional, [(source, key(source.key)) for source in plan.dnf_sources], keep, fresh)
+    wanted = [name for name in lacking if name in plan.dnf]
+    optional = [name for name in lacking if name not in plan.dnf]
+    return base.resolve(wanted, optional, {source: key(source.key) for source in plan.dnf_sources}, keep, fresh)

@@ -21,10 +21,10 @@ from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
 from envbuild.lock.sandbox import Sandbox
+from envbuild.lock.settings import resolve_settings
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
-from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, by_name
-from envbuild.lock.uv import ResolvedPackage, ResolverRequest, asked_by_address
-from envbuild.lock.wheels import Chooser
+from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, require_index_names
+from envbuild.lock.uv import Pins, ResolvedPackage, ResolverRequest, asked_by_address
 from envbuild.messages import msg
 from envbuild.plan.asked import chosen_by_recipe
 from envbuild.plan.model import Plan
@@ -48,14 +48,13 @@ class PipResolver:
         self.fetcher, self.plan, self.platform, self.keep = fetcher, plan, platform, keep
         self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, platform)
         self.extras: dict[str, list[str]] = {}  # what installed distributions require for theirs, as far as is read
-        self.chooser = Chooser(fetcher, platform)
-        named = [package for package in plan.packages if package.build and not package.folder]
-        self.metadata = SourceMetadata(fetcher, sandbox, {each.name: each.build for each in named if each.build})
+        named = {package.name: package.build for package in plan.packages if package.build and not package.folder}
+        self.metadata = SourceMetadata(sandbox, resolve_settings(plan), named)
+        self.chooser = self.metadata.chooser
         self.located = LocatedPackages(fetcher, plan, snapshots, self.metadata)
-        self.source_only = {package.name for package in named if not package.file}
-        self.source_only |= {
-            option.partition("=")[2] for option in plan.resolver_options if option.startswith("--no-binary")
-        }
+        built = (package for package in plan.packages if package.build and not (package.folder or package.file))
+        no_binary = (option.partition("=")[2] for option in plan.resolver_options if option.startswith("--no-binary"))
+        self.source_only = {*(package.name for package in built), *no_binary}
 
     def request(self, packages: Iterable[Package], resolved: Sections, scratch: Path) -> ResolverRequest:
         plan = self.plan
@@ -66,23 +65,24 @@ class PipResolver:
                 version = package.requirement.partition("==")[2]
                 self.metadata.take_requirements(package.name, version, package.build.requires_from)
         kept = {entry.name: entry.version for entry in self.keep if not entry.builds}
+        # A table names these, and a vendor's build may be later than the release that it is for.
+        framework = (package for package in plan.packages if package.layer == FRAMEWORK)
+        exact = [own.name for own in framework if "==" in own.requirement and "*" not in own.requirement]
+        versions = {**kept, **plan.real_versions, **self.present} if plan.twin else {**self.present, **kept}
         return ResolverRequest(
             groups,
             constraints=[*plan.constraints, *(name + limit for name, limit in plan.companions.items())],
             overrides=plan.overrides,
             excluded=plan.excluded,
-            preferred={**plan.preferred, **kept, **plan.real_versions, **self.present}
-            if plan.twin
-            else {**plan.preferred, **self.present, **kept},
+            preferred=plan.preferred | versions,
             present=self.present,
             protected=[*plan.protected, *self._companions_of_base()],
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
-            # A table names these, and a vendor's build may be later than the release that it is for.
-            undated=[each.name for each in plan.packages if each.layer == FRAMEWORK and _is_exact(each.requirement)],
+            undated=exact,
         )
 
     def _companions_of_base(self) -> set[str]:
-        """Those that the base holds are built for its framework. Only the recipe's own file or build replaces one."""
+        """Return the companions that the base holds for its framework, unless the recipe has its own file or build."""
         held = self.plan.companions.keys() & self.installed.in_base.keys()
         return held - chosen_by_recipe(self.plan) if self.plan.protected else set()
 
@@ -100,14 +100,8 @@ class PipResolver:
         if self.base.notice:
             say(self.base.notice)
         for name, day in self.metadata.later_days.items():
-            warn(
-                msg(
-                    "PyPI has no file of {0} from before {1}, so its earliest is taken, of {2}",
-                    name,
-                    plan.recipe.as_of,
-                    day,
-                )
-            )
+            days = plan.recipe.as_of, day
+            warn(msg("PyPI has no file of {0} from before {1}, so its earliest is taken, of {2}", name, *days))
         layers = _layers(pins, plan.layers)
         if by_address := [pin.name for pin in pins if pin.url and not pin.url.startswith("file:")]:
             raise asked_by_address(by_address[0])
@@ -115,17 +109,17 @@ class PipResolver:
         check_indexes_were_read(self.fetcher, plan, found)
         check_extra_indexes(self.fetcher, plan, found)
         fixed = fixed_by(request, found) | fixed_by_framework(plan, pins, found)
-        check_dates(plan, self.chooser, found, fixed, self.metadata.later_days)
+        check_dates(self.chooser, found, fixed, self.metadata.later_days)
         entries = [*self.located.entries(pins), *found]
         entries = [replace(entry, layer=layers[entry.name]) for entry in entries]
         self._check_hashes(entries)
         return self._with_build_tools(entries, refresh)
 
-    def compile(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
+    def compile(self, request: ResolverRequest, scratch: Path) -> Pins:
         return self.base.resolve(request, lambda request: self._compile_with_extras(request, scratch))
 
-    def _compile_with_extras(self, request: ResolverRequest, scratch: Path) -> list[ResolvedPackage]:
-        """An installed distribution's extras are read once one is seen to be asked for."""
+    def _compile_with_extras(self, request: ResolverRequest, scratch: Path) -> Pins:
+        """Resolve, and again whenever an extra of an installed distribution turns out to be asked for."""
         while True:
             names = {*request.present_requires, *self.extras}
             requires = {name: [*request.present_requires.get(name, ()), *self.extras.get(name, ())] for name in names}
@@ -149,10 +143,8 @@ class PipResolver:
             found += self._build_tools(archive, source, versions, refresh)
         return found
 
-    def _without_foreign(
-        self, request: ResolverRequest, pins: list[ResolvedPackage], scratch: Path
-    ) -> tuple[ResolverRequest, list[ResolvedPackage]]:
-        """Other stacks' wheels that nobody named. A framework's own build does not load without those it requires."""
+    def _without_foreign(self, request: ResolverRequest, pins: Pins, scratch: Path) -> tuple[ResolverRequest, Pins]:
+        """Leave out other stacks' wheels that nobody named, unless a framework, which needs them to load, asks."""
         named = {package.name for package in self.plan.packages}
         named |= {pin.name for pin in pins if pin.is_installed}
         foreign = [pin for pin in pins if matches_any(pin.name, self.plan.foreign) and pin.name not in named]
@@ -162,9 +154,7 @@ class PipResolver:
         say(msg("Left out {0}, for cards that this image does not use", abbreviate([pin.name for pin in foreign])))
         return request, self.compile(request, scratch)
 
-    def _with_extras(
-        self, request: ResolverRequest, pins: list[ResolvedPackage], scratch: Path
-    ) -> tuple[ResolverRequest, list[ResolvedPackage]]:
+    def _with_extras(self, request: ResolverRequest, pins: Pins, scratch: Path) -> tuple[ResolverRequest, Pins]:
         """Add the extras that the framework's constraints name, for those of their packages that are installed."""
         for wanted in map(Requirement, self.plan.framework_pins):
             if wanted.extras and (layer := _layers(pins, self.plan.layers).get(wanted.name)):
@@ -173,13 +163,11 @@ class PipResolver:
                 pins = self.compile(request, scratch)
         return request, pins
 
-    def _from_indexes(self, pins: list[ResolvedPackage]) -> list[Entry]:
+    def _from_indexes(self, pins: Pins) -> list[Entry]:
         lacking = (pin for pin in pins if self.present.get(pin.name) != pin.version or pin.name in self.source_only)
         return self._entries([pin for pin in lacking if not pin.url], "")
 
-    def _with_needs(
-        self, request: ResolverRequest, pins: list[ResolvedPackage], scratch: Path
-    ) -> tuple[ResolverRequest, list[ResolvedPackage]]:
+    def _with_needs(self, request: ResolverRequest, pins: Pins, scratch: Path) -> tuple[ResolverRequest, Pins]:
         """Add what the packages need and do not declare. What cannot be added is left to the lock's warnings."""
         if "--require-hashes" in self.plan.pip_flags:
             return request, pins
@@ -195,12 +183,10 @@ class PipResolver:
                 say(msg("Added {0}, which {1} needs and does not declare", need.requires, name))
         return request, pins
 
-    def _preferring_wheels(
-        self, request: ResolverRequest, pins: list[ResolvedPackage], scratch: Path
-    ) -> list[ResolvedPackage]:
-        """uv has no such option. Each package that would be built is asked for as a wheel, if any release has one."""
+    def _preferring_wheels(self, request: ResolverRequest, pins: Pins, scratch: Path) -> Pins:
+        """Apply --prefer-binary, which uv lacks: ask for a wheel of each package that would be built."""
         tried = set(self.source_only)
-        while built := {each.name for each in self._from_indexes(pins) if not each.file.endswith(".whl")} - tried:
+        while built := {entry.name for entry in self._from_indexes(pins) if not entry.file.endswith(".whl")} - tried:
             tried.add(name := min(built))
             stricter = dataclasses.replace(request, options=[*request.options, f"--only-binary={name}"])
             with suppress(InputError):
@@ -208,13 +194,13 @@ class PipResolver:
         return pins
 
     def _hashes(self, name: str, file: str = "") -> list[str]:
-        """Those that the user allows for it. Empty if any will do."""
-        own = [each for each in self.plan.packages if each.name == name or (file and each.file == file)]
-        allowed, limit = [digest for each in own for digest in each.hashes], self.plan.constraint_hashes.get(name, ())
+        """Return the hashes that the user allows for a package; none if any will do."""
+        own = (package for package in self.plan.packages if package.name == name or (file and package.file == file))
+        allowed = [digest for package in own for digest in package.hashes]
+        limit = self.plan.constraint_hashes.get(name, ())
         if allowed and limit and not set(allowed) & set(limit):
-            raise InputError(
-                "TODO", msg("{0} has no hash that its constraint allows too", name), msg("correct one of the two lines")
-            )
+            what = msg("{0} has no hash that its constraint allows too", name)
+            raise InputError("hash-mismatch", what, msg("correct one of the two lines"))
         return [digest for digest in allowed or limit if not limit or digest in limit]
 
     def _check_hashes(self, entries: list[Entry]) -> None:
@@ -222,18 +208,16 @@ class PipResolver:
         for entry in entries:
             hashes = self._hashes(entry.name, entry.file)
             if hashes and entry.sha256 not in hashes:
-                raise InputError(
-                    "TODO", msg("{0} has none of the given hashes", entry.file), msg("its sha256 is {0}", entry.sha256)
-                )
+                what = msg("{0} has none of the given hashes", entry.file)
+                raise InputError("hash-mismatch", what, msg("its sha256 is {0}", entry.sha256))
             if not hashes and entry.layer not in (STACK, FRAMEWORK) and entry.source != FOLDER:
                 unhashed.append(f"{entry.name} {entry.version}".strip())
         if unhashed and "--require-hashes" in self.plan.pip_flags:
             what = msg("--require-hashes is set, and there is no hash for {0}", abbreviate(unhashed))
-            raise InputError(
-                "TODO", what, msg("list each with its --hash, or remove the option: the lock pins every file anyway")
-            )
+            fix = msg("list each with its --hash, or remove the option: the lock pins every file anyway")
+            raise InputError("hash-missing", what, fix, subject=unhashed[0])
 
-    def _entries(self, pins: list[ResolvedPackage], builds: str) -> list[Entry]:
+    def _entries(self, pins: Pins, builds: str) -> list[Entry]:
         pinned = {(entry.name, entry.version): entry for entry in self.keep}
 
         def entry_for(pin: ResolvedPackage) -> Entry:
@@ -260,7 +244,7 @@ class PipResolver:
         declared = source.declared_tools if build.isolation else DEFAULT_BUILD_REQUIRES
         undeclared = [*source.undeclared_tools, *self.metadata.undeclared_tools.get(archive.name, ())]
         request = ResolverRequest(
-            {"build": [*by_name([*declared, *undeclared], archive), *build.build_requires]},
+            {"build": [*require_index_names([*declared, *undeclared], archive), *build.build_requires]},
             constraints=[SETUPTOOLS_WITH_BACKEND] if self.plan.recipe.as_of else [],
             excluded=() if build.isolation else self.plan.excluded,
             preferred={**versions, **earlier},  # build against the versions that it will run with
@@ -269,20 +253,16 @@ class PipResolver:
         with self.fetcher.store.scratch() as scratch:
             tools = self._entries(self.metadata.compile(request, scratch), archive.name)
         fixed = fixed_by(request, tools) | {tool.name for tool in tools if tool.version == versions.get(tool.name)}
-        check_dates(self.plan, self.chooser, tools, fixed, self.metadata.later_days)
+        check_dates(self.chooser, tools, fixed, self.metadata.later_days)
         return tools
 
 
-def _versions(pins: list[ResolvedPackage]) -> dict[str, str]:
+def _versions(pins: Pins) -> dict[str, str]:
     return {pin.name: pin.version for pin in pins if pin.version}
 
 
-def _is_exact(requirement: str) -> bool:
-    return "==" in requirement and "*" not in requirement
-
-
-def _layers(pins: list[ResolvedPackage], layers: tuple[str, ...]) -> dict[str, str]:
-    """Each distribution goes in the earliest layer that needs it."""
+def _layers(pins: Pins, layers: tuple[str, ...]) -> dict[str, str]:
+    """Put each distribution in the earliest layer that needs it."""
     placed: dict[str, str] = {}
     for layer in layers:
         reached = {f"-r {layer}.in"}

@@ -21,20 +21,18 @@ EXTRA_INDEX = "pip-extra-index"  # its name for `only_sources`
 
 
 def check_indexes_were_read(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) -> None:
-    """uv passes over an index that refuses it. One that gave no package may have done so."""
+    """Refuse a lock if an index gave no package because it refused uv, which then passes over it."""
     unused = {index.name for index in plan.indexes if index.name in plan.addresses and not index.flat}
     unused -= {"pypi", *(entry.source for entry in entries)}
     login = msg("put its login in ~/.netrc, or in its address as `${VAR}`")
     for name in sorted(unused) if "--no-index" not in plan.pip_flags else ():
         address = fetcher.address(name)
         if urlsplit(address).hostname in fetcher.sources.settings.headers:
-            raise Unavailable(
-                "TODO", msg("the index `{0}` gave no package, and the resolver cannot send it `headers`", name), login
-            )
+            what = msg("the index `{0}` gave no package, and the resolver cannot send it `headers`", name)
+            raise Unavailable("login-refused", what, login)
         if not address.startswith("file:") and all(_is_refused(fetcher, f"{address}/{page}") for page in ("", "pip/")):
-            raise Unavailable(
-                "TODO", msg("the index `{0}` refuses every request, so PyPI's packages would be taken", name), login
-            )
+            what = msg("the index `{0}` refuses every request, so PyPI's packages would be taken", name)
+            raise Unavailable("login-refused", what, login)
 
 
 def _is_refused(fetcher: Fetcher, url: str) -> bool:
@@ -47,7 +45,7 @@ def _is_refused(fetcher: Fetcher, url: str) -> bool:
 
 
 def check_extra_indexes(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) -> None:
-    """pip's `extra-index-url` is no part of a lock. That matters if it has its own builds of what is asked for."""
+    """Refuse a lock if pip's `extra-index-url`, which no lock uses, has its own builds of what is asked for."""
     declared = {without_login(index.url).rstrip("/") for index in plan.indexes}
     extra = [url.rstrip("/") for url in pip_setting("extra-index-url").split()]
     asked = {package.name for package in plan.packages if package.layer not in (STACK, FRAMEWORK)}
@@ -58,14 +56,9 @@ def check_extra_indexes(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) 
                 own = {file.filename for file in offered(fetcher.http, address, False, name, bool)}
             except Unavailable:
                 break  # pip would go on without it too
-            if own and own.isdisjoint(
-                file.filename for file in offered(fetcher.http, fetcher.address("pypi"), False, name, bool)
-            ):
+            if own and own.isdisjoint(file.filename for file in fetcher.offered("pypi", name)):
+                what = msg("pip's `extra-index-url` {0} has another {1} than PyPI", without_login(address), name)
+                other = msg("to take PyPI's, lock with PIP_CONFIG_FILE=/dev/null and no PIP_EXTRA_INDEX_URL")
                 raise InputError(
-                    "TODO",
-                    msg("pip's `extra-index-url` {0} has another {1} than PyPI", without_login(address), name),
-                    msg(
-                        "add that address under `indexes:`; to take PyPI's, lock with PIP_CONFIG_FILE=/dev/null and no "
-                        "PIP_EXTRA_INDEX_URL"
-                    ),
+                    "index-undeclared", what, msg("add that address under `indexes:`"), other, subject=name
                 )

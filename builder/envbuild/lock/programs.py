@@ -25,20 +25,19 @@ def pins_path(store: Store, name: str) -> Path:
 
 
 def program_pins(fetcher: Fetcher, name: str, specs: Sequence[str]) -> list[Entry]:
-    """Solved once, then kept, so that `cache export` can carry the same files across an air gap."""
+    """Return a program's pins. They are solved once and kept, so that `cache export` can carry the same files."""
     path = pins_path(fetcher.store, name)
     if not path.is_file():
         if sys.platform != "linux" or host_arch() not in CONDA_SUBDIRS:
-            raise Unavailable(
-                "TODO", msg("envbuild can fetch {0} only on Linux", name), msg("install {0} yourself", name)
-            )
+            what = msg("envbuild can fetch {0} only on Linux", name)
+            raise Unavailable("program-missing", what, msg("install {0} yourself", name))
         records = conda.solve(fetcher, specs, host_arch(), platform.libc_ver()[1] or "2.17")
         write_if_changed(path, msgspec.json.encode([conda.entry_of(record) for record in records]))
     return msgspec.json.decode(path.read_bytes(), type=list[Entry])
 
 
 def install_program(fetcher: Fetcher, name: str, specs: Sequence[str]) -> Path:
-    """Returns the folder that holds its bin/."""
+    """Install a program unless it is there, and return the folder that holds its bin/."""
     prefix = fetcher.store.root / "programs" / name
     with fetcher.store.exclusively(f"program-{name}"):
         if not (prefix / ".complete").exists():
@@ -56,6 +55,5 @@ def _install(fetcher: Fetcher, entries: Sequence[Entry], prefix: Path) -> None:
         records = []
         for entry in entries:
             link_or_copy(fetcher.store.path(entry.sha256), scratch / entry.file)
-            record = asyncio.run(rattler.RepoDataRecord.from_package_archive(scratch / entry.file))
-            records.append(record)
+            records.append(asyncio.run(rattler.RepoDataRecord.from_package_archive(scratch / entry.file)))
         asyncio.run(rattler.install(records, prefix, cache_dir=scratch / "packages", show_progress=False))

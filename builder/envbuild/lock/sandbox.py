@@ -10,18 +10,17 @@ import msgspec
 
 from envbuild.archives import Content
 from envbuild.catalog.versions import line_of
-from envbuild.engines.model import BuildRequest, ContainerSpec, Image
+from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Engine
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.fetch.formats import extract_program, seed_archive
+from envbuild.fetch.formats import extract_program
 from envbuild.files import link_or_copy
 from envbuild.lock import conda
-from envbuild.lock.apt import RESOLVER_SUITE, resolver_seed
+from envbuild.lock.apt import RESOLVER_SUITE, build_helper_image
 from envbuild.lock.source_files import SourceFiles
 from envbuild.lock.wheels import Chooser, Platform
-from envbuild.messages import msg
+from envbuild.messages import Line, msg
 from envbuild.plan.pins import Entry
-from envbuild.templates import render_template
 
 TIMEOUT_SECONDS = 900
 _FILES = Path(__file__).parent / "sandbox_files"
@@ -34,10 +33,11 @@ class HookResult(NamedTuple):
     metadata: str  # the headers of a METADATA file; empty if the backend failed
     build_requires: list[str]  # what the backend asks for once it has seen the project
     log: str  # its last lines
+    note: Line  # if it was stopped
 
 
 class Sandbox:
-    """`base` is the image and interpreter of a recipe that uses its base's Python. Any other gets an image of ours."""
+    """A container for build backends: `base` (image and interpreter) if the base's Python is used, else our image."""
 
     def __init__(
         self, fetcher: Fetcher, engine: Callable[[], Engine], target: Platform, base: tuple[Image, str] | None = None
@@ -58,9 +58,9 @@ class Sandbox:
         env: Mapping[str, str],
         stand_ins: Mapping[str, str],
     ) -> HookResult:
-        """`entry` gives the archive's name and subfolder, and `tools` are the wheels of its build requirements.
+        """Ask the backend for the package's metadata. `entry` gives the archive's name and subfolder.
 
-        `stand_ins` are the modules to stand in for, with their versions.
+        `tools` are the wheels of its build requirements, and `stand_ins` the modules to stand in for, with versions.
         """
         image, python = self.base or (self._image(), "python")
         self.fetcher.fetch(tools)
@@ -81,14 +81,14 @@ class Sandbox:
 
         with self.engine().container(ContainerSpec(image, command, user="0", workdir="/", env=env)) as box:
             box.put({f"{_WORK}/{name}": content for name, content in files.items()})
-            if box.run(on_line, TIMEOUT_SECONDS) is None:
-                log.append(msg("it was stopped after {0} s", TIMEOUT_SECONDS))
+            timed_out = box.run(on_line, TIMEOUT_SECONDS) is None
         try:
             metadata = msgspec.json.decode(reports.get("ENVBUILD-METADATA", '""'), type=str)
             requires = msgspec.json.decode(reports.get("ENVBUILD-REQUIRES", "[]"), type=list[str])
         except msgspec.DecodeError:
             metadata, requires = "", []
-        return HookResult(metadata, requires, "\n".join(log))
+        note: Line = msg("it was stopped after {0} s", TIMEOUT_SECONDS) if timed_out else ""
+        return HookResult(metadata, requires, "\n".join(log), note)
 
     def _uv(self) -> Path:
         chooser = Chooser(self.fetcher, Platform("3.11", self.platform.arch, "2.17"))
@@ -101,23 +101,20 @@ class Sandbox:
         return self.fetcher.store.derived(f"uv_{release}_{self.platform.arch}", extract)
 
     def _image(self) -> Image:
-        """Debian with conda-forge's build of the recipe's Python release."""
+        """Find or build Debian with conda-forge's build of the recipe's Python release."""
         fetcher, engine, line = self.fetcher, self.engine(), line_of(self.target.python)
         tag = f"envbuild-python:{line}-{RESOLVER_SUITE}-{engine.arch}"
         if image := engine.image(tag):
             return image
-        seed = resolver_seed(fetcher, engine.arch)
         records = conda.solve(fetcher, [f"python {line}.*", "micromamba >=2,<3"], engine.arch, _GLIBC)
         packages = {record.name.normalized: conda.entry_of(record) for record in records}
-        fetcher.fetch([*seed, *packages.values()])
+        fetcher.fetch(packages.values())
         installer = packages.pop("micromamba")
         with fetcher.store.scratch() as context:
-            link_or_copy(seed_archive(fetcher.store, seed), context / "seed.tar")
             for package in packages.values():
                 link_or_copy(fetcher.store.path(package.sha256), context / "conda" / package.file)
             addresses = [f"file:///mnt/conda/{package.file}" for package in packages.values()]
             (context / "conda/packages.txt").write_bytes("\n".join(["@EXPLICIT", *addresses]).encode())
             program = context / "conda/micromamba"
             extract_program(fetcher.store.path(installer.sha256), installer.file, "micromamba", program)
-            (context / "Dockerfile").write_text(render_template("lock/sandbox_files/Dockerfile.j2"))
-            return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
+            return build_helper_image(fetcher, engine, tag, context, "lock/sandbox_files/Dockerfile.j2")

@@ -4,7 +4,7 @@ import ast
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from email import message_from_bytes, message_from_string
 from functools import cached_property
@@ -21,9 +21,11 @@ from envbuild.archives import refusing_damage
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
+from envbuild.lock.installed import Metadata
 from envbuild.messages import msg
 from envbuild.plan.pins import FOLDER, NEEDS_FRAMEWORK, Entry
 from envbuild.recipe.declaration import parse_python, setup_arguments
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.text import matches_any
 
 DEFAULT_BUILD_REQUIRES = ("setuptools", "wheel")
@@ -31,6 +33,7 @@ _READ = re.compile(r"pyproject\.toml|setup\.py|PKG-INFO|requirements\.txt|(src/)
 MAX_TEXT_BYTES = 10**7
 _EXTRA = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?")
 FOLDER_ARCHIVE = "folder.tar"  # a local project, packed
+_OTHER_RELEASE = msg("use another release")
 
 
 class CoreMetadata(msgspec.Struct):
@@ -61,11 +64,8 @@ class SourceFiles:
         try:
             return dict(msgspec.toml.decode(self.texts.get("pyproject.toml", b"")))
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise InputError(
-                "TODO",
-                msg("the pyproject.toml of {0} cannot be read: {1}", self.title, error),
-                msg("use another release"),
-            ) from None
+            what = msg("the pyproject.toml of {0} cannot be read: {1}", self.title, error)
+            raise InputError("bad-package", what, _OTHER_RELEASE) from None
 
     @cached_property
     def setup(self) -> dict[str, object]:
@@ -109,9 +109,9 @@ class SourceFiles:
 
     @cached_property
     def static_metadata(self) -> CoreMetadata | None:
-        """What no build may change: a `[project]` table (PEP 621), or a PKG-INFO that says so (PEP 643)."""
-        if self._project and (checked := _checked(self._project)):
-            return checked
+        """The metadata that no build may change: a `[project]` table (PEP 621), or a static PKG-INFO (PEP 643)."""
+        if self._project and (metadata := _normalized(self._project)):
+            return metadata
         text = self.texts.get("PKG-INFO", b"").decode(errors="replace")
         headers = message_from_string(text)
         dynamic = {str(field).lower() for field in headers.get_all("Dynamic", ())}
@@ -129,24 +129,24 @@ class SourceFiles:
 
     @property
     def undeclared_tools(self) -> list[str]:
-        """setuptools would download `setup_requires` itself, and a build has no network."""
+        """What setup.py imports, and its `setup_requires`, which a build with no network cannot download."""
         known = load_needs().build_imports
         return [*_texts(self.setup.get("setup_requires")), *(known[name] for name in self.imports if name in known)]
 
     @property
     def imports_framework(self) -> bool:
-        """It does not declare it, and so expects the one that is installed."""
-        declared = {re.split(r"[^\w.-]", text)[0].lower() for text in self.declared_tools}
+        """Whether setup.py imports a framework without declaring it, and so expects the installed one."""
+        declared = set(map(requirement_name, self.declared_tools))
         return any(is_framework_module(name) and name not in declared for name in self.imports)
 
     @property
     def build_needs(self) -> tuple[str, ...]:
-        said = (self.texts.get("setup.py", b"") + self.texts.get("pyproject.toml", b"")).decode(errors="replace")
+        settings = (self.texts.get("setup.py", b"") + self.texts.get("pyproject.toml", b"")).decode(errors="replace")
         names = {PurePosixPath(name).name for name in self.names}
         languages = [
             language.name
             for language in load_needs().languages
-            if re.search(language.declared_by, said) and any(matches_any(name, language.files) for name in names)
+            if re.search(language.declared_by, settings) and any(matches_any(name, language.files) for name in names)
         ]
         return (*languages, *([NEEDS_FRAMEWORK] if self.imports_framework else []))
 
@@ -158,18 +158,17 @@ class SourceFiles:
         return bool(self._project) or has_egg_info or is_listed or self.setup.get("install_requires") is not None
 
     def recorded_metadata(self, default_name: str) -> CoreMetadata:
-        """As it was where the archive was made, or as the package's files spell it out."""
+        """Return the metadata as it was where the archive was made, or as the package's files spell it out."""
         headers = message_from_bytes(self.texts.get("PKG-INFO", b""))
         name = self.pyproject.get("project", {}).get("name") or headers["Name"] or self.setup.get("name")
         version = headers["Version"] or self.setup.get("version") or "0"
         requires = self._project.requires if self._project else self._recorded_requirements()
-        if metadata := _checked(CoreMetadata(str(name or default_name), str(version), requires, extras_in(requires))):
+        if metadata := _normalized(
+            CoreMetadata(str(name or default_name), str(version), requires, extras_in(requires))
+        ):
             return metadata
-        raise InputError(
-            "TODO",
-            msg("{0} records a name, version or requirement that is not valid", self.title),
-            msg("use another release"),
-        )
+        what = msg("{0} records a name, version or requirement that is not valid", self.title)
+        raise InputError("bad-package", what, _OTHER_RELEASE)
 
     def _recorded_requirements(self) -> list[str]:
         if not self.is_sdist and self.setup.get("install_requires") is not None:  # a checkout's egg-info may be stale
@@ -177,7 +176,8 @@ class SourceFiles:
         if found := message_from_bytes(self.texts.get("PKG-INFO", b"")).get_all("Requires-Dist"):
             return list(map(str, found))
         if recorded := next((text for name, text in self.texts.items() if name.endswith("/requires.txt")), None):
-            return list(_from_egg_info(recorded.decode(errors="replace")))
+            texts = {"METADATA": f"Name: {self.title}", "requires.txt": recorded.decode(errors="replace")}
+            return Metadata(texts).requires or []
         if "install_requires" in self.setup and self.setup["install_requires"] is None:
             return self.requirements_in("requirements.txt")
         return _texts(self.setup.get("install_requires"))
@@ -188,27 +188,27 @@ class SourceFiles:
 
 
 def parse_metadata(text: str) -> CoreMetadata | None:
-    """From a METADATA or PKG-INFO file. None if it is not valid."""
+    """Parse a METADATA or PKG-INFO file. None if it is not valid."""
     headers = message_from_string(text)
     name, version, python = (str(headers.get(key, "")) for key in ("Name", "Version", "Requires-Python"))
     requires, extras = (list(map(str, headers.get_all(key, ()))) for key in ("Requires-Dist", "Provides-Extra"))
-    return _checked(CoreMetadata(name, version, requires, extras, python))
+    return _normalized(CoreMetadata(name, version, requires, extras, python))
 
 
-def _checked(metadata: CoreMetadata) -> CoreMetadata | None:
-    """In normal form; None if any part is not valid."""
+def _normalized(metadata: CoreMetadata) -> CoreMetadata | None:
+    """Return it in normal form; None if any part is not valid."""
 
-    def mended(text: str) -> str:
-        """Old releases write `>=3.6.*`, which installers accept."""
+    def repaired(text: str) -> str:
+        """Drop the star from `>=3.6.*`, which old releases write and installers accept."""
         return re.sub(r"([<>]=?\s*[\d.]*\d)\.\*", r"\1", text)
 
     try:
         return CoreMetadata(
             canonicalize_name(metadata.name, validate=True),
             str(Version(metadata.version)),
-            [str(Requirement(mended(text))) for text in metadata.requires],
+            [str(Requirement(repaired(text))) for text in metadata.requires],
             sorted({canonicalize_name(extra) for extra in metadata.extras if _EXTRA.fullmatch(extra)}),
-            str(SpecifierSet(mended(metadata.python))),
+            str(SpecifierSet(repaired(metadata.python))),
         )
     except ValueError:
         return None
@@ -225,29 +225,19 @@ def _for_extra(text: str, extra: str) -> str:
 
 
 def is_framework_module(name: str) -> bool:
-    return any(name == (load_framework(each).module or each) for each in framework_names())
+    return any(name == (load_framework(framework).module or framework) for framework in framework_names())
 
 
 def _texts(value: object) -> list[str]:
     return list(map(str, value)) if isinstance(value, list | tuple) else []
 
 
-def _from_egg_info(text: str) -> Iterator[str]:
-    marker = ""
-    for line in filter(None, map(str.strip, text.splitlines())):
-        if line.startswith("["):
-            extra, _, condition = line.strip("[]").partition(":")
-            marker = " and ".join(filter(None, [condition and f"({condition})", extra and f'extra == "{extra}"']))
-        else:
-            yield f"{line} ; {marker}" if marker else line
-
-
 def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
-    """`also` is a further file to read."""
+    """Read the files that describe a source package, and the file `also`."""
     below, is_sdist = PurePosixPath(entry.subdir).parts, entry.source not in ("git", FOLDER)
 
     def own_name(member: str) -> str:
-        """A source archive has one folder at its top; a repository or a folder has none."""
+        """Strip the folder at the top of a source archive. A repository or a local folder has none."""
         parts = PurePosixPath(member).parts[is_sdist:]
         return "/".join(parts[len(below) :]) if parts[: len(below)] == below else ""
 
@@ -256,11 +246,8 @@ def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
 
     def read(stream: IO[bytes], name: str) -> bytes:
         if len(content := stream.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-            raise InputError(
-                "TODO",
-                msg("the {0} of {1} is larger than {2} bytes", name, title, f"{MAX_TEXT_BYTES:,}"),
-                msg("use another release"),
-            )
+            what = msg("the {0} of {1} is larger than {2} bytes", name, title, f"{MAX_TEXT_BYTES:,}")
+            raise InputError("too-large", what, _OTHER_RELEASE, subject=title)
         return content
 
     title = entry.name if entry.source == FOLDER else entry.file

@@ -13,21 +13,13 @@ from envbuild.catalog.contribution import SourceBuild
 from envbuild.catalog.needs import is_within, load_needs
 from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, suggestion
-from envbuild.fetch.fetcher import Fetcher
 from envbuild.files import digest_of
+from envbuild.lock import uv
 from envbuild.lock.sandbox import Sandbox
+from envbuild.lock.settings import ResolveSettings
 from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
-from envbuild.lock.uv import (
-    BuildFailure,
-    MetadataNeeded,
-    ResolvedPackage,
-    ResolverRequest,
-    build_failure,
-    compile_pins,
-    index_order,
-)
 from envbuild.lock.wheels import Chooser, Platform
-from envbuild.messages import msg
+from envbuild.messages import Line, msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity, warn
 
@@ -41,71 +33,60 @@ _LACKS_PROGRAM_OR_NETWORK = re.compile(
 )
 
 
-class _Answer(msgspec.Struct):
+class _SandboxMetadata(msgspec.Struct):
     metadata: CoreMetadata
     undeclared_tools: list[str] = []  # that setup.py was seen to import
-    warning: str = ""
+    warning: str = ""  # set if the backend could not run; stored, so only its presence counts
 
 
 class SourceMetadata:
-    """`builds` are the recipe's settings for packages that come from an index, by name."""
+    """Resolves with uv, and supplies source packages' metadata. `builds` are the recipe's settings, by name."""
 
-    def __init__(self, fetcher: Fetcher, sandbox: Sandbox, builds: Mapping[str, SourceBuild]) -> None:
-        self.fetcher, self.sandbox, self.platform, self.builds = fetcher, sandbox, sandbox.target, builds
-        self.as_of = fetcher.plan.recipe.as_of if fetcher.plan else ""
-        expect = fetcher.plan.expect if fetcher.plan else None
-        self.framework = {expect.framework: expect.framework_version} if expect else {}
+    def __init__(self, sandbox: Sandbox, settings: ResolveSettings, builds: Mapping[str, SourceBuild]) -> None:
+        self.fetcher, self.sandbox, self.platform = sandbox.fetcher, sandbox, sandbox.target
+        self.settings, self.as_of, self.builds = settings, settings.as_of, builds
+        self.chooser = Chooser(self.fetcher, self.platform, self.as_of)
+        self.framework = {settings.framework: settings.framework_version}
         self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
         self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
         self.later_days: dict[str, str] = {}
 
-    def compile(
-        self, request: ResolverRequest, scratch: Path, platform: Platform | None = None
-    ) -> list[ResolvedPackage]:
+    def compile(self, request: uv.ResolverRequest, scratch: Path, platform: Platform | None = None) -> uv.Pins:
         """Resolve, and supply the metadata of each source release at which the resolver stops."""
         while True:
             fuller = dataclasses.replace(request, metadata=self.known, later_days=self.later_days)
             try:
-                return compile_pins(self.fetcher, platform or self.platform, fuller, scratch)
-            except MetadataNeeded as needed:
+                return uv.compile_pins(self.fetcher, platform or self.platform, fuller, scratch, self.settings)
+            except uv.MetadataNeeded as needed:
                 if (release := (needed.name, needed.version)) in self.known:
                     raise
                 entry, source = self._download(*release)
                 build = self.builds.get(needed.name, SourceBuild())
                 self.known[release] = self.read(source, self.fetcher.store.path(entry.sha256), entry, build)
-            except InputError as error:
-                if not self._move_day(error.fix):
+            except uv.NoSolution as error:
+                # Projects delete their old files. Then the earliest that is left is the nearest to what there was.
+                name = error.without_versions
+                is_new = self.as_of and name and name not in self.later_days
+                if not is_new or (day := self.chooser.first_day(name)) <= self.as_of:
                     raise
-
-    def _move_day(self, said: str) -> bool:
-        """Projects delete their old files. Then the earliest that is left is the nearest to what there was."""
-        found = re.search(r"no versions of ([\w.-]+)", said)
-        if not (self.as_of and found) or found[1] in self.later_days:
-            return False
-        day = Chooser(self.fetcher, self.platform).first_day(found[1])
-        if day > self.as_of:
-            self.later_days[found[1]] = day
-        return day > self.as_of
+                self.later_days[name] = day
 
     def _download(self, name: str, version: str, also: str = "") -> tuple[Entry, SourceFiles]:
-        entry = Chooser(self.fetcher, self.platform).choose(name, version, index_order(self.fetcher, name), True, ())
+        entry = self.chooser.choose(name, version, uv.index_order(self.settings, name), True, ())
         self.fetcher.fetch([entry])
         return entry, read_archive(self.fetcher.store.path(entry.sha256), entry, also)
 
     def take_requirements(self, name: str, version: str, file: str) -> None:
-        """From that file of its source archive, whatever its wheels say."""
+        """Take a release's requirements from that file of its source archive, whatever its wheels say."""
         _, source = self._download(name, version, file)
         if file not in source.texts:
-            lists = [each for each in source.names if "requirements" in each and each.endswith(".txt")]
-            raise InputError(
-                "TODO",
-                msg("{0} has no {1}", source.title, file),
-                msg("correct `requires_from`: {0}", suggestion(file, lists)),
-            )
+            lists = [path for path in source.names if "requirements" in path and path.endswith(".txt")]
+            fix = msg("correct `requires_from`: {0}", suggestion(file, lists))
+            raise InputError("file-missing", msg("{0} has no {1}", source.title, file), fix)
         self.known[name, version] = CoreMetadata(name, version, source.requirements_in(file))
 
     def read(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> CoreMetadata:
-        """The metadata of the archive that `entry` pins. What a sandbox has told is kept in the store."""
+        """Return the metadata of the archive that `entry` pins. What a sandbox has told is kept in the store."""
         if static := source.static_metadata:
             return static
         # The framework is gigabytes, and may be for another machine.
@@ -114,18 +95,18 @@ class SourceMetadata:
 
         def ask(path: Path) -> None:
             with activity(msg("Reading what {0} requires, in a container", _title(entry))):
-                path.write_bytes(msgspec.json.encode(self._ask(source, archive, entry, build)))
+                path.write_bytes(msgspec.json.encode(self._run_backend(source, archive, entry, build)))
 
         base = self.sandbox.base[0].content if self.sandbox.base else ""
         context = line_of(self.platform.python), base, self.as_of, self.framework
         key = digest_of(["metadata", entry.sha256, entry.subdir, build, context])
-        answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_Answer)
+        answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_SandboxMetadata)
         self.undeclared_tools[canonicalize_name(answer.metadata.name)] = answer.undeclared_tools
         if answer.warning:
-            warn(answer.warning)
+            warn(msg("{0} cannot be run here, so the requirements that it records are taken", _title(entry)))
         return answer.metadata
 
-    def _ask(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> _Answer:
+    def _run_backend(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> _SandboxMetadata:
         # Some packages declare their dependencies by these; the image's search paths mean nothing here.
         env = {name: value for name, value in build.env.items() if not name.endswith("PATH")}
         wanted = [*source.declared_tools, *source.undeclared_tools, *build.build_requires]
@@ -140,11 +121,11 @@ class SourceMetadata:
             if more := [text for text in result.build_requires if text not in wanted and not _is_met(text, tools)]:
                 wanted += more
             elif metadata := parse_metadata(result.metadata):
-                return _Answer(metadata, undeclared)
+                return _SandboxMetadata(metadata, undeclared)
             elif tool and tool not in undeclared:
                 undeclared.append(tool)
             elif is_framework_module(missing) and source.records_requirements:
-                return _Answer(source.recorded_metadata(entry.name), undeclared)
+                return _SandboxMetadata(source.recorded_metadata(entry.name), undeclared)
             elif is_framework_module(missing) and missing not in frameworks:
                 frameworks.append(missing)
             else:
@@ -153,23 +134,24 @@ class SourceMetadata:
         # Failing a record, the requirements.txt of a plain setup.py project is the best that there is.
         may_guess = (source.imports_framework or (frameworks and source.is_sdist)) and "project" not in source.pyproject
         if may_guess or (lacks_part_of_image and source.records_requirements):
-            warning = msg("{0} cannot be run here, so the requirements that it records are taken", _title(entry))
-            return _Answer(source.recorded_metadata(entry.name), undeclared, warning)
+            return _SandboxMetadata(source.recorded_metadata(entry.name), undeclared, warning="recorded")
         note = msg("it ran in a container with no network or compiler; a `[project]` table is read without running it")
-        log = f"{result.log}\n{note}" if lacks_part_of_image else result.log
-        raise build_failure(f"Failed to build `{_title(entry)}`\n{log}", self.platform, self.fetcher.plan)
+        notes: list[Line] = [result.note, note if lacks_part_of_image else ""]
+        raise uv.failed_build(_title(entry), result.log, self.platform, self.settings, *notes)
 
     def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
-        """Wheels for the sandbox."""
+        """Pin the wheels that the sandbox needs to build `user`."""
         platform = self.sandbox.platform
         constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
-        request = ResolverRequest({"build": by_name(requirements, user)}, constraints, options=["--only-binary=:all:"])
+        groups = {"build": require_index_names(requirements, user)}
+        request = uv.ResolverRequest(groups, constraints, options=["--only-binary=:all:"])
         with self.fetcher.store.scratch() as scratch:
             try:
                 pins = self.compile(request, scratch, platform)
             except InputError as error:
-                raise BuildFailure("TODO", error.what, f"Failed to build `{_title(user)}`\n{error.fix}") from None
-        chooser = Chooser(self.fetcher, platform)
+                fixes = msg("Failed to build `{0}`", _title(user)), error.fix
+                raise uv.BuildFailure("source-build-failed", error.what, *fixes, subject=user.name) from None
+        chooser = Chooser(self.fetcher, platform, self.as_of)
         return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
 
 
@@ -177,12 +159,12 @@ def _title(entry: Entry) -> str:
     return f"{entry.name}=={entry.version}" if entry.version else entry.name
 
 
-def by_name(requirements: Sequence[str], user: Entry) -> Sequence[str]:
+def require_index_names(requirements: Sequence[str], user: Entry) -> Sequence[str]:
     """Refuse a package's build requirement that the resolver would take for an option, an address or a path."""
     for text in requirements:
         if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
             what = msg("{0} needs `{1}` to build, which names no package of an index", _title(user), text)
-            raise InputError("TODO", what, msg("use another release, or a wheel of it"))
+            raise InputError("bad-package", what, msg("use another release, or a wheel of it"))
     return requirements
 
 

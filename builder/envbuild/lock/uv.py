@@ -18,15 +18,15 @@ from uv import find_uv_bin
 from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.fetch.pypi import offered
 from envbuild.fetch.store import RESOLVER_CACHE
 from envbuild.lock.advice import resolver_advice
 from envbuild.lock.inert_python import REFUSAL, inert_python
+from envbuild.lock.settings import ResolveSettings
 from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
-from envbuild.messages import msg
-from envbuild.plan.model import Plan
+from envbuild.messages import Line, Message, msg, verbatim
 from envbuild.recipe.model import Index
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.secrets import redact, without_login
 
 _PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
@@ -34,6 +34,9 @@ _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==(
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
 _NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
+_NO_VERSIONS = re.compile(r"no versions of ([\w.-]+)")
+_OPTIONS = """--config-file=uv.toml --index-strategy=unsafe-first-match --no-python-downloads --no-sources --color=never
+--no-build-isolation --no-progress --no-header --no-strip-extras --annotation-style=line --emit-index-annotation"""
 
 
 @dataclass
@@ -60,10 +63,15 @@ class MetadataNeeded(BuildFailure):
     """The resolver has stopped at a release whose requirements only its build backend can tell."""
 
     def __init__(self, name: str, version: str) -> None:
-        super().__init__(
-            "TODO", msg("the requirements of {0} {1} cannot be read", name, version), msg("ask for another version")
-        )
+        what = msg("the requirements of {0} {1} cannot be read", name, version)
+        super().__init__("source-build-failed", what, msg("ask for another version"))
         self.name, self.version = name, version
+
+
+class NoSolution(InputError):
+    """No set of releases meets the requirements."""
+
+    without_versions = ""  # a package of which the resolver saw no release at all
 
 
 class ResolvedPackage(NamedTuple):
@@ -86,99 +94,52 @@ class ResolvedPackage(NamedTuple):
         return any(user.startswith("-r ") for user in self.needed_by)
 
 
-def _sources(fetcher: Fetcher) -> list[str]:
-    names = [*(index.name for index in (fetcher.plan.indexes if fetcher.plan else ())), "pypi"]
-    no_index = fetcher.plan and "--no-index" in fetcher.plan.pip_flags
-    return [name for name in names if fetcher.is_flat(name) or not no_index]
+Pins = list[ResolvedPackage]
 
 
-def index_order(fetcher: Fetcher, name: str) -> list[str]:
-    """The sources in which to look for a package's files, in the resolver's order."""
+def _sources(settings: ResolveSettings) -> list[str]:
+    names = [index.name for index in settings.indexes if index.flat or not settings.no_index]
+    return names if settings.no_index else [*names, "pypi"]
+
+
+def index_order(settings: ResolveSettings, name: str) -> list[str]:
+    """Return the sources in which to look for a package's files, in the resolver's order."""
     ranks = {"pypi": 3}
-    for index in fetcher.plan.indexes if fetcher.plan else ():
+    for index in settings.indexes:
         is_own = canonicalize_name(name) in map(canonicalize_name, index.packages)
         ranks.setdefault(index.name, 0 if is_own else 1 if index.flat else 4 if index.packages else 2)
-    return sorted(_sources(fetcher), key=ranks.__getitem__)
+    return sorted(_sources(settings), key=ranks.__getitem__)
 
 
 def compile_pins(
-    fetcher: Fetcher, platform: Platform, request: ResolverRequest, scratch: Path
-) -> list[ResolvedPackage]:
+    fetcher: Fetcher, platform: Platform, request: ResolverRequest, scratch: Path, settings: ResolveSettings
+) -> Pins:
     if not any(request.groups.values()):
         return []
-    indexes = fetcher.plan.indexes if fetcher.plan else ()
-    no_index = bool(fetcher.plan and "--no-index" in fetcher.plan.pip_flags)
-    addresses = {name: fetcher.address(name) for name in _sources(fetcher)}
+    addresses = {name: fetcher.address(name) for name in _sources(settings)}
     flat = [name for name in addresses if fetcher.is_flat(name)]
     # uv passes over an index that refuses the login, and would take a stranger's package of the same name instead.
     for name in addresses.keys() - {"pypi"}:
-        offered(fetcher.http, addresses[name], name in flat, "pip", lambda file_name: False)
-    marked = {name: _marked(version) for name, version in request.present.items() if _is_version(version)}
+        fetcher.offered(name, "pip", lambda file_name: False)
+    marked = {name: _marked(version) for name, version in request.present.items() if _marked(version)}
     stubs = _write_stubs(scratch / "present", marked, request.present_requires)
-    preferred = {
-        name: marked[name] if version == request.present.get(name) else version
-        for name, version in request.preferred.items()
-        if _is_version(version)
-    }
-    held = [f"{name} @ {stubs[name].as_uri()}" for name in request.protected if name in stubs]
-    lists = {
-        "constraints": [*request.constraints, *held],
-        "overrides": request.overrides,
-        "excludes": request.excluded,
-        "output-file": [f"{name}=={version}" for name, version in preferred.items()],
-    }
-    command = [
-        find_uv_bin(),
-        "pip",
-        "compile",
-        "--config-file=uv.toml",
-        "--no-header",
-        "--no-strip-extras",
-        "--no-progress",
-        "--color=never",
-    ]
-    command += ["--annotation-style=line", "--emit-index-annotation", "--index-strategy=unsafe-first-match"]
-    command += [
-        "--no-python-downloads",
-        "--no-sources",
-        "--no-build-isolation",
-        "--python",
-        str(inert_python(fetcher.store)),
-        "--cache-dir",
-        str(fetcher.store.folder(RESOLVER_CACHE) / "cache"),
-    ]
-    command += ["--python-version", platform.python, "--python-platform", platform.for_uv, *request.options]
-    command += [f"--allow-insecure-host={host}" for host in fetcher.http.trusted_hosts]
-    for name, lines in lists.items():
-        (scratch / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
-        if lines:
-            command.append(f"--{name}={name}.txt")
-    for name, lines in request.groups.items():
-        (scratch / f"{name}.in").write_text("\n".join(lines), encoding="utf-8")
-        if lines:
-            command.append(f"{name}.in")
-    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
-    env["UV_NO_WRAP"] = "1"
     # An index that is for certain packages comes after PyPI, since its copies of others may be years old.
-    limited = [index for index in indexes if index.packages and not (index.flat or no_index)]
+    limited = [index for index in settings.indexes if index.packages and not (index.flat or settings.no_index)]
     last = ["pypi", *(index.name for index in limited)]
-    order = [*(name for name in addresses if name not in (*last, *flat)), *last]
-    if no_index:
-        command.append("--no-index")
+    order = [] if settings.no_index else [*(name for name in addresses if name not in (*last, *flat)), *last]
     # Addresses go in a private file and in variables, since a command line shows its passwords to every user.
-    settings = _settings(fetcher, request, {} if no_index else {name: addresses[name] for name in order})
-    (scratch / "uv.toml").write_text(tomli_w.dumps(settings), encoding="utf-8")
+    config = _config(fetcher, request, {name: addresses[name] for name in order}, settings.as_of)
+    (scratch / "uv.toml").write_text(tomli_w.dumps(config), encoding="utf-8")
     pages = [*(f"{addresses[name]}/" for name in flat), *_project_pages(fetcher, limited)]
-    env["UV_FIND_LINKS"] = ",".join([(scratch / "present").as_uri(), *pages])
-    env |= {"SSL_CERT_FILE": fetcher.http.ca_bundle, "ALL_PROXY": fetcher.http.proxy or env.get("ALL_PROXY", "")}
-    result = subprocess.run(
-        command, cwd=scratch, env={k: v for k, v in env.items() if v}, capture_output=True, errors="replace"
-    )
+    arguments = ["--python-version", platform.python, "--python-platform", platform.for_uv, *request.options]
+    arguments += [*_write_inputs(scratch, request, marked, stubs), *(["--no-index"] if settings.no_index else [])]
+    result = _run(fetcher, arguments, [(scratch / "present").as_uri(), *pages], scratch)
     # An index may date only some projects. uv passes over the others, and might take PyPI's of the same name.
     if undated := set(map(canonicalize_name, _NO_DATE.findall(result.stderr))) - set(request.undated):
-        return compile_pins(fetcher, platform, replace(request, undated=[*request.undated, *undated]), scratch)
+        request = replace(request, undated=[*request.undated, *undated])
+        return compile_pins(fetcher, platform, request, scratch, settings)
     if result.returncode:
-        raise _refusal(result.stderr, platform, fetcher.plan)
+        raise _error(result.stderr, platform, settings)
     by_address = {without_login(address): name for name, address in addresses.items()}
     own_index = {canonicalize_name(name): [index.name] for index in limited for name in index.packages}
     pins: dict[str, ResolvedPackage] = {}
@@ -196,33 +157,58 @@ def compile_pins(
     return list(pins.values())
 
 
-def _settings(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, str]) -> dict[str, Any]:
+def _write_inputs(folder: Path, request: ResolverRequest, marked: dict[str, str], stubs: dict[str, Path]) -> list[str]:
+    """Write the request as uv's input files, and return the arguments that name them."""
+    preferred = [
+        f"{name}=={marked[name] if version == request.present.get(name) else version}"
+        for name, version in request.preferred.items()
+        if _marked(version)
+    ]
+    held = [f"{name} @ {stubs[name].as_uri()}" for name in request.protected if name in stubs]
+    lists = {"constraints": [*request.constraints, *held], "overrides": request.overrides}
+    lists |= {"excludes": request.excluded, "output-file": preferred}
+    files = [(f"--{name}=", f"{name}.txt", lines) for name, lines in lists.items()]
+    files += [("", f"{name}.in", lines) for name, lines in request.groups.items()]
+    for _, name, lines in files:
+        (folder / name).write_text("\n".join(lines), encoding="utf-8")
+    return [option + name for option, name, lines in files if lines]
+
+
+def _run(fetcher: Fetcher, arguments: list[str], links: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    store, http = fetcher.store, fetcher.http
+    command = [find_uv_bin(), "pip", "compile", *_OPTIONS.split(), "--python", str(inert_python(store)), *arguments]
+    command += ["--cache-dir", str(store.folder(RESOLVER_CACHE) / "cache")]
+    command += [f"--allow-insecure-host={host}" for host in http.trusted_hosts]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
+    env |= {"UV_NO_WRAP": "1", "UV_FIND_LINKS": ",".join(links), "SSL_CERT_FILE": http.ca_bundle}
+    env["ALL_PROXY"] = http.proxy or env.get("ALL_PROXY", "")
+    env = {name: value for name, value in env.items() if value}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, errors="replace")
+
+
+def _config(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, str], as_of: str) -> dict[str, Any]:
+    """Return the contents of uv.toml."""
     listed: dict[str, dict[str, Any]] = {name: {"url": address} for name, address in indexes.items()}
     for last in list(listed.values())[-1:]:
         last["default"] = True
-    settings: dict[str, Any] = {
-        "index": list(listed.values()),
-        "dependency-metadata": [
-            {"name": name, "version": version, "requires-dist": list(metadata.requires)}
-            | {"provides-extra": list(metadata.extras)}
-            | ({"requires-python": metadata.python} if metadata.python else {})
-            for (name, version), metadata in request.metadata.items()
-        ],
-    }
-    if as_of := fetcher.plan and fetcher.plan.recipe.as_of:
-        settings["exclude-newer"] = _end_of(as_of)
-        settings["exclude-newer-package"] = {
-            **{name: _end_of(day) for name, day in own_days(as_of, request.later_days).items()},
-            **dict.fromkeys(request.undated, False),
-        }
-        names = [re.split(r"[^\w.-]", text)[0] for texts in request.groups.values() for text in texts]
+    known = [
+        {"name": name, "version": version, "requires-dist": metadata.requires, "provides-extra": metadata.extras}
+        | ({"requires-python": metadata.python} if metadata.python else {})
+        for (name, version), metadata in request.metadata.items()
+    ]
+    config: dict[str, Any] = {"index": list(listed.values()), "dependency-metadata": known}
+    if as_of:
+        days = {name: _end_of(day) for name, day in own_days(as_of, request.later_days).items()}
+        config["exclude-newer"] = _end_of(as_of)
+        config["exclude-newer-package"] = days | dict.fromkeys(request.undated, False)
+        names = [requirement_name(text) for texts in request.groups.values() for text in texts]
         for name in (name for name in listed if not fetcher.has_dates(name, names)):
             listed[name]["exclude-newer"] = False  # or uv would take every file for too new; see lock/dates.py
-    return settings
+    return config
 
 
 def own_days(as_of: str, later_days: Mapping[str, str]) -> dict[str, str]:
-    """The distributions that may be later than `as_of`, each with its last day."""
+    """Return the distributions that may be later than `as_of`, each with its last day."""
     return {**dict.fromkeys(("setuptools", "wheel"), max(as_of, _FIRST_BUILD_TOOLS)), **later_days}
 
 
@@ -231,67 +217,61 @@ def _end_of(day: str) -> str:
 
 
 def _project_pages(fetcher: Fetcher, indexes: Sequence[Index]) -> list[str]:
-    """uv cannot tie a package to an index, but it takes a package's own page there as a page of links."""
+    """List the packages' own pages in their indexes. uv cannot tie a package to an index, but takes its links."""
     return [
         f"{fetcher.address(index.name)}/{name}/"
         for index in indexes
         for name in map(canonicalize_name, index.packages)
-        if offered(fetcher.http, fetcher.address(index.name), False, name, bool)
+        if fetcher.offered(index.name, name)
     ]
 
 
-def _refusal(stderr: str, platform: Platform, plan: Plan | None) -> Exception:
-    said = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
-    said = re.sub(r" Consider using `exclude-newer.*", "", said).replace("`exclude-newer`", "`as_of`")
-    built = _BUILD_FAULT.search(said)
-    if built and REFUSAL in said:
+def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Exception:
+    """Turn what uv printed on failing into an error."""
+    output = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
+    output = re.sub(r" Consider using `exclude-newer.*", "", output).replace("`exclude-newer`", "`as_of`")
+    built, tail = _BUILD_FAULT.search(output), output[-3000:]
+    if built and REFUSAL in output:
         return MetadataNeeded(canonicalize_name(built[1]), built[2]) if built[2] else asked_by_address(built[1])
-    if _NETWORK_FAULT.search(said):
-        return Unavailable(
-            "TODO",
-            msg("a Python package index could not be read"),
-            msg("{0}\ncheck the network, mirror and login", said[-3000:]),
-        )
+    if _NETWORK_FAULT.search(output):
+        what = msg("a Python package index could not be read")
+        return Unavailable("source-unreachable", what, verbatim(tail), msg("check the network, mirror and login"))
     if built:
-        return build_failure(said, platform, plan)
-    return InputError("TODO", _unresolved(platform), f"{said[-3000:]}\n{resolver_advice(plan, said[-3000:])}")
+        return failed_build(f"{built[1]}=={built[2]}" if built[2] else built[1], output, platform, settings)
+    error = NoSolution("unresolvable", _unresolved(platform), verbatim(tail), resolver_advice(settings, tail))
+    error.without_versions = next(iter(_NO_VERSIONS.findall(tail)), "")
+    return error
 
 
 def asked_by_address(name: str) -> InputError:
-    return InputError(
-        "TODO",
-        msg("a package asks for {0} by its address", name),
-        msg("list that file under `pip:`, so that it is pinned"),
-    )
+    what = msg("a package asks for {0} by its address", name)
+    return InputError("bad-requirement", what, msg("list that file under `pip:`, so that it is pinned"))
 
 
-def build_failure(log: str, platform: Platform, plan: Plan | None) -> BuildFailure:
-    """A build's log is long, and says at its start whose it is and at its end what went wrong."""
+def failed_build(package: str, log: str, platform: Platform, settings: ResolveSettings, *notes: Line) -> BuildFailure:
+    """Make an error that quotes the end of a build's log, which says what went wrong."""
     lines = redact(log).splitlines()
-    excerpt = "\n".join([lines[0], "...", *lines[-12:]] if len(lines) > 14 else lines)
-    return BuildFailure("TODO", _unresolved(platform), f"{excerpt}\n{resolver_advice(plan, excerpt)}")
+    excerpt = "\n".join(["...", *lines[-12:]] if len(lines) > 13 else lines)
+    advice = resolver_advice(settings, f"{package}\n{excerpt}", build_failed=True)
+    fixes = msg("Failed to build `{0}`", package), verbatim(excerpt), *notes, advice
+    return BuildFailure("source-build-failed", _unresolved(platform), *fixes, subject=package)
 
 
-def _unresolved(platform: Platform) -> str:
+def _unresolved(platform: Platform) -> Message:
     return msg("the Python packages cannot be resolved for Python {0} on {1}", line_of(platform.python), platform.arch)
 
 
-def _is_version(text: str) -> bool:
-    try:
-        Version(text)
-    except InvalidVersion:
-        return False
-    return True
-
-
 def _marked(version: str) -> str:
-    """A stub's version meets the same requirements as the real one's, and can be told from it."""
-    parsed = Version(version)
+    """Return a stub's version: it meets what the real one meets, and can be told from it. Empty if it is invalid."""
+    try:
+        parsed = Version(version)
+    except InvalidVersion:
+        return ""
     return str(parsed) if parsed.local else f"{parsed}+installed"
 
 
 def _write_stubs(folder: Path, versions: Mapping[str, str], requires: Mapping[str, Sequence[str]]) -> dict[str, Path]:
-    """Wheels with nothing but metadata, which tell the resolver what the image already holds."""
+    """Write wheels with nothing but metadata, which tell the resolver what the image already holds."""
     folder.mkdir(exist_ok=True)
     stubs = {}
     for name, version in versions.items():

@@ -12,7 +12,6 @@ from pypi_simple import DistributionPackage
 from envbuild.arch import MACHINES
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.fetch.pypi import offered
 from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 
@@ -40,9 +39,8 @@ def is_later(file: DistributionPackage, day: str) -> bool:
 
 
 class Chooser:
-    def __init__(self, fetcher: Fetcher, platform: Platform) -> None:
-        self.fetcher = fetcher
-        self.platform = platform
+    def __init__(self, fetcher: Fetcher, platform: Platform, as_of: str = "") -> None:
+        self.fetcher, self.platform, self.as_of = fetcher, platform, as_of
 
     @cached_property
     def _ranks(self) -> dict[tags.Tag, int]:
@@ -62,27 +60,28 @@ class Chooser:
         return any(tag in self._ranks for tag in wheel_tags)
 
     def first_day(self, name: str) -> str:
-        """Of PyPI's files that will install. Empty if it has none, or gives no dates."""
+        """Return the day of PyPI's earliest file that will install. It is empty if PyPI has none, or gives no dates."""
 
         def installs(file_name: str) -> bool:
             return not file_name.endswith(".whl") or self._rank(file_name, name, file_name.split("-")[1]) is not None
 
-        files = offered(self.fetcher.http, self.fetcher.address("pypi"), False, name, installs)
+        files = self.fetcher.offered("pypi", name, installs)
         days = [file.upload_time.date().isoformat() for file in files if file.upload_time and not file.is_yanked]
         return min(days, default="")
 
     def release_day(self, entry: Entry) -> str:
-        """When its source first had a file of that release that will install. Empty if it does not say."""
-
-        def fits(file_name: str) -> bool:
-            return self._rank(file_name, entry.name, entry.version) is not None
-
-        fetcher = self.fetcher
-        files = offered(fetcher.http, fetcher.address(entry.source), fetcher.is_flat(entry.source), entry.name, fits)
+        """Return the day on which its source first had a file of that release that will install, if it says."""
+        files = self._files(entry.source, entry.name, entry.version)
         return min((file.upload_time.date().isoformat() for file in files if file.upload_time), default="")
 
+    def _files(self, source: str, name: str, version: str) -> list[DistributionPackage]:
+        """List the release's files that will install, the best first."""
+        files = self.fetcher.offered(source, name, lambda file_name: self._rank(file_name, name, version) is not None)
+        files.sort(key=lambda file: (self._rank(file.filename, name, version), file.filename))
+        return sorted(files, key=lambda file: is_later(file, self.as_of))
+
     def _rank(self, file_name: str, name: str, version: str) -> int | None:
-        """Lower is better; None if it is another release, or will not install."""
+        """Rank a file: lower is better, and None if it is of another release or will not install."""
         try:
             if file_name.endswith(".whl"):
                 found, release, _, wheel_tags = parse_wheel_filename(file_name)
@@ -97,34 +96,20 @@ class Chooser:
     def choose(
         self, name: str, version: str, sources: list[str], source_only: bool, hashes: Collection[str], earlier: str = ""
     ) -> Entry:
-        """From the first source that has the release: the file named `earlier`, else the one that fits best."""
-
-        def fits(file_name: str) -> bool:
-            return self._rank(file_name, name, version) is not None and not (source_only and file_name.endswith(".whl"))
-
-        fetcher = self.fetcher
-        as_of = fetcher.plan.recipe.as_of if fetcher.plan else ""
+        """Pin the file named `earlier`, or else the one that fits best, from the first source that has the release."""
         for source in sources:
-            files = offered(fetcher.http, fetcher.address(source), fetcher.is_flat(source), name, fits)
-            files.sort(
-                key=lambda file: (is_later(file, as_of), self._rank(file.filename, name, version), file.filename)
-            )
-            for file in sorted(files, key=lambda file: file.filename != earlier):
+            for file in sorted(self._files(source, name, version), key=lambda file: file.filename != earlier):
+                if source_only and file.filename.endswith(".whl"):
+                    continue
                 entry = self._entry(name, version, source, file)
                 if not hashes or entry.sha256 in hashes:
                     return entry
-        matching = msg("with one of the given hashes ") if hashes else ""
-        what = msg(
-            "{0} {1} has no file {2}for Python {3} on {4}",
-            name,
-            version,
-            matching,
-            self.platform.python,
-            self.platform.arch,
-        )
-        raise InputError(
-            "TODO", what, msg("add the hash of that platform's file") if hashes else msg("ask for another version")
-        )
+        wanted = name, version, self.platform.python, self.platform.arch
+        if hashes:
+            what = msg("{0} {1} has no file with one of the given hashes for Python {2} on {3}", *wanted)
+            raise InputError("hash-mismatch", what, msg("add the hash of that platform's file"))
+        what = msg("{0} {1} has no file for Python {2} on {3}", *wanted)
+        raise InputError("unresolvable", what, msg("ask for another version"))
 
     def _entry(self, name: str, version: str, source: str, file: DistributionPackage) -> Entry:
         http, store = self.fetcher.http, self.fetcher.store

@@ -1,12 +1,11 @@
 """Which recipes a change in git can affect."""
 
-import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from envbuild.errors import InputError, Unavailable, shown
+from envbuild.fetch.git import git_output
 from envbuild.messages import msg
 from envbuild.payload.own_script import script_files
 from envbuild.project.unit import BuildUnit
@@ -19,19 +18,19 @@ def changed_since(project: Path, revision: str) -> set[Path]:
     """What differs from where this branch left `revision`, uncommitted and untracked files included."""
     if not shutil.which("git"):
         raise Unavailable("TODO", msg("--since needs git"), msg("install git"))
-    if not (top := _git(project, "rev-parse", "--show-toplevel")):
+    if not (top := git_output(project, "rev-parse", "--show-toplevel")):
         raise InputError(
             "TODO", msg("{0} is not in a git repository that git will read", shown(project)), msg("leave out --since")
         )
-    root = Path(top.removesuffix("\n")).resolve()
-    if not (base := _git(root, "merge-base", "--end-of-options", revision, "HEAD")):
+    root = Path(top).resolve()
+    if not (base := git_output(root, "merge-base", "--end-of-options", revision, "HEAD")):
         raise InputError(
             "TODO",
             msg("git finds no history shared with `{0}`", revision),
             msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first"),
         )
-    tracked = _git(root, "diff", "--name-only", "--no-renames", "-z", base.strip(), "--")
-    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    tracked = git_output(root, "diff", "--name-only", "--no-renames", "-z", base, "--")
+    untracked = git_output(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
         raise Unavailable(
             "TODO",
@@ -66,6 +65,3 @@ def _sources(unit: BuildUnit) -> Iterator[Path]:
         yield from map(Path, script_files(plan.smoke.script).values())
 
 
-def _git(folder: Path, *arguments: str) -> str | None:
-    result = subprocess.run(["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    return None if result.returncode else os.fsdecode(result.stdout)

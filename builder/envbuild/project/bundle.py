@@ -67,8 +67,7 @@ def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
 
 def import_bundle(store: Store, source: Path) -> int:
     """Every file is checked against its hash before it enters the store. Returns their number."""
-    more_space = msg("free some, or move the store with ENVBUILD_CACHE")
-    require_space(store.root, source.stat().st_size, msg("the bundle"), more_space)
+    require_space(store.root, source.stat().st_size, msg("the bundle"))
     damaged = InputError(
         "TODO",
         msg("{0} is damaged, cut short, or not an envbuild bundle", shown(source)),
@@ -89,7 +88,7 @@ def import_bundle(store: Store, source: Path) -> int:
             for member, stream in members:
                 if not _MEMBER.fullmatch(name := member.name) or name not in pending:
                     raise damaged
-                require_space(store.root, member.size, msg("the bundle"), more_space)
+                require_space(store.root, member.size, msg("the bundle"))
                 with (scratch / "member").open("wb") as out:
                     shutil.copyfileobj(stream, out, CHUNK)
                 sha256 = file_sha256(scratch / "member")

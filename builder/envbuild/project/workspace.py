@@ -76,9 +76,9 @@ class Workspace:
         return Sources(self.settings, self.offline)
 
     def fetcher(self, plan: Plan | None = None) -> "Fetcher":
-        from envbuild.fetch.fetcher import Fetcher
+        from envbuild.fetch.fetcher import Fetcher, recipe_sources
 
-        return Fetcher(self.store, self.sources, plan, self.vendor_dir)
+        return Fetcher(self.store, self.sources, recipe_sources(plan) if plan else None, self.vendor_dir)
 
     def engine(self) -> "Engine":
         """The first that works of Docker, Podman, and a Podman fetched into the cache."""

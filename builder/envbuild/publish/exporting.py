@@ -46,9 +46,7 @@ def export(workspace: Workspace, image: Image, name: str, path: Path) -> None:
 
 
 def save_archive(engine: Engine, image: Image, reference: str, path: Path) -> None:
-    require_space(
-        path.parent, image.size, msg("saving the image"), msg("free some, or move the store with ENVBUILD_CACHE")
-    )
+    require_space(path.parent, image.size, msg("saving the image"))
     engine.save(reference, path)
 
 

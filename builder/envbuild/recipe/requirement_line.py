@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
 from envbuild.errors import InputError, Position
 from envbuild.messages import msg
@@ -225,3 +225,8 @@ def file_name(location: str) -> str:
     else:
         path = location.replace("\\", "/")
     return path.rstrip("/").rpartition("/")[2]
+
+
+def requirement_name(text: str) -> str:
+    """Return the normalized name at the start of a requirement, even if the rest is not valid."""
+    return canonicalize_name(re.split(r"[^\w.-]", text.strip())[0])

@@ -133,7 +133,7 @@ class _Addresses:
         settings, parts = self.fetcher.sources.settings, urlsplit(url)
         typed = [
             settings.mirrors.get(source, ""),
-            self.fetcher.plan.declared_address(source) if self.fetcher.plan else "",
+            self.fetcher.declared.addresses.get(source, ""),
         ]
         has_login = parts.username or parts.query or {parts.hostname, parts.netloc} & settings.headers.keys()
         is_private = has_login or get_netrc_auth(url) or any("${" in text for text in typed) or holds_secret(url)

@@ -23,7 +23,7 @@ def test_what_cannot_be_added_is_warned_of(project):
     warnings = project.run("lock", "many").stderr
     for words in (
         "pandas 2.0.3 needs numpy<2",
-        "add `apt: [libgl1, libglib2.0-0]`; or use opencv-python-headless instead",
+        "add `apt: [libgl1, libglib2.0-0]`\n  or use opencv-python-headless instead",
         "add `apt: [tesseract-ocr]`",
         "PyPI's moxing is another project",
         "opencv-python and opencv-python-headless both own the module cv2",

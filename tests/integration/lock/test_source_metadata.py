@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from envbuild.lock.settings import ResolveSettings
 from envbuild.lock.uv import MetadataNeeded, ResolverRequest, compile_pins
 from envbuild.lock.wheels import Platform
 from envbuild.project.workspace import Workspace
@@ -85,7 +86,7 @@ def test_a_release_for_a_later_python_than_this_machines_is_not_passed_over(proj
     monkeypatch.setenv("ENVBUILD_MIRROR", f"pypi={server.url}")
     fetcher, request = Workspace(project.folder).fetcher(), ResolverRequest({"user": ["late"]})
     with pytest.raises(MetadataNeeded, match=r"late 2\.0"):
-        compile_pins(fetcher, Platform("3.14.0", "amd64", "2.36"), request, project.folder)
+        compile_pins(fetcher, Platform("3.14.0", "amd64", "2.36"), request, project.folder, ResolveSettings())
 
 
 @pytest.mark.heavy

@@ -1,4 +1,4 @@
-"""Questions to a base image's own dnf, which has no network. This runs there, in Python 3.6 or later."""
+"""Commands for a base image's own dnf, which has no network. This runs there, in Python 3.6 or later."""
 
 import json
 import subprocess
@@ -29,13 +29,13 @@ def describe(wanted: List[str]) -> Dict[str, Any]:
     base.read_all_repos()
     repositories = [
         {
-            "name": each.id,
-            "url": "".join(each.baseurl[:1]),
-            "keys": list(each.gpgkey),
-            "signed": bool(each.gpgcheck),
-            "optional": bool(each.skip_if_unavailable),
+            "name": repo.id,
+            "url": "".join(repo.baseurl[:1]),
+            "keys": list(repo.gpgkey),
+            "signed": bool(repo.gpgcheck),
+            "optional": bool(repo.skip_if_unavailable),
         }
-        for each in base.repos.iter_enabled()
+        for repo in base.repos.iter_enabled()
     ]
     base.fill_sack(load_available_repos=False)
     return {"repositories": repositories, "lacking": _lacking(base, wanted)}
@@ -59,19 +59,19 @@ def resolve(folders: List[str], wanted: List[str], optional: List[str], keep: Di
     base.resolve()
     packages = [
         {
-            "name": each.name,
-            "version": each.evr,
-            "repository": int(each.reponame),
-            "location": each.location,
-            "checksum": ":".join(each.returnIdSum()),
+            "name": package.name,
+            "version": package.evr,
+            "repository": int(package.reponame),
+            "location": package.location,
+            "checksum": ":".join(package.returnIdSum()),
         }
-        for each in base.transaction.install_set
+        for package in base.transaction.install_set
     ]
     return {"packages": packages, "unknown": unknown}
 
 
 def verify(keys: List[str], files: List[str]) -> Dict[str, Any]:
-    """`rpmkeys` succeeds for a file with no signature at all."""
+    """List the files that no key has signed. `rpmkeys` alone succeeds for a file with no signature at all."""
     for key in keys:
         subprocess.call(["rpmkeys", "--import", key])
     unsigned = []

@@ -44,7 +44,7 @@ class Finder:
 
 
 def install(versions: Dict[str, str]) -> None:
-    """`versions` has the modules' names, each with its version if that is known."""
+    """Put the stand-ins in place. `versions` has the modules' names, each with its version if that is known."""
     sys.meta_path.append(Finder(versions))
     setuptools: Any = importlib.import_module("setuptools")
     setup = setuptools.setup
