@@ -7,6 +7,7 @@ import pytest
 from envbuild.fetch import snapshots, store
 from envbuild.fetch.snapshots import restore, take_snapshot
 from envbuild.fetch.store import LARGE_FILE, Store
+from envbuild.messages import verbatim
 
 
 @pytest.fixture
@@ -28,13 +29,14 @@ def test_a_folder_is_read_only_where_it_has_changed(tmp_path, read, monkeypatch)
 
     def take():
         read.clear()
-        return take_snapshot(kept, root, lambda path: "logs" if path.name == "log" else "")
+        return take_snapshot(kept, root, lambda path: verbatim("logs") if path.name == "log" else "")
 
     first = take()
     assert take() == first and "a" in read  # they are too young to be known by their stamps
     monkeypatch.setattr(snapshots, "COARSEST_CLOCK_SECONDS", 0)
     take()
     assert (take(), read) == (first, [])
+    assert [note.template for note in take().notes] == ["left out {0}: {1}"]  # a saved note can still be translated
 
     before = (root / "inner/b").stat()
     (root / "inner/b").unlink()
