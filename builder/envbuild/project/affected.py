@@ -1,12 +1,11 @@
 """Which recipes a change in git can affect."""
 
-import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from envbuild.errors import InputError, Unavailable, shown
+from envbuild.fetch.git import git_output
 from envbuild.messages import msg
 from envbuild.payload.own_script import script_files
 from envbuild.project.unit import BuildUnit
@@ -19,15 +18,15 @@ def changed_since(project: Path, revision: str) -> set[Path]:
     """List the files that differ from where this branch left `revision`, uncommitted and untracked ones too."""
     if not shutil.which("git"):
         raise Unavailable("program-missing", msg("--since needs git"), msg("install git"))
-    if not (top := _git(project, "rev-parse", "--show-toplevel")):
+    if not (top := git_output(project, "rev-parse", "--show-toplevel")):
         what = msg("{0} is not in a git repository that git will read", shown(project))
         raise InputError("bad-option", what, msg("leave out --since"))
-    root = Path(top.removesuffix("\n")).resolve()
-    if not (base := _git(root, "merge-base", "--end-of-options", revision, "HEAD")):
+    root = Path(top).resolve()
+    if not (base := git_output(root, "merge-base", "--end-of-options", revision, "HEAD")):
         fix = msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first")
         raise InputError("bad-option", msg("git finds no history shared with `{0}`", revision), fix)
-    tracked = _git(root, "diff", "--name-only", "--no-renames", "-z", base.strip(), "--")
-    untracked = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    tracked = git_output(root, "diff", "--name-only", "--no-renames", "-z", base, "--")
+    untracked = git_output(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:
         fix = msg("see what `git diff {0}` says", revision)
         raise Unavailable("git-failed", msg("git could not compare this folder with {0}", revision), fix)
@@ -53,6 +52,3 @@ def _sources(unit: BuildUnit) -> Iterator[Path]:
         yield from map(Path, script_files(plan.smoke.script).values())
 
 
-def _git(folder: Path, *arguments: str) -> str | None:
-    result = subprocess.run(["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-    return None if result.returncode else os.fsdecode(result.stdout)
