@@ -117,7 +117,7 @@ def test_an_adapter_that_swallows_its_failure_is_found(docker_project, server, c
 def test_the_demos_twin_trains_with_no_vendor_file(docker_project):
     docker_project.run("render", "ascend-tf115")
     docker_project.run("build", "--cpu-twin")
-    printed = docker_project.run("smoke").stdout
+    printed = docker_project.run("smoke", "--verbose").stdout
     assert printed.startswith("ascend-tf115-cpu-twin:")
     assert "uid 1000:100 can write" in printed
     # No console hints: a twin is not for the platform.

@@ -14,7 +14,7 @@ import pytest
 import requests
 
 from envbuild.checks.report import Check, Report
-from envbuild.checks.results import Standing, record_run
+from envbuild.checks.results import RunScope, record_run
 from envbuild.fetch.store import Store, default_cache
 from envbuild.lock.programs import install_program
 from envbuild.project.workspace import Workspace
@@ -201,5 +201,5 @@ def vouch_for(engine, tag, arch="amd64", **changes):
     """Store a made-up report, since nothing in a tiny image can be checked. Returns the tag."""
     fields = {"recipe": "", "tag": tag, "id": image_id(engine, tag), "arch": arch, "level": "static", "passed": True}
     checks = (Check(id="arch", status="pass", detail="written by a test"),)
-    record_run(Store(default_cache()), Report(**fields | changes, required=("static",), checks=checks), {}, Standing())
+    record_run(Store(default_cache()), Report(**fields | changes, required=("static",), checks=checks), {}, RunScope())
     return tag

@@ -1,10 +1,17 @@
 """Running envbuild-smoke in an image that has been changed first."""
 
+import json
+
 from msgspec.structs import replace
 
-from envbuild.checks.job_log import read_log
+from envbuild.checks.job_log import logged_check, read_log
 from envbuild.render.metadata import payload_files
 from support.plans import expectation
+
+
+def on_the_host(result):
+    """A result from inside an image, after its way through a log."""
+    return logged_check(json.loads(json.dumps(result.as_data())))
 
 
 def after(engine, image, damage, command="envbuild-smoke", options=()):

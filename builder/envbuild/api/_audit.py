@@ -18,9 +18,9 @@ from envbuild.project.workspace import Workspace
 def audit(
     workspace: Workspace, image: str, *, stack: str = "", target: str = "", options: SmokeOptions = SmokeOptions()
 ) -> Report:
-    """The checks that need no recipe, on anyone's image. A failed check is no error: see the report's `passed`."""
+    """Run the checks that need no recipe on anyone's image. A failed check is no error: see the report's `passed`."""
     if stack and not find_stack(stack):
-        raise InputError("TODO", msg("unknown stack `{0}`", stack), suggestion(stack, stack_names()))
+        raise InputError("unknown-stack", msg("unknown stack `{0}`", stack), suggestion(stack, stack_names()))
     require_target(target or "generic")
     if options.gpu:
         named_card(options.gpu)

@@ -21,10 +21,11 @@ def batch_script(
     resource: str = "",
     options: SmokeOptions = SmokeOptions(),
 ) -> str:
-    """A script for `sbatch`, whose log `import_report` reads. With no recipe named: that of the last build."""
+    """Write a script for `sbatch`, whose log `import_report` reads. With no recipe named: that of the last build."""
     first, *others = select(workspace, [recipe] if recipe else [], False, "build", arch, twin)
     if others:
-        raise InputError("TODO", msg("a script is for one recipe, not {0}", 1 + len(others)), msg("name one"))
+        what = msg("a script is for one recipe, not {0}", 1 + len(others))
+        raise InputError("bad-option", what, msg("name one"), subject="--sbatch")
     unit = BuildUnit(workspace, *first)
     reference = image or published_as(workspace, present_tag(unit)).by_digest
     stack = load_stack(unit.plan.expect.stack, workspace.project)

@@ -4,5 +4,5 @@ from envbuild.project.workspace import Workspace
 
 
 def doctor(workspace: Workspace) -> list[Check]:
-    """What this machine can do: engine, emulation, disk, mirrors and cards. It changes nothing."""
+    """Check what this machine can do: engine, emulation, disk, mirrors and cards. It changes nothing."""
     return machine_checks(workspace)

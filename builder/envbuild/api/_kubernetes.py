@@ -27,24 +27,22 @@ def kubernetes_jobs(
     resource: str = "",
     options: SmokeOptions = SmokeOptions(),
 ) -> Batch[dict[str, Any]]:
-    """Jobs whose logs `import_report` reads. Unset, `image` is where it was published, `resource` the stack's."""
+    """Describe Jobs whose logs `import_report` reads. By default they pull the published image, for its cards."""
     selections = select(workspace, recipes, everything, "build", arch, twin)
     if image and len(selections) > 1:
-        raise InputError("TODO", msg("--image is for one recipe, not {0}", len(selections)), msg("name one"))
+        what = msg("--image is for one recipe, not {0}", len(selections))
+        raise InputError("bad-option", what, msg("name one"), subject="--image")
     batch: Batch[dict[str, Any]] = Batch(len(selections))
     for selection in selections:
         with batch.attempt(selection[0].stem):
             unit = BuildUnit(workspace, *selection)
             plan, tag = unit.plan, present_tag(unit)
             if not (reference := image or published_as(workspace, tag).by_digest):
-                name = tag or plan.image_name
-                raise InputError(
-                    "TODO",
-                    msg("{0} has not been published from here, so a cluster cannot pull it", name),
-                    msg(
-                        "run `envbuild publish {0} --to REGISTRY/ORG`, or say where it is with --image", unit.arguments
-                    ),
+                what = msg("{0} has not been published from here, so a cluster cannot pull it", tag or plan.image_name)
+                fix = msg(
+                    "run `envbuild publish {0} --to REGISTRY/ORG`, or say where it is with --image", unit.arguments
                 )
+                raise InputError("not-published", what, fix)
             wanted = resource or usual_resource(load_stack(plan.expect.stack, workspace.project), plan.expect.chip)
             inputs = inputs_in(tag) or digest_of(reference)[:12]
             batch.results.append(smoke_job(plan, inputs, reference, wanted, options))

@@ -50,14 +50,8 @@ def import_report(
     unit = BuildUnit(workspace, workspace.find(recipe or next(iter(built), inside.recipe)), inside.arch, inside.twin)
     present = unit.locked_plan.inputs if unit.locked_plan else msg("an incomplete lock")
     if present != inside.inputs and not (inside.inputs and find_built(unit, inside.inputs)):
-        raise InputError(
-            "TODO",
-            msg(
-                "the log is of an image with inputs {0}, and {1} now has {2}",
-                inside.inputs or "unknown",
-                unit.plan.name,
-                present,
-            ),
-            msg("run the job again with the present image, or check out the recipe that it was built from"),
-        )
+        logged = inside.inputs or "?"
+        what = msg("the log is of an image with inputs {0}, and {1} now has {2}", logged, unit.plan.name, present)
+        fix = msg("run the job again with the present image, or check out the recipe that it was built from")
+        raise InputError("wrong-log", what, fix, subject=unit.plan.name)
     return import_checks(context_of_unit(unit, options, inside.inputs), job_log)

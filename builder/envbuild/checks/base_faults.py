@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from envbuild.checks.context import CheckContext
-from envbuild.checks.findings import Fault, verdict
 from envbuild.checks.registry import check_kind
 from envbuild.checks.report import Check, CheckFinding
 from envbuild.checks.static.requirements import required_by
@@ -17,7 +17,7 @@ from envbuild.progress import warn
 
 
 def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[Check]:
-    """The static checks, with each such fault as a warning that says so. The base is read only if one may be."""
+    """Turn such faults into warnings that say so. The base is read only if a finding may be one."""
     if not context.base or not any(check.findings for check in checks):
         return list(checks)
     used = _used_distributions(context)
@@ -42,26 +42,19 @@ def without_base_faults(context: CheckContext, checks: Sequence[Check]) -> list[
         warn(msg("the base image's own faults cannot be told from the recipe's: {0}", error.what))
         return list(checks)
     earlier = {(check.id, finding.detail) for check in static_checks(base) for finding in check.findings}
-    inherited = {(name, finding) for name, finding in suspects if (name, finding.detail) in earlier}
-    return [
-        verdict(check.id, [_fault(finding, (check.id, finding) in inherited) for finding in check.findings], "")
-        if any(name == check.id for name, _ in inherited)
-        else check
-        for check in checks
-    ]
 
+    def judged(name: str, finding: CheckFinding) -> CheckFinding:
+        if (name, finding) not in suspects or (name, finding.detail) not in earlier:
+            return finding
+        cause, subject = finding.message("detail"), finding.subject
+        detail = msg("{0}; the base image already had this, and the recipe does not use {1}", cause, subject)
+        return replace(finding, status="warn", detail=detail)
 
-def _fault(finding: CheckFinding, is_inherited: bool) -> Fault:
-    if is_inherited:
-        cause = msg(
-            "{0}; the base image already had this, and the recipe does not use {1}", finding.detail, finding.subject
-        )
-        return Fault(False, cause, finding.fix, finding.subject)
-    return Fault(finding.status == "fail", finding.detail, finding.fix, finding.subject)
+    return [check.with_findings(judged(check.id, finding) for finding in check.findings) for check in checks]
 
 
 def _used_distributions(context: CheckContext) -> set[str]:
-    """What the recipe asks for or installs, its framework with its adapter, and all that those require."""
+    """Return what the recipe asks for or installs, its framework with its adapter, and all that those require."""
     inventory, expect = context.inventory, context.expect
     flavour = inventory.signature.flavours.get(inventory.framework)
     named = [*expect.imports.distributions, *expect.distributions, *([flavour.adapter] if flavour else [])]

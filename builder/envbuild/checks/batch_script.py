@@ -3,12 +3,11 @@
 import math
 import re
 
-from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.stacks.model import Stack
 from envbuild.catalog.targets import target_names
 from envbuild.catalog.targets.job import load_job_layout
 from envbuild.checks.context import SmokeOptions
-from envbuild.checks.kubernetes import script_arguments
+from envbuild.checks.kubernetes import smoke_command
 from envbuild.errors import InputError
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
@@ -19,23 +18,14 @@ SPARE_MINUTES = 5
 
 
 def smoke_script(plan: Plan, stack: Stack, image: str, arguments: str, resource: str, options: SmokeOptions) -> str:
-    """`image` is empty if it has not been published. `arguments` name the recipe in a command."""
+    """Write the script. `image` is empty if it is not published, and `arguments` name the recipe in a command."""
     if not (template := load_job_layout(plan.expect.target).batch_script):
         fitting = listing(name for name in target_names() if load_job_layout(name).batch_script)
-        raise InputError(
-            "TODO", msg("{0} is not made for a cluster's queue", plan.name), msg("set `target: {0}`", fitting)
-        )
+        fix = msg("set `target: {0}`", fitting)
+        raise InputError("wrong-target", msg("{0} is not made for a cluster's queue", plan.name), fix)
     if not re.fullmatch(r"[\w:.-]*", resource, re.A):
-        raise InputError(
-            "TODO",
-            msg("--resource cannot be `{0}`", resource),
-            msg("give it as --gres takes it, with no count: gpu:a100"),
-        )
-    command = [
-        f"{PAYLOAD_HOME}/bin/envbuild-smoke",
-        f"--timeout={options.timeout:g}",
-        f"--processes={options.processes}",
-    ]
+        fix = msg("give it as --gres takes it, with no count: gpu:a100")
+        raise InputError("bad-option", msg("--resource cannot be `{0}`", resource), fix, subject="--resource")
     name = f"smoke-{plan.repository}"
     make = f"apptainer build {name}.sif docker://{image}" if image else f"envbuild publish {arguments} --to {name}.sif"
     return render_template(
@@ -46,5 +36,5 @@ def smoke_script(plan: Plan, stack: Stack, image: str, arguments: str, resource:
         cards=len(options.devices) or 1,
         make=make,
         host=stack.host,
-        command=[*command, *script_arguments(plan.smoke)],
+        command=smoke_command(plan.smoke, options),
     )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -90,25 +90,25 @@ class CheckContext:
         return {canonicalize_name(re.split(r"[^\w.-]", text.strip())[0]) for text in forced}
 
     def inputs(self) -> dict[str, str]:
-        """What results depend on besides the image. A recipe's image has its stack and target for good."""
+        """Return what results depend on besides the image. A recipe's image has its stack and target for good."""
         taken_for = {"stack": self.expect.stack, "target": self.expect.target}
         return (own_inputs(self.own, self.store) if self.against_recipe else taken_for) | {"gpu": self.options.gpu}
 
 
 def import_options(own: SmokeSpec) -> list[str]:
-    """For envbuild-smoke. The image does not hold the recipe's `smoke:`."""
+    """Return `smoke.imports` as options of envbuild-smoke, since the image does not hold the recipe's `smoke:`."""
     changes = own.imports
     return [*(f"--add-import={name}" for name in changes.add), *(f"--skip-import={name}" for name in changes.skip)]
 
 
 def own_inputs(own: SmokeSpec, store: Store) -> dict[str, str]:
-    """Digests of the recipe's script, tests and request."""
+    """Return digests of the recipe's script, tests and request."""
     inputs = {"script": "", "tests": "", "imports": " ".join(import_options(own))}
     inputs["request"] = digest_of(own.request) if own.request else ""
     if own.script:
         inputs["script"] = digest_of(own_script.identity(own.script, own.args))
     if own.script and own.code:
-        code = _handed_over(Path(own.code), {Path(own.data), store.root})
+        code = _script_inputs(Path(own.code), {Path(own.data), store.root})
         inputs["script"] = digest_of([inputs["script"], [(name, _content(path)) for name, path in code]])
     if own.script and own.data:  # it may be terabytes, so it is not read
         data = _listing(Path(own.data), ()) if os.path.isdir(own.data) else ()
@@ -117,26 +117,26 @@ def own_inputs(own: SmokeSpec, store: Store) -> dict[str, str]:
         tests = Path(own.tests)
         # Tests may write beside themselves, so only their code counts.
         sources = tests.rglob("*.py") if tests.is_dir() else {tests, *tests.parent.glob("conftest.py")}
-        inputs["tests"] = digest_of(_hashes(sorted(sources)))
+        inputs["tests"] = digest_of([(path.name, file_sha256(path)) for path in sorted(sources)])
     return inputs
 
 
-def _handed_over(folder: Path, without: set[Path], prefix: str = "") -> Iterator[tuple[str, Path]]:
-    """The files and links that a script gets, by name, but for what envbuild itself writes or judges otherwise."""
+def _script_inputs(folder: Path, without: set[Path], prefix: str = "") -> Iterator[tuple[str, Path]]:
+    """Yield the files and links that a script gets, by name, without envbuild's own outputs and recipes."""
     for path in sorted(folder.iterdir()):
         if path in without or path.name in (".git", "__pycache__") or is_output(path) or is_locked_recipe(path):
             continue
         name, path = prefix + ascii(path.name), path if prefix else path.resolve()  # links at the top are followed
         if path.is_dir() and not path.is_symlink():
-            yield from _handed_over(path, without, f"{name}/")
+            yield from _script_inputs(path, without, f"{name}/")
         elif path.is_file() or path.is_symlink():
             yield name, path
 
 
 def _listing(folder: Path, around: tuple[Path, ...]) -> Iterator[tuple[str, int]]:
-    """Names and sizes. Links are followed, as for the job, unless they lead in a circle."""
+    """Yield names and sizes. Links are followed, as for the job, unless they lead in a circle."""
     around = (*around, folder.resolve())
-    for name, path in _handed_over(folder, set()):
+    for name, path in _script_inputs(folder, set()):
         if not path.is_dir():
             yield name, path.stat().st_size if path.exists() else 0
         elif not any(outer.is_relative_to(path.resolve()) for outer in (*around, path.parent.resolve())):
@@ -145,7 +145,3 @@ def _listing(folder: Path, around: tuple[Path, ...]) -> Iterator[tuple[str, int]
 
 def _content(path: Path) -> str:
     return ascii(os.readlink(path)) if path.is_symlink() else f"{plain_mode(path)} {file_sha256(path)}"
-
-
-def _hashes(paths: Iterable[Path]) -> list[tuple[str, str]]:
-    return [(path.name, file_sha256(path)) for path in paths]

@@ -13,7 +13,7 @@ _SUFFIXES = (".py", ".sh", ".yaml", ".yml", ".toml", ".cfg", ".ini")
 
 
 def carry_over_failures(store: Store, image_id: str, own: SmokeSpec) -> None:
-    """A failure holds while those files are the same. A pass cannot, since the other files may have changed."""
+    """Keep failures while those files are the same. A pass is not kept, since other files may have changed."""
     if not own.script or not (own.code or own.data):
         return
     digest = digest_of(own_script.identity(own.script, own.args))

@@ -22,20 +22,15 @@ LEVEL_MEANINGS = {
 
 
 def markdown_text(text: str) -> str:
-    """Anyone's text, fit for a table's cell."""
+    """Escape anyone's text for a table's cell."""
     escaped = re.sub(r"[\\`*_\[\]<>|&~$@#]", r"\\\g<0>", UNPRINTABLE.sub("", text))
     return "<br>".join(escaped.splitlines())
 
 
 def _checks(report: Report) -> list[Check]:
-    """An unmet requirement fails a report in which no check failed, so it is shown as one."""
-    detail = msg("the image reached level {0}, and {1} is required", report.level, ", ".join(report.unmet))
-    return [*report.checks, Check(id="required", status="fail", detail=detail)] if report.unmet else [*report.checks]
-
-
-def _explanation(check: Check) -> str:
-    waived = "".join(msg("\nwaived for {0}: {1}", subject, reason) for subject, reason in check.waivers.items())
-    return check.detail + (check.fix and msg("\nfix: {0}", check.fix)) + waived
+    """Return the checks, with any unmet requirement as a failed one: it fails a report in which none failed."""
+    detail = f"the image reached level {report.level}, and {', '.join(report.unmet)} is required"
+    return [*report.checks, *([Check(id="required", status="fail", detail=detail)] if report.unmet else [])]
 
 
 def as_json(report: Report) -> str:
@@ -58,24 +53,23 @@ def as_junit(report: Report) -> str:
     for check in checks:
         case = ElementTree.SubElement(suite, "testcase", classname=report.tag, name=check.id)
         if kind := {"fail": "failure", "skip": "skipped"}.get(check.status):
-            ElementTree.SubElement(case, kind, message=check.detail.partition("\n")[0]).text = _explanation(check)
+            ElementTree.SubElement(case, kind, message=check.detail.partition("\n")[0]).text = str(check.explanation())
         else:
-            ElementTree.SubElement(case, "system-out").text = f"{check.status}: {_explanation(check)}"
+            ElementTree.SubElement(case, "system-out").text = f"{check.status}: {check.explanation()}"
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + UNPRINTABLE.sub("", ElementTree.tostring(root, "unicode"))
 
 
 def as_markdown(report: Report) -> str:
     lines = [
-        f"### {markdown_text(report.tag)}: {'passed' if report.passed else 'FAILED'}"
-        + (msg(", with waivers") if any(check.waivers for check in report.checks) else ""),
+        f"### {markdown_text(report.tag)}: {markdown_text(report.verdict)}",
         "",
-        msg("Level **{0}**: {1}. Image `{2}`.", report.level, LEVEL_MEANINGS[report.level], report.id)
-        + (msg(" It is a CPU twin: no vendor part is in it.") if report.twin else ""),
+        f"Level **{report.level}**: {LEVEL_MEANINGS[report.level]}. Image `{report.id}`."
+        + (" It is a CPU twin: no vendor part is in it." if report.twin else ""),
         "",
         "| Check | Result | Detail |",
         "|---|---|---|",
-        *(f"| {markdown_text(c.id)} | {c.status} | {markdown_text(_explanation(c))} |" for c in _checks(report)),
+        *(f"| {markdown_text(c.id)} | {c.status} | {markdown_text(c.explanation())} |" for c in _checks(report)),
     ]
     if report.unproven:
         lines += ["", markdown_text(report.unproven)]

@@ -1,12 +1,12 @@
 """Whether an image may be published: every required check has a current pass, and none has a current failure."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from envbuild.checks.registry import check_kind
-from envbuild.checks.report import Check, Report, level_of, unmet_requirements, unproven_line
+from envbuild.checks.report import Report, failed_ids, level_of, unmet_requirements, unproven_line
 from envbuild.checks.results import CheckInputs, ImageResults, load_report, load_results
 from envbuild.checks.waivers import with_waivers
 from envbuild.errors import Failed
@@ -27,54 +27,34 @@ class GateRequest:
 
 
 def passing_report(store: Store, image_id: str, request: GateRequest) -> Report:
-    """All current results as one report. Raises Failed, and says what is missing."""
+    """Return all current results as one report, or raise Failed and say what is missing."""
     name, command = request.name, request.command
-    last = load_report(store, image_id)
-    if not last:
-        raise Failed("TODO", msg("{0} has not been checked, so it is not published", name), msg("run `{0}`", command))
+    run_it = msg("run `{0}`", command)
+    if not (last := load_report(store, image_id)):
+        raise Failed("not-checked", msg("{0} has not been checked, so it is not published", name), run_it)
     if not last.passed:
-        failed = ", ".join(_failed(last.checks) or last.unmet)
-        raise Failed(
-            "TODO",
-            msg("{0} failed its last check ({1}), so it is not published", name, failed),
-            msg("`{0}` says why", command),
-        )
+        failed = failed_ids(last.checks) or ", ".join(last.unmet)
+        what = msg("{0} failed its last check ({1}), so it is not published", name, failed)
+        raise Failed("check-failed", what, msg("`{0}` says why", command))
     report = _merged(last, load_results(store, image_id), request)
-    if failed := ", ".join(_failed(report.checks)):
-        raise Failed(
-            "TODO",
-            msg("{0} failed an earlier check ({1}) that has not passed since, so it is not published", name, failed),
-            msg("run `{0}` where that check runs, or `envbuild smoke --import` the log of such a run", command),
-        )
+    if failed := failed_ids(report.checks):
+        what = msg("{0} failed an earlier check ({1}) that has not passed since, so it is not published", name, failed)
+        fix = msg("run `{0}` where that check runs, or `envbuild smoke --import` the log of such a run", command)
+        raise Failed("check-failed", what, fix)
     if not any(check_kind(check.id).lasting for check in report.checks):
-        raise Failed(
-            "TODO",
-            msg("{0} has not been checked against its recipe, so it is not published", name),
-            msg("run `{0}`", command),
-        )
+        what = msg("{0} has not been checked against its recipe, so it is not published", name)
+        raise Failed("not-checked", what, run_it)
     if unmet := unmet_requirements(request.required, report.level, report.checks):
-        raise Failed(
-            "TODO",
-            msg(
-                "{0} reached level {1}, and {2} is required, so it is not published",
-                name,
-                report.level,
-                ", ".join(unmet),
-            ),
-            msg("run `{0} --require {1}` where that can pass, or ask for less with --require", command, unmet[0]),
-        )
+        wanted = ", ".join(unmet)
+        what = msg("{0} reached level {1}, and {2} is required, so it is not published", name, report.level, wanted)
+        fix = msg("run `{0} --require {1}` where that can pass, or ask for less with --require", command, unmet[0])
+        raise Failed("level-not-reached", what, fix)
     tried = [check.id for check in report.checks if check.status != "skip" or check.needs_card]
-    if absent := [name for name in request.own_checks if name not in tried]:
-        raise Failed(
-            "TODO",
-            msg("{0} has no pass for the recipe's present {1}, so it is not published", name, " and ".join(absent)),
-            msg("run `{0}` where it can be tried; a change to any file of `smoke.code` takes a new run", command),
-        )
+    if absent := ", ".join(name for name in request.own_checks if name not in tried):
+        what = msg("{0} has no pass for the recipe's present {1}, so it is not published", name, absent)
+        fix = msg("run `{0}` where it can be tried; a change to any file of `smoke.code` takes a new run", command)
+        raise Failed("not-checked", what, fix)
     return report
-
-
-def _failed(checks: Iterable[Check]) -> list[str]:
-    return [check.id for check in checks if check.status == "fail"]
 
 
 def _merged(last: Report, results: ImageResults, request: GateRequest) -> Report:

@@ -4,29 +4,27 @@ import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
+from packaging.utils import canonicalize_name
 
-from envbuild.checks.report import Check
-from envbuild.explain import findings_in
-from envbuild.messages import msg
+from envbuild.checks.in_image import known_fixes
+from envbuild.checks.report import Check, CheckFinding
+from envbuild.messages import Message, joined, msg
 
 _ABOUT_PACKAGES = ("needs", "conflicts", "requirements")
+_MISSED_BY_LOADER = re.compile(r"[\w.+-]+(?=: cannot open shared)|(?<=undefined symbol: )\w+")
 
 
 def with_causes(imports: Check, static: Sequence[Check]) -> Check:
-    if imports.status not in ("fail", "warn"):
-        return imports
-    fixes = []
-    for line in imports.detail.splitlines():
-        packages, _, error = line.partition(": ")
-        if same := next((check for check in static if check.status == "fail" and _tells(check, packages, error)), None):
-            fixes.append(msg("for {0}, see `{1}`", packages, same.id))
-        elif packages != "not tried":
-            fixes += [f"{each.cause} {each.fix}" for each in findings_in([error])[:1]]
-    return replace(imports, fix="\n".join([*dict.fromkeys(fixes), imports.fix]))
+    return imports.with_findings(replace(finding, fix=_fix(finding, static)) for finding in imports.findings)
 
 
-def _tells(check: Check, packages: str, error: str) -> bool:
-    if check.id in _ABOUT_PACKAGES:
-        return packages.split()[0].rstrip(",") in (line.split()[0] for line in check.detail.splitlines())
-    missing = re.findall(r"([\w.+-]+): cannot open shared", error) + re.findall(r"undefined symbol: (\w+)", error)
-    return any(name in check.detail for name in missing)
+def _fix(failed: CheckFinding, static: Sequence[Check]) -> Message:
+    missed = _MISSED_BY_LOADER.findall("\n".join(failed.quoted))
+    for check in static:
+        if check.id in _ABOUT_PACKAGES:
+            is_same = any(canonicalize_name(finding.subject) == failed.subject for finding in check.failures)
+        else:
+            is_same = any(finding.names(name) for finding in check.failures for name in missed)
+        if is_same:
+            return msg("see `{0}`, which found the cause", check.id)
+    return joined([*known_fixes(failed)[:1], failed.message("fix")])

@@ -16,12 +16,12 @@ from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.stacks.host import Cards
 from envbuild.checks.context import CheckContext, import_options
 from envbuild.checks.job_log import InImageReport, read_log
-from envbuild.checks.report import Check
+from envbuild.checks.report import Check, CheckFinding, faulty
 from envbuild.checks.start import cluster_of, started_as_a_job
 from envbuild.checks.static.gpu import named_card
 from envbuild.explain import findings_in
 from envbuild.image.gpu_code import card_target, is_comparable
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.payload.own_script import script_files
 from envbuild.render.metadata import payload_files
 from envbuild.secrets import redact
@@ -32,7 +32,7 @@ GRACE_SECONDS = 20  # for envbuild-smoke to report that its own time ran out
 
 
 def payload_of(context: CheckContext) -> tuple[str, dict[str, Content]]:
-    """Its folder in a container, and the files to put there if the image lacks them."""
+    """Return envbuild-smoke's folder in a container, and the files to put there if the image lacks them."""
     if context.has_payload:
         return PAYLOAD_HOME, {}
     files = payload_files(context.expect, VISITING_FILES)
@@ -41,7 +41,7 @@ def payload_of(context: CheckContext) -> tuple[str, dict[str, Content]]:
 
 @contextmanager
 def running_payload(context: CheckContext, cards: Cards) -> Iterator[Callable[[], InImageReport]]:
-    """envbuild-smoke runs while the block does. The yielded function waits for its report."""
+    """Run envbuild-smoke during the block. The yielded function waits for its report."""
     home, payload = payload_of(context)
     options = context.options
     command = [context.expect.python, home, "smoke", f"--timeout={options.timeout}", f"--processes={options.processes}"]
@@ -65,17 +65,15 @@ def _report(status: int | None, tail: Collection[str], timeout: float) -> InImag
     if reports := read_log(tail).reports:
         ended = Check(id="start", status="pass", detail=msg("envbuild-smoke ran to its end"))
         return replace(reports[-1], checks=(ended, *map(explained, reports[-1].checks)))
-    what = (
-        msg("did not end within {0} s", f"{timeout:g}")
-        if status is None
-        else msg("ended with status {0} and no report", status)
-    )
-    failure = Check(id="start", status="fail", detail=redact("\n".join([f"envbuild-smoke {what}", *tail])))
+    code, detail = "crashed", msg("envbuild-smoke ended with status {0} and no report", status)
+    if status is None:
+        code, detail = "timed-out", msg("{0} did not end within {1} s", "envbuild-smoke", f"{timeout:g}")
+    failure = faulty("start", CheckFinding(code=code, detail=detail, output="\n".join(tail)))
     return InImageReport(checks=(explained(failure),))
 
 
 def _script(context: CheckContext) -> tuple[list[str], dict[str, Content]]:
-    """The options that run it, and the files that it takes. It gets the arguments that `run` would give it."""
+    """Return the options that run the recipe's script with the arguments that `run` would give it, and its files."""
     own, cluster = context.own, cluster_of(context)
     script = Path(own.script)
     arguments = [expanded(word, cluster.variables(0)) for word in own.args]
@@ -89,44 +87,54 @@ def _script(context: CheckContext) -> tuple[list[str], dict[str, Content]]:
 
 
 def _card_to_compile_for(context: CheckContext) -> str:
-    """Another maker's card is left to the check `gpu-code`."""
+    """Return the card of --gpu. Another maker's card is left to the check `gpu-code`."""
     card, own = context.options.gpu and named_card(context.options.gpu), context.expect.compile_target
     return card if card and card_target(own) and is_comparable([own], card) else ""
 
 
+def known_fixes(finding: CheckFinding) -> list[Message]:
+    """Return the cause and the fix of each of `explain`'s rules that knows what the finding quotes."""
+    return [joined([known.cause, known.fix], " ") for known in findings_in(finding.quoted)]
+
+
 def explained(check: Check) -> Check:
-    check = replace(check, detail=redact(check.detail))
-    if check.status != "fail" or check.fix:
-        return check
-    return replace(check, fix="\n".join(f"{each.cause} {each.fix}" for each in findings_in(check.detail.splitlines())))
+    """Hide secrets in a check that ran something, and give a fix to each finding that has none."""
+    findings = []
+    for finding in check.findings:
+        detail, fix = _redacted(finding.message("detail")), _redacted(finding.message("fix"))
+        finding = replace(finding, detail=detail, output=redact(finding.output), messages={})
+        if not fix and finding.code == "timed-out":
+            fix = joined([*known_fixes(finding), msg("give a longer --timeout")])
+        fix = fix or joined(known_fixes(finding)) or msg("`envbuild shell` opens the image, to try this by hand")
+        findings.append(replace(finding, fix=fix))
+    check = replace(check, detail=_redacted(check.message("detail")), note=_redacted(check.message("note")))
+    return check.with_findings(findings)
+
+
+def _redacted(message: Message) -> Message:
+    """Hide secrets in the arguments. A log may have one in the template, and the message is then kept as text."""
+    hidden = message.with_arguments(redact)
+    return hidden if hidden == redact(message) else verbatim(redact(message))
 
 
 def run_own_tests(context: CheckContext, cards: Cards) -> Check:
-    engine, name = context.engine, Path(context.own.tests).name
-    waiting = (context.expect.python, "-c", f"import time; time.sleep({context.options.timeout + GRACE_SECONDS})")
+    engine, name, timeout = context.engine, Path(context.own.tests).name, context.options.timeout
+    waiting = (context.expect.python, "-c", f"import time; time.sleep({timeout + GRACE_SECONDS})")
     with started_as_a_job(context, waiting, cards) as box, context.store.scratch() as scratch:
         box.start()
         results = scratch / "results.xml"
         command = [sys.executable, "-B", "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "-o", "addopts="]
         command += [f"--hosts={engine.name}://{box.name}", f"--junit-xml={results}", context.own.tests]
         try:
-            run = subprocess.run(
-                command, env=engine.env, capture_output=True, errors="replace", timeout=context.options.timeout
-            )
+            run = subprocess.run(command, env=engine.env, capture_output=True, errors="replace", timeout=timeout)
         except subprocess.TimeoutExpired:
-            return Check(
-                id="tests",
-                status="fail",
-                detail=msg("{0} did not end within {1} s", name, f"{context.options.timeout:g}"),
-            )
+            detail = msg("{0} did not end within {1} s", name, f"{timeout:g}")
+            return explained(faulty("tests", CheckFinding(code="timed-out", detail=detail)))
         cases = ElementTree.parse(results).findall(".//testcase") if results.exists() else []
     passed = sum(not len(case) for case in cases)
+    detail = msg("{0}: {1} of {2} tests passed", name, passed, len(cases))
     if run.returncode:
-        return Check(
-            id="tests", status="fail", detail=redact("\n".join([name, *(run.stdout + run.stderr).splitlines()[-20:]]))
-        )
-    return Check(
-        id="tests",
-        status="pass" if passed else "skip",
-        detail=msg("{0}: {1} of {2} tests passed", name, passed, len(cases)),
-    )
+        output = redact("\n".join((run.stdout + run.stderr).splitlines()[-20:]))
+        fix = msg("mend the image, or correct `smoke.tests`")
+        return faulty("tests", CheckFinding(code="test-failed", detail=detail, fix=fix, output=output))
+    return Check(id="tests", status="pass" if passed else "skip", detail=detail)

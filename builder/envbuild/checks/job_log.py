@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from envbuild.checks.report import Check, Timing
+from envbuild.checks.report import Check, CheckFinding, Timing, faulty
 from envbuild.datafiles import Data
 from envbuild.errors import InputError
 from envbuild.messages import msg, plural
@@ -42,23 +42,32 @@ class JobLog(NamedTuple):
 
 
 def read_log(lines: Iterable[str]) -> JobLog:
-    """Clusters put their own text before and after each line."""
+    """Find the reports among the lines, before and after each of which a cluster may put its own text."""
     reports, started, damaged = [], set(), 0
     for line in lines:
         started.update(re.findall(rf"{START_MARKER}([0-9a-f]{{12}})", line))
         for text in _report_texts(line):
             try:
-                report = msgspec.convert(json.JSONDecoder().raw_decode(text)[0], InImageReport)
+                data = json.JSONDecoder().raw_decode(text)[0]
+                report = msgspec.convert(data | {"checks": ()}, InImageReport)
+                report = replace(report, checks=tuple(map(logged_check, data["checks"])))
                 msgspec.json.encode(report)  # half of a surrogate pair is JSON, and no text
-            except (ValueError, RecursionError):
+            except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
                 damaged += 1
             else:
                 reports.append(report)
     return JobLog(reports, max(damaged, len(started - {report.run for report in reports})))
 
 
+def logged_check(data: dict[str, Any]) -> Check:
+    """Read what `Result.as_data` in payload/results.py wrote, or an older image's check, which has its own detail."""
+    findings = [one | {"subject": name} for one in data.get("findings", ()) for name in one.get("subjects", [""])]
+    check = msgspec.convert({"detail": ""} | data, Check)
+    return check.with_findings(msgspec.convert(findings, list[CheckFinding]))
+
+
 def _report_texts(line: str) -> Iterator[str]:
-    """In a JSON-lines log, a report is inside a string."""
+    """Yield the text after each marker, unquoted if the log is JSON lines."""
     for text in line.split(MARKER)[1:]:
         if text.startswith('{\\"'):
             with suppress(ValueError):
@@ -67,47 +76,34 @@ def _report_texts(line: str) -> Iterator[str]:
 
 
 def merged(log: JobLog) -> InImageReport:
-    """Each check as on the node where it went worst, and the check `log`."""
-    if not log.reports:
-        why = msg(": it died, or the log is cut off") if log.unfinished else ""
-        raise InputError(
-            "TODO",
-            msg("the log holds no report of envbuild-smoke{0}", why),
-            msg("save the job's whole output; the report is its last line"),
-        )
-    first = log.reports[0]
-    if len({(each.recipe, each.arch, each.twin, each.inputs) for each in log.reports}) > 1:
-        raise InputError(
-            "TODO", msg("the log holds reports of different images"), msg("save each job's output to a file of its own")
-        )
-    names = dict.fromkeys(check.id for report in log.reports for check in report.checks)
-    checks = [_worst(name, log.reports) for name in names if name != "log"]
+    """Merge the nodes' reports: each check as on the node where it went worst, and the check `log`."""
+    reports = log.reports
+    if not reports:
+        absent = msg("the log holds no report of envbuild-smoke")
+        cut_off = msg("the log holds no report of envbuild-smoke: it died, or the log is cut off")
+        fix = msg("save the job's whole output; the report is its last line")
+        raise InputError("log-incomplete", cut_off if log.unfinished else absent, fix)
+    if len({(report.recipe, report.arch, report.twin, report.inputs) for report in reports}) > 1:
+        fix = msg("save each job's output to a file of its own")
+        raise InputError("wrong-log", msg("the log holds reports of different images"), fix)
+    names = dict.fromkeys(check.id for report in reports for check in report.checks)
+    checks = [_worst(name, reports) for name in names if name != "log"]
+    whole = plural(len(reports), "{0} report, none cut off", "{0} reports, none cut off")
+    own = Check(id="log", status="pass", detail=whole)
     if log.unfinished:
-        # What passed on some nodes is not shown for all.
-        checks = [check for check in checks if check.status == "fail"]
-        detail = msg("{0} of envbuild-smoke gave no whole report", plural(log.unfinished, "{0} run", "{0} runs"))
-        checks.append(
-            Check(id="log", status="fail", detail=detail, fix=msg("`envbuild explain` may say why; import a whole log"))
-        )
-    else:
-        checks.append(
-            Check(
-                id="log",
-                status="pass",
-                detail=msg("{0}, none cut off", plural(len(log.reports), "{0} report", "{0} reports")),
-            )
-        )
-    return replace(
-        first,
-        checks=tuple(checks),
-        cards=max(each.cards for each in log.reports),
-        loaded=tuple(sorted({path for each in log.reports for path in each.loaded})),
-    )
+        checks = [check for check in checks if check.status == "fail"]  # a pass on some nodes is none for all
+        detail = msg("{0} of the runs of envbuild-smoke gave no whole report", log.unfinished)
+        fix = msg("`envbuild explain` may say why; import a whole log")
+        own = faulty("log", CheckFinding(code="log-incomplete", detail=detail, fix=fix))
+    loaded = tuple(sorted({path for report in reports for path in report.loaded}))
+    return replace(reports[0], checks=(*checks, own), cards=max(report.cards for report in reports), loaded=loaded)
 
 
 def _worst(name: str, reports: Sequence[InImageReport]) -> Check:
     absent = [Check(id=name, status="skip", detail=msg("not every report has it"))]
-    found = [check for report in reports for check in [each for each in report.checks if each.id == name] or absent]
-    worst = min(found, key=lambda check: _WORST_FIRST.index(check.status))
+    found = [check for report in reports for check in [own for own in report.checks if own.id == name] or absent]
+    # A code, such as `between-cards`, claims more than its absence.
+    worst = min(found, key=lambda check: (_WORST_FIRST.index(check.status), bool(check.code)))
     # A waiver for one node's failure must not hide another's.
-    return replace(worst, findings=tuple(dict.fromkeys(finding for check in found for finding in check.failures)))
+    findings = [finding for check in found for finding in check.findings or check.failures]
+    return worst if worst.status == "skip" else worst.with_findings(findings)

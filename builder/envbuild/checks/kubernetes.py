@@ -21,15 +21,16 @@ MAX_ARGUMENT, MAX_SCRIPT = 100_000, 200_000  # Linux limits one argument, and `k
 
 
 def smoke_job(plan: Plan, inputs: str, image: str, resource: str, options: SmokeOptions) -> dict[str, Any]:
-    """The cluster picks the cards, so only the number of `options.devices` counts."""
+    """Describe the Job. The cluster picks the cards, so only the number of `options.devices` counts."""
     name, arch = plan.repository, plan.arch
     ending = f"-{inputs}-{arch}"
     job_name = re.sub(r"[^a-z0-9]+", "-", f"smoke-{name}")[: MAX_NAME - len(ending)].rstrip("-") + ending
+    program, *arguments = smoke_command(plan.smoke, options)
     container: dict[str, Any] = {
         "name": "smoke",
         "image": image,
-        "command": [f"{PAYLOAD_HOME}/bin/envbuild-smoke"],
-        "args": [f"--timeout={options.timeout:g}", f"--processes={options.processes}", *script_arguments(plan.smoke)],
+        "command": [program],
+        "args": arguments,
         "securityContext": {"allowPrivilegeEscalation": False},
         "volumeMounts": [{"name": "shared-memory", "mountPath": "/dev/shm"}],
     }
@@ -54,24 +55,31 @@ def smoke_job(plan: Plan, inputs: str, image: str, resource: str, options: Smoke
     }
 
 
-def script_arguments(own: SmokeSpec) -> list[str]:
+def smoke_command(own: SmokeSpec, options: SmokeOptions) -> list[str]:
+    """Return the command that a cluster runs, with the recipe's script packed into its arguments."""
+    command = [
+        f"{PAYLOAD_HOME}/bin/envbuild-smoke",
+        f"--timeout={options.timeout:g}",
+        f"--processes={options.processes}",
+    ]
+    command += import_options(own)
     if own.script and (own.code or own.data):
         say(msg("`smoke.code` and `smoke.data` do not travel in a Job, so it leaves the recipe's script out"))
-        return import_options(own)
+        return command
     packed = own_script.pack(own.script, own.args) if own.script else ""
     if len(packed) > MAX_SCRIPT:
         raise InputError(
-            "TODO",
+            "too-large",
             msg("{0} and the .py files beside it are too large for a Job", shown(Path(own.script))),
             msg("move it to a folder of its own, and put what it imports in the image with `files:`"),
         )
     pieces = (packed[start : start + MAX_ARGUMENT] for start in range(0, len(packed), MAX_ARGUMENT))
-    return [*import_options(own), *(f"--packed-script={piece}" for piece in pieces)]
+    return [*command, *(f"--packed-script={piece}" for piece in pieces)]
 
 
 def usual_resource(stack: Stack, chip: str) -> str:
     if own := stack.chip(chip).kubernetes_resource:
         return own
-    if others := " or ".join(stack.host.other_kubernetes_resources):
+    if others := ", ".join(stack.host.other_kubernetes_resources):
         say(msg("The Job asks for {0}; some clusters need --resource {1}", stack.host.kubernetes_resource, others))
     return stack.host.kubernetes_resource

@@ -16,22 +16,19 @@ from envbuild.checks.static.run import static_checks
 from envbuild.checks.subjects import context_of_image
 from envbuild.explain import Explanation, Finding
 from envbuild.explain.decoding import printable
-from envbuild.explain.folding import LIKELY
 from envbuild.explain.rules import Rule
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import on_path
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, joined, msg
 from envbuild.project.runs import running
 from envbuild.project.workspace import Workspace
 from envbuild.text import abbreviate
 
-_AS_IT_RAN = msg("See that the job ran this image, and that its variables and mounts do not hide {what}.")
-
 
 class Conclusion(NamedTuple):
-    evidence: str
-    cause: str = ""  # empty if the rule's stands; so with `fix`
-    fix: str = ""
+    evidence: Line
+    cause: Line = ""  # empty if the rule's stands; so with `fix`
+    fix: Line = ""
     likely: bool = False
 
 
@@ -44,16 +41,14 @@ def weighed_against(
         checks = static_checks(context)
         by_id = {rule.id: rule for rule in rules}
         findings = tuple(
-            _weighed(each, by_id[each.id], context.inventory, checks) if each.id in by_id else each
-            for each in explanation.findings
+            _weighed(found, by_id[found.id], context.inventory, checks) if found.id in by_id else found
+            for found in explanation.findings
         )
     failed = [f"`{check.id}`" for check in checks if check.status == "fail"]
-    outcome = (
-        msg("fails {0}; `envbuild audit {1}` says why", ", ".join(failed), image)
-        if failed
-        else msg("fails no static check")
-    )
-    return replace(explanation, findings=findings, notes=(*explanation.notes, msg("The image {0}.", outcome)))
+    note = msg("The image fails no static check.")
+    if failed:
+        note = msg("The image fails {0}; `envbuild audit {1}` says why.", ", ".join(failed), image)
+    return replace(explanation, findings=findings, notes=(*explanation.notes, note))
 
 
 def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Sequence[Check]) -> Finding:
@@ -61,45 +56,33 @@ def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Se
     if look_up and finding.subject:
         conclusion = look_up(finding.subject, rule, inventory)
     else:
-        conclusion = _checked(finding, rule, [check for check in checks if check.id in rule.checks])
+        conclusion = _checked(finding, [check for check in checks if check.id in rule.checks])
         if rule.subject == "package" and (held := inventory.distributions.get(canonicalize_name(finding.subject))):
-            evidence = msg("It has {0} {1}. {2}", held.name, held.version, conclusion.evidence)
-            conclusion = conclusion._replace(evidence=evidence)
-    cause = printable(conclusion.cause) or finding.cause.removeprefix(LIKELY)
-    return replace(
-        finding,
-        cause=LIKELY + cause if conclusion.likely else cause,
-        fix=printable(conclusion.fix) or finding.fix,
-        likely=conclusion.likely,
-        evidence=printable(conclusion.evidence),
-    )
+            release = msg("It has {0}.", f"{held.name} {held.version}")
+            conclusion = conclusion._replace(evidence=joined([release, conclusion.evidence], " "))
+    # Names come from the image, and must not steer a terminal.
+    evidence, cause, fix = (text and text.with_arguments(printable) for text in conclusion[:3])
+    return replace(finding.with_cause(cause, conclusion.likely), fix=fix or finding.fix, evidence=evidence)
 
 
-def _checked(finding: Finding, rule: Rule, checks: Sequence[Check]) -> Conclusion:
-    """A fault confirms a cause only if it names the same thing. Any other is shown, and decides nothing."""
-    faults = [
-        (check, line)
-        for check in checks
-        if check.status in ("fail", "warn")
-        for line in check.detail.splitlines()
-        if not finding.subject or _mentions(line, finding.subject)
-    ]
+def _checked(finding: Finding, checks: Sequence[Check]) -> Conclusion:
+    """Look for the fault among the checks' findings. One confirms the cause only if it names the same thing."""
+    subject = finding.subject
+    faults = [(check.id, fault) for check in checks for fault in check.findings if not subject or fault.names(subject)]
     if faults:
-        check, line = min(faults, key=lambda fault: fault[0].status != "fail")
-        decides = bool(finding.subject or (rule.otherwise and check.status == "fail"))
-        # A check's fixes are not paired with its faults, so only a lone one is known to belong to this line.
-        fix = msg(" To mend that: {0}.", check.fix) if check.fix and "\n" not in check.fix else ""
-        return Conclusion(msg("`{0}` finds: {1}.{2}", check.id, line, fix), likely=finding.likely and not decides)
+        name, fault = min(faults, key=lambda pair: pair[1].status != "fail")
+        evidence = msg("`{0}` finds: {1}. To mend that: {2}.", name, fault.message("detail"), fault.message("fix"))
+        return Conclusion(evidence, likely=finding.likely and not subject)
     passed = [f"`{check.id}`" for check in checks if check.status == "pass"]
-    evidence = msg("It passes {0}.", ", ".join(passed)) if passed else ""
-    if rule.otherwise and len(passed) == len(rule.checks):
-        return Conclusion(evidence, rule.otherwise, rule.otherwise_fix, likely=True)
-    return Conclusion(evidence, likely=finding.likely)
+    return Conclusion(msg("It passes {0}.", ", ".join(passed)) if passed else "", likely=finding.likely)
 
 
-def _mentions(line: str, name: str) -> bool:
-    spelt_either_way = "[-_]".join(map(re.escape, re.split("[-_]", name)))
-    return bool(re.search(rf"(?i)(?<![\w-]){spelt_either_way}(?![\w-])", line))
+def _same_image_fix(folder: str) -> Message:
+    return msg("See that the job ran this image, and that its variables and mounts do not hide {0}.", folder)
+
+
+def _rules_fix(rule: Rule) -> Message:
+    return Message(rule.if_absent, {})
 
 
 def _files_named(name: str, inventory: ImageInventory) -> list[str]:
@@ -118,7 +101,7 @@ def _library(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
         return Conclusion(
             msg("Its loader finds {0}.", found),
             msg("The image has {0}, so the job ran another image, replaced LD_LIBRARY_PATH, or mounted over it.", name),
-            _AS_IT_RAN.format(what=posixpath.dirname(found)),
+            _same_image_fix(posixpath.dirname(found)),
             likely=True,
         )
     copies = [path for path in _files_named(name, inventory) if not is_stub(path)]
@@ -143,34 +126,25 @@ def _library(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
         return Conclusion(
             msg("It has only {0}.", abbreviate(others)),
             msg("The image has another version of {0} than the one that is asked for.", name),
-            rule.if_absent
+            _rules_fix(rule)
             or msg("Use a build made for the image's version, or {0}.", install_advice([name], inventory.uses_rpm)),
         )
-    return _absent(name, rule, msg("Add it: {0}.", install_advice([name], inventory.uses_rpm)))
+    return _absent(name, rule, inventory)
 
 
 def _program(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     if found := on_path(inventory.tree, inventory.env, name):
-        return Conclusion(
-            msg("Its PATH leads to {0}.", found),
-            msg(
-                "The image has `{0}`, so the job ran another image, replaced PATH, or lacks that file's interpreter.",
-                name,
-            ),
-            _AS_IT_RAN.format(what=posixpath.dirname(found)),
-            likely=True,
+        cause = msg(
+            "The image has `{0}`, so the job ran another image, replaced PATH, or lacks that file's interpreter.", name
         )
+        return Conclusion(msg("Its PATH leads to {0}.", found), cause, _same_image_fix(posixpath.dirname(found)), True)
     name = posixpath.basename(name)
     if copies := _files_named(f"bin/{name}", inventory):
-        return Conclusion(
-            msg("It has {0}.", copies[0]),
-            msg("`{0}` is in the image, but not where the job looks for it.", name),
-            msg(
-                "Add {0} to PATH with ENV (in a recipe, under `env:`); a job reads no .bashrc.",
-                posixpath.dirname(copies[0]),
-            ),
-        )
-    return _absent(name, rule, msg("Add it: {0}.", install_advice([name], inventory.uses_rpm)))
+        folder = posixpath.dirname(copies[0])
+        cause = msg("`{0}` is in the image, but not where the job looks for it.", name)
+        fix = msg("Add {0} to PATH with ENV (in a recipe, under `env:`); a job reads no .bashrc.", folder)
+        return Conclusion(msg("It has {0}.", copies[0]), cause, fix)
+    return _absent(name, rule, inventory)
 
 
 def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
@@ -179,11 +153,11 @@ def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     folders = sorted(
         {match[1] for path in inventory.tree.nodes if name in path and (match := is_module.fullmatch(path))}
     )
-    if python and (folder := next((each for each in folders if each in python.path), "")):
+    if python and (folder := next((path for path in folders if path in python.path), "")):
         return Conclusion(
             msg("{0} finds it in {1}.", python.program, folder),
             msg("The image has `{0}`, so the job ran another Python or another image, or replaced PYTHONPATH.", name),
-            msg("Start the job with {0}. ", python.program) + _AS_IT_RAN.format(what=folder),
+            joined([msg("Start the job with {0}.", python.program), _same_image_fix(folder)], " "),
             likely=True,
         )
     # Inside another package, a file of that name is a different module.
@@ -197,14 +171,10 @@ def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
                 installed[0],
             ),
         )
-    return Conclusion(
-        msg("None of its Pythons has `{0}`.", name),
-        rule.if_absent and msg("`{0}` is not installed.", name),
-        rule.if_absent,
-    )
+    cause: Line = msg("`{0}` is not installed.", name) if rule.if_absent else ""
+    return Conclusion(msg("None of its Pythons has `{0}`.", name), cause, _rules_fix(rule))
 
 
-def _absent(name: str, rule: Rule, fix: str) -> Conclusion:
-    return Conclusion(
-        msg("It has no file named {0}.", name), msg("{0} is not in the image.", name), rule.if_absent or fix
-    )
+def _absent(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
+    fix = _rules_fix(rule) or msg("Add it: {0}.", install_advice([name], inventory.uses_rpm))
+    return Conclusion(msg("It has no file named {0}.", name), msg("{0} is not in the image.", name), fix)

@@ -2,16 +2,17 @@
 
 import shutil
 from collections.abc import Iterator
+from typing import Literal
 
 from envbuild.arch import MACHINES, host_arch, host_can_run
 from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.stacks.host import find_cards, judge_driver
-from envbuild.checks.report import Check
+from envbuild.checks.report import Check, CheckFinding, faulty
 from envbuild.engines.detect import ENGINE_NAMES, probe
 from envbuild.engines.embedded import check_rootless
 from envbuild.engines.model import Builder
 from envbuild.errors import Unavailable
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 from envbuild.secrets import redact
@@ -24,32 +25,40 @@ def machine_checks(workspace: Workspace) -> list[Check]:
     return [*_engines(workspace), *_emulation(), _disk(workspace), *_sources(workspace), *_cards(workspace)]
 
 
+def _warning(name: str, code: str, detail: Message, fix: Message) -> Check:
+    return faulty(name, CheckFinding(code=code, status="warn", detail=detail, fix=fix))
+
+
+def _unavailable(name: str, status: Literal["skip", "warn", "fail"], error: Unavailable) -> Check:
+    if status == "skip":
+        return Check(id=name, status=status, detail=error.what, fix=error.fix)
+    finding = CheckFinding(
+        code=error.code, subject=redact(error.subject), status=status, detail=error.what, fix=error.fix
+    )
+    return faulty(name, finding)
+
+
 def _engines(workspace: Workspace) -> Iterator[Check]:
     for name in ENGINE_NAMES:
         try:
             yield Check(id=name, status="pass", detail=f"{name} {probe(name).version}")
-        except Unavailable as fault:
-            yield Check(id=name, status="warn" if shutil.which(name) else "skip", detail=fault.what, fix=fault.fix)
+        except Unavailable as error:
+            yield _unavailable(name, "warn" if shutil.which(name) else "skip", error)
     try:
-        if engine := workspace.engine_at_hand():
-            promise = (
-                msg("the same image ID")
-                if engine.rewrites_timestamps(Builder())
-                else msg("the same files, but not the same image ID")
-            )
-            kind = msg("the embedded ") if engine.embedded else ""
-            yield Check(
-                id="engine",
-                status="pass",
-                detail=msg("{0}{1} {2}; two builds give {3}", kind, engine.name, engine.version, promise),
-            )
-        else:
-            check_rootless()
-            yield Check(
-                id="engine", status="pass", detail=msg("none yet; the first build fetches Podman from conda-forge")
-            )
-    except Unavailable as fault:
-        yield Check(id="engine", status="fail", detail=fault.what, fix=fault.fix)
+        yield Check(id="engine", status="pass", detail=_chosen_engine(workspace))
+    except Unavailable as error:
+        yield _unavailable("engine", "fail", error)
+
+
+def _chosen_engine(workspace: Workspace) -> Message:
+    if not (engine := workspace.engine_at_hand()):
+        check_rootless()
+        return msg("none yet; the first build fetches Podman from conda-forge")
+    name = f"{engine.name} {engine.version}"
+    name = msg("the embedded {0}", name) if engine.embedded else name
+    if engine.rewrites_timestamps(Builder()):
+        return msg("{0}; two builds give the same image ID", name)
+    return msg("{0}; two builds give the same files, but not the same image ID", name)
 
 
 def _emulation() -> Iterator[Check]:
@@ -57,24 +66,16 @@ def _emulation() -> Iterator[Check]:
         if host_can_run(arch):
             yield Check(id=arch, status="pass", detail=msg("{0} programs run under emulation", arch))
         else:
-            yield Check(
-                id=arch,
-                status="warn",
-                detail=msg("{0} images cannot be built here", arch),
-                fix=msg("install qemu-user-static"),
-            )
+            detail = msg("{0} images cannot be built here", arch)
+            yield _warning(arch, "no-emulation", detail, msg("install qemu-user-static"))
 
 
 def _disk(workspace: Workspace) -> Check:
     free = shutil.disk_usage(workspace.store.folder("blobs")).free
     detail = msg("{0} free for the store, {1}", size_text(free), workspace.store.root)
     if free < COMFORTABLE_BYTES:
-        return Check(
-            id="disk",
-            status="warn",
-            detail=detail,
-            fix=msg("a vendor image takes 10 to 20 GB; ENVBUILD_CACHE moves the store"),
-        )
+        fix = msg("a vendor image takes 10 to 20 GB; ENVBUILD_CACHE moves the store")
+        return _warning("disk", "disk-full", detail, fix)
     return Check(id="disk", status="pass", detail=detail)
 
 
@@ -86,8 +87,8 @@ def _sources(workspace: Workspace) -> Iterator[Check]:
             if not address.startswith("file:"):
                 fetcher.http.size(f"{address}/{path}")
             yield Check(id=name, status="pass", detail=redact(address))
-        except Unavailable as fault:
-            yield Check(id=name, status="skip" if workspace.offline else "warn", detail=fault.what, fix=fault.fix)
+        except Unavailable as error:
+            yield _unavailable(name, "skip" if workspace.offline else "warn", error)
 
 
 def _cards(workspace: Workspace) -> Iterator[Check]:
@@ -98,7 +99,12 @@ def _cards(workspace: Workspace) -> Iterator[Check]:
     for name, cards in found.items():
         verdicts = {release.version: judge_driver(cards.driver, release)[0] for release in stacks[name].releases}
         too_new = [version for version, status in verdicts.items() if status in ("warn", "fail")]
-        detail = msg("cards {0}; driver {1}", ", ".join(map(str, cards.numbers)), cards.driver or "of unknown version")
+        numbers = ", ".join(map(str, cards.numbers))
         if too_new:
-            detail += msg(", older than {0} {1} should have", name, ", ".join(too_new))
-        yield Check(id=name, status="warn" if too_new else "pass", detail=detail)
+            releases = f"{name} {', '.join(too_new)}"
+            detail = msg("cards {0}; driver {1}, older than {2} should have", numbers, cards.driver, releases)
+            yield _warning(name, "driver-too-old", detail, msg("upgrade the host's driver"))
+        elif cards.driver:
+            yield Check(id=name, status="pass", detail=msg("cards {0}; driver {1}", numbers, cards.driver))
+        else:
+            yield Check(id=name, status="pass", detail=msg("cards {0}; driver of unknown version", numbers))

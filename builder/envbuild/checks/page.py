@@ -6,7 +6,7 @@ from typing import NamedTuple
 from envbuild.checks.formats import LEVEL_MEANINGS, UNPRINTABLE
 from envbuild.checks.report import Report
 from envbuild.image.space import Share
-from envbuild.messages import is_english, msg, translated
+from envbuild.messages import Message, is_english, msg, translated
 from envbuild.progress import size_text
 from envbuild.templates import render_template
 
@@ -22,7 +22,7 @@ class Plot(NamedTuple):
     steps: int
 
 
-def _plot(title: str, values: Sequence[float | None]) -> Plot:
+def _plot(title: Message, values: Sequence[float | None]) -> Plot:
     top = max((value for value in values if value), default=1)
     step = WIDTH / max(len(values) - 1, 1)
     points = (f"{n * step:.1f},{HEIGHT * (1 - value / top):.1f}" for n, value in enumerate(values) if value is not None)
@@ -57,13 +57,13 @@ def as_page(report: Report, total: int, folders: Sequence[Share]) -> str:
         language="en" if is_english() else "zh",
         verdict=translated(report.verdict),
         meaning=translated(LEVEL_MEANINGS[report.level]),
-        unproven=translated(report.unproven),
+        unproven=translated(report.message("unproven")),
         titles={name: translated(text) for name, text in titles.items()},
         tried=[check for status in _WORST_FIRST for check in report.checks if check.status == status],
         skipped=[check for check in report.checks if check.status == "skip"],
         plots=_plots(report),
         width=WIDTH,
         height=HEIGHT,
-        folders=[(each.name, size_text(each.size), 100 * each.size / folders[0].size) for each in folders],
+        folders=[(share.name, size_text(share.size), 100 * share.size / folders[0].size) for share in folders],
     )
     return UNPRINTABLE.sub("", page)

@@ -75,23 +75,22 @@ CHECKS = {
 
 
 def check_kind(check_id: str) -> CheckKind:
-    """An image that a later envbuild built may report a check that this one does not know."""
+    """Look a check up. An image that a later envbuild built may report one that is unknown here."""
     return CHECKS.get(check_id, CheckKind("cpu"))
 
 
 def usual_level(framework: str) -> str:
-    """What is required where nothing is asked for."""
+    """Return the level that is required where nothing is asked for."""
     return "cpu" if framework else "static"
 
 
 def own_proofs(expect: Expectation) -> list[str]:
-    """The checks that show a notebook's or a server's image to do its job."""
+    """Return the checks that show a notebook's or a server's image to do its job."""
     return [name for name, wanted in (("kernel", expect.kernel_folder), ("service", expect.service)) if wanted]
 
 
 def check_requirement_names(required: Iterable[str]) -> None:
     for name in required:
         if name not in LEVELS and name not in CHECKS:
-            raise InputError(
-                "TODO", msg("`{0}` is neither a level nor a check", name), suggestion(name, [*LEVELS[1:], *CHECKS])
-            )
+            what = msg("`{0}` is neither a level nor a check", name)
+            raise InputError("unknown-check", what, suggestion(name, [*LEVELS[1:], *CHECKS]))

@@ -20,20 +20,20 @@ CheckInputs = Mapping[str, str]  # digests or short values, by the names in the 
 OTHER_SCRIPT = "other"  # as an input: a job ran a script that is not the recipe's
 
 
-class Standing(Data):
+class RunScope(Data):
     """How much a run saw. Its results replace only those of runs that saw no more."""
 
     against_recipe: bool = True  # false for an audit, which has to guess what the image is meant to be
     on_cards: bool = False
 
-    def covers(self, other: "Standing") -> bool:
+    def covers(self, other: "RunScope") -> bool:
         return self.against_recipe >= other.against_recipe and self.on_cards >= other.on_cards
 
 
 class Result(Data, forbid_unknown_fields=False):
     check: Check
     inputs: dict[str, str]
-    standing: Standing = Standing()
+    scope: RunScope = msgspec.field(default=RunScope(), name="standing")
 
     def holds_for(self, inputs: CheckInputs) -> bool:
         return all(inputs.get(name, value) == value for name, value in self.inputs.items())
@@ -44,7 +44,7 @@ class Result(Data, forbid_unknown_fields=False):
         # A check that looked at nothing says nothing against one that did.
         if self.check.status == "skip" and earlier.check.status != "skip":
             return False
-        return self.standing.covers(earlier.standing)
+        return self.scope.covers(earlier.scope)
 
 
 class ImageResults(Data, omit_defaults=False, forbid_unknown_fields=False):
@@ -53,46 +53,46 @@ class ImageResults(Data, omit_defaults=False, forbid_unknown_fields=False):
     last_inputs: dict[str, str] = msgspec.field(default_factory=dict)
     timings: dict[str, Timing] = msgspec.field(default_factory=dict)
 
-    def with_run(self, report: Report, inputs: CheckInputs, standing: Standing) -> "ImageResults":
+    def with_run(self, report: Report, inputs: CheckInputs, scope: RunScope) -> "ImageResults":
         results = list(self.results)
         for check in (check for check in report.checks if check_kind(check.id).lasting):
             own = {name: inputs[name] for name in check_kind(check.id).inputs if name in inputs}
             if OTHER_SCRIPT not in own.values():
-                result = Result(check=check, inputs=own, standing=standing)
-                results = [*(each for each in results if not result.replaces(each)), result]
+                result = Result(check=check, inputs=own, scope=scope)
+                results = [*(kept for kept in results if not result.replaces(kept)), result]
         last = self.last_inputs | {name: value for name, value in inputs.items() if value != OTHER_SCRIPT}
         return ImageResults(results=tuple(results), last_inputs=last, timings=self.timings | report.timings)
 
     def current(self, inputs: CheckInputs, against_recipe: bool, waivers: Sequence[Waiver]) -> tuple[Check, ...]:
-        """Each check's failure if it has one, else its fullest result. An input that is not given is as last time."""
+        """Return each check's failure, or else its fullest result. An input that is not given is as last time."""
         wanted = {**self.last_inputs, **inputs}
-        holding = [each for each in self.results if each.holds_for(wanted) or each.holds_for(wanted | {"gpu": ""})]
-        holding = [replace(each, check=with_waivers(each.check, waivers)) for each in holding]
+        holding = [kept for kept in self.results if kept.holds_for(wanted) or kept.holds_for(wanted | {"gpu": ""})]
+        holding = [replace(kept, check=with_waivers(kept.check, waivers)) for kept in holding]
         counting = [
-            each for each in holding if each.check.status == "fail" or each.standing.against_recipe >= against_recipe
+            kept for kept in holding if kept.check.status == "fail" or kept.scope.against_recipe >= against_recipe
         ]
-        chosen = {each.check.id: each.check for each in sorted(counting, key=_weight)}
+        chosen = {kept.check.id: kept.check for kept in sorted(counting, key=_weight)}
         return (*(chosen.pop(name) for name in CHECKS if name in chosen), *chosen.values())
 
 
 def _weight(result: Result) -> tuple[bool, ...]:
-    status, standing = result.check.status, result.standing
-    return status == "fail", status != "skip", standing.on_cards, standing.against_recipe
+    status, scope = result.check.status, result.scope
+    return status == "fail", status != "skip", scope.on_cards, scope.against_recipe
 
 
 def _path(store: Store, folder: str, image_id: str) -> Path:
     return store.root / folder / f"{image_id.removeprefix('sha256:')}.json"
 
 
-def record_run(store: Store, report: Report, inputs: CheckInputs, standing: Standing) -> None:
+def record_run(store: Store, report: Report, inputs: CheckInputs, scope: RunScope) -> None:
     with store.exclusively(digest_of(["results", report.id])):
-        results = load_results(store, report.id).with_run(report, inputs, standing)
+        results = load_results(store, report.id).with_run(report, inputs, scope)
         write_if_changed(_path(store, "results", report.id), msgspec.json.encode(results))
         write_if_changed(_path(store, "reports", report.id), msgspec.json.encode(report))
 
 
 def load_report(store: Store, image_id: str) -> Report | None:
-    """The last run's report of that very image."""
+    """Return the last run's report of that very image."""
     try:
         return msgspec.json.decode(_path(store, "reports", image_id).read_bytes(), type=Report)
     except (OSError, msgspec.DecodeError):
@@ -110,7 +110,7 @@ def load_results(store: Store, image_id: str) -> ImageResults:
         fix = msg(
             "restore it; or remove it and the image, and build and check that again, since it may have held a failure"
         )
-        raise InputError("TODO", msg("{0} is damaged: {1}", shown(path), error), fix) from None
+        raise InputError("file-damaged", msg("{0} is damaged: {1}", shown(path), error), fix) from None
     if found.format > 1:
         return found
     # Format 1 knew no `smoke.request`.
@@ -121,9 +121,9 @@ def load_results(store: Store, image_id: str) -> ImageResults:
 
 
 def _from_report_alone(report: Report) -> ImageResults:
-    """envbuild 0.1.0 did not note which script and tests it ran. So a failure holds for any, and a pass for none."""
+    """Read a report of 0.1.0, which names no script or tests. So their failure holds for any, and a pass for none."""
     on_cards = any(check.id == "train-device" and check.status != "skip" for check in report.checks)
-    found = ImageResults().with_run(report, {}, Standing(against_recipe=bool(report.recipe), on_cards=on_cards))
+    found = ImageResults().with_run(report, {}, RunScope(against_recipe=bool(report.recipe), on_cards=on_cards))
     results = (
         replace(one, inputs={one.check.id: "unknown"})
         if one.check.id in ("script", "tests") and one.check.status != "fail"

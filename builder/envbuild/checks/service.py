@@ -1,12 +1,13 @@
 """The check `service`: start the image's own command as a platform would, call it, and stop it."""
 
+import math
 import re
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from http import HTTPStatus
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -14,29 +15,29 @@ from envbuild.catalog.expectation import Service
 from envbuild.catalog.stacks.host import Cards
 from envbuild.checks.context import CheckContext
 from envbuild.checks.in_image import explained, payload_of
-from envbuild.checks.report import Check
+from envbuild.checks.report import Check, CheckFinding, faulty
 from envbuild.checks.start import started_as_a_job
 from envbuild.datafiles import Data
 from envbuild.engines.protocol import Container
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, joined, msg
 from envbuild.payload.evidence import final_error, missing_driver_library
 from envbuild.recipe.model import SmokeRequest
-from envbuild.text import listing
 
 POLL_SECONDS = 0.3
-PATIENCE_SECONDS = 60  # with a server that listens, but not as it should: it may open one port before it has loaded
+START_GRACE_SECONDS = 60  # for a server that listens, but not as it should: it may open a port before it has loaded
 KILLED = 137
-_STILL_LOADING = (0, HTTPStatus.INTERNAL_SERVER_ERROR, HTTPStatus.SERVICE_UNAVAILABLE)
+_STILL_LOADING = (HTTPStatus.INTERNAL_SERVER_ERROR, HTTPStatus.SERVICE_UNAVAILABLE)
 T = TypeVar("T")
 
 
-class Sighting(Data):
+class ProbeResult(Data):
     """What payload/server.py prints."""
 
     ports: tuple[int, ...] = ()
     local_ports: tuple[int, ...] = ()
     status: int = 0
-    health_fault: str = ""
+    health_status: int | None = 0  # of the health command; None if it ran out of time
+    health_output: str = ""
     first_process: str = ""
     expects_term: bool = False
 
@@ -49,57 +50,59 @@ class Answer(Data):
     is_expected: bool = False
 
 
-class _Lack(NamedTuple):
-    cause: str
-    fix: str
-    seconds: float = float("inf")  # for which it may yet mend itself
+class _Fault(NamedTuple):
+    code: str
+    detail: Message
+    fix: Line = ""
+    grace_seconds: float = math.inf  # for which it may yet mend itself
+    answer: str = ""  # the start of the server's own
+
+    def finding(self, status: Literal["warn", "fail"], log: Iterable[str] = ()) -> CheckFinding:
+        output = "\n".join(filter(None, [self.answer, *log]))
+        return CheckFinding(code=self.code, status=status, detail=self.detail, fix=self.fix, output=output)
 
 
-def lack_in(seen: Sighting, service: Service) -> _Lack | None:
-    others = listing(map(str, sorted({*seen.ports, *seen.local_ports})))
-    for port in filter(None, (service.port, *service.exposed)):
-        if port in seen.local_ports and port not in seen.ports:
-            return _Lack(
-                msg("it listens on port {0} only for callers inside the container", port), msg("listen on 0.0.0.0"), 0
-            )
-        if port not in seen.ports and others:
-            return _Lack(
-                msg("it listens on port {0}, not on {1}", others, port),
-                msg("listen on 0.0.0.0:{0}, or name the right port under `service:` or `expose:`", port),
-                PATIENCE_SECONDS,
-            )
-        if port not in seen.ports:
-            return _Lack(
-                msg("nothing listens on port {0}", port), msg("listen on 0.0.0.0:{0}, or give it more --timeout", port)
-            )
-    if service.health_path and seen.status != HTTPStatus.OK:
-        lack = _health_lack(seen, service)
-        if lack.seconds or service.needs_health_path:
-            return lack
-    if seen.health_fault:
-        fix = msg("correct `healthcheck:`, and see that the image has the program that it runs")
-        return _Lack(msg("its health check {0}", seen.health_fault), fix, PATIENCE_SECONDS if others else float("inf"))
-    return None
+def _readiness_fault(seen: ProbeResult, service: Service) -> _Fault | None:
+    others = ", ".join(map(str, sorted({*seen.ports, *seen.local_ports})))
+    for port in (port for port in (service.port, *service.exposed) if port and port not in seen.ports):
+        if port in seen.local_ports:
+            detail = msg("it listens on port {0} only for callers inside the container", port)
+            return _Fault("not-listening", detail, msg("listen on 0.0.0.0"), 0)
+        if others:
+            detail = msg("it listens on port {0}, not on {1}", others, port)
+            fix = msg("listen on 0.0.0.0:{0}, or name the right port under `service:` or `expose:`", port)
+            return _Fault("not-listening", detail, fix, START_GRACE_SECONDS)
+        fix = msg("listen on 0.0.0.0:{0}, or give it more --timeout", port)
+        return _Fault("not-listening", msg("nothing listens on port {0}", port), fix)
+    if (fault := _health_path_fault(seen, service)) and (fault.grace_seconds or service.needs_health_path):
+        return fault
+    if seen.health_status == 0:
+        return None
+    if seen.health_status is None:
+        detail = msg("its health check does not end within {0} s", f"{service.health_seconds:g}")
+    else:
+        detail = msg("its health check ends with status {0}", seen.health_status)
+    fix = msg("correct `healthcheck:`, and see that the image has the program that it runs")
+    return _Fault("unhealthy", detail, fix, START_GRACE_SECONDS if others else math.inf, seen.health_output)
 
 
-def _health_lack(seen: Sighting, service: Service) -> _Lack:
-    path = service.health_path
-    cause = (
-        msg("GET {0} gives status {1}", path, seen.status) if seen.status else msg("GET {0} gets no HTTP answer", path)
-    )
+def _health_path_fault(seen: ProbeResult, service: Service) -> _Fault | None:
+    if not (path := service.health_path) or seen.status == HTTPStatus.OK:
+        return None
     fix = msg("answer GET {0} with status 200 once the model is loaded, or set `service: {health_path: PATH}`", path)
-    return (
-        _Lack(cause, fix) if seen.status in _STILL_LOADING else _Lack(msg("it has no health check: {0}", cause), fix, 0)
-    )
+    if not seen.status:
+        return _Fault("unhealthy", msg("GET {0} gets no HTTP answer", path), fix)
+    if seen.status in _STILL_LOADING:
+        return _Fault("unhealthy", msg("GET {0} gives status {1}", path, seen.status), fix)
+    return _Fault("no-health-check", msg("it has no health check: GET {0} gives status {1}", path, seen.status), fix, 0)
 
 
 def check_service(context: CheckContext, cards: Cards) -> Check:
     service, image = context.expect.service, context.image
     assert service
     if not (command := (*image.entrypoint, *image.cmd)):
-        return Check(
-            id="service", status="fail", detail=msg("the image has no command"), fix=msg("set ENTRYPOINT or CMD")
-        )
+        fault = _Fault("no-command", msg("the image has no command"), msg("set ENTRYPOINT or CMD"))
+        return faulty("service", fault.finding("fail"))
     env = {} if cards.numbers else context.expect.probe.cpu_env
     home, payload = payload_of(context)
     tail: deque[str] = deque(maxlen=12)
@@ -127,105 +130,98 @@ class _Server:
         self.context, self.service, self.box, self.running = context, service, box, running
         asked = msgspec.json.encode(msgspec.structs.asdict(service), enc_hook=str).decode()
         self.probe = context.expect.python, home, "server", asked
-        self.started = time.monotonic()
+        self.started, self.timeout = time.monotonic(), context.options.timeout
 
     def judge(self, tail: Sequence[str], has_card: bool) -> Check:
-        seen, lack = self._wait_until_ready()
+        seen, fault = self._wait_until_ready()
         start_seconds, request = time.monotonic() - self.started, self.context.own.request
         error = ""
         if self.running.done():
-            lack = _Lack(msg("its command ended with status {0} before it answered", self.running.result()), "")
+            fault = _Fault(
+                "crashed", msg("its command ended with status {0} before it answered", self.running.result())
+            )
             error = final_error("\n".join(tail))
-        if request and not lack and (lack := self._send(request)):
+        if request and not fault and (fault := self._send(request)):
             wait([self.running], POLL_SECONDS)  # for its traceback
-            error = final_error("\n".join(list(tail))) or lack.cause
+            error = final_error("\n".join(list(tail))) or fault.answer
         if not has_card and self._wants_a_card(error):
             detail = msg("the server needs a card, and there is none")
             return Check(id="service", status="skip", detail=detail, needs_card=True)
-        if lack:
-            return Check(id="service", status="fail", detail="\n".join([lack.cause, *tail]), fix=lack.fix)
+        if fault:
+            return faulty("service", fault.finding("fail", list(tail)))
         stopping, ignored = time.monotonic(), self._stop(seen)
-        stopped = [] if ignored else [msg("SIGTERM stopped it in {0} s", f"{time.monotonic() - stopping:.1f}")]
+        stopped = "" if ignored else msg("SIGTERM stopped it in {0} s", f"{time.monotonic() - stopping:.1f}")
         sent = msg("{0} answered as expected", _title(request)) if request else msg("no `smoke.request` was sent")
-        detail = "; ".join([self._readiness(seen, start_seconds), sent, *stopped])
-        warnings = [ignored] if ignored else []
-        if self.service.health_path and seen.status != HTTPStatus.OK:
-            warnings.append(_health_lack(seen, self.service))
+        detail = joined([self._readiness(seen, start_seconds), sent, stopped], "; ")
+        faults = [ignored, _health_path_fault(seen, self.service)]
         if self.context.target.service and not tail:
-            warnings.append(
-                _Lack(msg("it printed nothing"), msg("log to standard output: the platform keeps no other log"))
-            )
-        return Check(
-            id="service",
-            status="warn" if warnings else "pass",
-            detail="; ".join([*(warning.cause for warning in warnings), detail]),
-            fix="\n".join(warning.fix for warning in warnings),
-        )
+            fix = msg("log to standard output: the platform keeps no other log")
+            faults.append(_Fault("no-log", msg("it printed nothing"), fix))
+        if warnings := [fault.finding("warn") for fault in faults if fault]:
+            return faulty("service", *warnings, note=detail)
+        return Check(id="service", status="pass", detail=detail)
 
-    def _readiness(self, seen: Sighting, seconds: float) -> str:
+    def _readiness(self, seen: ProbeResult, seconds: float) -> Message:
         if seen.status == HTTPStatus.OK:
             return msg("GET {0} answered after {1} s", self.service.health_path, f"{seconds:.1f}")
         if self.service.health_command:
             return msg("its health check passed after {0} s", f"{seconds:.1f}")
         return msg("it listened on port {0} after {1} s", self.service.port, f"{seconds:.1f}")
 
-    def _probe(self, kind: type[T], *arguments: str) -> T | _Lack:
+    def _probe(self, kind: type[T], *arguments: str) -> T | _Fault:
         status, output = self.box.execute((*self.probe, *arguments))
         try:
             return msgspec.json.decode("" if status else output[output.find("{") : output.rfind("}") + 1], type=kind)
         except msgspec.DecodeError:
-            return _Lack(msg("it cannot be looked at: {0}", output.strip()[-200:]), "")
+            return _Fault("probe-failed", msg("it cannot be looked at: {0}", output.strip()[-200:]))
 
-    def _wait_until_ready(self) -> tuple[Sighting, _Lack | None]:
-        seen, lack = Sighting(), None
-        first_seen: dict[str, float] = {}
+    def _wait_until_ready(self) -> tuple[ProbeResult, _Fault | None]:
+        seen, fault = ProbeResult(), None
+        first_seen: dict[_Fault, float] = {}
         while not wait([self.running], POLL_SECONDS).done:
-            now, found = time.monotonic(), self._probe(Sighting)
-            seen, lack = (seen, found) if isinstance(found, _Lack) else (found, lack_in(found, self.service))
-            if not lack or now - first_seen.setdefault(lack.cause, now) >= lack.seconds:
+            now, found = time.monotonic(), self._probe(ProbeResult)
+            seen, fault = (seen, found) if isinstance(found, _Fault) else (found, _readiness_fault(found, self.service))
+            if not fault or now - first_seen.setdefault(fault, now) >= fault.grace_seconds:
                 break
-            if now - self.started > self.context.options.timeout:
-                return seen, lack._replace(
-                    cause=msg("after {0} s, {1}", f"{self.context.options.timeout:g}", lack.cause)
-                )
-        return seen, lack
+            if now - self.started > self.timeout:
+                return seen, fault._replace(detail=msg("after {0} s, {1}", f"{self.timeout:g}", fault.detail))
+        return seen, fault
 
-    def _send(self, request: SmokeRequest) -> _Lack | None:
-        """It is sent again while the server says that it is not ready, as one with no health check may."""
-        text, deadline = (
-            msgspec.json.encode(request, enc_hook=str).decode(),
-            self.started + self.context.options.timeout,
-        )
+    def _send(self, request: SmokeRequest) -> _Fault | None:
+        """Send the request, and again while the server says that it is not ready, as one with no health check may."""
+        text, deadline = msgspec.json.encode(request, enc_hook=str).decode(), self.started + self.timeout
         while True:
             answer = self._probe(Answer, text, str(max(deadline - time.monotonic(), 1)))
             is_loading = isinstance(answer, Answer) and answer.status == HTTPStatus.SERVICE_UNAVAILABLE
             if not is_loading or time.monotonic() > deadline or wait([self.running], POLL_SECONDS).done:
                 break
         title, fix = _title(request), msg("mend the server, or correct `smoke.request`")
-        if isinstance(answer, _Lack):
-            return _Lack(msg("{0} ended the server", title), fix) if wait([self.running], 1).done else answer
+        if isinstance(answer, _Fault):
+            ended = wait([self.running], 1).done
+            return _Fault("request-failed", msg("{0} ended the server", title), fix) if ended else answer
         if not answer.status:
-            return _Lack(msg("{0} gets no HTTP answer: {1}", title, answer.start), fix)
-        if answer.status // 100 != 2:
-            return _Lack(msg("{0} gives status {1}\n{2}", title, answer.status, answer.start), fix)
-        return (
-            None
-            if answer.is_expected
-            else _Lack(msg("the answer to {0} lacks `{1}`\n{2}", title, request.expect, answer.start), fix)
-        )
+            detail = msg("{0} gets no HTTP answer", title)
+        elif answer.status // 100 != 2:
+            detail = msg("{0} gives status {1}", title, answer.status)
+        elif not answer.is_expected:
+            detail = msg("the answer to {0} lacks `{1}`", title, request.expect)
+        else:
+            return None
+        return _Fault("request-failed", detail, fix, answer=answer.start)
 
     def _wants_a_card(self, output: str) -> bool:
         excused = self.context.expect.imports
         patterns = (re.search(pattern, output) for pattern in excused.no_card_errors)
         return bool(missing_driver_library(output, {"host_libraries": excused.host_libraries})) or any(patterns)
 
-    def _stop(self, seen: Sighting) -> _Lack | None:
+    def _stop(self, seen: ProbeResult) -> _Fault | None:
         fix = msg("end on SIGTERM, once open requests are answered; a shell that starts the server must `exec` it")
         # The kernel drops a signal for which a container's first process has no handler, so a short wait will do.
-        seconds = int(min(self.service.stop_seconds if seen.expects_term else 3, self.context.options.timeout))
+        seconds = int(min(self.service.stop_seconds if seen.expects_term else 3, self.timeout))
         self.box.stop(seconds)
         if self.running.result() != KILLED:
             return None
         if seen.expects_term:
-            return _Lack(msg("it ignores SIGTERM: it was still running {0} s later", seconds), fix)
-        return _Lack(msg("it ignores SIGTERM: its first process, {0}, has no handler for it", seen.first_process), fix)
+            return _Fault("ignores-sigterm", msg("it ignores SIGTERM: it was still running {0} s later", seconds), fix)
+        detail = msg("it ignores SIGTERM: its first process, {0}, has no handler for it", seen.first_process)
+        return _Fault("ignores-sigterm", detail, fix)

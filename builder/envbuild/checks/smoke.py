@@ -8,19 +8,18 @@ from envbuild.catalog.stacks.host import Cards, find_cards, judge_driver
 from envbuild.checks.base_faults import without_base_faults
 from envbuild.checks.context import CheckContext
 from envbuild.checks.import_causes import with_causes
-from envbuild.checks.in_image import run_own_tests, running_payload
+from envbuild.checks.in_image import explained, run_own_tests, running_payload
 from envbuild.checks.job_log import InImageReport, JobLog, merged
 from envbuild.checks.registry import check_kind, own_proofs, usual_level
-from envbuild.checks.report import Check, Report, level_of, unmet_requirements, unproven_line
-from envbuild.checks.results import OTHER_SCRIPT, CheckInputs, Standing, record_run
+from envbuild.checks.report import Check, CheckFinding, Report, faulty, level_of, unmet_requirements, unproven_line
+from envbuild.checks.results import OTHER_SCRIPT, CheckInputs, RunScope, record_run
 from envbuild.checks.service import check_service
 from envbuild.checks.static.replaced import check_replaced_loaded
 from envbuild.checks.static.run import static_checks
 from envbuild.checks.waivers import unused_waivers, with_waivers
-from envbuild.messages import msg
+from envbuild.messages import Line, msg
 from envbuild.payload import device_path, own_script
 from envbuild.progress import activity, warn
-from envbuild.secrets import redact
 
 
 def run_checks(context: CheckContext) -> Report:
@@ -31,13 +30,8 @@ def run_checks(context: CheckContext) -> Report:
     more = [_driver_check(context, cards)] if cards.numbers else []
     if reason := _why_nothing_runs(context):
         static = _check_files(context)
-        names = (
-            *(device_path.CHECKS if stack.host.cards else ()),
-            "train-cpu",
-            "train-device",
-            "imports",
-            *own_proofs(context.expect),
-        )
+        names = [*(device_path.CHECKS if stack.host.cards else ()), "train-cpu", "train-device", "imports"]
+        names += own_proofs(context.expect)
         inside = InImageReport(checks=tuple(Check(id=name, status="skip", detail=reason) for name in names))
     else:
         with activity(msg("Running the checks in {0}", context.tag)), running_payload(context, cards) as report:
@@ -59,7 +53,7 @@ def import_checks(context: CheckContext, log: JobLog) -> Report:
     if any(report.script and (not wanted or report.script[: len(wanted)] != wanted) for report in log.reports):
         warn(msg("the job ran another script or other arguments than the recipe's `smoke`, so that result is not kept"))
         inputs["script"] = OTHER_SCRIPT
-    checks = tuple(replace(check, detail=redact(check.detail)) for check in inside.checks)
+    checks = tuple(map(explained, inside.checks))
     return _conclude(context, inputs, _check_files(context), replace(inside, checks=checks), (), bool(inside.cards))
 
 
@@ -71,12 +65,13 @@ def _check_files(context: CheckContext) -> list[Check]:
 def _driver_check(context: CheckContext, cards: Cards) -> Check:
     releases = [row for row in context.stack.releases if row.version == context.expect.stack_version]
     status, detail = judge_driver(cards.driver, releases[-1] if releases else None)
-    return Check(
-        id="driver", status=status, detail=detail, fix=msg("upgrade the host's driver") if status == "fail" else ""
-    )
+    if status == "pass" or status == "skip":
+        return Check(id="driver", status=status, detail=detail)
+    fix = msg("upgrade the host's driver")
+    return faulty("driver", CheckFinding(code="driver-too-old", status=status, detail=detail, fix=fix))
 
 
-def _why_nothing_runs(context: CheckContext) -> str:
+def _why_nothing_runs(context: CheckContext) -> Line:
     if context.options.static:
         return msg("only the static checks were asked for")
     if not context.engine.can_run(context.image.arch):
@@ -104,9 +99,8 @@ def _conclude(
     checks = (*static, *ran, *check_replaced_loaded(context.files, inside.loaded), *more)
     checks = tuple(with_waivers(check, context.own.waive) for check in checks)
     for waiver in unused_waivers(checks, context.own.waive):
-        warn(
-            msg("`smoke.waive` names `{0}`, for which `{1}` did not fail", waiver.subject or waiver.check, waiver.check)
-        )
+        subject = waiver.subject or waiver.check
+        warn(msg("`smoke.waive` names `{0}`, for which `{1}` did not fail", subject, waiver.check))
     if expect.twin:  # whatever a redirect or a log says
         checks = tuple(map(_without_device, checks))
     level = level_of(checks)
@@ -127,5 +121,5 @@ def _conclude(
         timings=inside.timings,
         unproven=unproven_line(checks, bool(expect.device_files), expect.twin),
     )
-    record_run(context.store, report, inputs, Standing(against_recipe=context.against_recipe, on_cards=on_cards))
+    record_run(context.store, report, inputs, RunScope(against_recipe=context.against_recipe, on_cards=on_cards))
     return report

@@ -24,7 +24,7 @@ def cluster_of(context: CheckContext) -> Cluster:
 def started_as_a_job(
     context: CheckContext, command: tuple[str, ...], cards: Cards, env: Mapping[str, str] | None = None
 ) -> Iterator[Container]:
-    """The container is created, with the recipe's `smoke.code` and `smoke.data`; the caller runs it."""
+    """Create the container, with the recipe's `smoke.code` and `smoke.data`; the caller runs it."""
     own, cluster = context.own, cluster_of(context)
     spec = ContainerSpec(context.image, command, cards=cards, env=env or {})
     files: dict[str, Content] = {}
@@ -32,11 +32,8 @@ def started_as_a_job(
         files = folder_members(Path(own.code), cluster.code, [Path(own.data)])
     if own.data:
         if not Path(own.data).is_dir():
-            raise InputError(
-                "TODO",
-                msg("`smoke.data` names {0}, which is not a folder", shown(Path(own.data))),
-                msg("put the data there"),
-            )
+            what = msg("`smoke.data` names {0}, which is not a folder", shown(Path(own.data)))
+            raise InputError("file-missing", what, msg("put the data there"))
         spec, data = with_data(context.engine, spec, cluster, Path(own.data), [])
         files |= data
     as_a_node = context.target.managed or files

@@ -1,5 +1,6 @@
 """What to check: a recipe's image against its lock, or anyone's image against what it is recognised as."""
 
+import dataclasses
 import re
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ from envbuild.render.metadata import expectation
 
 
 def context_of_unit(unit: BuildUnit, options: SmokeOptions, inputs: str = "") -> CheckContext:
-    """`inputs` chooses among the images that several releases built."""
+    """Prepare to check a recipe's image. `inputs` chooses among the images that several releases built."""
     validate_waivers(unit.plan.smoke.waive, unit.file.path)
     workspace, built = unit.workspace, require_built(unit, inputs)
     locked, image, tag = built
@@ -39,24 +40,14 @@ def context_of_unit(unit: BuildUnit, options: SmokeOptions, inputs: str = "") ->
         carry_over_failures(workspace.store, image.id, locked.plan.smoke)
     plan, engine, expect = locked.plan, workspace.engine(), expectation(locked.plan, locked.sections)
     base = partial(pinned_image, engine, workspace.fetcher(), locked.sections["base"].entries[0], plan.arch)
-    return CheckContext(
-        engine,
-        workspace.store,
-        workspace.project,
-        image,
-        tag,
-        expect,
-        options,
-        plan.smoke,
-        has_payload=not built.is_earlier,
-        base=base if plan.base.image else None,
-    )
+    context = CheckContext(engine, workspace.store, workspace.project, image, tag, expect, options, plan.smoke)
+    return dataclasses.replace(context, has_payload=not built.is_earlier, base=base if plan.base.image else None)
 
 
 def context_of_image(
     workspace: Workspace, reference: str, stack: str, target: str, options: SmokeOptions
 ) -> CheckContext:
-    """An empty `stack` is recognised, and an empty `target` is the image's own."""
+    """Prepare to check anyone's image. An empty `stack` is recognised, and an empty `target` is the image's own."""
     engine, store = workspace.engine(), workspace.store
     image = engine.require_image(reference)
     labels = read_labels(image.labels)

@@ -18,26 +18,32 @@ def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
     for name in (waiver.check for waiver in waivers):
         where = position_of(name, Position(recipe))
         if name not in CHECKS:
-            problems.append(Problem(where, "TODO", msg("there is no check `{0}`", name), suggestion(name, CHECKS)))
+            problems.append(
+                Problem(where, "unknown-check", msg("there is no check `{0}`", name), suggestion(name, CHECKS))
+            )
         elif not CHECKS[name].waivable:
             what = msg("`{0}` cannot be waived: the training step and your script have to run and pass", name)
-            problems.append(Problem(where, "TODO", what, msg("remove this entry")))
+            problems.append(Problem(where, "not-waivable", what, msg("remove this entry")))
     if problems:
         raise RecipeError(problems)
 
 
 def with_waivers(check: Check, waivers: Iterable[Waiver]) -> Check:
-    """The check as these waivers leave it, whichever it had before. With every failure waived, it is a warning."""
+    """Apply these waivers in place of any earlier ones. A check with every failure waived is a warning."""
     if not (check.failures and check_kind(check.id).waivable):
         return check
-    reasons = {waiver.subject: str(waiver.reason) for waiver in waivers if waiver.check == check.id}
-    failures = [replace(finding, waived=reasons.get(finding.subject, "")) for finding in check.failures]
+    reasons = {waiver.subject or check.id: str(waiver.reason) for waiver in waivers if waiver.check == check.id}
+    failures = [replace(finding, waived=reasons.get(finding.subject or check.id, "")) for finding in check.failures]
     warnings = [finding for finding in check.findings if finding.status != "fail"]
     status = "warn" if all(finding.waived for finding in failures) else "fail"
     return replace(check, status=status, findings=(*failures, *warnings))
 
 
 def unused_waivers(checks: Sequence[Check], waivers: Iterable[Waiver]) -> list[Waiver]:
-    """Those that match no failure of a check that ran."""
-    ran = {check.id: {finding.subject for finding in check.failures} for check in checks if check.status != "skip"}
-    return [waiver for waiver in waivers if waiver.subject not in ran.get(waiver.check, [waiver.subject])]
+    """Return the waivers for which `with_waivers` found no failure, in a check that ran."""
+    ran = {check.id: check.waivers for check in checks if check.status != "skip"}
+    return [
+        waiver
+        for waiver in waivers
+        if waiver.check in ran and (waiver.subject or waiver.check) not in ran[waiver.check]
+    ]

@@ -7,7 +7,8 @@ from envbuild.api._audit import audit
 from envbuild.api._batch import Batch
 from envbuild.checks.context import SmokeOptions
 from envbuild.cli import options
-from envbuild.cli.output import conclude, print_reports
+from envbuild.cli.output import conclude
+from envbuild.cli.reports import Verbose, print_reports
 from envbuild.project.workspace import Workspace
 
 
@@ -22,6 +23,7 @@ def command(
     require: options.Require = None,
     devices: options.Devices = "",
     timeout: options.Timeout = 900,
+    verbose: Verbose = False,
     engine: options.EngineName = None,
     as_json: options.Json = False,
 ) -> None:
@@ -31,4 +33,5 @@ def command(
     """
     how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), timeout=timeout, gpu=gpu, static=static)
     report = audit(Workspace(engine=engine), image, stack=stack, target=target, options=how)
-    conclude(Batch(1, [report]), "images", as_json, partial(print_reports, has_recipe=False), failed=not report.passed)
+    show = partial(print_reports, verbose=verbose, has_recipe=False)
+    conclude(Batch(1, [report]), "images", as_json, show, failed=not report.passed)

@@ -2,7 +2,8 @@ import typer
 
 from envbuild.api._doctor import doctor
 from envbuild.cli import options
-from envbuild.cli.output import print_checks, print_json
+from envbuild.cli.output import print_json
+from envbuild.cli.reports import print_checks
 from envbuild.errors import Unavailable
 from envbuild.project.workspace import Workspace
 

@@ -16,7 +16,8 @@ from envbuild.checks.job_log import COMMON_START
 from envbuild.checks.page import PAGE_FILE, as_page
 from envbuild.checks.report import Report
 from envbuild.cli import options
-from envbuild.cli.output import conclude, print_reports, print_text
+from envbuild.cli.output import conclude, print_text
+from envbuild.cli.reports import Verbose, print_reports
 from envbuild.errors import InputError
 from envbuild.explain.decoding import lines_with
 from envbuild.files import write_if_changed
@@ -59,6 +60,7 @@ def command(
         Path | None, typer.Option(file_okay=False, help="Write each report here as JSON, JUnit, Markdown and HTML.")
     ] = None,
     summary: Annotated[Path | None, typer.Option(dir_okay=False, help="Add the Markdown to this file.")] = None,
+    verbose: Verbose = False,
     engine: options.EngineName = None,
     as_json: options.Json = False,
 ) -> None:
@@ -66,17 +68,14 @@ def command(
 
     Example: envbuild smoke my-model --require device --devices 0,1
     """
-    workspace = Workspace(engine=engine)
+    workspace, names = Workspace(engine=engine), recipes or []
     how = SmokeOptions(tuple(require or ()), options.card_numbers(devices), processes, timeout, gpu)
     if sbatch:
-        if log or reports or summary or kubernetes or everything or len(recipes or ()) > 1:
-            raise InputError(
-                "TODO",
-                msg("--sbatch prints one recipe's script, and does nothing else"),
-                msg("submit it, then use --import"),
-            )
+        if log or reports or summary or kubernetes or everything or len(names) > 1:
+            what = msg("--sbatch prints one recipe's script, and does nothing else")
+            raise InputError("bad-option", what, msg("submit it, then use --import"), subject="--sbatch")
         script = batch_script(
-            workspace, "".join(recipes or ()), arch=arch, twin=twin, image=image, resource=resource, options=how
+            workspace, "".join(names), arch=arch, twin=twin, image=image, resource=resource, options=how
         )
         conclude(Batch(1, [{"script": script}]), "jobs", as_json, lambda _: print(script, end=""))
         return
@@ -84,50 +83,38 @@ def command(
         from envbuild.api._kubernetes import kubernetes_jobs
 
         if log or reports or summary:
-            raise InputError(
-                "TODO",
-                msg("--kubernetes runs nothing, so there is no report yet"),
-                msg("apply the Job, then use --import"),
-            )
+            what = msg("--kubernetes runs nothing, so there is no report yet")
+            raise InputError("bad-option", what, msg("apply the Job, then use --import"), subject="--kubernetes")
         jobs = kubernetes_jobs(
-            workspace,
-            recipes or (),
-            everything=everything,
-            arch=arch,
-            twin=twin,
-            image=image,
-            resource=resource,
-            options=how,
+            workspace, names, everything=everything, arch=arch, twin=twin, image=image, resource=resource, options=how
         )
         conclude(Batch(1, jobs.results, jobs.errors), "jobs", as_json, _show_jobs)  # no table among the YAML
         return
     if image or resource:
-        raise InputError(
-            "TODO",
-            msg("--image and --resource describe a Job"),
-            msg("add --kubernetes or --sbatch, or use `envbuild audit IMAGE`"),
-        )
+        fix = msg("add --kubernetes or --sbatch, or use `envbuild audit IMAGE`")
+        what = msg("--image and --resource describe a Job")
+        raise InputError("bad-option", what, fix, subject="--image" if image else "--resource")
     if log:
-        batch = Batch(
-            1, [import_report(workspace, lines_with(COMMON_START, log), recipes[0] if recipes else "", options=how)]
-        )
+        report = import_report(workspace, lines_with(COMMON_START, log), names[0] if names else "", options=how)
+        batch = Batch(1, [report])
     else:
-        batch = smoke(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how)
+        batch = smoke(workspace, names, everything=everything, arch=arch, twin=twin, options=how)
     write_reports(batch.results, reports, summary)
     if reports:
         _write_pages(workspace, batch.results, reports)
 
     def show(results: list[Report]) -> None:
-        print_reports(results)
+        print_reports(results, verbose)
         built = [] if recipes or everything else [path for path, _, _ in workspace.recall("build")]
-        named = {Path(each).stem: each for each in (*built, *(recipes or ()))}
-        for report in (each for each in results if each.passed and not each.twin):
+        named: dict[str, Path | str] = {path.stem: path for path in built}
+        named |= {Path(name).stem: name for name in names}
+        for report in (result for result in results if result.passed and not result.twin):
             recipe, layout = named.get(report.recipe, report.recipe), load_job_layout(report.target)
             for line in console_entries(workspace, recipe, report.arch) if layout.console else ():
                 print_text(line)
             if layout.batch_script and not log:
-                print_text(msg("To prove it on the cluster, submit this; `envbuild smoke --sbatch` prints it alone:\n"))
-                print(batch_script(workspace, recipe, arch=report.arch, options=how))
+                print_text(msg("To prove it on the cluster, submit this; `envbuild smoke --sbatch` prints it alone:"))
+                print("\n" + batch_script(workspace, recipe, arch=report.arch, options=how))
 
     conclude(batch, "images", as_json, show, failed=not all(report.passed for report in batch.results))
 
@@ -141,9 +128,5 @@ def _write_pages(workspace: Workspace, reports: list[Report], folder: Path) -> N
 def _show_jobs(jobs: list[dict[str, Any]]) -> None:
     print(yaml.safe_dump_all(jobs, sort_keys=False), end="")
     for name in (job["metadata"]["name"] for job in jobs):
-        say(
-            msg(
-                "Once it has ended: kubectl logs job/{0} > job.log && envbuild smoke --import job.log --require device",
-                name,
-            )
-        )
+        command = f"kubectl logs job/{name} > job.log && envbuild smoke --import job.log --require device"
+        say(msg("Once it has ended: {0}", command))

@@ -31,7 +31,7 @@ def _free_id(rows: Rows) -> int:
 
 
 def _put_first(rows: Rows, new: List[str]) -> Rows:
-    """An earlier holder of the id keeps its name and files; look-ups by id find the first row, which is the new one."""
+    """Insert a row before any with the same id, so that look-ups by id find it and the other keeps its name."""
     others = [row for row in rows if row[0] != new[0]]
     place = next((index for index, row in enumerate(others) if row[2] == new[2]), len(others))
     return [*others[:place], new, *others[place:]]
@@ -46,7 +46,7 @@ def with_user(
     group_name: str = "",
     home: str = "",
 ) -> Tuple[str, str, User]:
-    """The text of /etc/passwd and /etc/group with that user in them. What is not given is kept, or chosen."""
+    """Return /etc/passwd and /etc/group with that user in them. What is not given is kept, or chosen."""
     users, groups = _rows(passwd, 7), _rows(group, 4)
     known = next((row for row in users if (row[0] == name if name else row[2] == str(uid))), None)
     if uid is None:
@@ -61,10 +61,10 @@ def with_user(
     )
     shell = known[6] if known and known[6].endswith("sh") else "/bin/bash"
     row = [name, "x", str(uid), str(gid), known[4] if known else "", home, shell]
-    if row != next((each for each in users if each[2] == str(uid)), None):
+    if row != next((other for other in users if other[2] == str(uid)), None):
         users = _put_first(users, row)
     group_row = [group_name, "x", str(gid), holder[3] if holder else ""]
-    if group_row != next((each for each in groups if each[2] == str(gid)), None):
+    if group_row != next((other for other in groups if other[2] == str(gid)), None):
         groups = _put_first(groups, group_row)
     return _text(users), _text(groups), User(name, uid, gid, home)
 
@@ -92,7 +92,7 @@ def _hand_over(folder: str, user: User, whole: bool) -> None:
 
 
 def _follow_renumbering(old_uid: int, user: User) -> None:
-    """The user keeps its folders and private files. Files that all can read stay, or the layer would copy them."""
+    """Give the new ids to the user's folders and private files. Changing the rest would copy them into the layer."""
     for parent, folders, files in os.walk("/"):
         folders[:] = [name for name in folders if not os.path.ismount(os.path.join(parent, name))]
         for name in folders + files:

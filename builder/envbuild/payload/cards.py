@@ -1,14 +1,13 @@
 """Which cards a machine or a container has. A device file alone is no card: an MI300X has eight render nodes."""
 
 import glob
-import json
 import os
 import re
 import subprocess
 import sys
 from typing import Any, Dict, List, Mapping, NamedTuple, Sequence
 
-from . import HOME
+from . import EXPECT_FILE, HOME, read_json
 
 COUNT_SECONDS = 300
 WSL_GPU = "/dev/dxg"
@@ -21,7 +20,7 @@ class DeviceFile(NamedTuple):
 
 
 def find_device_files(search: Mapping[str, Any], root: str = "/") -> Dict[int, DeviceFile]:
-    """By card number. `search` is a `CardSearch`, and `root` holds /dev, /proc and /sys."""
+    """Find device files by card number. `search` is a `CardSearch`, and `root` holds /dev, /proc and /sys."""
     root, pattern = root.rstrip("/"), search["device_file"]
     if not pattern or (search["control"] and not os.path.exists(root + search["control"])):
         return _under_wsl(search["wsl_listing"], root)
@@ -54,7 +53,7 @@ def _under_wsl(command: Sequence[str], root: str) -> Dict[int, DeviceFile]:
 
 
 def _matching(root: str, pattern: str) -> List[str]:
-    """Shorter first, so that node 10 follows node 9."""
+    """List the paths, shorter first, so that node 10 follows node 9."""
     return sorted(glob.glob(glob.escape(root) + pattern), key=lambda path: (len(path), path))
 
 
@@ -67,7 +66,7 @@ def _text(path: str) -> str:
 
 
 def visible_cards(cards: Mapping[int, DeviceFile], search: Mapping[str, Any], env: Mapping[str, str]) -> List[int]:
-    """The numbers that the visible-devices variables leave. Each variable counts within what the one before left."""
+    """Apply the visible-devices variables to the cards. Each variable counts within what the one before left."""
     numbers = sorted(cards)
     for spellings in search["visible_variables"]:
         value = next((env[name] for name in spellings if name in env), None)
@@ -99,10 +98,9 @@ def count_from_files(expect: Mapping[str, Any]) -> int:
 
 
 def count_cards() -> int:
-    """What this image's framework sees, or else what the driver's files say."""
+    """Count the cards that the framework sees, or else those that the driver's files show."""
     try:
-        with open(os.path.join(HOME, "expect.json"), encoding="utf-8") as stream:
-            expect = json.load(stream)
+        expect = read_json(EXPECT_FILE)
     except OSError:
         return 0
     count = count_from_files(expect)

@@ -4,11 +4,12 @@ import glob
 import os
 import re
 from string import Template
-from typing import Any, Dict, List, Mapping, Sequence, Tuple
+from typing import Any, Mapping, Sequence, Tuple
 
-from .evidence import BETWEEN_CARDS, Outcome, about, check, crash, missing_driver_library
+from .evidence import BETWEEN_CARDS, Outcome, missing_driver_library, no_result
 from .measure import matches
-from .messages import msg
+from .messages import Message, joined, msg
+from .results import Finding, Result, faulty, unpacked
 
 CHECKS = ("adapter", "device-libraries", "kernel-compile")
 _NOTHING_TO_TRY = {
@@ -16,11 +17,11 @@ _NOTHING_TO_TRY = {
     "device-libraries": msg("no library is known to be opened by name"),
     "kernel-compile": msg("no run-time compiler is known"),
 }
-_WORST_FIRST = ("fail", "warn", "pass", "skip")
+_NOT_NEEDED = "not-needed"  # the code of a skip that leaves nothing unproven
 
 
 def link_driver_stubs(expect: Mapping[str, Any], folder: str) -> bool:
-    """Only the driver's: the vendor's folder has stubs of the stack too, which would hide a library that is missing."""
+    """Link only the driver's stubs into the folder. Those of the stack would hide a library that is missing."""
     for stubs in expect["stub_folders"]:
         for path in glob.glob(os.path.join(glob.escape(Template(stubs).safe_substitute(os.environ)), "*")):
             link = os.path.join(folder, os.path.basename(path))
@@ -29,79 +30,64 @@ def link_driver_stubs(expect: Mapping[str, Any], folder: str) -> bool:
     return bool(os.listdir(folder))
 
 
-def judge_trial(
-    trial: Mapping[str, Any], outcome: Outcome, expect: Mapping[str, Any], has_card: bool
-) -> Dict[str, str]:
+def judge_trial(trial: Mapping[str, Any], outcome: Outcome, expect: Mapping[str, Any], has_card: bool) -> Result:
     name, title, facts = trial["check"], trial["run"].rpartition(".")[2], outcome.facts
     if "proved" in facts:
-        return check(name, "pass", facts["proved"])
+        return Result(name, "pass", unpacked(facts["proved"]))
     if "skipped" in facts:
-        return check(name, "skip", facts["skipped"])
+        return Result(name, "skip", unpacked(facts["skipped"]))
     if "error" in facts:
         # A framework logs that the driver is missing whatever else goes wrong, so only the error itself can excuse.
-        cause = facts["error"]
+        error = unpacked(facts["error"])
+        driver = "" if has_card else missing_driver_library(error, expect) or _missing_driver_symbol(error, expect)
+        if driver:
+            return Result(name, "skip", msg("it needs {0}, which only a host with the driver supplies", driver))
         compilers_said = [line for line in outcome.tail.splitlines() if re.search(r"\b(error|fatal)\b", line)]
-        detail = "\n".join([cause[:1500], *compilers_said[:4]])
+        shortened = error.with_arguments(lambda text: text[:1500])
+        finding = Finding("trial-failed", shortened, output="\n".join(compilers_said[:4]))
     else:
-        cause, detail = "", "{}: {}".format(title, crash(outcome) or msg("it gave no result"))
-    driver = "" if has_card else missing_driver_library(cause, expect) or _missing_driver_symbol(cause, expect)
-    if driver:
-        return check(name, "skip", msg("it needs {0}, which only a host with the driver supplies", driver))
+        finding = no_result(outcome)
+        finding = finding._replace(detail=msg("{0}: {1}", title, finding.detail))
     # An image with no framework is a base for others, which may yet add what is missing.
-    is_needed = expect["framework"] and not trial["optional"]
-    return about([title], check(name, "fail" if is_needed else "warn", detail, trial["fix"]))
+    status = "fail" if expect["framework"] and not trial["optional"] else "warn"
+    return faulty(name, finding._replace(fix=Message(trial["fix"], {}), subjects=[title], status=status))
 
 
 def _missing_driver_symbol(output: str, expect: Mapping[str, Any]) -> str:
-    """A stub need not have every function of the driver."""
+    """Return the driver's function that a stub lacks, if nothing else is missing."""
     missing = re.findall(r"undefined symbol: (\w+)", output)
     return str(missing[0]) if missing and all(re.fullmatch(expect["host_symbols"], name) for name in missing) else ""
 
 
-def combined(name: str, results: Sequence[Dict[str, Any]], with_stubs: bool) -> Dict[str, str]:
-    """One check from the results of its trials."""
+def combined(name: str, results: Sequence[Result], with_stubs: bool) -> Result:
+    """Make one check of the results of its trials."""
     if not results:
-        return check(name, "skip", _NOTHING_TO_TRY[name])
-    results = sorted(results, key=lambda result: _WORST_FIRST.index(result["status"]))
-    status = results[0]["status"]
-    if status in ("fail", "warn"):
-        faults = [result for result in results if result["status"] in ("fail", "warn")]
-        result = check(name, status, "\n".join(_distinct(faults, "detail")), "\n".join(_distinct(faults, "fix")))
-        return about([finding["subject"] for fault in faults for finding in fault["findings"]], result)
-    detail = "; ".join(_distinct(results, "detail"))
-    if with_stubs and status == "pass":
-        detail += msg(" (with the vendor's driver stubs)")
-    return check(name, status, detail)
+        return Result(name, "skip", _NOTHING_TO_TRY[name], code=_NOT_NEEDED if name == "adapter" else "")
+    findings = [finding for result in results for finding in result.findings]
+    if findings:
+        return faulty(name, *findings)
+    results = sorted(results, key=lambda result: result.status != "pass")
+    detail = joined(dict.fromkeys(result.detail for result in results), "; ")
+    if with_stubs and results[0].status == "pass":
+        detail = msg("{0} (with the vendor's driver stubs)", detail)
+    return Result(name, results[0].status, detail)
 
 
-def _distinct(results: Sequence[Dict[str, str]], key: str) -> List[str]:
-    return list(dict.fromkeys(result[key] for result in results))
-
-
-def unproven(results: Mapping[str, Tuple[str, str]], for_cards: bool, twin: bool) -> str:
-    """One line, or nothing. `results` holds each check's status and detail."""
+def unproven(results: Mapping[str, Tuple[str, str]], for_cards: bool, twin: bool) -> Message:
+    """Say in one line, which may be empty, what was not shown. `results` holds each check's status and code."""
     if twin:
         return msg("Not proven by a twin: the vendor's software, and all that needs a card.")
-    if not for_cards:
-        return ""
-    nothing = ("skip", "")
-    needs_card = []
-    trained = results.get("train-device", nothing)[0] == "pass"
-    if not trained:
-        needs_card += [msg("that the host's driver accepts the image"), msg("training on the card")]
-    status, detail = results.get("collectives", nothing)
-    if status != "pass" or BETWEEN_CARDS not in detail:
-        needs_card.append(msg("collectives between cards"))
-    untried = [
-        name
-        for name in CHECKS
-        if results.get(name, nothing)[0] == "skip" and results.get(name, nothing)[1] != _NOTHING_TO_TRY["adapter"]
-    ]
-    parts = []
-    if needs_card:
-        parts.append(
-            "{}: {}.".format(msg("Not proven") if trained else msg("Not proven with no card"), ", ".join(needs_card))
+    sentences = []
+    if results.get("train-device", ("skip", ""))[0] != "pass":
+        sentences.append(
+            msg(
+                "Not proven with no card: that the host's driver accepts the image, training on the card, "
+                "collectives between cards."
+            )
         )
+    elif results.get("collectives") != ("pass", BETWEEN_CARDS):
+        sentences.append(msg("Not proven: collectives between cards."))
+    untried = [name for name in CHECKS if results.get(name, ("skip", "")) == ("skip", "")]
     if untried:
-        parts.append(msg("Not tried: {0}.", ", ".join(untried)))
-    return " ".join(parts)
+        sentences.append(msg("Not tried: {0}.", ", ".join(untried)))
+    return joined(sentences if for_cards else [], " ")

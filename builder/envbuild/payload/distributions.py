@@ -17,7 +17,7 @@ def _names_in(folder: str) -> List[str]:
 
 
 def metadata_folder(distribution: str) -> str:
-    """Empty if it is not installed."""
+    """Return its .dist-info or .egg-info folder, or "" if it is not installed."""
     for folder in sys.path:
         for name in _names_in(folder):
             match = _METADATA.match(name)
@@ -27,7 +27,7 @@ def metadata_folder(distribution: str) -> str:
 
 
 def installed_distributions() -> Dict[str, List[str]]:
-    """The versions in the first folder of the search path that has each."""
+    """Return the versions in the first folder of the search path that has each."""
     found = {}
     for folder in reversed(sys.path):
         here: Dict[str, List[str]] = {}

@@ -15,9 +15,10 @@ import traceback
 from contextlib import suppress
 from typing import Dict, List, Optional, Sequence
 
-from . import HOME
-from .messages import msg
+from . import HOME, read_json
+from .messages import Message, msg
 from .modules import Import
+from .results import packed, unpacked
 
 _IDLE_SHARE = 0.01  # of a processor; a process that polls for something uses less
 
@@ -35,7 +36,7 @@ def _described(error: BaseException) -> str:
             break
         chain.append(earlier)
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__) if "-packages/" in frame.filename]
-    text = _short(error) + (", in " + files[-1].rpartition("-packages/")[2] if files else "")
+    text = msg("{0}, in {1}", _short(error), files[-1].rpartition("-packages/")[2]) if files else _short(error)
     return text if len(chain) == 1 else msg("{0}; before that, {1}", text, _short(chain[-1]))
 
 
@@ -51,7 +52,7 @@ def _error_of(wanted: Import) -> str:
 
 
 def _is_only_a_folder(module: object) -> bool:
-    """Removing one of two packages that share a folder leaves that. A namespace has packages in it."""
+    """Detect the empty folder that is left when one of two packages that share it is removed."""
     names = vars(module) if type(module) is type(sys) else {}
     if names.get("__file__") or "__path__" not in names:
         return False
@@ -63,18 +64,16 @@ def main(arguments: List[str]) -> int:
     folder, process = arguments[0], os.getpid()
     del sys.argv[1:]  # some modules read the command line
     faulthandler.enable()
-    with open(os.path.join(folder, "wanted")) as stream:
-        imports = [Import(*each) for each in json.load(stream)]
-    for wanted in imports:
-        error = _error_of(wanted)
+    for fields in read_json(os.path.join(folder, "wanted")):
+        error = _error_of(Import(*fields))
         if os.getpid() == process:
             with open(os.path.join(folder, "errors"), "a") as stream:
-                stream.write(json.dumps(error) + "\n")
+                stream.write(json.dumps(packed(error)) + "\n")
     os._exit(0)  # exit hooks may talk to a card, or wait for threads
 
 
 def _processor_seconds(session: int) -> float:
-    """With the compilers and other programs that it started."""
+    """Add up the processor time of a session, with the compilers and other programs that it started."""
     ticks = 0
     for path in glob.glob("/proc/[0-9]*/stat"):
         with suppress(OSError, IndexError), open(path, "rb") as stream:  # the process may just have ended
@@ -84,14 +83,14 @@ def _processor_seconds(session: int) -> float:
 
 
 class Importer:
-    """A slow or busy machine is no hang: an import hangs if it idles for long, or computes for longer still."""
+    """Runs imports in a child process. One hangs if it idles or computes for long; a busy machine does not count."""
 
     def __init__(self, env: Dict[str, str], seconds: float, deadline: float) -> None:
         self.env, self.deadline = env, deadline
         self.idle_limit, self.busy_limit = seconds / 15, seconds / 4
 
-    def errors(self, imports: Sequence[Import]) -> List[str]:
-        """One for each import, empty if it worked. After a crash or a hang, which comes last, there are no more."""
+    def errors(self, imports: Sequence[Import]) -> List[Message]:
+        """Return each import's error, empty if it worked. A crash or a hang ends the list."""
         with tempfile.TemporaryDirectory() as folder, open(os.path.join(folder, "log"), "w+b") as log:
             with open(os.path.join(folder, "wanted"), "w") as stream:
                 json.dump(imports, stream)
@@ -110,13 +109,13 @@ class Importer:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 status = process.wait()
-                errors: List[str] = [json.loads(line) for line in stream if line.endswith("\n")]
+                errors = [unpacked(json.loads(line)) for line in stream if line.endswith("\n")]
             log.seek(max(0, os.fstat(log.fileno()).st_size - 20000))
             output = log.read().decode("utf-8", "replace")
         return errors if len(errors) == len(imports) else [*errors, hang or _crash(status, output)]
 
-    def _watch(self, process: "subprocess.Popen[bytes]", progress: int) -> Optional[str]:
-        """Until it ends, or says how it hung."""
+    def _watch(self, process: "subprocess.Popen[bytes]", progress: int) -> Optional[Message]:
+        """Wait until the process ends, or return how it hung."""
         written, begun, active, active_at = -1, 0.0, 0.0, 0.0
         while True:
             with suppress(subprocess.TimeoutExpired):
@@ -135,15 +134,13 @@ class Importer:
                 return msg("time ran out; give a longer --timeout")
 
 
-def _crash(status: int, output: str) -> str:
+def _crash(status: int, output: str) -> Message:
     said, _, trace = output.partition("Fatal Python error")
     how = msg("it ended the process with status {0}", status)
     if status < 0:
-        how = msg("it crashed with signal {0} ({1})", -status, _signal_name(-status))
+        name = next((known.name for known in signal.Signals if known == -status), "?")
+        how = msg("it crashed with signal {0} ({1})", -status, name)
     place = re.search(r'File "[^"]*-packages/([^"]+)"', trace)
     last = " ".join(" ".join(said.strip().splitlines()[-2:]).split())[-300:]
-    return how + (", in " + place.group(1) if place else "") + (msg(", after printing: ") + last if last else "")
-
-
-def _signal_name(number: int) -> str:
-    return next((each.name for each in signal.Signals if each.value == number), "unnamed")
+    how = msg("{0}, in {1}", how, place.group(1)) if place else how
+    return msg("{0}, after printing: {1}", how, last) if last else how

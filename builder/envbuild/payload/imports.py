@@ -4,20 +4,19 @@ import re
 import time
 from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Sequence, Tuple
 
-from .evidence import about, check, missing_driver_library
+from .evidence import missing_driver_library
 from .importer import Importer
-from .messages import msg
+from .messages import Message, joined, msg
 from .modules import Import, imports_of, is_for_an_extra
+from .results import NOTHING, Finding, Result, faulty
 
 SHOWN = 8
-GENERAL_FIX = msg(
-    "mend it, or remove the package; a recipe can leave a module out with `smoke: {imports: {skip: [NAME]}}`"
-)
+_FIX = msg("mend it, or remove the package; a recipe can leave a module out with `smoke: {imports: {skip: [NAME]}}`")
 
 
 class ImportFault(NamedTuple):
     wanted: Import
-    error: str
+    error: Message
     vital: bool
     after: str = ""  # the module without which it imports
 
@@ -31,7 +30,7 @@ def wanted_imports(asked: Mapping[str, Any]) -> List[Import]:
             imports.append(Import(name, own[0].module, True, code=asked["exercises"][name]))
     imports += [Import(name, name, True) for name in asked["modules"]]
     exempt = tuple(name + "." for name in asked["exempt"])
-    return [each for each in imports if not (each.module + ".").startswith(exempt)]
+    return [wanted for wanted in imports if not (wanted.module + ".").startswith(exempt)]
 
 
 class ImportRun:
@@ -43,7 +42,7 @@ class ImportRun:
         self.imported: List[Import] = []
         self.excused: Dict[str, str] = {}  # by distribution
         self.faults: Dict[str, ImportFault] = {}
-        self.placed: Dict[str, Tuple[str, str]] = {}  # by the error in the shared process
+        self.isolated: Dict[str, Tuple[Message, str]] = {}  # by the error in the shared process
 
     def run(self, imports: Sequence[Import]) -> None:
         for wanted, error, earlier in self._together(imports):
@@ -57,13 +56,13 @@ class ImportRun:
             elif not self._lacks_only_an_extra(wanted, error):
                 self.faults[name] = self._fault(wanted, error, earlier)
         # Below a namespace no one module need be vital, but some module must import.
-        working = {each.distribution for each in self.imported if not each.command}.union(self.excused)
+        working = {done.distribution for done in self.imported if not done.command}.union(self.excused)
         for name, fault in self.faults.items():
             if name not in working and not (fault.wanted.vital or fault.wanted.command):
                 self.faults[name] = fault._replace(vital=True)
 
-    def _together(self, imports: Sequence[Import]) -> Iterator[Tuple[Import, str, List[Import]]]:
-        """Each with its error, and what its process had imported by then. After a crash a new process goes on."""
+    def _together(self, imports: Sequence[Import]) -> Iterator[Tuple[Import, Message, List[Import]]]:
+        """Yield each import, its error, and what was imported before it. After a crash a new process goes on."""
         ahead = list(imports)
         while ahead:
             errors = self.importer.errors([*self.first, *ahead])
@@ -72,13 +71,14 @@ class ImportRun:
                 continue
             errors = errors[len(self.first) :]
             for number, error in enumerate(errors):
-                yield ahead[number], error, [each for each, failed in zip(ahead[:number], errors) if not failed]
+                yield ahead[number], error, [done for done, failed in zip(ahead[:number], errors) if not failed]
             del ahead[: len(errors)]
             if time.monotonic() > self.importer.deadline:
-                yield from ((each, errors[-1], []) for each in ahead)
+                yield from ((left, errors[-1], []) for left in ahead)
                 return
 
     def _excuse(self, error: str) -> str:
+        """Return what the import needs and cannot have here, or ""."""
         if error == self.framework_error:
             return msg("the framework")
         if self.has_card:
@@ -91,18 +91,18 @@ class ImportRun:
         is_side = bool(wanted.command) or not wanted.vital
         return bool(is_side and missing and is_for_an_extra(wanted.distribution, missing.group(1)))
 
-    def _fault(self, wanted: Import, error: str, earlier: List[Import]) -> ImportFault:
+    def _fault(self, wanted: Import, error: Message, earlier: List[Import]) -> ImportFault:
         if not wanted.vital:
             return ImportFault(wanted, error, False)
-        if error not in self.placed:
-            self.placed[error] = self._place(wanted, error, earlier)
-        error, after = self.placed[error]
+        if error not in self.isolated:
+            self.isolated[error] = self._isolate(wanted, error, earlier)
+        error, after = self.isolated[error]
         # Two packages of a stranger's image may never meet in one job.
-        meet = not after or self.asked["used_together"] or after in (each.module for each in self.first)
+        meet = not after or self.asked["used_together"] or after in (first.module for first in self.first)
         return ImportFault(wanted, error, meet, after)
 
-    def _place(self, wanted: Import, error: str, earlier: List[Import]) -> Tuple[str, str]:
-        """Its own error, since a failed import spoils later ones; and the module that it clashes with, if any."""
+    def _isolate(self, wanted: Import, error: Message, earlier: List[Import]) -> Tuple[Message, str]:
+        """Retry an import alone, since a failed one spoils later ones. Return its error, and what it clashes with."""
         own_error = self._error_after(self.first, wanted)
         if own_error:
             return own_error, self.first[0].module if self.first and not self._error_after([], wanted) else ""
@@ -115,7 +115,7 @@ class ImportRun:
                 works = middle
         return error, earlier[works].module if works < len(earlier) else msg("an import that failed")
 
-    def _error_after(self, earlier: List[Import], wanted: Import) -> str:
+    def _error_after(self, earlier: List[Import], wanted: Import) -> Message:
         return self.importer.errors([*earlier, wanted])[-1]
 
 
@@ -128,35 +128,35 @@ def _title(wanted: Import) -> str:
     return wanted.module if same else msg("{0} (import {1})", wanted.distribution, wanted.module)
 
 
-def _fault_lines(faults: Sequence[ImportFault]) -> List[str]:
-    """One for each cause."""
-    by_cause: Dict[str, List[str]] = {}
-    for fault in faults:
-        cause = msg("only after {0}: {1}", fault.after, fault.error) if fault.after else fault.error
-        by_cause.setdefault(cause, []).append(_title(fault.wanted))
-    lines = ["{}: {}".format(", ".join(titles), cause) for cause, titles in by_cause.items()]
-    return lines if len(lines) <= SHOWN else [*lines[:SHOWN], msg("and {0} more", len(lines) - SHOWN)]
+def _finding(faults: Sequence[ImportFault]) -> Finding:
+    """Describe faults that share a cause."""
+    _, error, vital, after = faults[0]
+    titles = joined((_title(fault.wanted) for fault in faults), ", ")
+    code, detail, fix = "import-failed", msg("{0}: {1}", titles, error), _FIX
+    if after:
+        code, detail = "import-clash", msg("{0}: only after {1}: {2}", titles, after, error)
+        modules = ", ".join(fault.wanted.module for fault in faults)
+        fix = msg("import {0} before {1}, or take both from one source", modules, after)
+    subjects = [fault.wanted.distribution for fault in faults]
+    return Finding(code, detail, fix, subjects, status="fail" if vital else "warn")
 
 
-def imports_check(expect: Mapping[str, Any], importer: Importer, has_card: bool) -> Dict[str, str]:
+def imports_check(expect: Mapping[str, Any], importer: Importer, has_card: bool) -> Result:
     imports = wanted_imports(expect["imports"])
     if not imports:
-        return check("imports", "skip", msg("no Python package was asked for besides the framework"))
+        return Result("imports", "skip", msg("no Python package was asked for besides the framework"))
     run = ImportRun(expect, importer, has_card)
     run.run(imports)
-    untried = ", ".join("{} (needs {})".format(*item) for item in run.excused.items())
-    notes = [msg("not tried: ") + untried] if untried else []
-    faults = sorted(run.faults.values(), key=lambda fault: not fault.vital)
-    if faults:
-        fixes = [
-            msg("import {0} before {1}, or take both from one source", fault.wanted.module, fault.after)
-            for fault in faults
-            if fault.after
-        ]
-        detail = "\n".join([*_fault_lines(faults), *notes])
-        result = check("imports", "fail" if faults[0].vital else "warn", detail, "\n".join([*fixes, GENERAL_FIX]))
-        return about([fault.wanted.distribution for fault in faults if fault.vital], result)
-    names = sorted({each.distribution for each in run.imported}.difference(run.excused))
-    shown = ", ".join(names[:SHOWN]) + (msg(" and {0} more", len(names) - SHOWN) if len(names) > SHOWN else "")
-    done = [msg("imported in one process: ") + shown] if names else []
-    return check("imports", "pass" if names else "skip", "; ".join([*done, *notes]))
+    untried = joined((msg("{0} (needs {1})", *excuse) for excuse in run.excused.items()), ", ")
+    note = msg("not tried: {0}", untried) if untried else NOTHING
+    by_cause: Dict[Tuple[object, ...], List[ImportFault]] = {}
+    for fault in run.faults.values():
+        by_cause.setdefault((fault.error, fault.vital, fault.after), []).append(fault)
+    if by_cause:
+        return faulty("imports", *map(_finding, by_cause.values()), note=note)
+    names = sorted({done.distribution for done in run.imported}.difference(run.excused))
+    if not names:
+        return Result("imports", "skip", note)
+    shown = ", ".join(names[:SHOWN])
+    shown = msg("{0} and {1} more", shown, len(names) - SHOWN) if len(names) > SHOWN else shown
+    return Result("imports", "pass", joined([msg("imported in one process: {0}", shown), note], "; "))

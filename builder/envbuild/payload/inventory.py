@@ -10,18 +10,20 @@ import tempfile
 from typing import Any, Dict, List
 
 from .distributions import installed_distributions
-from .evidence import about, check
-from .messages import msg
+from .messages import msg, verbatim
+from .results import Finding, Result, faulty
+
+LISTED = 12
 
 
 def _normal(version: str) -> str:
-    """Old releases are spelt 0.04.20 or 1.0-rc1 in their own files, and an index spells them 0.4.20 and 1.0rc1."""
+    """Normalise a version: old releases say 0.04.20 or 1.0-rc1 where an index says 0.4.20 or 1.0rc1."""
     words = re.findall(r"\d+|[a-z]+", version.lower())
     return re.sub(r"(\.0)+$", "", ".".join(str(int(word)) if word.isdecimal() else word for word in words))
 
 
 def _is_release(found: str, locked: str, kind: str) -> bool:
-    """A Python package that is built from source may give itself a local label, as in 0.18.0+empty."""
+    """Compare versions. A package that is built from source may add a local label, as in 0.18.0+empty."""
     if kind == "distributions" and "+" not in locked:
         found = found.partition("+")[0]
     return _normal(found) == _normal(locked)
@@ -32,7 +34,7 @@ def _installed_debs() -> Dict[str, List[str]]:
         return {}
     with open("/var/lib/dpkg/status", encoding="utf-8", errors="replace") as stream:
         records = [dict(re.findall(r"(?m)^(\w+): (.*)", text)) for text in stream.read().split("\n\n")]
-    return {each["Package"]: [each["Version"]] for each in records if each.get("Status", "").endswith(" installed")}
+    return {deb["Package"]: [deb["Version"]] for deb in records if deb.get("Status", "").endswith(" installed")}
 
 
 def _installed_rpms() -> Dict[str, List[str]]:
@@ -50,7 +52,7 @@ def _installed_conda() -> Dict[str, List[str]]:
     return {parts[0]: [parts[1]] for parts in names if len(parts) == 3}
 
 
-def versions_check(expect: Dict[str, Any]) -> Dict[str, str]:
+def versions_check(expect: Dict[str, Any]) -> Result:
     held = {"distributions": installed_distributions(), "conda": _installed_conda(), "debs": _installed_debs()}
     if expect.get("rpms"):
         held["rpms"] = _installed_rpms()
@@ -58,41 +60,48 @@ def versions_check(expect: Dict[str, Any]) -> Dict[str, str]:
     for kind, installed in held.items():
         for name, version in expect[kind].items():
             if name not in installed:
-                faults.append((name, name + msg(" is missing")))
-            elif version and not any(_is_release(each, version, kind) for each in installed[name]):
+                faults.append((name, msg("{0} is missing", name)))
+            elif version and not any(_is_release(found, version, kind) for found in installed[name]):
                 faults.append((name, msg("{0} is {1}, not {2}", name, installed[name][0], version)))
     python = platform.python_version()
     if expect["python_version"] and not (python + ".").startswith(expect["python_version"] + "."):
         faults.append(("python", msg("Python is {0}, not {1}", python, expect["python_version"])))
     if faults:
-        names, causes = zip(*faults)
         fix = msg("a `run:` command changed it; ask for it under `pip:` instead")
-        return about(names, check("versions", "fail", "; ".join(causes[:12]), fix))
+        findings = [Finding("not-as-locked", detail, fix, [name]) for name, detail in faults[:LISTED]]
+        rest = [name for name, _ in faults[LISTED:]]
+        if rest:
+            findings.append(
+                Finding("not-as-locked", msg("{0} more packages differ from the lock", len(rest)), fix, rest)
+            )
+        return faulty("versions", *findings)
     count = sum(len(expect[kind]) for kind in held)
     if not count:
-        return check("versions", "skip", msg("Python {0}; no lock says what this image should hold", python))
-    return check(
+        return Result("versions", "skip", msg("Python {0}; no lock says what this image should hold", python))
+    return Result(
         "versions", "pass", msg("Python {0}, and all {1} locked packages are at their versions", python, count)
     )
 
 
-def framework_version_check(expect: Dict[str, Any], found: str) -> Dict[str, str]:
+def framework_version_check(expect: Dict[str, Any], found: str) -> Result:
     wanted = expect["framework_version"]
     if re.match(re.escape(wanted) + r"(?!\d)", found):
-        return check("framework", "pass", "{} {}".format(expect["framework"], found))
+        return Result("framework", "pass", verbatim("{} {}".format(expect["framework"], found)))
     fix = msg("correct the version under `framework:`, or use another base image")
-    return check("framework", "fail", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
+    return faulty(
+        "framework", Finding("wrong-version", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
+    )
 
 
 def temporary_folder() -> str:
-    """Empty if none can be written, as on a read-only root."""
+    """Return it, or "" if none can be written, as on a read-only root."""
     try:
         return tempfile.gettempdir()
     except FileNotFoundError:
         return ""
 
 
-def writable_check(expect: Dict[str, Any]) -> Dict[str, str]:
+def writable_check(expect: Dict[str, Any]) -> Result:
     needed = {os.path.expanduser("~"), temporary_folder() or "/tmp", *expect["writable"]}
     folders = sorted({*needed, os.getcwd()})
     refused = []
@@ -104,10 +113,12 @@ def writable_check(expect: Dict[str, Any]) -> Dict[str, str]:
     who = "uid {}:{}".format(os.getuid(), os.getgid())
     if refused and not needed.intersection(refused) and not expect["writes_in_workdir"]:
         fix = msg("if your job writes there, give the folder to that user")
-        return check("writable", "warn", msg("{0} cannot write to its working folder, {1}", who, refused[0]), fix)
+        detail = msg("{0} cannot write to its working folder, {1}", who, refused[0])
+        return faulty("writable", Finding("not-writable", detail, fix, refused, status="warn"))
     if refused:
+        detail = msg("{0} cannot write to {1}", who, ", ".join(refused))
         fix = msg(
             "operator compilers and caches write there; give the folder to that user, or mount one that is writable"
         )
-        return about(refused, check("writable", "fail", msg("{0} cannot write to {1}", who, ", ".join(refused)), fix))
-    return check("writable", "pass", msg("{0} can write to {1}", who, ", ".join(folders)))
+        return faulty("writable", Finding("not-writable", detail, fix, refused))
+    return Result("writable", "pass", msg("{0} can write to {1}", who, ", ".join(folders)))

@@ -1,6 +1,5 @@
 """Starting the image's Jupyter kernel as a notebook server would, and running one cell in it."""
 
-import argparse
 import importlib
 import json
 import os
@@ -8,7 +7,9 @@ import shutil
 import sys
 from typing import Any, Dict, List
 
+from . import read_json, write_facts
 from .messages import msg
+from .results import packed
 
 SYSTEM_KERNELS = ("/usr/local/share/jupyter/kernels", "/usr/share/jupyter/kernels")
 START_SECONDS = 120
@@ -26,15 +27,17 @@ def _own_kernel(specs: Any) -> str:
         program = shutil.which("".join(specs.get_kernel_spec(name).argv[:1]))
         if program and os.path.samefile(program, sys.executable):
             return str(name)
-    raise SystemExit(msg("no kernel in {0} starts {1}", ", ".join(specs.kernel_dirs), sys.executable))
+    return ""
 
 
-def _run_cell(expect: Dict[str, Any]) -> str:
-    """The server is the platform's, with a Python of its own, so it does not look below this one's prefix."""
+def _run_cell(expect: Dict[str, Any]) -> Dict[str, Any]:
+    """Return the facts. The platform's server has a Python of its own, so it does not look below this one's prefix."""
     jupyter, module = importlib.import_module("jupyter_client"), expect["framework_module"]
     folders = [expect["kernel_folder"], *SYSTEM_KERNELS]
     specs = jupyter.kernelspec.KernelSpecManager(kernel_dirs=folders, ensure_native_kernel=False)
     name = _own_kernel(specs)
+    if not name:
+        return {"absent": packed(msg("no kernel in {0} starts {1}", ", ".join(folders), sys.executable))}
     manager = jupyter.KernelManager(kernel_name=name, kernel_spec_manager=specs)
     manager.start_kernel()
     client = manager.client()
@@ -48,18 +51,13 @@ def _run_cell(expect: Dict[str, Any]) -> str:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     if reply["status"] != "ok":
-        raise SystemExit(msg("the cell `{0}` failed with {1}: {2}", cell, reply.get("ename"), reply.get("evalue")))
-    printed = "".join(each["content"]["text"] for each in messages if each["content"].get("name") == "stdout")
-    return msg("the kernel `{0}` started, and a cell imported {1}", name, printed.strip().rpartition("\n")[2])
+        return {"cell": cell, "error": "{}: {}".format(reply.get("ename"), reply.get("evalue"))}
+    printed = "".join(sent["content"]["text"] for sent in messages if sent["content"].get("name") == "stdout")
+    imported = printed.strip().rpartition("\n")[2]
+    return {"proved": packed(msg("the kernel `{0}` started, and a cell imported {1}", name, imported))}
 
 
 def main(arguments: List[str]) -> int:
-    parser = argparse.ArgumentParser(prog="kernel")
-    parser.add_argument("--expect", required=True)
-    parser.add_argument("--folder", required=True)
-    asked = parser.parse_args(arguments)
-    with open(asked.expect, encoding="utf-8") as stream:
-        detail = _run_cell(json.load(stream))
-    with open(os.path.join(asked.folder, "facts-0.json"), "w") as stream:
-        json.dump({"detail": detail}, stream)
+    expect_file, folder = arguments
+    write_facts(_run_cell(read_json(expect_file)), folder)
     return 0

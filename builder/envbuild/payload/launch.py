@@ -2,14 +2,13 @@
 
 import argparse
 import importlib
-import json
 import os
 import shutil
 import signal
 import sys
 from typing import Any, Dict, List
 
-from . import HOME
+from . import HOME, read_json
 from .cards import count_cards
 from .nodes import (
     Card,
@@ -46,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _runnable_anywhere(command: List[str]) -> List[str]:
-    """Ranks start in other folders, so the program and its script get whole paths. Other arguments stay as typed."""
+    """Make the paths of the program and its script absolute, since ranks start in other folders."""
     program, *rest = [sys.executable, *command] if command[0].endswith(".py") else command
     if os.path.basename(program).startswith(("python", "bash", "sh")):
         for index, word in enumerate(rest):
@@ -68,8 +67,7 @@ def _task_start(task: Task, command: List[str], env: Dict[str, str], names: Any,
 
 def _starts(asked: argparse.Namespace, command: List[str]) -> List[Start]:
     env: Dict[str, str] = dict(os.environ, PYTHONUNBUFFERED="1")
-    with open(os.path.join(HOME, "launch.json"), encoding="utf-8") as stream:
-        settings = json.load(stream)
+    settings = read_json(os.path.join(HOME, "launch.json"))
     # A stack's launch.py reads its kind of rank table, and adds the variables that its software wants.
     names, plugins = settings["names"], [importlib.import_module(name) for name in settings["plugins"]]
     reader = next((plugin for plugin in plugins if plugin.find_table(env, names)), plugins[0])

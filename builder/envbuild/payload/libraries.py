@@ -25,18 +25,18 @@ def mapped_files() -> List[str]:
 
 
 def loaded_library(name_glob: str) -> Optional[str]:
-    """Its path, if this process has loaded one of that name."""
+    """Return the path of a library of that name, if this process has loaded one."""
     return next((path for path in mapped_files() if fnmatchcase(os.path.basename(path), name_glob)), None)
 
 
 def strings_in(path: str, pattern: str) -> List[str]:
-    """The whole C strings of a binary that match."""
+    """Return the whole C strings of a binary that match."""
     with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return sorted({found.decode() for found in re.findall(pattern.encode() + rb"(?=\0)", content)})
 
 
 def _search_folders(caller: str) -> List[str]:
-    """The loader's own list for a dlopen from that library: its RPATH, LD_LIBRARY_PATH, its RUNPATH, the system's."""
+    """List where a dlopen from that library looks: its RPATH, LD_LIBRARY_PATH, its RUNPATH, the system's."""
     dlinfo = ctypes.CDLL("libdl.so.2").dlinfo
     handle, sizes = ctypes.c_void_p(ctypes.CDLL(caller, os.RTLD_LAZY | os.RTLD_NOLOAD)._handle), _SearchInfo()
     dlinfo(handle, _RTLD_DI_SERINFOSIZE, ctypes.byref(sizes))
@@ -48,7 +48,7 @@ def _search_folders(caller: str) -> List[str]:
 
 
 def open_library(name: str, caller: Optional[str] = None) -> ctypes.CDLL:
-    """Raises OSError where a dlopen of that name from the library `caller` would fail."""
+    """Open a library as a dlopen from the library `caller` would, or raise OSError."""
     try:
         return ctypes.CDLL(name, os.RTLD_LAZY | os.RTLD_NOLOAD)
     except OSError:

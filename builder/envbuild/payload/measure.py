@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
 from .libraries import mapped_files
+from .results import own_message, packed
 
 STARTED = time.time()
 STEPS = 30
@@ -30,7 +31,7 @@ class TrainingJob(NamedTuple):
         return probe
 
     def hook(self, name: str) -> Optional[Callable[..., Any]]:
-        """The stack's own function for that moment, if it has one."""
+        """Return the stack's own function for that moment, if it has one."""
         if not (self.on_device and self.probe["hooks"]):
             return None
         hooks = importlib.import_module("envbuild.catalog.stacks.{}.hooks".format(self.expect["stack"]))
@@ -38,7 +39,7 @@ class TrainingJob(NamedTuple):
 
 
 def timed_steps(step: Callable[[], float]) -> Facts:
-    """`step` returns its loss, and must have waited for the device. The first one compiles, so it is start-up."""
+    """Time `step`, which waits for the device and returns its loss. The first call compiles, so it is start-up."""
     losses, seconds, queued = [step()], [], []
     startup = time.time() - STARTED
     for _ in range(STEPS):
@@ -50,7 +51,7 @@ def timed_steps(step: Callable[[], float]) -> Facts:
 
 
 def _queued_seconds() -> float:
-    """How long this process's threads have waited for a processor, where the kernel tells."""
+    """Return how long this process's threads have waited for a processor, where the kernel tells."""
     nanoseconds = 0
     for path in glob.glob("/proc/self/task/*/schedstat"):
         with suppress(OSError, IndexError), open(path) as stream:  # the thread may just have ended
@@ -64,11 +65,11 @@ def half_precision(job: TrainingJob, train: Callable[[], List[float]]) -> Facts:
     try:
         return {"fp16_losses": train()}
     except Exception as error:  # each framework has its own type for "no kernel"
-        return {"fp16_error": (str(error).strip() or repr(error)).splitlines()[0][:200]}
+        return {"fp16_error": packed(own_message(error) or (str(error).strip() or repr(error)).splitlines()[0][:200])}
 
 
 def synthetic_images(count: int = 32, size: int = 12, classes: int = 4) -> Any:
-    """Noisy pictures, channels last, in which the place of a bright stripe gives the label."""
+    """Make noisy pictures, channels last, in which the place of a bright stripe gives the label."""
     import numpy
 
     labels = numpy.arange(count) % classes

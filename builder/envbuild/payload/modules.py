@@ -35,7 +35,7 @@ def _lines(folder: str, name: str) -> List[str]:
 
 
 def _top_level(folder: str) -> List[str]:
-    """Below a namespace, such as `google`, the first real packages count."""
+    """List the top-level modules. Below a namespace, such as `google`, the first real packages count."""
     found = set()
     for path in (line.partition(",")[0] for line in _lines(folder, "RECORD")):
         package, _, file = path.rpartition("/")
@@ -75,12 +75,12 @@ def imports_of(distribution: str) -> List[Import]:
     own = [name for name in names if distribution in map(normal_name, (name, name.rpartition(".")[2]))]
     vital = own or [name for name in names if "." not in name]
     modules = [Import(distribution, name, name in vital) for name in sorted(names, key=lambda name: name not in vital)]
-    commands = sorted(_commands(distribution, folder), key=lambda each: each.vital) if folder else []
-    return modules + list({each.module: each for each in commands if each.module not in names}.values())
+    commands = sorted(_commands(distribution, folder), key=lambda command: command.vital) if folder else []
+    return modules + list({command.module: command for command in commands if command.module not in names}.values())
 
 
 def is_for_an_extra(distribution: str, module: str) -> bool:
-    """Whether the distribution lists something of that name as optional."""
+    """Return whether the distribution lists something of that name as optional."""
     lines = _lines(metadata_folder(distribution), "METADATA")
     optional = [line.split()[1] for line in lines if line.startswith("Requires-Dist: ") and "extra ==" in line]
     return any(normal_name(module) in normal_name(requirement) for requirement in optional)

@@ -87,14 +87,14 @@ def master_address(nodes: List[Node], env: Env, names: Names) -> str:
 
 
 def job_home(env: Env, names: Names) -> str:
-    """The first of the platform's folders that this user can write."""
+    """Return the first of the platform's folders that this user can write."""
     places = [env.get(name[1:]) if name.startswith("$") else name for name in names["homes"]]
     places += [env.get("HOME"), os.getcwd()]
     return next((place for place in places if place and os.access(place, os.W_OK)), env.get("TMPDIR") or "/tmp")
 
 
 def rank_variables(nodes: List[Node], own: int, logical: int, env: Env, names: Names) -> Dict[str, str]:
-    """Those that every distributed launcher sets."""
+    """Return the variables that every distributed launcher sets."""
     variables = {
         "RANK": nodes[own].cards[logical].rank,
         "WORLD_SIZE": sum(len(node.cards) for node in nodes),
@@ -116,7 +116,7 @@ def meeting_place(task: Task, env: Env) -> Dict[str, str]:
 
 
 def task_variables(task: Task, cards: int, env: Env, names: Names) -> Dict[str, str]:
-    """`cards` is the number that it sees, which is 1 where the cluster gives each task its own."""
+    """Return a task's rank variables. It sees `cards` cards, which is 1 where the cluster gives each task its own."""
     variables = {
         "RANK": task.rank,
         "WORLD_SIZE": task.world,

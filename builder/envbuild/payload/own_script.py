@@ -13,7 +13,7 @@ _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import)[ \t]+(\w+)")
 
 
 def script_files(script: str) -> Dict[str, str]:
-    """By their paths below its folder: the modules beside it, and the packages there that any of them imports."""
+    """Find the modules beside a script, and the packages there that they import, by their relative paths."""
     folder = os.path.dirname(os.path.abspath(script))
     top = glob.escape(folder)
     found = sorted({*glob.glob(os.path.join(top, "*.py")), os.path.abspath(script)})
@@ -31,7 +31,7 @@ def _read(path: str) -> bytes:
 
 
 def identity(script: str, arguments: Sequence[str]) -> List[str]:
-    """Hashes: of its files, then of each argument. A platform adds arguments, and they may hold secrets."""
+    """Hash its files, then each argument. A platform adds arguments, and they may hold secrets."""
     script = os.path.abspath(script)
     files = [
         (path == script, os.fsencode(name).hex(), hashlib.sha256(_read(path)).hexdigest())
@@ -41,14 +41,14 @@ def identity(script: str, arguments: Sequence[str]) -> List[str]:
 
 
 def pack(script: str, arguments: Sequence[str]) -> str:
-    """As text that no shell or cluster takes for its own."""
+    """Encode a script with its files, as text that no shell or cluster interprets."""
     files = {name: base64.b64encode(_read(path)).decode() for name, path in script_files(script).items()}
     content = {"command": [os.path.basename(script), *arguments], "files": files}
     return base64.b64encode(zlib.compress(json.dumps(content).encode(), 9)).decode()
 
 
 def unpack(text: str, folder: str) -> List[str]:
-    """Returns the script and its arguments."""
+    """Write the files into the folder, and return the script and its arguments."""
     content = json.loads(zlib.decompress(base64.b64decode(text)).decode())
     for name, data in content["files"].items():
         path = os.path.join(folder, *(part for part in name.split("/") if part != ".."))

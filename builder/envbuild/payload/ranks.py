@@ -14,7 +14,7 @@ from typing import Any, Deque, Dict, List, NamedTuple, Optional
 TAIL_LINES = 20
 MAX_LINE = 1 << 16
 POLL_SECONDS = 0.05
-PATIENCE_SECONDS = 1.0  # for the rest of a line, before its start is shown by itself
+PARTIAL_LINE_SECONDS = 1.0  # for the rest of a line, before its start is shown by itself
 STOPPING = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 PASSED_ON = (*STOPPING, signal.SIGUSR1, signal.SIGUSR2)
 
@@ -145,11 +145,11 @@ class Supervisor:
             if not key.data.relay():
                 self.selector.unregister(key.fd)
         for rank in self.ranks:
-            rank.flush(older_than=PATIENCE_SECONDS)
+            rank.flush(older_than=PARTIAL_LINE_SECONDS)
         return bool(ready)
 
     def _drain(self) -> None:
-        """A process that has left its rank's group may hold the pipe open for ever."""
+        """Relay what is left, up to a limit: a process that left its rank's group may hold the pipe open."""
         deadline = time.monotonic() + self.grace
         while self._relay(0) and time.monotonic() < deadline:
             pass
@@ -172,5 +172,5 @@ class Supervisor:
 def _described(status: int) -> str:
     if status > 0:
         return "status {}".format(status)
-    names = {each.value: each.name for each in signal.Signals}
+    names = {known.value: known.name for known in signal.Signals}
     return "status {} ({})".format(128 - status, names.get(-status, "signal {}".format(-status)))

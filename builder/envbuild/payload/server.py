@@ -10,15 +10,13 @@ import tempfile
 from contextlib import suppress
 from typing import Any, Dict, Iterator, List, Tuple
 
-from .messages import msg
-
 _LISTENING = "0A"
 ANSWER_SECONDS = 10
 MAX_ANSWER_BYTES, SHOWN_CHARACTERS = 10_000_000, 300
 
 
 def _listeners() -> Iterator[Tuple[int, bool]]:
-    """Each port, and whether only this machine can reach it."""
+    """Yield each port, and whether only this machine can reach it."""
     for table in ("tcp", "tcp6"):
         with suppress(FileNotFoundError), open("/proc/net/" + table) as stream:
             for row in (line.split() for line in stream):
@@ -28,7 +26,7 @@ def _listeners() -> Iterator[Tuple[int, bool]]:
 
 
 def _ask(port: int, path: str, body: str = "", seconds: float = ANSWER_SECONDS) -> Tuple[int, str]:
-    """The answer's status and text; or 0 and the error, where there is no answer."""
+    """Return the answer's status and text; or 0 and the error, where there is no answer."""
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
     try:
         if body:
@@ -59,15 +57,15 @@ def _answer(port: int, request: Dict[str, str], seconds: float) -> Dict[str, Any
     return {"status": status, "start": " ".join(text[:SHOWN_CHARACTERS].split()), "is_expected": is_expected}
 
 
-def _health_fault(line: str, seconds: float) -> str:
+def _run_health_command(line: str, seconds: float) -> Dict[str, Any]:
     with tempfile.TemporaryFile() as output:  # a pipe would be held open by a child that outlives the shell
         try:
             result = subprocess.run(["/bin/sh", "-c", line], stdout=output, stderr=output, timeout=seconds)
         except subprocess.TimeoutExpired:
-            return msg("does not end within {0} s", format(seconds, "g"))
+            return {"health_status": None}
         output.seek(0)
         said = output.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
-    return msg("ends with status {0}: {1}", result.returncode, said).rstrip(": ") if result.returncode else ""
+    return {"health_status": result.returncode, "health_output": said}
 
 
 def main(arguments: List[str]) -> int:
@@ -85,11 +83,10 @@ def main(arguments: List[str]) -> int:
         "ports": sorted({port for port, is_local in listeners if not is_local}),
         "local_ports": sorted({port for port, is_local in listeners if is_local}),
         "status": _ask(service["port"], service["health_path"])[0] if service["health_path"] else 0,
-        "health_fault": _health_fault(service["health_command"], service["health_seconds"])
-        if service["health_command"]
-        else "",
         "first_process": first["Name"],
         "expects_term": bool(expected >> (signal.SIGTERM - 1) & 1),
     }
+    if service["health_command"]:
+        seen.update(_run_health_command(service["health_command"], service["health_seconds"]))
     json.dump(seen, sys.stdout)
     return 0

@@ -11,16 +11,16 @@ import tempfile
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from fnmatch import fnmatch
-from typing import IO, Any, Deque, Dict, Iterator, List, Set
+from typing import IO, Any, Deque, Dict, List, Set
 
-from . import HOME, device_path, evidence, inventory, own_script
+from . import EXPECT_FILE, HOME, device_path, evidence, facts_file, inventory, own_script, read_json
 from .cards import count_from_files
-from .evidence import Outcome, check
+from .evidence import Outcome
 from .importer import Importer
 from .imports import imports_check
 from .messages import msg
+from .results import Finding, Result, faulty, unpacked
 
 MARKER = "ENVBUILD-REPORT "
 START_MARKER = "ENVBUILD-START "  # a log that has it and no report is of a run that died
@@ -33,35 +33,35 @@ SKIP_STATUS, SKIP_WORD = 77, "SKIP: "  # how a script says that it cannot run he
 
 class SmokeRun:
     def __init__(self, expect_path: str, seconds: float) -> None:
-        with open(expect_path, encoding="utf-8") as stream:
-            self.expect: Dict[str, Any] = json.load(stream)
+        self.expect: Dict[str, Any] = read_json(expect_path)
         self.expect_path = os.path.abspath(expect_path)
         self.probe = self.expect["probe"]
         self.for_cards = bool(self.expect["card_search"]["device_file"])
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
-        self.checks: List[Dict[str, str]] = []
+        self.checks: List[Result] = []
         self.facts: Dict[str, Any] = {}
         self.libraries: Set[str] = set()
+        self.stubs = ""  # a folder with stubs of the driver, where there is no card and the vendor ships some
         self.script_run: List[str] = []  # see own_script.identity
 
-    def note(self, *checks: Dict[str, str]) -> None:
-        for each in checks:
-            self.checks.append(each)
-            line = "{status:4}  {id}: {detail}\n".format(**each)
+    def note(self, *checks: Result) -> None:
+        for check in checks:
+            self.checks.append(check)
+            line = "{}  {}: {}\n".format(check.status, check.id, check.text)
             sys.stdout.buffer.write(line.encode("utf-8", "replace"))
             sys.stdout.flush()
 
     def environment(self, variables: Dict[str, str]) -> Dict[str, str]:
-        """What is started here is no rank of the platform's job, so it does not get the variables that say so."""
+        """Return a child's environment, without the job's rank variables: the child is no rank of that job."""
         patterns = [*RANK_VARIABLES, *self.expect["rank_variables"]]
-        kept = {name: value for name, value in os.environ.items() if not any(fnmatch(name, each) for each in patterns)}
+        kept = {name: value for name, value in os.environ.items() if not any(fnmatch(name, glob) for glob in patterns)}
         return {**kept, **self.expect["loopback_env"], **variables}
 
     def run(self, commands: List[List[str]], variables: Dict[str, str], folder: str) -> List[Outcome]:
-        """Run them side by side; when one fails or time is up, stop the rest."""
+        """Run the commands side by side; when one fails or time is up, stop the rest."""
         env = self.environment(variables)
         logs = [tempfile.TemporaryFile(dir=folder) for _ in commands]  # noqa: SIM115
-        processes = [subprocess.Popen(each, stdout=log, stderr=log, env=env) for each, log in zip(commands, logs)]
+        processes = [subprocess.Popen(words, stdout=log, stderr=log, env=env) for words, log in zip(commands, logs)]
         while time.monotonic() < self.deadline:
             statuses = [process.poll() for process in processes]
             if any(statuses) or None not in statuses:
@@ -73,11 +73,7 @@ class SmokeRun:
             running = process.poll() is None
             process.kill()
             status = process.wait()
-            outcomes.append(
-                self._outcome(
-                    None if running and late else status, log, os.path.join(folder, "facts-{}.json".format(rank))
-                )
-            )
+            outcomes.append(self._outcome(None if running and late else status, log, facts_file(folder, rank)))
         return outcomes
 
     def _outcome(self, status: Any, log: IO[bytes], facts_path: str) -> Outcome:
@@ -93,28 +89,28 @@ class SmokeRun:
                     name for pattern in self.probe["fallback_patterns"] for name in re.findall(pattern, line)
                 )
                 matched = matched or bool(re.search(self.probe["log_evidence"], line))
-        facts = {}
-        if os.path.exists(facts_path):
-            with open(facts_path) as stream:
-                facts = json.load(stream)
-            self.libraries.update(facts.get("libraries", ()))
+        facts = read_json(facts_path) if os.path.exists(facts_path) else {}
+        self.libraries.update(facts.get("libraries", ()))
         return Outcome(status, facts, "\n".join(tail), sorted(fell_back), matched)
 
-    def variables(self, on_device: bool) -> Dict[str, str]:
-        return dict(self.probe["env" if on_device else "cpu_env"])
+    def variables(self, on_device: bool, with_stubs: bool = True) -> Dict[str, str]:
+        """Return the stack's variables for the card or the CPU, with any stubs of the driver on the loader's path."""
+        variables = dict(self.probe["env" if on_device else "cpu_env"])
+        if with_stubs and self.stubs:
+            variables["LD_LIBRARY_PATH"] = ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), self.stubs]))
+        return variables
 
-    def own_command(self, module: str, folder: str) -> List[str]:
-        return [sys.executable, HOME, module, "--expect", self.expect_path, "--folder", folder]
+    def run_module(self, module: str, variables: Dict[str, str], *arguments: List[str]) -> List[Outcome]:
+        """Run a module of this package side by side, once for each list of arguments."""
+        with tempfile.TemporaryDirectory() as folder:
+            start = [sys.executable, HOME, module, self.expect_path, folder]
+            return self.run([start + more for more in arguments], variables, folder)
 
     def train(self, on_device: bool, world: int = 0, verbose: bool = False) -> List[Outcome]:
-        variables = self.variables(on_device)
-        if verbose:
-            variables.update(self.probe["log_env"])
-        with tempfile.TemporaryDirectory() as folder:
-            command = [*self.own_command("train", folder), "--world", str(world)]
-            if on_device:
-                command.append("--device")
-            return self.run([[*command, "--rank", str(rank)] for rank in range(world or 1)], variables, folder)
+        options = ["--world", str(world), *(["--device"] if on_device else [])]
+        ranks = ([*options, "--rank", str(rank)] for rank in range(world or 1))
+        variables = dict(self.variables(on_device, with_stubs=False), **(self.probe["log_env"] if verbose else {}))
+        return self.run_module("train", variables, *ranks)
 
     def train_and_judge(self, on_device: bool) -> bool:
         outcome = self.train(on_device)[0]
@@ -127,123 +123,105 @@ class SmokeRun:
         self.note(*checks)
         if outcome.facts:
             self.facts["device" if on_device else "cpu"] = outcome.facts
-        return checks[0]["status"] == "pass"
+        return checks[0].status == "pass"
 
     def framework(self, cards: int, processes: int) -> None:
         if not self.expect["framework"]:
-            self.note(
-                *(check(name, "skip", msg("the image has no framework")) for name in ("train-cpu", "train-device"))
-            )
+            reason = msg("the image has no framework")
+            self.note(Result("train-cpu", "skip", reason), Result("train-device", "skip", reason))
             return
         trained = self.train_and_judge(on_device=False)
         if cards and self.probe["device"]:
             trained = self.train_and_judge(on_device=True)
         elif self.for_cards:
-            self.note(check("train-device", "skip", msg("no {0} card is visible", self.expect["stack"])))
+            self.note(Result("train-device", "skip", msg("no {0} card is visible", self.expect["stack"])))
         else:
-            self.note(check("train-device", "skip", msg("the image is for the CPU")))
+            self.note(Result("train-device", "skip", msg("the image is for the CPU")))
         on_card = self.facts.get("device", {})
-        if trained and self.expect["cpu_backend"] and not self.probe["inference"]:
-            self.note(self.collectives(on_card.get("cards", 0), processes))
-        elif self.expect["cpu_backend"] and not self.probe["inference"]:
-            self.note(check("collectives", "skip", msg("the training step failed")))
+        if self.expect["cpu_backend"] and not self.probe["inference"]:
+            untried = Result("collectives", "skip", msg("the training step failed"))
+            self.note(self.collectives(on_card.get("cards", 0), processes) if trained else untried)
         if self.expect["vendor_libraries"]:
             self.note(evidence.loaded_check(on_card.get("libraries", []), self.expect))
 
-    def collectives(self, cards: int, processes: int) -> Dict[str, str]:
-        """`cards` is the number that the framework sees."""
+    def collectives(self, cards: int, processes: int) -> Result:
+        """Train data-parallel on the cards that the framework sees, or else on CPU processes."""
         if cards < 2 <= processes:
             return evidence.collectives_check(self.train(on_device=False, world=processes), on_device=False)
         if cards:
             return evidence.collectives_check(self.train(on_device=True, world=cards), on_device=True)
-        return check("collectives", "skip", msg("there is no card; `--processes 2` tries them on the CPU"))
+        return Result("collectives", "skip", msg("there is no card; `--processes 2` tries them on the CPU"))
 
-    @contextmanager
-    def driver_stubs(self, has_card: bool) -> Iterator[Dict[str, str]]:
-        """The variables that put them on the loader's path; none if there is a real driver, or no stub."""
-        with tempfile.TemporaryDirectory() as stubs:
-            linked = not has_card and device_path.link_driver_stubs(self.expect, stubs)
-            path = ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), stubs]))
-            yield {"LD_LIBRARY_PATH": path} if linked else {}
+    def imports(self, has_card: bool) -> Result:
+        importer = Importer(self.environment(self.variables(has_card)), self.seconds, self.deadline)
+        return imports_check(self.expect, importer, has_card)
 
-    def imports(self, has_card: bool) -> None:
-        with self.driver_stubs(has_card) as stubs:
-            importer = Importer(self.environment({**self.variables(has_card), **stubs}), self.seconds, self.deadline)
-            self.note(imports_check(self.expect, importer, has_card))
-
-    def kernel(self, has_card: bool) -> None:
-        with self.driver_stubs(has_card) as stubs, tempfile.TemporaryDirectory() as folder:
-            variables = {**self.variables(has_card), **stubs}
-            outcome = self.run([self.own_command("kernel", folder)], variables, folder)[0]
-        if outcome.facts:
-            self.note(check("kernel", "pass", outcome.facts["detail"]))
-        elif not has_card and evidence.missing_driver_library(evidence.final_error(outcome.tail), self.expect):
-            self.note(evidence.needs_card("kernel", msg("the kernel started, and the framework needs the driver")))
-        else:
-            self.note(check("kernel", "fail", evidence.crash(outcome)))
+    def kernel(self, has_card: bool) -> Result:
+        (outcome,) = self.run_module("kernel", self.variables(has_card), [])
+        facts = outcome.facts
+        if "proved" in facts:
+            return Result("kernel", "pass", unpacked(facts["proved"]))
+        error = facts.get("error") or evidence.final_error(outcome.tail)
+        if not has_card and evidence.missing_driver_library(error, self.expect):
+            reason = msg("the kernel started, and the framework needs the driver")
+            return Result("kernel", "skip", reason, needs_card=True)
+        if "absent" in facts:
+            fix = msg("register it: `python -m ipykernel install`")
+            return faulty("kernel", Finding("no-kernel", unpacked(facts["absent"]), fix))
+        if "error" in facts:
+            return faulty("kernel", Finding("cell-failed", msg("the cell `{0}` failed with {1}", facts["cell"], error)))
+        return faulty("kernel", evidence.no_result(outcome))
 
     def try_device_path(self, has_card: bool, gpu: str) -> None:
-        with self.driver_stubs(has_card) as stubs:
-            variables = {**self.variables(on_device=True), **stubs}
-            trials = self.expect["trials"]
-            # Each imports the framework in a process of its own. A card may admit only one at a time.
-            with ThreadPoolExecutor(1 if has_card else min(MAX_TRIALS_AT_ONCE, len(os.sched_getaffinity(0)))) as pool:
-                outcomes = [pool.submit(self.run_trial, number, variables, gpu) for number in range(len(trials))]
-                for name in device_path.CHECKS:
-                    results = [
-                        device_path.judge_trial(trial, outcome.result(), self.expect, has_card)
-                        for trial, outcome in zip(trials, outcomes)
-                        if trial["check"] == name
-                    ]
-                    self.note(device_path.combined(name, results, with_stubs=bool(stubs)))
+        def run_trial(number: int, trial: Dict[str, Any]) -> Result:
+            (outcome,) = self.run_module("trial", self.variables(on_device=True), [str(number), gpu])
+            return device_path.judge_trial(trial, outcome, self.expect, has_card)
 
-    def run_trial(self, number: int, variables: Dict[str, str], gpu: str) -> Outcome:
-        with tempfile.TemporaryDirectory() as folder:
-            command = [*self.own_command("trial", folder), "--number", str(number), "--gpu", gpu]
-            return self.run([command], variables, folder)[0]
+        # Each imports the framework in a process of its own. A card may admit only one at a time.
+        with ThreadPoolExecutor(1 if has_card else min(MAX_TRIALS_AT_ONCE, len(os.sched_getaffinity(0)))) as pool:
+            running = [(trial, pool.submit(run_trial, n, trial)) for n, trial in enumerate(self.expect["trials"])]
+            for name in device_path.CHECKS:
+                results = [future.result() for trial, future in running if trial["check"] == name]
+                self.note(device_path.combined(name, results, with_stubs=bool(self.stubs)))
 
     def script(self, command: List[str], on_device: bool) -> None:
         started = time.monotonic()
         self.script_run = own_script.identity(command[0], command[1:])
         # Libraries import the adapter wherever it is installed, so with no card the script needs the stubs too.
-        with self.driver_stubs(on_device) as stubs, tempfile.TemporaryDirectory() as folder:
-            outcome = self.run([[sys.executable, *command]], {**self.variables(on_device), **stubs}, folder)[0]
+        with tempfile.TemporaryDirectory() as folder:
+            outcome = self.run([[sys.executable, *command]], self.variables(on_device), folder)[0]
         name, crash = os.path.basename(command[0]), evidence.crash(outcome)
         said = outcome.tail.rpartition("\n")[2]
         if outcome.status == SKIP_STATUS and said.startswith(SKIP_WORD):
-            reason = "{}: {}".format(name, said[len(SKIP_WORD) :])
             lacks_card = not on_device and (self.for_cards or self.expect["twin"])
-            self.note(evidence.needs_card("script", reason) if lacks_card else check("script", "skip", reason))
+            self.note(Result("script", "skip", msg("{0}: {1}", name, said[len(SKIP_WORD) :]), needs_card=lacks_card))
         elif crash:
-            self.note(check("script", "fail", "{}: {}".format(name, crash)))
+            self.note(faulty("script", crash._replace(detail=msg("{0}: {1}", name, crash.detail), subjects=[name])))
         else:
-            self.note(
-                check("script", "pass", msg("{0} succeeded in {1} s", name, format(time.monotonic() - started, ".1f")))
-            )
+            seconds = format(time.monotonic() - started, ".1f")
+            self.note(Result("script", "pass", msg("{0} succeeded in {1} s", name, seconds)))
         if outcome.fell_back or (on_device and self.probe["fallback_patterns"]):
             self.note(evidence.fallback_check("script-fallback", outcome.fell_back))
 
     def loaded_replacements(self) -> List[str]:
-        """The loaded libraries whose names a record of replacements mentions; all of them would be too many."""
+        """List the loaded libraries whose names a record of replacements mentions; all of them would be too many."""
         path = "/opt/envbuild/replaced.json"
         if not os.path.exists(path):
             return []
         with open(path, encoding="utf-8") as stream:
             record = stream.read()
-        return sorted(each for each in self.libraries if os.path.basename(each).partition(".so")[0] + ".so" in record)
+        return sorted(file for file in self.libraries if os.path.basename(file).partition(".so")[0] + ".so" in record)
 
 
 def main(arguments: List[str]) -> int:
     parser = argparse.ArgumentParser(prog="envbuild-smoke", description=__doc__, allow_abbrev=False)
-    parser.add_argument(
-        "--processes", type=int, default=0, help="with no card, try collectives over this many CPU processes"
-    )
+    parser.add_argument("--processes", type=int, default=0, help="with no card, CPU processes for collectives")
     parser.add_argument("--timeout", type=float, default=1800, help="seconds for everything")
     parser.add_argument("--gpu", default="", metavar="ARCH", help="compile kernels for it, not for the recipe's card")
     parser.add_argument("--add-import", action="append", default=[], metavar="MODULE", help="import this too")
     parser.add_argument("--skip-import", action="append", default=[], metavar="MODULE", help="do not import this")
     parser.add_argument("--code", help=argparse.SUPPRESS)
-    parser.add_argument("--expect", default=os.path.join(HOME, "expect.json"), help=argparse.SUPPRESS)
+    parser.add_argument("--expect", default=EXPECT_FILE, help=argparse.SUPPRESS)
     parser.add_argument("--packed-script", action="append", help=argparse.SUPPRESS)
     parser.add_argument("--script", nargs=argparse.REMAINDER, help="your own script and its arguments; it comes last")
     asked = parser.parse_known_args(arguments)[0]  # a platform may add arguments of its own
@@ -255,29 +233,31 @@ def main(arguments: List[str]) -> int:
     smoke.note(inventory.versions_check(smoke.expect), inventory.writable_check(smoke.expect))
     cards = count_from_files(smoke.expect)
     if inventory.temporary_folder():  # else `writable` has failed, and nothing can be tried
-        if smoke.for_cards:
-            smoke.try_device_path(bool(cards), asked.gpu)
-        smoke.framework(cards, asked.processes)
-        smoke.imports(bool(cards))
-        if smoke.expect["kernel_folder"]:
-            smoke.kernel(bool(cards))
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as stubs, tempfile.TemporaryDirectory() as folder:
+            if not cards and device_path.link_driver_stubs(smoke.expect, stubs):
+                smoke.stubs = stubs
+            if smoke.for_cards:
+                smoke.try_device_path(bool(cards), asked.gpu)
+            smoke.framework(cards, asked.processes)
+            smoke.note(smoke.imports(bool(cards)))
+            if smoke.expect["kernel_folder"]:
+                smoke.note(smoke.kernel(bool(cards)))
             command = own_script.unpack("".join(asked.packed_script), folder) if asked.packed_script else asked.script
             if command:
                 os.chdir(asked.code or os.curdir)
                 smoke.script(command, bool(cards))
-    results = {each["id"]: (each["status"], each["detail"]) for each in smoke.checks}
+    results = {check.id: (check.status, check.code) for check in smoke.checks}
     unproven = device_path.unproven(results, smoke.for_cards, smoke.expect["twin"])
     if unproven:
         print(unproven)
     report = {name: smoke.expect[name] for name in ("recipe", "arch", "twin", "framework")}
     timings = {
         where: {
-            "startup_seconds": round(each["startup_seconds"], 3),
-            "step_seconds": [round(s, 5) for s in each["step_seconds"]],
-            "losses": [round(loss, 5) if math.isfinite(loss) else None for loss in each["losses"]],
+            "startup_seconds": round(facts["startup_seconds"], 3),
+            "step_seconds": [round(s, 5) for s in facts["step_seconds"]],
+            "losses": [round(loss, 5) if math.isfinite(loss) else None for loss in facts["losses"]],
         }
-        for where, each in smoke.facts.items()
+        for where, facts in smoke.facts.items()
     }
     report.update(
         inputs=os.environ.get("ENVBUILD_INPUTS", ""),
@@ -285,9 +265,9 @@ def main(arguments: List[str]) -> int:
         cards=cards,
         gpu=asked.gpu,
         script=smoke.script_run,
-        checks=smoke.checks,
+        checks=[check.as_data() for check in smoke.checks],
         timings=timings,
         loaded=smoke.loaded_replacements(),
     )
-    print(MARKER + json.dumps(report), flush=True)
-    return int(any(each["status"] == "fail" for each in smoke.checks))
+    print(MARKER + json.dumps(report, separators=(",", ":")), flush=True)
+    return int(any(check.status == "fail" for check in smoke.checks))

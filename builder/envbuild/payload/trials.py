@@ -14,15 +14,15 @@ from typing import Any, Dict, List, Mapping, Sequence
 from unittest import SkipTest
 
 from .libraries import loaded_library, open_library, strings_in
-from .messages import msg
+from .messages import Message, joined, msg
 
 _ELF_HEADER_SIZE = 64
 
 
 def import_modules(
     expect: Dict[str, Any], modules: Sequence[str], late: Sequence[str] = (), loads: Sequence[str] = ()
-) -> str:
-    """`late` are imported on first use, and only some releases have them. `loads` must then be in the process."""
+) -> Message:
+    """Import `modules`, and those of `late` that this release has. `loads` must then be in the process."""
     names, printed = list(modules), io.StringIO()
     with redirect_stdout(printed if loads else sys.stdout):  # such a module only prints why a library did not load
         for name in modules:
@@ -33,24 +33,25 @@ def import_modules(
             names.append(name)
     for library in loads:
         if not loaded_library(library):
-            raise ImportError(msg("{0} imported, but did not load {1}\n{2}", names[-1], library, printed.getvalue()))
+            what = msg("{0} imported, but did not load {1}", names[-1], library)
+            raise ImportError(joined([what, printed.getvalue().strip()]))
     if not names:
-        raise SkipTest(msg("this release has no ") + ", ".join(late))
-    return "imported " + ", ".join(names)
+        raise SkipTest(msg("this release has no {0}", ", ".join(late)))
+    return msg("imported {0}", ", ".join(names))
 
 
-def open_libraries(expect: Dict[str, Any], opened: Sequence[Mapping[str, Any]], modules: Sequence[str] = ()) -> str:
-    """Each of `opened` has `names`, or a `pattern` for the names that the library `by` holds as strings."""
+def open_libraries(expect: Dict[str, Any], opened: Sequence[Mapping[str, Any]], modules: Sequence[str] = ()) -> Message:
+    """Open libraries. Each entry has `names`, or a `pattern` for names that the library `by` holds as strings."""
     for name in modules:
         importlib.import_module(name)
     found = open_each(opened)
     if not found:
         raise SkipTest(msg("no library that opens others by name is loaded"))
-    return "opened " + ", ".join(found)
+    return msg("opened {0}", ", ".join(found))
 
 
 def open_each(opened: Sequence[Mapping[str, Any]]) -> List[str]:
-    """The names, or OSError with all that fail. An entry whose `by` is not loaded is passed over."""
+    """Return the names opened, or raise OSError with all that fail. Skip an entry whose `by` is not loaded."""
     found, faults = [], []
     for entry in opened:
         caller = loaded_library(entry["by"]) if "by" in entry else None
@@ -61,20 +62,21 @@ def open_each(opened: Sequence[Mapping[str, Any]]) -> List[str]:
                 open_library(name, caller)
                 found.append(name)
             except OSError as error:
-                faults.append(msg("{0} cannot open {1} ({2})", os.path.basename(caller or "a job"), name, error))
+                opener = os.path.basename(caller) if caller else msg("a job")
+                faults.append(msg("{0} cannot open {1} ({2})", opener, name, error))
     if faults:
-        raise OSError("\n".join(faults))
+        raise OSError(joined(faults))
     return found
 
 
 def _names_in(caller: str, pattern: str) -> List[str]:
-    """A library that is split into parts adds its own major version to their names."""
+    """List the names in a library. One that is split into parts adds its own major version to their names."""
     major = "".join(re.findall(r"\.so(\.\d+)", os.path.basename(caller)))
     return sorted({name + major if name.endswith(".so") else name for name in strings_in(caller, pattern)})
 
 
 def run_compiler(*command: str) -> None:
-    """What it prints goes to the trial's log."""
+    """Run a compiler. What it prints goes to the trial's log."""
     try:
         status = subprocess.call(command)
     except FileNotFoundError:
@@ -110,7 +112,7 @@ def write_source(name: str, text: str) -> str:
     return name
 
 
-def compile_cxx(expect: Dict[str, Any]) -> str:
+def compile_cxx(expect: Dict[str, Any]) -> Message:
     source = write_source("host.cpp", "#include <vector>\nint size() { return std::vector<int>(1).size(); }\n")
     compile_object(os.environ.get("CXX", "g++"), "-shared", "-fPIC", source, output="host.so")
     return msg("C++ compiles and links")

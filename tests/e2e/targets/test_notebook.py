@@ -10,7 +10,7 @@ def test_a_kernel_answers_and_a_foreign_image_is_told_and_patched(docker_project
     project = docker_project
     project.recipe("r", "target: modelarts-notebook", start="extends: cpu-torch\n")
     tag = project.image("build", "r")["tag"]
-    printed = project.run("smoke", "r").stdout
+    printed = project.run("smoke", "r", "--verbose").stdout
     assert "the kernel `envbuild` started, and a cell imported torch 2.7.1" in printed
     assert "X86_64" in printed.partition("Architecture")[2]
     shadow = "mkdir /shadow; echo 'raise OSError(7)' > /shadow/torch.py; export PYTHONPATH=/shadow"

@@ -56,7 +56,7 @@ def test_a_job_has_any_uid_a_read_only_root_and_caches_of_its_own(engine_project
     assert "cache /tmp/envbuild-54321-88/miopen_user_db_path True" in said.stdout
     assert "user 54321 user54321 False False" in said.stdout
     assert (project / "out/kept").exists()
-    printed = project.run("smoke", "r").stdout
+    printed = project.run("smoke", "r", "--verbose").stdout
     assert "uid 54321:54321 can write to /home/student, /tmp" in printed
     assert "#SBATCH --gres=gpu:1" in printed
     assert "envbuild publish r --arch amd64 --to smoke-r.sif" in printed and "{1:-smoke-r.sif}" in printed

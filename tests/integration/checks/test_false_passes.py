@@ -40,7 +40,7 @@ def test_a_package_below_a_namespace_fails_if_none_of_its_modules_imports(docker
     on_small(project, small_image, "r", "pip: [--no-index, --find-links ../wheels, maker-loader-v2, maker-more]")
     project.run("build", "r")
     imports = checks(project.image("smoke", status=1))["imports"]
-    assert [finding["subject"] for finding in imports["findings"]] == ["maker-loader-v2"]
+    assert [finding["subject"] for finding in imports["findings"] if finding["status"] == "fail"] == ["maker-loader-v2"]
 
 
 def test_a_dependency_whose_build_requires_more_than_it_recorded_fails(docker_project):

@@ -9,7 +9,8 @@ import pytest
 from envbuild.catalog.expectation import Expectation, ImportList
 from envbuild.checks.import_causes import with_causes
 from envbuild.checks.job_log import read_log
-from envbuild.checks.report import Check
+from envbuild.checks.report import CheckFinding, faulty
+from envbuild.messages import msg
 from envbuild.render.metadata import payload_files
 
 CRASH = "import ctypes; ctypes.string_at(0)"
@@ -79,6 +80,8 @@ def test_no_fault_hides_another(site):
         "asks: EOFError: EOF when reading a line",
         "lacks, also: ModuleNotFoundError: No module named 'absent_module'",
     ]
+    assert [finding.subject for finding in check.findings] == site.names[:-1]
+    assert check.findings[0].message("detail").arguments["1"].template == "it crashed with signal {0} ({1})"
 
 
 def test_a_hang_is_named_and_hides_nothing(site):
@@ -169,10 +172,12 @@ def test_a_recipe_adds_and_skips_modules(site):
 
 
 def test_a_cause_that_a_static_check_gave_is_not_given_twice():
-    lines = ["opencv (import cv2): ImportError: libGL.so.1: cannot open shared object file", "old: ValueError: size"]
-    imports = Check(id="imports", status="fail", detail="\n".join(lines), fix="mend it")
-    links = Check(id="links", status="fail", detail="cv2 needs libGL.so.1, which the loader will not find")
-    needs = Check(id="needs", status="fail", detail="old 1.0 needs numpy<2")
-    fixes = with_causes(imports, [links, needs]).fix.splitlines()
-    assert fixes == ["for opencv (import cv2), see `links`", "for old, see `needs`", "mend it"]
-    assert "libgl1" in with_causes(imports, []).fix
+    error = "ImportError: libGL.so.1: cannot open shared object file"
+    errors = {"timm": error, "old-one": "ValueError: size", "other": "KeyError: 1"}
+    failed = (CheckFinding(subject=name, detail=msg("{0}: {1}", name, errors[name]), fix="mend it") for name in errors)
+    imports = faulty("imports", *failed)
+    links = faulty("links", CheckFinding(subject="opencv", detail=msg("{0} needs {1}", "cv2", "libGL.so.1")))
+    needs = faulty("needs", CheckFinding(subject="Old_One", detail=msg("other numpy is needed")))
+    fixes = [finding.fix for finding in with_causes(imports, [links, needs]).findings]
+    assert fixes == ["see `links`, which found the cause", "see `needs`, which found the cause", "mend it"]
+    assert "libgl1" in with_causes(imports, []).findings[0].fix

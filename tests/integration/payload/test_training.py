@@ -63,7 +63,7 @@ def test_torch_trains_all_reduces_and_reports_from_a_cluster(docker_project, tor
     project.write("job.log", "".join(f"2026-01-01 [worker-0] {line}\r\n" for line in log.splitlines()).encode("utf-16"))
     report = project.image("smoke", "--import", "job.log", "--require", "collectives")
     assert (report["id"], report["level"]) == (built["id"], "cpu")
-    assert checks(report)["collectives"]["detail"].startswith("2 process(es) over gloo")
+    assert checks(report)["collectives"]["detail"].startswith("2 processes over gloo")
     assert len(report["timings"]["cpu"]["step_seconds"]) == 30
     assert project.image("smoke", "--import", "job.log", "--require", "device", status=1)["unmet"] == ["device"]
 

@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.registry import CHECKS
 from envbuild.checks.report import Check, Report, level_of
-from envbuild.checks.results import Standing, record_run
+from envbuild.checks.results import RunScope, record_run
 from envbuild.errors import Failed, InputError
 from envbuild.fetch.store import Store
 from support.project import REPOSITORY
@@ -41,11 +41,11 @@ def report_of(statuses):
 
 def smoke(store, statuses=SMOKE, on_cards=False, **inputs):
     inputs = {"gpu": "", "script": "first", "tests": ""} | inputs
-    record_run(store, report_of(statuses), inputs, Standing(on_cards=on_cards))
+    record_run(store, report_of(statuses), inputs, RunScope(on_cards=on_cards))
 
 
 def audit(store, statuses=AUDIT, stack="cuda"):
-    record_run(store, report_of(statuses), {"gpu": "", "stack": stack}, Standing(against_recipe=False))
+    record_run(store, report_of(statuses), {"gpu": "", "stack": stack}, RunScope(against_recipe=False))
 
 
 def gate(store, required="cpu", script="first"):

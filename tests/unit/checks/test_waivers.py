@@ -4,15 +4,15 @@ import json
 
 import pytest
 
-from envbuild.checks.findings import Fault, verdict
 from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.job_log import merged, read_log
-from envbuild.checks.report import Check, Report
-from envbuild.checks.results import Standing, record_run
+from envbuild.checks.report import Check, CheckFinding, Report, faulty
+from envbuild.checks.results import RunScope, record_run
 from envbuild.checks.waivers import with_waivers
 from envbuild.errors import Failed
 from envbuild.fetch.store import Store
-from envbuild.payload.evidence import about, check
+from envbuild.messages import msg
+from envbuild.payload import results
 from envbuild.payload.smoke import MARKER
 from envbuild.recipe.model import Waiver
 
@@ -22,7 +22,7 @@ def waiver(name, subject=""):
 
 
 def links(*subjects):
-    return verdict("links", [Fault(True, f"{subject} is broken", "mend it", subject) for subject in subjects], "")
+    return faulty("links", *(CheckFinding(subject=subject, detail=f"{subject} is broken") for subject in subjects))
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,11 @@ def test_each_finding_needs_its_own(waivers, status):
     assert with_waivers(links("a", "b"), waivers).status == status
 
 
-def test_a_check_with_one_finding_needs_no_subject_and_fails_again_without_its_waiver():
-    waived = with_waivers(Check(id="tests", status="fail", detail="1 failed"), [waiver("tests")])
+@pytest.mark.parametrize(
+    "check", [Check(id="tests", status="fail", detail="1 failed"), faulty("tests", CheckFinding(detail="1 failed"))]
+)
+def test_a_finding_about_the_whole_check_needs_no_subject_and_fails_again_without_its_waiver(check):
+    waived = with_waivers(check, [waiver("tests")])
     assert (waived.status, waived.shown_lines()[-1]) == ("warn", "waived for tests: it is not used")
     assert with_waivers(waived, []).status == "fail"
 
@@ -66,7 +69,8 @@ def test_a_wrong_entry_is_refused(project, entry, message):
 
 
 def test_a_waiver_for_one_node_does_not_hide_anothers_failure():
-    nodes = [{"checks": [about([name], check("imports", "fail", name))]} for name in ("a", "b")]
+    findings = [results.Finding("import-failed", msg("it hung"), subjects=[name]) for name in ("a", "b")]
+    nodes = [{"checks": [results.faulty("imports", finding).as_data()]} for finding in findings]
     imports = merged(read_log(MARKER + json.dumps(node) for node in nodes)).checks[0]
     assert with_waivers(imports, [waiver("imports", "a")]).status == "fail"
     assert with_waivers(imports, [waiver("imports", "a"), waiver("imports", "b")]).status == "warn"
@@ -79,7 +83,7 @@ def test_the_gate_judges_a_cards_result_by_todays_waivers(tmp_path):
         report = Report(
             recipe="r", tag="r:1", id=image, arch="amd64", level="", passed=True, required=(), checks=(result,)
         )
-        record_run(store, report, {}, Standing(on_cards=on_cards))
+        record_run(store, report, {}, RunScope(on_cards=on_cards))
 
     def gate(*subjects):
         waivers = [waiver("links", subject) for subject in subjects]

@@ -5,7 +5,7 @@ import pytest
 from envbuild.payload import device_path
 from envbuild.payload.evidence import Outcome, collectives_check
 from support.plans import expect_json
-from support.project import has
+from support.trials import on_the_host
 
 TRIAL = {"check": "adapter", "run": "payload.trials.import_modules", "fix": "mend it", "optional": False}
 
@@ -43,7 +43,10 @@ TRIAL = {"check": "adapter", "run": "payload.trials.import_modules", "fix": "men
     ],
 )
 def test_only_what_needs_the_driver_is_excused(outcome, has_card, status, words):
-    has(device_path.judge_trial(TRIAL, outcome, expect_json("ascend-torch"), has_card), status, words)
+    check = on_the_host(device_path.judge_trial(TRIAL, outcome, expect_json("ascend-torch"), has_card))
+    assert (check.status, words in check.detail) == (status, True)
+    expected = [("import_modules", "mend it")] if status == "fail" else []
+    assert [(finding.subject, finding.fix) for finding in check.findings] == expected
 
 
 def test_the_last_line_names_what_was_not_shown():
@@ -52,10 +55,14 @@ def test_the_last_line_names_what_was_not_shown():
     over = {}
     for backend, on_device in (("gloo", False), ("nccl", True)):
         found = collectives_check([Outcome(0, rank | {"backend": backend}, "", [], False)] * 2, on_device)
-        over[backend] = {"collectives": (found["status"], found["detail"])}
+        over[backend] = {"collectives": (found.status, found.code)}
     assert device_path.unproven(passed | over["nccl"], for_cards=True, twin=False) == ""
     assert device_path.unproven(passed | over["gloo"], True, False) == "Not proven: collectives between cards."
     assert device_path.unproven(passed | {"kernel-compile": ("skip", "")}, True, False).endswith(
         "Not tried: kernel-compile."
     )
     assert device_path.unproven({}, for_cards=False, twin=False) == ""
+    unneeded = device_path.combined("adapter", [], with_stubs=False)
+    assert (
+        device_path.unproven(passed | over["nccl"] | {"adapter": (unneeded.status, unneeded.code)}, True, False) == ""
+    )

@@ -8,6 +8,7 @@ from envbuild.checks.report import Check, level_of
 from envbuild.payload import evidence
 from envbuild.payload.evidence import Outcome
 from support.plans import expect_json, expectation
+from support.trials import on_the_host
 
 GOOD = {
     "version": "2.7.1",
@@ -28,7 +29,7 @@ GOOD = {
 
 def verdicts(facts=None, recipe="cambricon-torch", on_device=True, **outcome):
     seen = Outcome(0, GOOD | (facts or {}), "", [], False)._replace(**outcome)
-    return {check["id"]: Check(**check) for check in evidence.training_checks(seen, expect_json(recipe), on_device)}
+    return {check.id: on_the_host(check) for check in evidence.training_checks(seen, expect_json(recipe), on_device)}
 
 
 def test_when_all_evidence_agrees_the_level_is_device():
@@ -76,6 +77,8 @@ def test_when_all_evidence_agrees_the_level_is_device():
 def test_each_kind_of_evidence_can_fail(change, name, status, words):
     check = verdicts(**change)[name]
     assert (check.status, words in check.detail) == (status, True), check
+    assert bool(check.findings) == (status in ("fail", "warn"))
+    assert all(finding.code and finding.subject and finding.detail for finding in check.findings)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,7 @@ def test_collectives_can_fail(second, words):
     check = evidence.collectives_check(
         [Outcome(0, facts, "", [], False) for facts in (rank, rank | second)], on_device=True
     )
-    assert (check["status"], words in check["detail"]) == ("fail", True)
+    assert (check.status, words in check.text) == ("fail", True)
 
 
 def test_a_check_that_looked_at_nothing_is_skipped():
@@ -101,7 +104,7 @@ def test_a_check_that_looked_at_nothing_is_skipped():
     }
     assert verdicts(unplaced, "ascend-mindspore")["train-device"].status == "skip"
     alone = GOOD | {"total": 1.0, "fingerprint": 5.0, "backend": "nccl"}
-    assert evidence.collectives_check([Outcome(0, alone, "", [], False)], on_device=True)["status"] == "skip"
+    assert evidence.collectives_check([Outcome(0, alone, "", [], False)], on_device=True).status == "skip"
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,7 @@ def test_a_check_that_looked_at_nothing_is_skipped():
     [(["/usr/lib/libcuda.so.1"], "pass"), (["/usr/local/cuda/lib64/stubs/libcuda.so"], "fail"), ([], "skip")],
 )
 def test_a_stub_that_the_step_loaded_fails(paths, status):
-    assert evidence.loaded_check(paths, expect_json("cuda-torch"))["status"] == status
+    assert evidence.loaded_check(paths, expect_json("cuda-torch")).status == status
 
 
 def test_both_wordings_of_torch_npus_fallback_warning_are_read():

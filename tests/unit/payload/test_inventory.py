@@ -17,10 +17,10 @@ from envbuild.payload import inventory
 def test_a_version_is_the_same_however_it_is_spelt(monkeypatch, held, locked, status):
     monkeypatch.setattr(inventory, "installed_distributions", lambda: {"one": [held]})
     expect = {"distributions": {"one": locked}, "conda": {}, "debs": {}, "python_version": ""}
-    assert inventory.versions_check(expect)["status"] == status
+    assert inventory.versions_check(expect).status == status
 
 
 @pytest.mark.parametrize(("found", "status"), [("2.4.1+cpu", "pass"), ("2.7.1", "fail"), ("2.41", "fail")])
 def test_the_imported_framework_must_be_of_the_release_asked_for(found, status):
     result = inventory.framework_version_check({"framework": "torch", "framework_version": "2.4"}, found)
-    assert (result["status"], found in result["detail"]) == (status, True)
+    assert (result.status, found in result.text) == (status, True)

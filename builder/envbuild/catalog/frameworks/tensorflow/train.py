@@ -20,7 +20,7 @@ def _initial_weights() -> List[Any]:
 
 
 def _loss(images: Any, labels: Any, weights: List[Any], dtype: Any) -> Any:
-    kernel, dense = (tf.cast(each, dtype) for each in weights)
+    kernel, dense = (tf.cast(weight, dtype) for weight in weights)
     features = tf.nn.relu(tf.nn.conv2d(tf.cast(images, dtype), kernel, [1, 1, 1, 1], "SAME"))
     logits = tf.cast(tf.matmul(tf.reshape(features, [-1, 1152]), dense), tf.float32)
     return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits))
@@ -54,7 +54,7 @@ def _in_session(job: TrainingJob) -> Facts:
     images, labels = v1.placeholder(tf.float32, pixels.shape), v1.placeholder(tf.int32, answers.shape)
     feed = {images: pixels, labels: answers}
     with tf.device("/{}:0".format(job.probe["device"]) if job.on_device and not configure else None):
-        weights = [tf.Variable(each) for each in _initial_weights()]
+        weights = [tf.Variable(values) for values in _initial_weights()]
         losses = [_loss(images, labels, weights, dtype) for dtype in (tf.float32, tf.float16)]
         full, half = ([loss, v1.train.GradientDescentOptimizer(RATE).minimize(loss)] for loss in losses)
     saver, initialize = v1.train.Saver(), v1.global_variables_initializer()
@@ -92,8 +92,8 @@ def _in_function(job: TrainingJob) -> Facts:
         tf.config.experimental.set_visible_devices([], "GPU")
     tf.config.set_soft_device_placement(bool(open_device))  # so that a missing kernel is an error
     with tf.device(None if open_device else "/{}:0".format(job.probe["device"] if job.on_device else "CPU")):
-        images, labels = (tf.identity(each) for each in synthetic_images())
-        weights = [tf.Variable(each) for each in _initial_weights()]
+        images, labels = (tf.identity(array) for array in synthetic_images())
+        weights = [tf.Variable(values) for values in _initial_weights()]
 
         def descend(dtype: Any) -> Tuple[Any, Any]:
             with tf.GradientTape() as tape:

@@ -9,7 +9,7 @@ from typing import Any, Dict, Mapping, Optional, Sequence
 from unittest import SkipTest
 
 from envbuild.payload.libraries import loaded_library
-from envbuild.payload.messages import msg
+from envbuild.payload.messages import Message, joined, msg
 from envbuild.payload.trials import open_each
 
 _LIBRARIES = ("libtensorflow_framework.so*", "libtensorflow_cc.so*", "_pywrap_tensorflow_internal.so")
@@ -22,7 +22,7 @@ class Returned(ctypes.Structure):
 
 
 def exported_function(*symbols: str) -> Optional[Any]:
-    """The first of them that the imported TensorFlow has."""
+    """Return the first of these functions that the imported TensorFlow has."""
     for path in filter(None, map(loaded_library, _LIBRARIES)):
         library = ctypes.CDLL(path, os.RTLD_LAZY | os.RTLD_NOLOAD)
         for symbol in symbols:
@@ -34,20 +34,22 @@ def exported_function(*symbols: str) -> Optional[Any]:
 
 
 def _loader_function(name: str) -> Optional[Any]:
-    """A function of TensorFlow's DsoLoader, which moved to the `tsl` namespace in 2.11."""
+    """Return a function of TensorFlow's DsoLoader, which moved to the `tsl` namespace in 2.11."""
     spaces = ("3tsl", "15stream_executor")
     return exported_function(*("_ZN{}8internal9DsoLoader{}{}Ev".format(space, len(name), name) for space in spaces))
 
 
 def import_with_jit() -> Any:
-    """Raises SkipTest for a release that compiles nothing unless asked to."""
+    """Import TensorFlow, or raise SkipTest for a release that compiles nothing unless asked to."""
     tensorflow = importlib.import_module("tensorflow")
     if [int(number) for number in tensorflow.__version__.split(".")[:2]] < [2, 11]:
         raise SkipTest(msg("TensorFlow {0} uses XLA only on request", tensorflow.__version__))
     return tensorflow
 
 
-def open_gpu_libraries(expect: Dict[str, Any], also: Sequence[str] = (), then: Sequence[Mapping[str, Any]] = ()) -> str:
+def open_gpu_libraries(
+    expect: Dict[str, Any], also: Sequence[str] = (), then: Sequence[Mapping[str, Any]] = ()
+) -> Message:
     """Open the libraries without which TensorFlow registers no GPU.
 
     `also` names further functions of its loader, for what every job opens later; a release may lack some of them.
@@ -69,14 +71,12 @@ def open_gpu_libraries(expect: Dict[str, Any], also: Sequence[str] = (), then: S
         said = log.read().decode(errors="replace")
     missing = re.findall(r"Could not (?:load dynamic|dlopen) library '([^']+)'; dlerror: ([^;\n]*)", said)
     if missing:
-        faults = ("TensorFlow cannot open {} ({})".format(*each) for each in missing)
-        raise OSError("\n".join([*faults, msg("so it cannot train on the card")]))
+        faults = (msg("TensorFlow cannot open {0} ({1})", name, error) for name, error in missing)
+        raise OSError(joined([*faults, msg("so it cannot train on the card")]))
     opened = re.findall(r"Successfully opened dynamic library (\S+)", said)
     if not opened:
         raise SkipTest(msg("TensorFlow's loader named no library"))
     parts = open_each(then)
-    return (
-        msg("TensorFlow's own loader opened ")
-        + ", ".join(opened)
-        + (msg(", which open ") + ", ".join(parts) if parts else "")
-    )
+    if parts:
+        return msg("TensorFlow's own loader opened {0}, which open {1}", ", ".join(opened), ", ".join(parts))
+    return msg("TensorFlow's own loader opened {0}", ", ".join(opened))

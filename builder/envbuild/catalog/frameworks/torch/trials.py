@@ -13,7 +13,7 @@ from typing import Any, Callable, Dict
 from unittest import SkipTest
 
 from envbuild.payload.libraries import loaded_library
-from envbuild.payload.messages import msg
+from envbuild.payload.messages import Message, msg
 from envbuild.payload.trials import compile_object, require_object, write_source
 
 # Triton reads a kernel's source from its file.
@@ -29,25 +29,24 @@ def double(pointer):
 _OLDEST_SM = 70
 
 
-def compile_triton(expect: Dict[str, Any], backend: str) -> str:
-    """`backend` is Triton's name for the maker: nvidia or amd."""
+def compile_triton(expect: Dict[str, Any], backend: str) -> Message:
+    """Compile a kernel and its launcher. `backend` is Triton's name for the maker: nvidia or amd."""
     if not importlib.util.find_spec("triton"):
         raise SkipTest(msg("Triton is not installed"))
     target = expect["compile_target"]
     if backend == "nvidia" and int(target[3:]) < _OLDEST_SM:
-        raise SkipTest(msg("torch does not use Triton on ") + target)
+        raise SkipTest(msg("torch does not use Triton on {0}", target))
     os.environ["TRITON_CACHE_DIR"] = os.getcwd()  # a cached launcher would hide a missing compiler
     importlib.import_module("torch")  # as in a job, its libraries come first
     triton = importlib.import_module("triton")
-    if int(triton.__version__.partition(".")[0]) < 3:
+    version = triton.__version__
+    if int(version.partition(".")[0]) < 3:
         _compile_extension()
-        return msg(
-            "a C extension compiles, as Triton {0}'s launchers must; its kernels need a card", triton.__version__
-        )
+        return msg("a C extension compiles, as Triton {0}'s launchers must; its kernels need a card", version)
     if backend not in importlib.import_module("triton.backends").backends:
         raise SkipTest(msg("this Triton has no {0} backend", backend))
     _compile_launcher(backend, _compile_kernel(triton, backend, target))
-    return msg("Triton {0} compiled a kernel for {1}, and its launcher", triton.__version__, target)
+    return msg("Triton {0} compiled a kernel for {1}, and its launcher", version, target)
 
 
 def _compile_extension() -> None:

@@ -11,7 +11,7 @@ from unittest import SkipTest
 
 from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library, strings_in
-from envbuild.payload.messages import msg
+from envbuild.payload.messages import Message, msg
 from envbuild.payload.trials import compile_object, open_libraries, require_object, returned_bytes, write_source
 
 _KERNEL = b'extern "C" __global__ void twice(float *x) { x[threadIdx.x] *= 2; }'
@@ -21,18 +21,18 @@ _STRING_SIZE = 32  # of libstdc++'s std::string, which starts with a pointer to 
 
 
 def _nvrtc_names() -> List[str]:
-    """Some releases hold only the start of the name, and add CUDA's major version at run time."""
+    """Find NVRTC's names in torch. Some releases hold only the start, and add CUDA's major version at run time."""
     torch, caller = importlib.import_module("torch"), loaded_library("libtorch_cuda.so")
     names = strings_in(caller, r"libnvrtc\.so[.\d]+") if caller else []
     return [name + torch.version.cuda.split(".")[0] if name.endswith(".") else name for name in names]
 
 
-def open_with_nvrtc(expect: Dict[str, Any], opened: List[Dict[str, Any]]) -> str:
+def open_with_nvrtc(expect: Dict[str, Any], opened: List[Dict[str, Any]]) -> Message:
     return open_libraries(expect, [{"by": "libtorch_cuda.so", "names": _nvrtc_names()}, *opened])
 
 
-def compile_with_nvrtc(expect: Dict[str, Any]) -> str:
-    """torch compiles many element-wise operators this way, at their first use."""
+def compile_with_nvrtc(expect: Dict[str, Any]) -> Message:
+    """Compile a kernel as torch does many element-wise operators, at their first use."""
     names, caller = _nvrtc_names(), loaded_library("libtorch_cuda.so")
     if not names:
         raise SkipTest(msg("this torch does not name NVRTC"))
@@ -48,8 +48,8 @@ def compile_with_nvrtc(expect: Dict[str, Any]) -> str:
     return msg("NVRTC compiled a kernel for {0}", target)
 
 
-def compile_with_nvcc(expect: Dict[str, Any]) -> str:
-    """As torch's cpp_extension does, which refuses a compiler of another major version than its own."""
+def compile_with_nvcc(expect: Dict[str, Any]) -> Message:
+    """Compile as torch's cpp_extension does, which refuses a compiler of another major version than its own."""
     home, target = os.environ.get("CUDA_HOME", "/usr/local/cuda"), expect["compile_target"]
     nvcc = os.path.join(home, "bin", "nvcc")
     source = write_source("twice.cu", _KERNEL.decode())
@@ -63,7 +63,7 @@ def compile_with_nvcc(expect: Dict[str, Any]) -> str:
 
 
 def _cuda_roots(tensorflow: Any) -> List[str]:
-    """Where XLA looks, in its order."""
+    """List where XLA looks, in its order."""
     given = re.findall(r"--xla_gpu_cuda_data_dir=(\S+)", os.environ.get("XLA_FLAGS", ""))
     candidates = exported_function("_ZN3tsl18CandidateCudaRootsB5cxx11Ev")
     if not candidates:
@@ -74,15 +74,15 @@ def _cuda_roots(tensorflow: Any) -> List[str]:
     return [*given, *(os.path.normpath(os.fsdecode(root)) for root in own if root)]
 
 
-def compile_with_ptxas(expect: Dict[str, Any]) -> str:
-    """Keras compiles its optimizers with XLA by default, and TensorFlow does so for some operators."""
+def compile_with_ptxas(expect: Dict[str, Any]) -> Message:
+    """Compile as XLA does, which Keras uses for its optimizers and TensorFlow for some operators."""
     roots = _cuda_roots(import_with_jit())
     if not any(os.access(os.path.join(root, _LIBDEVICE), os.R_OK) for root in roots):
         raise FileNotFoundError(msg("XLA finds no {0} in {1}", _LIBDEVICE, ", ".join(roots)))
     folders = [*(os.path.join(root, "bin") for root in roots), os.environ.get("PATH", "")]
     ptxas = shutil.which("ptxas", path=os.pathsep.join(folders))
     if not ptxas:
-        raise FileNotFoundError(msg("XLA finds no ptxas on PATH or in ") + ", ".join(roots))
+        raise FileNotFoundError(msg("XLA finds no ptxas on PATH or in {0}", ", ".join(roots)))
     target = expect["compile_target"]
     compile_object(ptxas, "-arch=" + target, write_source("nothing.ptx", _PTX), output="nothing.cubin")
     return msg("XLA finds libdevice, and its ptxas compiled for {0}", target)

@@ -11,7 +11,7 @@ from unittest import SkipTest
 
 from envbuild.catalog.frameworks.tensorflow.trials import exported_function, import_with_jit
 from envbuild.payload.libraries import loaded_library, open_library
-from envbuild.payload.messages import msg
+from envbuild.payload.messages import Message, msg
 from envbuild.payload.trials import compile_object, require_object, returned_bytes, write_source
 
 _MAJORS = (".7", ".6", ".5", "")
@@ -23,7 +23,7 @@ _CONDITION_OR_INCLUDE = r"(?m)^[ \t]*#[ \t]*(?:if|el|endif|include[ \t]*<).*"
 
 
 def _library(name: str, versions: Sequence[str]) -> Optional[str]:
-    """The path of the framework's own copy, or else of the system's."""
+    """Return the path of the framework's own copy, or else of the system's."""
     for version in () if loaded_library(name + "*") else versions:
         try:
             open_library(name + version)
@@ -35,7 +35,7 @@ def _library(name: str, versions: Sequence[str]) -> Optional[str]:
 
 
 def _system_includes(miopen: str) -> List[str]:
-    """MIOpen holds its kernels' headers as text. Of each that may need the C++ library: its conditions and includes."""
+    """Return the conditions and includes of each header, held in MIOpen as text, that may need the C++ library."""
     headers = set()
     with open(miopen, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
         for match in re.finditer(_STANDARD_INCLUDE, content):
@@ -54,8 +54,8 @@ def _flat_version(hip: ctypes.CDLL) -> int:
     return number.value // 10**7 * 10**9 + number.value // 10**5 % 100 * 10**6 + number.value % 10**5
 
 
-def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so") -> str:
-    """MIOpen compiles most of its kernels this way, at their first use."""
+def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so") -> Message:
+    """Compile a kernel as MIOpen does most of its own, at their first use."""
     if expect["framework"]:
         importlib.import_module(expect["framework_module"])
     miopen = _library("libMIOpen.so", (".1", ""))
@@ -79,8 +79,9 @@ def compile_with_hiprtc(expect: Dict[str, Any], runtime: str = "libamdhip64.so")
         log = returned_bytes(hiprtc, "hiprtcGetProgramLog", program).rstrip(b"\0").decode(errors="replace")
         raise RuntimeError(msg("hipRTC cannot compile for {0}: {1}", target, log))
     require_object(returned_bytes(hiprtc, "hiprtcGetCode", program), "hipRTC")
-    headers = msg(", with what {0} of MIOpen's headers include", len(includes)) if includes else ""
-    return msg("hipRTC compiled a kernel for {0}{1}", target, headers)
+    if includes:
+        return msg("hipRTC compiled a kernel for {0}, with what {1} of MIOpen's headers include", target, len(includes))
+    return msg("hipRTC compiled a kernel for {0}", target)
 
 
 def _explain_possible_crash() -> None:
@@ -88,11 +89,9 @@ def _explain_possible_crash() -> None:
     llvm, tensorflow = loaded_library("libLLVM*"), loaded_library("libtensorflow_framework.so*")
     if llvm and tensorflow:
         print(
-            msg(
-                "{0} and TensorFlow both define LLVM's functions, which can crash hipRTC, in jobs too. Use AMD's "
-                "build of comgr, or load libamd_comgr with ctypes.CDLL before importing TensorFlow.",
-                os.path.basename(llvm),
-            ),
+            os.path.basename(llvm),
+            "and TensorFlow both define LLVM's functions, which can crash hipRTC, in jobs too. Use AMD's "
+            "build of comgr, or load libamd_comgr with ctypes.CDLL before importing TensorFlow.",
             flush=True,
         )
 
@@ -108,17 +107,17 @@ def _tensorflow_folder(function: str, default: str) -> str:
     return os.fsdecode(text[0] or b"")
 
 
-def link_as_xla(expect: Dict[str, Any]) -> str:
-    """XLA adds the device libraries to each kernel, and runs ld.lld on it. It looks for neither on a search path."""
+def link_as_xla(expect: Dict[str, Any]) -> Message:
+    """Find the device libraries and run ld.lld, where XLA does: it looks for neither on a search path."""
     import_with_jit()
     home = _tensorflow_folder("RocmRoot", os.environ.get("ROCM_PATH", "/opt/rocm"))
     bitcode = _tensorflow_folder("RocdlRoot", os.path.join(home, "amdgcn", "bitcode"))
     if not os.access(os.path.join(bitcode, "ocml.bc"), os.R_OK):
-        raise FileNotFoundError(msg("XLA finds no ocml.bc in ") + bitcode)
+        raise FileNotFoundError(msg("XLA finds no {0} in {1}", "ocml.bc", bitcode))
     folders = [os.path.join(top, "bin") for top in (os.environ.get("LLVM_PATH"), os.path.join(home, "llvm")) if top]
     linker = shutil.which("ld.lld", path=os.pathsep.join(folders))
     if not linker:
-        raise FileNotFoundError(msg("XLA finds no ld.lld in ") + ", ".join(folders))
+        raise FileNotFoundError(msg("XLA finds no {0} in {1}", "ld.lld", ", ".join(folders)))
     data = write_source("data", "any file will do")
     compile_object(linker, "-shared", "-m", "elf_x86_64", "--format=binary", data, output="data.so")
     return msg("XLA's device libraries are in {0}, and its ld.lld links", bitcode)
