@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
-from envbuild.checks.in_image import known_fixes
+from envbuild.checks.in_image import known_fix
 from envbuild.checks.report import Check, CheckFinding
-from envbuild.messages import Message, joined, msg
+from envbuild.messages import Message, msg
 
 _ABOUT_PACKAGES = ("needs", "conflicts", "requirements")
 _MISSED_BY_LOADER = re.compile(r"[\w.+-]+(?=: cannot open shared)|(?<=undefined symbol: )\w+")
@@ -27,4 +27,5 @@ def _fix(failed: CheckFinding, static: Sequence[Check]) -> Message:
             is_same = any(finding.names(name) for finding in check.failures for name in missed)
         if is_same:
             return msg("see `{0}`, which found the cause", check.id)
-    return joined([*known_fixes(failed)[:1], failed.message("fix")])
+    own = failed.message("fix")
+    return own if failed.code == "import-clash" else known_fix(failed) or own

@@ -92,9 +92,9 @@ def _card_to_compile_for(context: CheckContext) -> str:
     return card if card and card_target(own) and is_comparable([own], card) else ""
 
 
-def known_fixes(finding: CheckFinding) -> list[Message]:
-    """Return the cause and the fix of each of `explain`'s rules that knows what the finding quotes."""
-    return [joined([known.cause, known.fix], " ") for known in findings_in(finding.quoted)]
+def known_fix(finding: CheckFinding) -> Message:
+    """Return the causes and fixes that `explain` finds in what the finding quotes."""
+    return joined((text for known in findings_in(finding.quoted) for text in (known.cause, known.fix)), " ")
 
 
 def explained(check: Check) -> Check:
@@ -103,10 +103,9 @@ def explained(check: Check) -> Check:
     for finding in check.findings:
         detail, fix = _redacted(finding.message("detail")), _redacted(finding.message("fix"))
         finding = replace(finding, detail=detail, output=redact(finding.output), messages={})
-        if not fix and finding.code == "timed-out":
-            fix = joined([*known_fixes(finding), msg("give a longer --timeout")])
-        fix = fix or joined(known_fixes(finding)) or msg("`envbuild shell` opens the image, to try this by hand")
-        findings.append(replace(finding, fix=fix))
+        by_hand = msg("`envbuild shell` opens the image, to try this by hand")
+        otherwise = msg("give a longer --timeout") if finding.code == "timed-out" else by_hand
+        findings.append(replace(finding, fix=fix or known_fix(finding) or otherwise))
     check = replace(check, detail=_redacted(check.message("detail")), note=_redacted(check.message("note")))
     return check.with_findings(findings)
 
