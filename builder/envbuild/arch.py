@@ -6,16 +6,13 @@ from pathlib import Path
 
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 CONDA_SUBDIRS = {"amd64": "linux-64", "arm64": "linux-aarch64"}
-_SPELLINGS = {"amd64": "amd64", "x86_64": "amd64", "x86-64": "amd64", "x64": "amd64"} | {
-    "arm64": "arm64",
-    "aarch64": "arm64",
-}
+_ALIASES = {"x86_64": "amd64", "x86-64": "amd64", "x64": "amd64", "aarch64": "arm64"}
 
 
 def canonical_arch(name: str) -> str:
-    """`amd64` or `arm64` for any of their spellings; any other name comes back in lower case."""
+    """Return `amd64` or `arm64` for any of their spellings; any other name comes back in lower case."""
     name = name.lower().removeprefix("linux/")
-    return _SPELLINGS.get(name, name)
+    return _ALIASES.get(name, name)
 
 
 def host_arch() -> str:

@@ -9,7 +9,7 @@ from envbuild.messages import Line, Message, joined, msg, verbatim
 
 
 class EnvbuildError(Exception):
-    """`code` is stable, and indexes docs/troubleshooting.md. The subject is the first argument of `what`, if not given."""
+    """`code` is stable, and indexes docs/troubleshooting.md. The subject defaults to the first argument of `what`."""
 
     exit_status = 1
 
@@ -80,6 +80,10 @@ class Problem(NamedTuple):
     fix: Line = ""
 
     @property
+    def subject(self) -> str:
+        return subject_of(self.what)
+
+    @property
     def message(self) -> Message:
         return joined([msg("{0}: {1}", self.where, self.what), self.fix])
 
@@ -100,7 +104,7 @@ class RecipeError(InputError):
 
 
 def shown(path: Path) -> str:
-    """A path as the user would type it from here."""
+    """Return a path as the user would type it from here."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 

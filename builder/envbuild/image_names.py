@@ -13,12 +13,12 @@ def is_name(text: str) -> bool:
 
 
 def is_reference(text: str) -> bool:
-    """`[HOST/]NAME[:TAG]`."""
+    """Return whether it has the form `[HOST/]NAME[:TAG]`."""
     return bool(_REFERENCE.fullmatch(text))
 
 
 def repository_for(recipe_name: str) -> str:
-    """A recipe's name may be any file's stem; an image's may not."""
+    """Turn a recipe's name, which may be any file's stem, into a valid image name."""
     name = recipe_name.lower()
     # Doubled separators are valid, but are folded: images that exist have their names by this rule.
     if is_name(name) and not re.search("__|--", name):
@@ -30,5 +30,5 @@ def repository_for(recipe_name: str) -> str:
 
 
 def local_base_name(image_id: str) -> str:
-    """BuildKit takes no image ID after FROM, and under `localhost/` an engine asks no registry."""
+    """Name a base by its ID. BuildKit takes no image ID after FROM, and no registry is asked for `localhost/`."""
     return f"localhost/envbuild-base:{image_id.removeprefix('sha256:')[:12]}"

@@ -25,7 +25,7 @@ class Temporary(Data):
 
 @contextmanager
 def journal_at(path: Path) -> Iterator[None]:
-    """A run that ends by itself has cleared everything."""
+    """Keep a journal while the block runs. A run that ends by itself has cleared everything, so it is removed."""
     with _guard:
         _open.append(path)
     try:
@@ -37,7 +37,7 @@ def journal_at(path: Path) -> Iterator[None]:
 
 
 def note(temporary: Temporary) -> None:
-    """Before it is made. On a full disk the work itself gives the error."""
+    """Record something before it is made. On a full disk the work itself gives the error."""
     with _guard:
         for path in _open:
             with suppress(OSError), path.open("a", encoding="ascii") as stream:
@@ -49,7 +49,7 @@ def note_path(path: Path) -> None:
 
 
 def read_journal(path: Path) -> list[Temporary]:
-    """Latest first, which is the order in which to undo them. Its last line may be cut short."""
+    """Return its entries latest first, which is the order in which to undo them. The last line may be cut short."""
     found = []
     for line in path.read_bytes().splitlines() if path.is_file() else ():
         with suppress(ValueError):

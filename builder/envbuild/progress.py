@@ -1,4 +1,4 @@
-"""Progress on stderr: bars on a terminal, plain lines elsewhere."""
+"""Progress on stderr: one live line on a terminal; elsewhere a line for each step, and a heartbeat."""
 
 import re
 import shutil
@@ -7,90 +7,83 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TextIO
 
 from envbuild.errors import indented
-from envbuild.messages import Message, msg, translated, verbatim
+from envbuild.messages import Message, msg, translated
 from envbuild.secrets import redact
+from envbuild.text import display_width
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.live import Live
+    from rich.table import Table
 
-_guard = threading.RLock()
-_display: "Progress | None" = None
+HEARTBEAT_SECONDS = 30.0
+# A line may break after any Chinese character. A command in backticks stays whole, so that it can be copied.
+_WORD = re.compile(r" *(?:(?:`[^`]*`|[^\s\u4e00-\u9fff])+|[\u4e00-\u9fff][，。；：、？）]*)")
+
+
+@dataclass(eq=False)
+class Task:
+    """A step that is under way."""
+
+    title: Message
+    total: float | None = None
+    done: float = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def advance(self, amount: float) -> None:
+        with _lock:
+            self.done += amount
+
+    @property
+    def percent(self) -> int:
+        """Never 100: a task that is complete is no longer shown."""
+        return min(int(100 * self.done / (self.total or 1)), 99)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+
+_lock = threading.RLock()
+_tasks: list[Task] = []  # the last is the current one
+_live: "Live | None" = None
 _last_said = 0.0
-_under_way: list[str] = []  # titles
-_how_far: dict[str, str] = {}  # by title
-_hushed = threading.Event()
-MAX_SILENCE = 4.0  # seconds
-_NEARLY = 0.99  # a bar is full only when it goes
+_paused = threading.Event()
 
 
 def say(message: Message) -> None:
     """Show a message on stderr, with its later lines indented."""
     global _last_said
     text = wrapped(indented(redact(translated(message))), sys.stderr)
-    with _guard:
+    with _lock:
         _last_said = time.monotonic()
-        if _display:
-            _display.console.print(text, markup=False, highlight=False, soft_wrap=True)
+        if _live:
+            _live.console.out(text, highlight=False)
         else:
             print(text, file=sys.stderr, flush=True)
 
 
+def warn(message: Message) -> None:
+    say(msg("warning: {0}", message))
+
+
 def wrapped(text: str, stream: TextIO) -> str:
-    """A terminal would break lines in mid-word. A command in backticks stays whole, so that it can be copied."""
+    """Break long lines between words if the stream is a terminal, which would break them in mid-word."""
     if not stream.isatty():
         return text
     width, lines = shutil.get_terminal_size().columns, []
     for line in text.split("\n"):
         indent = " " * min(len(line) - len(line.lstrip()) or 2, width // 2)
         lines.append("")
-        for word in re.findall(r" *(?:`[^`]*`|\S)+", line):
-            if lines[-1].strip() and len(lines[-1] + word) > width:
+        for word in _WORD.findall(line):
+            if lines[-1].strip() and display_width(lines[-1] + word) > width:
                 lines.append(indent + word.lstrip())
             else:
                 lines[-1] += word
     return "\n".join(lines)
-
-
-def keep_talking(interval: float = MAX_SILENCE) -> None:
-    """From now on, say that work goes on whenever nothing has been shown for that long."""
-    global _last_said
-    started = _last_said = time.monotonic()
-
-    def watch() -> None:
-        global _last_said
-        while True:
-            time.sleep(interval / 8)
-            with _guard:
-                if _display or _hushed.is_set():  # a bar has a clock of its own
-                    _last_said = time.monotonic()
-                elif time.monotonic() - _last_said > interval:
-                    title = _under_way[-1] if _under_way else "Working"
-                    state = _how_far.get(title, "still going")
-                    say(f"  {title.strip()}: {state}, {time.monotonic() - started:.0f} s in all")
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def hushed() -> Iterator[None]:
-    """While the terminal is a job's or a shell's."""
-    _hushed.set()
-    try:
-        yield
-    finally:
-        _hushed.clear()
-
-
-def note_progress(text: str) -> None:
-    """Where there is no bar, the next line that says that work goes on tells how far it is."""
-    _how_far[_under_way[-1] if _under_way else ""] = text
-
-
-def warn(message: Message) -> None:
-    say(msg("warning: {0}", message))
 
 
 def size_text(size: float) -> str:
@@ -102,45 +95,83 @@ def size_text(size: float) -> str:
 
 @contextmanager
 def activity(name: Message, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Show work under way. Call the yielded function with each amount done."""
-    title = redact(translated(name))
+    """Show a step while it runs, and leave one line for it. Call the yielded function with each amount done."""
     if not sys.stderr.isatty():
-        say(verbatim(f"{title} ..."))
-        _under_way.append(title)
-        try:
-            yield lambda amount: None
-        finally:
-            _under_way.remove(title)
-        return
-    global _display
-    started = time.monotonic()
-    with _guard:
-        display = _display = _display or _start_display()
-        task = display.add_task(title, total=total or None)
-    done = 0.0
+        say(msg("{0} ...", name))
+    with under_way(Task(name, total)) as task:
+        yield task.advance
+    if sys.stderr.isatty():
+        say(msg("{0} ({1} s)", name, f"{task.seconds:.1f}"))
 
-    def advance(amount: float) -> None:
-        nonlocal done
-        with _guard:
-            done += amount
-            display.update(task, completed=min(done, (total or 0) * _NEARLY))
 
+@contextmanager
+def under_way(task: Task) -> Iterator[Task]:
+    """Make the live line and the heartbeat tell of this task."""
+    global _live
+    with _lock:
+        _tasks.append(task)
+        if not _live and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.live import Live
+
+            _live = Live(console=Console(stderr=True), get_renderable=_live_line, transient=True, redirect_stdout=False)
+            _live.start(refresh=True)
     try:
-        yield advance
-        say(verbatim(f"{title} ({time.monotonic() - started:.1f} s)"))
+        yield task
     finally:
-        with _guard:
-            display.remove_task(task)
-            if not display.tasks:
-                display.stop()
-                _display = None
+        with _lock:
+            _tasks.remove(task)
+            if _live and not _tasks:
+                _live.stop()
+                _live = None
 
 
-def _start_display() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+def _live_line() -> "Table":
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+    from rich.text import Text
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    display.start()
-    return display
+    line = Table.grid(padding=(0, 2))
+    for task in _tasks[-1:]:
+        title = Text(redact(translated(task.title)), no_wrap=True, overflow="ellipsis")
+        bar: list[ProgressBar | str] = (
+            [ProgressBar(completed=task.percent, width=20), f"{task.percent}%"] if task.total else []
+        )
+        line.add_row(title, *bar, translated(msg("{0} s", int(task.seconds))))
+    for column in line.columns[1:]:  # on a narrow terminal, only the title gives way
+        column.no_wrap = True
+    return line
+
+
+def start_heartbeat(interval: float = HEARTBEAT_SECONDS) -> None:
+    """From now on, name the current step whenever nothing has been shown for that long."""
+    global _last_said
+    _last_said = time.monotonic()
+
+    def beat() -> None:
+        global _last_said
+        while True:
+            time.sleep(interval / 60)
+            with _lock:
+                if (_live and not _live.console.is_dumb_terminal) or _paused.is_set():
+                    _last_said = time.monotonic()
+                elif time.monotonic() - _last_said > interval:
+                    say(msg("  [{0}]", _state_of(_tasks[-1]) if _tasks else msg("still running")))
+
+    threading.Thread(target=beat, daemon=True).start()
+
+
+def _state_of(task: Task) -> Message:
+    if task.total:
+        return msg("{0}: {1}% after {2} s", task.title, task.percent, int(task.seconds))
+    return msg("{0}: still running after {1} s", task.title, int(task.seconds))
+
+
+@contextmanager
+def heartbeat_paused() -> Iterator[None]:
+    """Keep quiet while a job or a shell has the terminal."""
+    _paused.set()
+    try:
+        yield
+    finally:
+        _paused.clear()

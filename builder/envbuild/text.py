@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from unicodedata import east_asian_width
 
 from envbuild.messages import Message, joined, msg
 
@@ -17,8 +18,12 @@ def listing(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
+def display_width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def encoding_of(data: bytes) -> str:
-    """UTF-8, UTF-16 or GBK. With every encoding to choose from, short GBK text is misread."""
+    """Tell UTF-8, UTF-16 and GBK apart. With every encoding to choose from, short GBK text is misread."""
     if data.isascii() and b"\0" not in data:
         return "utf-8"  # chardet would say the same, after loading for half as long as a whole `render` takes
     import chardet

@@ -46,7 +46,7 @@ def build(
 
 
 def _in_background(work: Callable[[], Prepared]) -> Callable[[], Prepared]:
-    """A daemon thread, so that Ctrl-C does not wait for it."""
+    """Start it in a daemon thread, so that Ctrl-C does not wait for it. Return what waits for its result."""
     future: Future[Prepared] = Future()
 
     def run() -> None:

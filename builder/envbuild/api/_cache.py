@@ -15,7 +15,7 @@ class Tally(Data):
 
 
 def cache_size(workspace: Workspace) -> dict[str, int]:
-    """Bytes, by the store's folders."""
+    """Return the bytes in each of the store's folders."""
     return upkeep.sizes(workspace.store)
 
 

@@ -45,8 +45,6 @@ def fetch(
                 say(msg("Whoever builds {0} thereby accepts: {1}", shown(unit.context), unit.plan.licence))
             unit, locked = download(unit, options.locked)
             with complete_context(unit, locked, options):
-                folder, file = shown(unit.context), shown(unit.dockerfile)
-                batch.results.append(
-                    Fetched(recipe=unit.plan.name, arch=unit.plan.arch, context=folder, dockerfile=file)
-                )
+                context, dockerfile, plan = shown(unit.context), shown(unit.dockerfile), unit.plan
+                batch.results.append(Fetched(recipe=plan.name, arch=plan.arch, context=context, dockerfile=dockerfile))
     return batch

@@ -29,21 +29,21 @@ class Sizes(Data, omit_defaults=False):
     files: tuple[Share, ...]
 
 
-class Differing(Data, omit_defaults=False):
+class Difference(Data, omit_defaults=False):
     kind: str
     name: str
     first: str  # empty where it is absent
     second: str
 
 
-class Compared(Data, omit_defaults=False):
-    differences: tuple[Differing, ...]
+class Comparison(Data, omit_defaults=False):
+    differences: tuple[Difference, ...]
     folders: tuple[Share, ...]  # of two images: by how much the second's is larger
 
 
 @as_a_run
 def size(workspace: Workspace, name: RecipeName, *, arch: str = "", twin: bool = False, top: int = 10) -> Sizes:
-    """The largest layers, folders and files of a recipe's image, or of any local one."""
+    """List the largest layers, folders and files of a recipe's image, or of any local one."""
     found = recipe_or_image(workspace, name)
     image = found if isinstance(found, Image) else require_built(BuildUnit(workspace, found, arch, twin)).image
     files, layers = file_sizes(_files(workspace, image, name)), by_layer(workspace.engine().layer_sizes(image))
@@ -61,15 +61,15 @@ def size(workspace: Workspace, name: RecipeName, *, arch: str = "", twin: bool =
 @as_a_run
 def diff(
     workspace: Workspace, first: RecipeName, second: RecipeName, *, arch: str = "", twin: bool = False
-) -> Compared:
-    """Each is a local image, a lock file, or a recipe, which stands for its lock. Only what both can tell is compared.
+) -> Comparison:
+    """Compare two local images, lock files or recipes (for their locks), in what both of them can tell.
 
     With `twin`, a recipe that is named twice is compared with its own twin.
     """
     one = _contents(workspace, first, arch, twin and first != second)
     other = _contents(workspace, second, "" if twin and first == second else arch, twin)
     differences = [
-        Differing(
+        Difference(
             kind=kind,
             name=name,
             first=shown_value(name, was.get(name, "")),
@@ -85,7 +85,7 @@ def diff(
         growth = by_folder(other.files)
         growth.subtract(by_folder(one.files))
     changed = sorted((item for item in growth.items() if item[1]), key=lambda item: (-abs(item[1]), item[0]))
-    return Compared(differences=tuple(differences), folders=tuple(Share(name=name, size=by) for name, by in changed))
+    return Comparison(differences=tuple(differences), folders=tuple(Share(name=name, size=by) for name, by in changed))
 
 
 def _files(workspace: Workspace, image: Image, name: RecipeName) -> ImageFiles:
@@ -100,18 +100,14 @@ def _contents(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> 
     if not is_lock(found) and found.suffix != ".lock":
         unit = BuildUnit(workspace, found, arch, twin)
         if not unit.sections:
-            raise InputError(
-                "TODO", msg("{0} is not locked", unit.plan.image_name), msg("run `envbuild lock {0}`", unit.arguments)
-            )
+            fix = msg("run `envbuild lock {0}`", unit.arguments)
+            raise InputError("not-locked", msg("{0} is not locked", unit.plan.image_name), fix)
         if unit.unlocked:
             warn(msg("the lock of {0} lacks {1}", unit.plan.image_name, ", ".join(unit.unlocked)))
         return lock_contents(unit.sections)
     platforms = read_lock(found).platforms
     fitting = [key for key in platforms if key == platform_key(canonical_arch(arch) or key.partition("-")[0], twin)]
     if len(fitting) != 1:
-        raise InputError(
-            "TODO",
-            msg("{0} holds {1}", shown(found), ", ".join(platforms) or "nothing"),
-            msg("choose with --arch and --cpu-twin"),
-        )
+        what = msg("{0} holds {1}", shown(found), ", ".join(platforms) or "-")
+        raise InputError("bad-option", what, msg("choose with --arch and --cpu-twin"))
     return lock_contents(platforms[fitting[0]])

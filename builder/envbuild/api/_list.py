@@ -8,7 +8,7 @@ from envbuild.recipe.find import recipes_in, shipped_folder
 
 
 def list_recipes(workspace: Workspace, *, since: str = "", shipped: bool = True) -> Batch[Listed]:
-    """The project's recipes, then the shipped ones: a row for each architecture.
+    """List the project's recipes, then the shipped ones: a row for each architecture.
 
     With `since`, a git revision: only those of the project's that the changes since then can affect.
     """

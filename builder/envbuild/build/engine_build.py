@@ -1,34 +1,35 @@
 """Handing a LockedPlan to the engine: its context, its replaced libraries, and the progress of its steps."""
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from envbuild.build.model import BuildOptions
+from envbuild.build.step_display import StepDisplay
 from envbuild.catalog.versions import line_of
-from envbuild.engines.model import BuildRequest, Image, Settling
+from envbuild.engines.model import BuildRequest, Image, TimestampRewriteDirs
 from envbuild.engines.protocol import unique_name
 from envbuild.errors import Failed, InputError, shown
 from envbuild.fetch.store import Store, require_space
 from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
-from envbuild.messages import msg
+from envbuild.messages import msg, verbatim
 from envbuild.plan.labels import INPUTS_VARIABLE, SECRETS_ARGUMENT
 from envbuild.plan.locked import LockedPlan
+from envbuild.plan.model import Plan
 from envbuild.plan.order import check_layer_count
-from envbuild.plan.steps import RunStep
-from envbuild.progress import activity, say
+from envbuild.progress import Task, say, under_way
 from envbuild.project.build_records import secrets_digest
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.recipe.users import is_root, recipe_user
 from envbuild.render.context import fill_context
 from envbuild.render.dockerfile import UNPATCHED_STAGE
-from envbuild.render.instructions import inputs_folder, mounts_of
+from envbuild.render.instructions import inputs_folder
 from envbuild.render.rendering import OWN_DOCKERFILE
 from envbuild.render.tools.find_secrets import spellings
 from envbuild.secrets import remember, shown_value
@@ -42,12 +43,12 @@ def build_image(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> I
         size = _download_bytes(locked, unit.workspace.store)
         fix = msg("free some, for example with `{0} system prune`", engine.name)
         require_space(Path(engine.data_folder), size * UNPACKED_RATIO, msg("building {0}", locked.plan.image_name), fix)
-    with complete_context(unit, locked, options) as request:
-        return _build_unchanged(unit.workspace, locked, request)
+    with complete_context(unit, locked, options) as build:
+        return build()
 
 
 def _download_bytes(locked: LockedPlan, store: Store) -> int:
-    """A file that is pinned by its publisher's hash has no size in the lock, so the store's copy is measured."""
+    """Add up the downloads. A file that is pinned by its publisher's hash has no size in the lock."""
     return sum(
         store.path(entry.sha256).stat().st_size if name.startswith("file:") else entry.size
         for name, section in locked.sections.items()
@@ -56,8 +57,8 @@ def _download_bytes(locked: LockedPlan, store: Store) -> int:
 
 
 @contextmanager
-def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> Iterator[BuildRequest]:
-    """Fill the build context, and keep other processes out of it meanwhile."""
+def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> Iterator[Callable[[], Image]]:
+    """Fill the build context, and keep other processes out of it meanwhile. Yield the function that builds it."""
     workspace, plan = unit.workspace, locked.plan
     arguments = {INPUTS_VARIABLE: locked.inputs}
     check_base(workspace, locked)
@@ -65,7 +66,7 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
         arguments[SECRETS_ARGUMENT] = secrets_digest(unit)
     if plan.base.image and not options.builder.name:
         arguments["BASE"] = local_name(locked.sections["base"].entries[0], plan.arch)
-    settling = Settling(workspace.private(unique_name()), workspace.store.folder("images"))
+    rewrite_dirs = TimestampRewriteDirs(workspace.private(unique_name()), workspace.store.folder("images"))
     request = BuildRequest(
         unit.context,
         unit.context / inputs_folder(plan) / OWN_DOCKERFILE,
@@ -75,30 +76,32 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
         network=plan.network,
         secrets=plan.secrets,
         local_base="BASE" in arguments,
-        same_id=settling if workspace.settings.same_image_id or options.verify else None,
+        same_id=rewrite_dirs if workspace.settings.same_image_id or options.verify else None,
         no_cache=options.no_cache,
         builder=options.builder,
     )
     with workspace.store.exclusively(digest_of(["context", unit.context, plan.arch])), _alias(unit) as alias:
-        request = replace(request, alias=alias)
+        request, build = (
+            replace(request, alias=alias),
+            partial(_build_unchanged, workspace, locked, StepDisplay(locked)),
+        )
         unit.render()
         for path, snapshot in locked.snapshots.items():
             for note in snapshot.notes:
-                say(f"{shown(Path(path))}: {note}")
+                say(msg("{0}: {1}", shown(Path(path)), note))
         fill_context(locked, workspace.store, unit.context)
         if plan.replace:
             from envbuild.build.replace_layer import write_replace_layer
 
             stage = replace(request, stage=UNPATCHED_STAGE, tag=f"{plan.repository}:{UNPATCHED_STAGE}-{plan.arch}")
-            build_stage = partial(_build_unchanged, workspace, locked, stage)
-            write_replace_layer(workspace, locked, unit.context, build_stage, fresh=options.no_cache)
+            write_replace_layer(workspace, locked, unit.context, partial(build, stage), fresh=options.no_cache)
             request = replace(request, no_cache=False)  # the stage has just been built as asked
-        yield request
+        yield partial(build, request)
 
 
 @contextmanager
 def _alias(unit: BuildUnit) -> Iterator[Path | None]:
-    """A link to the context, whose name all recipes with this stack and framework share."""
+    """Make a link to the context, with a name that all recipes with this stack and framework share."""
     expect, folder = unit.plan.expect, unit.workspace.private(unique_name())
     name = digest_of(
         [expect.arch, expect.stack, expect.stack_version, expect.framework, line_of(expect.framework_version)]
@@ -123,70 +126,53 @@ def check_base(workspace: Workspace, locked: LockedPlan) -> None:
     check_layer_count(plan, locked.steps, len(base.layers))
     if base.on_build:
         steps = shown_value("ONBUILD", "; ".join(base.on_build))
-        raise InputError(
-            "TODO",
-            msg("the base {0} has ONBUILD steps, which no lock can pin: {1}", pin.name, steps),
-            msg(
-                "run them once: build a Dockerfile of the one line `FROM {0}`, and name that image under `base:`",
-                pin.name,
-            ),
-        )
+        what = msg("the base {0} has ONBUILD steps, which no lock can pin: {1}", pin.name, steps)
+        fix = msg("build a Dockerfile of the one line `FROM {0}`, and name that image under `base:`", pin.name)
+        raise InputError("base-has-onbuild", what, fix)
     if not (plan.account or is_root(base.user)):
-        raise InputError(
-            "TODO",
-            msg("the base {0} runs as {1}, and {2} does not say who its image runs as", pin.name, base.user, plan.name),
-            msg("add `user: {0}` to the recipe to keep that, or `user: root`", recipe_user(base.user)),
+        what = msg(
+            "the base {0} runs as {1}, and {2} does not say who its image runs as", pin.name, base.user, plan.name
         )
+        fix = msg("add `user: {0}` to the recipe to keep that, or `user: root`", recipe_user(base.user))
+        raise InputError("user-not-set", what, fix)
 
 
-def _build_unchanged(workspace: Workspace, locked: LockedPlan, request: BuildRequest) -> Image:
-    """The lock on the context keeps out only envbuild itself."""
+def _build_unchanged(workspace: Workspace, locked: LockedPlan, steps: StepDisplay, request: BuildRequest) -> Image:
+    """Build, and drop the image if its inputs changed meanwhile: the lock on the context binds only envbuild."""
     inputs = request.context / inputs_folder(locked.plan)
     before = stamps_below(inputs)
-    image = _run_engine(workspace, locked, request)
+    image = _run_engine(workspace, locked.plan, steps, request)
     if stamps_below(inputs) != before:
         workspace.engine().remove(request.tag)
-        raise Failed(
-            "TODO",
-            msg("{0} was changed during the build, so the image is dropped", shown(inputs)),
-            msg("build it again"),
-        )
+        what = msg("{0} was changed during the build, so the image is dropped", shown(inputs))
+        raise Failed("file-changed", what, msg("build it again"))
     return image
 
 
-def _run_engine(workspace: Workspace, locked: LockedPlan, request: BuildRequest) -> Image:
-    plan, engine = locked.plan, workspace.engine()
+def _run_engine(workspace: Workspace, plan: Plan, steps: StepDisplay, request: BuildRequest) -> Image:
+    engine = workspace.engine()
     for secret in (os.environ.get(name, "") for name in plan.secrets):
         for text in (*map(str.strip, secret.splitlines()), *spellings(secret)):
             remember(text)
-    # An engine prints each instruction that it starts, and a step's first mount is its own.
-    ahead = {
-        f"source={next(iter(mounts.values()))},": step.title
-        for step in locked.steps
-        if isinstance(step, RunStep) and step.title and (mounts := mounts_of(plan, step))
-    }
     log_path = workspace.private("logs", f"{plan.image_name}-{plan.arch}.log")
     log_path.parent.mkdir(exist_ok=True)
-    with (
-        activity(
-            msg("Building {0} ({1}) with {2}", plan.image_name, plan.arch, engine.name), len(ahead) + 1
-        ) as advance,
-        log_path.open("w", encoding="utf-8", buffering=1) as log,
-        ExitStack() as current,
-    ):
+    title = msg("Building {0} ({1}) with {2}", plan.image_name, plan.arch, engine.name)
+    if steps.ended:  # in the build of the stage before the replacement
+        title = msg("Adding the layer with {0}", engine.name)
+    say(msg("{0} ...", title))
+    with under_way(Task(title)), steps, log_path.open("w", encoding="utf-8", buffering=1) as log:
 
         def on_line(line: str) -> None:
             log.write(line + "\n")
-            if started := next((mount for mount in ahead if mount in line), None):
-                current.close()
-                current.enter_context(activity(f"  {ahead.pop(started)}"))
-                advance(1)
+            steps.read(line)
 
         try:
             return engine.build(request, on_line)
         except Failed as error:
             from envbuild.explain import described, findings_in
 
-            causes = described(findings_in(log_path.read_text(encoding="utf-8").splitlines()))
-            lines = [error.fix, msg("the whole log is in {0}", shown(log_path)), *causes]
-            raise Failed("TODO", error.what, "\n".join(lines)) from None
+            if steps.running:
+                say(msg("  {0} ({1})", steps.running.title, msg("FAILED")))
+            causes = map(verbatim, described(findings_in(log_path.read_text(encoding="utf-8").splitlines())))
+            where = msg("the whole log is in {0}", shown(log_path))
+            raise Failed("build-failed", error.what, error.fix, where, *causes) from None

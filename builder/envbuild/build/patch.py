@@ -28,11 +28,8 @@ def patch_image(
     engine, store, platform = workspace.engine(), workspace.store, load_target(target)
     base = engine.require_image(reference)
     if base.on_build:
-        raise InputError(
-            "TODO",
-            msg("{0} has ONBUILD steps, which adding a layer would run", reference),
-            msg("patch an image built from it"),
-        )
+        what = msg("{0} has ONBUILD steps, which adding a layer would run", reference)
+        raise InputError("base-has-onbuild", what, msg("patch an image built from it"))
     with activity(msg("Reading the files of {0}", reference)):
         files = ImageFiles(engine, store, base)
     inventory, layer = ImageInventory(files, base), PatchLayer(files)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from envbuild.build.model import BuildOptions, Built, built_as
 from envbuild.engines.model import Image
-from envbuild.messages import msg
+from envbuild.messages import joined, msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say, warn
 from envbuild.project.build_records import record_build, record_of, records_of, secrets_digest, sources_of
@@ -21,7 +21,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(unit: BuildUnit, options: BuildOptions) -> Prepared:
-    """The host's share of a build: lock, render and download."""
+    """Do the host's share of a build: lock, render and download."""
     for warning in unit.plan.warnings:
         warn(warning)
     unit.render()  # so that an edited Dockerfile stops the work before it starts
@@ -41,7 +41,7 @@ def prepare(unit: BuildUnit, options: BuildOptions) -> Prepared:
 
 
 def _if_built(unit: BuildUnit) -> Prepared | None:
-    """The tag must lead to the image that was recorded, and that must have had the present secrets."""
+    """Find the image if it needs no build: the tag leads to the recorded one, which had the present secrets."""
     locked = unit.locked_plan
     image = unit.workspace.image_at_hand(locked.tag) if locked else None
     record = record_of(unit, image, locked.tag) if locked and image else None
@@ -53,7 +53,7 @@ def _if_built(unit: BuildUnit) -> Prepared | None:
 
 
 def finish(prepared: Prepared, options: BuildOptions) -> Built:
-    """The engine's share."""
+    """Do the engine's share of a build, and record the image."""
     unit, locked, existing = prepared
     if existing:
         if locked.plan.network:
@@ -62,11 +62,12 @@ def finish(prepared: Prepared, options: BuildOptions) -> Built:
     from envbuild.build.engine_build import build_image
     from envbuild.build.reproducibility import build_twice
 
-    if not (options.no_cache or options.verify):
-        _say_why(unit)
-    built = (
-        build_twice(unit, locked, options) if options.verify else built_as(locked, build_image(unit, locked, options))
-    )
+    if options.verify:
+        built = build_twice(unit, locked, options)
+    else:
+        if not options.no_cache:
+            _say_why(unit)
+        built = built_as(locked, build_image(unit, locked, options))
     record_build(unit, built.id, locked.tag, secrets=secrets_digest(unit))
     return built
 
@@ -74,7 +75,7 @@ def finish(prepared: Prepared, options: BuildOptions) -> Built:
 def _say_why(unit: BuildUnit) -> None:
     last = next(records_of(unit), None)
     if reasons := what_changed(unit):
-        say("\n  ".join([msg("{0} ({1}) needs a new build", unit.plan.image_name, unit.plan.arch), *reasons]))
-    # Only then can there be one, and looking for it would slow each edit.
+        say(joined([msg("{0} ({1}) needs a new build", unit.plan.image_name, unit.plan.arch), *reasons]))
+    # An earlier release's image counts only if the sources are unchanged, and looking for it would slow each edit.
     if (not last or last.sources == sources_of(unit)) and (built := find_built(unit)) and built.is_earlier:
         say(msg("{0} stays, with its results; `envbuild publish {0}` publishes that one", built.tag))

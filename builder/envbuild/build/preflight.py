@@ -9,7 +9,7 @@ from envbuild.arch import host_can_run
 from envbuild.catalog.contribution import FileInput, ShellStep
 from envbuild.errors import InputError, Unavailable, shown
 from envbuild.fetch.fetcher import Fetcher, as_locked, zip_of
-from envbuild.messages import msg
+from envbuild.messages import Line, Message, joined, msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, entries_of, file_section, is_zipped
 from envbuild.progress import warn
@@ -19,82 +19,75 @@ from envbuild.render.tools.find_secrets import SHORTEST, is_too_short
 
 
 def preflight(unit: BuildUnit, accepted_licences: Collection[str]) -> None:
-    plan, workspace = unit.plan, unit.workspace
+    """Raise one error that names every obstacle, with the code of the first."""
+    plan = unit.plan
     _notice_crlf(unit)
     _check_secrets(plan)
-    obstacles = []
-    if unaccepted := lacks_consent(unit, accepted_licences):
-        obstacles.append(
-            msg(
-                "the licence is not accepted: {0}\n  once you have read it, add --accept-license {1}",
-                plan.licence,
-                plan.expect.stack,
-            )
-        )
-    fetcher = workspace.fetcher(plan)
-    for file in (file for file in plan.files if file.where_to_get and not _at_hand(unit, fetcher, file)):
-        # Without consent, the vendor is not contacted at all.
-        if reason := msg("it is not here yet") if unaccepted else _why_not_downloadable(unit, fetcher, file):
-            obstacles.append(f"{file.name}: {reason}\n  " + fetcher.how_to_supply(file).replace("\n", "\n  "))
-    engine = workspace.engine_at_hand()
-    if not (engine.can_run(plan.arch) if engine else host_can_run(plan.arch)):
-        obstacles.append(
-            msg(
-                "this machine cannot run {0} programs\n  install qemu-user-static (registered with binfmt_misc), or "
-                "build on an {0} machine",
-                plan.arch,
-            )
-        )
-    obstacles += [
-        msg("the secret {0} is not set\n  export it", name) for name in plan.secrets if not os.environ.get(name)
-    ]
-    if obstacles:
+    if obstacles := list(_obstacles(unit, accepted_licences)):
+        lines = [_hanging(obstacle.message) for obstacle in obstacles]
         if not plan.twin:
-            obstacles.append(
+            lines.append(
                 msg("`envbuild build {0} --cpu-twin` works now: the same image without the vendor's parts", plan.name)
             )
-        raise Unavailable(
-            "TODO", msg("{0} ({1}) cannot be built yet", plan.image_name, plan.arch), "\n".join(obstacles)
-        )
+        what = msg("{0} ({1}) cannot be built yet", plan.image_name, plan.arch)
+        raise Unavailable(obstacles[0].code, what, *lines, subject=obstacles[0].subject)
+
+
+def _hanging(lines: Message) -> Message:
+    """Indent all but the first of some joined messages."""
+    parts = {name: _hanging(part) if isinstance(part, Message) else part for name, part in lines.arguments.items()}
+    return Message(lines.template.replace("}\n{", "}\n  {"), parts)
+
+
+def _obstacles(unit: BuildUnit, accepted_licences: Collection[str]) -> Iterator[Unavailable]:
+    plan, fetcher = unit.plan, unit.workspace.fetcher(unit.plan)
+    if unaccepted := lacks_consent(unit, accepted_licences):
+        what = msg("the licence is not accepted: {0}", plan.licence)
+        fix = msg("once you have read it, add --accept-license {0}", plan.expect.stack)
+        yield Unavailable("licence-not-accepted", what, fix, subject=plan.expect.stack)
+    for file in (file for file in plan.files if file.where_to_get):
+        pin = next(iter(entries_of(unit.sections, file_section(file.name))), None)
+        if _is_here(fetcher, file, pin):
+            continue
+        # Without consent, the vendor is not contacted at all.
+        if reason := msg("{0} is not here yet", file.name) if unaccepted else _why_not_downloadable(fetcher, file, pin):
+            yield Unavailable("file-missing", reason, fetcher.how_to_supply(file))
+    engine = unit.workspace.engine_at_hand()
+    if not (engine.can_run(plan.arch) if engine else host_can_run(plan.arch)):
+        fix = msg("install qemu-user-static (registered with binfmt_misc), or build on an {0} machine", plan.arch)
+        yield Unavailable("no-emulation", msg("this machine cannot run {0} programs", plan.arch), fix)
+    for name in plan.secrets:
+        if not os.environ.get(name):
+            yield Unavailable("secret-not-set", msg("the secret {0} is not set", name), msg("export it"))
 
 
 def _check_secrets(plan: Plan) -> None:
     """Refuse a value that the search of each layer could not find."""
     for name in plan.secrets:
         if name not in plan.recipe.not_secret and os.environ.get(name) and is_too_short(os.environ[name]):
-            raise InputError(
-                "TODO",
-                msg("the secret {0} is too short to be kept out of the image", name),
-                msg(
-                    "use {0} characters or more; if it is no secret (a user name), add `not_secret: [{1}]`",
-                    SHORTEST,
-                    name,
-                ),
+            what = msg("the secret {0} is too short to be kept out of the image", name)
+            fix = msg(
+                "use {0} characters or more; if it is no secret (a user name), add `not_secret: [{1}]`", SHORTEST, name
             )
+            raise InputError("secret-too-short", what, fix)
 
 
-def _locked(unit: BuildUnit, file: FileInput) -> Entry | None:
-    return next(iter(entries_of(unit.sections, file_section(file.name))), None)
-
-
-def _at_hand(unit: BuildUnit, fetcher: Fetcher, file: FileInput) -> bool:
-    locked = _locked(unit, file)
-    local = fetcher.local_copy(as_locked(file, locked))
-    if locked and (local or fetcher.store.path(locked.sha256).exists()):
+def _is_here(fetcher: Fetcher, file: FileInput, pin: Entry | None) -> bool:
+    if pin and (fetcher.local_copy(as_locked(file, pin)) or fetcher.store.path(pin.sha256).exists()):
         return True
-    return bool(fetcher.local_copy(file) or (not locked and file.zip and fetcher.local_copy(zip_of(file))))
+    return bool(fetcher.local_copy(file) or (not pin and file.zip and fetcher.local_copy(zip_of(file))))
 
 
-def _why_not_downloadable(unit: BuildUnit, fetcher: Fetcher, file: FileInput) -> str:
-    locked = _locked(unit, file)
+def _why_not_downloadable(fetcher: Fetcher, file: FileInput, pin: Entry | None) -> Line:
+    name = file.name
     try:
-        if file.zip and (not locked or is_zipped(locked)) and not fetcher.has_only_unzipped(file):
+        if file.zip and (not pin or is_zipped(pin)) and not fetcher.has_only_unzipped(file):
             file = zip_of(file)
         if not (url := fetcher.file_url(file)):
-            return msg("it is missing, and has no public address")
+            return msg("{0} is missing, and has no public address", name)
         fetcher.http.size(url, file.headers)
     except Unavailable as error:
-        return msg("it is missing, and {0}", error.what)
+        return msg("{0} is missing, and cannot be downloaded: {1}", name, error.what)
     return ""
 
 
@@ -106,11 +99,11 @@ def _crlf_scripts(unit: BuildUnit) -> Iterator[tuple[Path, bytes]]:
 
 def _notice_crlf(unit: BuildUnit) -> None:
     plan = unit.plan
-    commands = [command for step in unit.plan.user_steps if isinstance(step, ShellStep) for command in step.commands]
+    commands = [command for step in plan.user_steps if isinstance(step, ShellStep) for command in step.commands]
     words = set(re.split(r"[\s/;&|'\"]+", " ".join([*commands, *(plan.entrypoint or ()), *(plan.command or ())])))
     for path, first in _crlf_scripts(unit):
         what = msg("{0}:1: this script has CRLF line ends, so Linux cannot start it", shown(path))
         fix = msg("save it with LF line ends (`dos2unix`, or `* text eol=lf` in .gitattributes)")
         if path.name in words and b"python" not in first:
-            raise InputError("TODO", what, fix)
-        warn(f"{what}; {fix}")
+            raise InputError("crlf-script", what, fix)
+        warn(joined([what, fix]))

@@ -23,7 +23,7 @@ from envbuild.render.instructions import inputs_folder
 def write_replace_layer(
     workspace: Workspace, locked: LockedPlan, context: Path, build_stage: Callable[[], Image], fresh: bool
 ) -> None:
-    """`build_stage` builds everything before the replacement; unless `fresh`, only if that has changed."""
+    """Write the layer into the context. `build_stage` builds all that comes before it, if that changed or `fresh`."""
     plan, store = locked.plan, workspace.store
     image = _unpatched(workspace, locked, build_stage, fresh)
     taken = [(entry, locked.snapshots[entry.source]) for entry in plan.replace]
@@ -42,6 +42,7 @@ def write_replace_layer(
 
 
 def _unpatched(workspace: Workspace, locked: LockedPlan, build_stage: Callable[[], Image], fresh: bool) -> Image:
+    """Return the stage before the replacement. It keeps its tag, so that the next library needs only one build."""
     engine = workspace.engine()
     copied = [locked.snapshots[copy.path].digest for copy in locked.plan.copies if copy.path]
     key = digest_of([engine.name, locked.dockerfile, dict(locked.metadata), copied])

@@ -11,18 +11,18 @@ from envbuild.build.model import BuildOptions, Built, built_as
 from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Engine
 from envbuild.files import CHUNK
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.project.unit import BuildUnit
 
-_ASPECTS = ("content", "owner", "mode")
+_ASPECTS = (msg("content"), msg("owner"), msg("mode"))
 Listing = dict[str, tuple[str, tuple[int, int], int]]
 
 
 def build_twice(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> Built:
     engine, options = unit.workspace.engine(), replace(options, no_cache=True)
     first = build_image(unit, locked, options)
-    differences: list[str] = []
+    differences: list[Message] = []
     with engine.holding(first):
         second = build_image(unit, locked, options)
         if first.id != second.id:
@@ -53,24 +53,21 @@ def file_listing(engine: Engine, image: Image) -> Listing:
     return listing
 
 
-def differing_files(first: Listing, second: Listing) -> list[str]:
+def differing_files(first: Listing, second: Listing) -> list[Message]:
     found = []
     for path in sorted(first.keys() | second.keys()):
         if path not in first or path not in second:
             found.append(msg("{0} (only in one)", path))
-        elif aspects := [
-            name for name, one, other in zip(_ASPECTS, first[path], second[path], strict=True) if one != other
-        ]:
-            found.append(f"{path} ({', '.join(aspects)})")
+        elif first[path] != second[path]:
+            aspects = (
+                name for name, one, other in zip(_ASPECTS, first[path], second[path], strict=True) if one != other
+            )
+            found.append(msg("{0} ({1})", path, joined(aspects, ", ")))
     return found
 
 
-def _hidden_difference(first: Image, second: Image) -> str:
-    number = next(
-        (n for n, (one, other) in enumerate(zip(first.layers, second.layers, strict=False), 1) if one != other), 0
-    )
-    return (
-        msg("layer {0} (a file that a later step removes or rewrites)", number)
-        if number
-        else msg("the image's settings")
-    )
+def _hidden_difference(first: Image, second: Image) -> Message:
+    for number, (one, other) in enumerate(zip(first.layers, second.layers, strict=False), 1):
+        if one != other:
+            return msg("layer {0} (a file that a later step removes or rewrites)", number)
+    return msg("the image's settings")

@@ -14,24 +14,8 @@ from envbuild.errors import EnvbuildError, as_unavailable
 from envbuild.messages import is_english
 
 COMMANDS = (
-    "list",
-    "init",
-    "render",
-    "lock",
-    "fetch",
-    "build",
-    "smoke",
-    "audit",
-    "patch",
-    "run",
-    "shell",
-    "size",
-    "diff",
-    "explain",
-    "publish",
-    "cache",
-    "schema",
-    "doctor",
+    *("list", "init", "render", "lock", "fetch", "build", "smoke", "audit", "patch"),
+    *("run", "shell", "size", "diff", "explain", "publish", "cache", "schema", "doctor"),
 )
 
 
@@ -53,7 +37,7 @@ def _root(
 
 
 def application(arguments: list[str]) -> typer.Typer:
-    """Only the command that is asked for gets imported."""
+    """Make the command line, importing only the command that is asked for."""
     app = typer.Typer(
         no_args_is_help=True, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
@@ -74,7 +58,7 @@ def _interrupt(number: int, frame: Any) -> NoReturn:
 def main() -> None:
     gc.disable()  # importing makes no garbage, and looking for it takes a tenth of a short command's time
     from envbuild.cli.output import report_error
-    from envbuild.progress import keep_talking
+    from envbuild.progress import start_heartbeat
 
     arguments = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
@@ -88,7 +72,7 @@ def main() -> None:
         gc.set_threshold(50_000)  # the libraries that are loaded late make none either
         gc.enable()
         if "".join(arguments[:1]) != "explain":  # it may be waiting for a pasted log
-            keep_talking()
+            start_heartbeat()
         command = typer.main.get_command(app)
         if not is_english():
             from envbuild.cli.help import translate_help

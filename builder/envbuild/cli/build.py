@@ -5,13 +5,13 @@ import typer
 from envbuild.api._build import build
 from envbuild.build.model import BuildOptions, Built
 from envbuild.cli import options
-from envbuild.cli.output import conclude, print_table, print_text
+from envbuild.cli.output import conclude, print_table
 from envbuild.engines.model import Builder
 from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 
 _OUTCOMES = {
-    "": "built",
+    "": msg("built"),
     "same-id": msg("built twice, with the same image ID"),
     "same-files": msg("built twice, with the same contents, owners and modes: all that this engine can promise"),
     "differs": msg("built twice, and the two DIFFER"),
@@ -54,20 +54,13 @@ def command(
         builder=Builder(builder, tuple(cache_from or ()), tuple(cache_to or ())),
     )
     batch = build(workspace, recipes or (), everything=everything, arch=arch, twin=twin, options=how)
-    conclude(batch, "images", as_json, _show, failed=any(each.differences for each in batch.results))
+    conclude(batch, "images", as_json, _show, failed=any(built.differences for built in batch.results))
 
 
 def _show(results: list[Built]) -> None:
+    current = msg("is up to date: nothing changed")
     print_table(
-        [
-            (
-                each.tag,
-                each.id[:19],
-                msg("is up to date: nothing changed") if each.up_to_date else _OUTCOMES[each.verified],
-            )
-            for each in results
-        ]
+        [(built.tag, built.id[:19], current if built.up_to_date else _OUTCOMES[built.verified]) for built in results]
     )
-    for each in results:
-        for difference in each.differences:
-            print_text(f"  {each.recipe}: {difference}")
+    for built in results:
+        print_table([("", f"{built.recipe}:", difference) for difference in built.differences])

@@ -1,13 +1,12 @@
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 
 from envbuild.api._cache import Tally, cache_export, cache_import, cache_prune, cache_size
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_table, print_text
-from envbuild.messages import msg
+from envbuild.messages import Message, msg, plural
 from envbuild.progress import size_text
 from envbuild.project.workspace import Workspace
 
@@ -51,11 +50,8 @@ def prune(
 
     Example: envbuild cache prune --dry-run
     """
-    _show(
-        msg("Would remove") if dry_run else "Removed",
-        cache_prune(Workspace(), everything=everything, dry_run=dry_run),
-        as_json,
-    )
+    tally = cache_prune(Workspace(), everything=everything, dry_run=dry_run)
+    _show(msg("Would remove {0}", _amount(tally)) if dry_run else msg("Removed {0}", _amount(tally)), tally, as_json)
 
 
 @command.command()
@@ -74,7 +70,8 @@ def export(
     Example: envbuild cache export cpu-tf115 bundle.tar
     """
     workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
-    _show("Exported", cache_export(workspace, recipe, file, arch=arch, twin=twin, locked=locked), as_json)
+    tally = cache_export(workspace, recipe, file, arch=arch, twin=twin, locked=locked)
+    _show(msg("Exported {0}", _amount(tally)), tally, as_json)
 
 
 @command.command("import")
@@ -83,11 +80,16 @@ def import_(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], 
 
     Example: envbuild cache import bundle.tar
     """
-    _show("Imported", cache_import(Workspace(), file), as_json)
+    tally = cache_import(Workspace(), file)
+    _show(msg("Imported {0}", _amount(tally)), tally, as_json)
 
 
-def _show(done: str, tally: Tally, as_json: bool) -> None:
+def _amount(tally: Tally) -> Message:
+    return plural(tally.files, "{0} file, {1}", "{0} files, {1}", size_text(tally.bytes))
+
+
+def _show(outcome: Message, tally: Tally, as_json: bool) -> None:
     if as_json:
-        print_json(msgspec.structs.asdict(tally))
+        print_json(tally)
     else:
-        print_text(msg("{0} {1} files, {2}", done, tally.files, size_text(tally.bytes)))
+        print_text(outcome)

@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import msgspec
 import typer
 
 from envbuild.api._inspect import diff
@@ -30,12 +29,16 @@ def command(
     """
     compared = diff(Workspace(engine=engine), first, second, arch=arch, twin=twin)
     if as_json:
-        print_json(msgspec.structs.asdict(compared))
+        print_json(compared)
         return
-    rows = [(each.kind, each.name, each.first or "-", "->", each.second or "-") for each in compared.differences]
+    rows = [(row.kind, row.name, row.first or "-", "->", row.second or "-") for row in compared.differences]
     print_table(rows or [(msg("No package differs"),)])
     if folders := compared.folders[:MAX_FOLDERS]:
-        print_text(msg("\nFolders whose size differs ({0} of {1})", len(folders), len(compared.folders)))
+        print()
+        print_text(msg("Folders whose size differs ({0} of {1})", len(folders), len(compared.folders)))
         print_table(
-            [(f"{'+' if each.size > 0 else '-'}{size_text(abs(each.size))}".rjust(10), each.name) for each in folders]
+            [
+                ((("+" if folder.size > 0 else "-") + size_text(abs(folder.size))).rjust(10), folder.name)
+                for folder in folders
+            ]
         )

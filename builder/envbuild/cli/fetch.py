@@ -1,7 +1,7 @@
 from envbuild.api._fetch import Fetched, fetch
 from envbuild.build.model import BuildOptions
 from envbuild.cli import options
-from envbuild.cli.output import conclude, print_table
+from envbuild.cli.output import conclude, print_text
 from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 
@@ -29,4 +29,5 @@ def command(
 
 
 def _show(results: list[Fetched]) -> None:
-    print_table([(each.context, msg("is a complete context for {0}", each.dockerfile)) for each in results])
+    for fetched in results:
+        print_text(msg("{0} is a complete context for {1}", fetched.context, fetched.dockerfile))

@@ -1,19 +1,21 @@
 """Help and usage errors in the user's language."""
 
+import sys
 from typing import Any
 
 from rich.console import Group
 from rich.table import Table
 from typer import rich_utils
+from typer._click import exceptions
 
-from envbuild.messages import msg, translated
+from envbuild.errors import suggestion
+from envbuild.messages import Message, joined, msg, translated, verbatim
 
-_TYPERS_OWN = (
-    "ARGUMENTS_PANEL_TITLE",
-    "OPTIONS_PANEL_TITLE",
-    "COMMANDS_PANEL_TITLE",
-    "ERRORS_PANEL_TITLE",
-    "REQUIRED_LONG_STRING",
+# The help of the options that typer adds, listed so that it gets into the catalog.
+_TYPERS_HELP = (
+    msg("Show this message and exit."),
+    msg("Install completion for the current shell."),
+    msg("Show completion for the current shell, to copy it or customize the installation."),
 )
 
 
@@ -27,25 +29,64 @@ class _FoldingTable(Table):
 
 
 def translate_help(command: Any) -> None:
-    """typer knows only gettext's global domain and the locale, so its own words are set here."""
-    for name in _TYPERS_OWN:
-        setattr(rich_utils, name, translated(getattr(rich_utils, name)))
-    vars(rich_utils).update(Table=_FoldingTable, Columns=lambda items: Group(*items))
-    rich_utils.RICH_HELP = translated(msg("Try '{command_path} {help_option}' for help."))
+    """Translate the help of a command and of all below it, and replace typer's own words."""
+    words = {
+        "ARGUMENTS_PANEL_TITLE": msg("Arguments"),
+        "OPTIONS_PANEL_TITLE": msg("Options"),
+        "COMMANDS_PANEL_TITLE": msg("Commands"),
+        "ERRORS_PANEL_TITLE": msg("Error"),
+        "REQUIRED_LONG_STRING": msg("[required]"),
+        "DEFAULT_STRING": msg("[default: {}]"),
+        "RICH_HELP": msg("Try '{command_path} {help_option}' for help."),
+    }
+    vars(rich_utils).update({name: translated(text) for name, text in words.items()})
     show = rich_utils.rich_format_error
 
-    def show_translated(self: Any) -> None:
-        message = translated(self.format_message())
-        self.format_message = lambda: message
-        show(self)
+    def show_translated(error: Any) -> None:
+        text = translated(_usage_message(error))
+        error.format_message = lambda: text
+        show(error)
 
-    rich_utils.rich_format_error = show_translated
+    vars(rich_utils).update(Table=_FoldingTable, Columns=lambda items: Group(*items), rich_format_error=show_translated)
     _translate(command)
 
 
 def _translate(command: Any) -> None:
-    command.help = "\n\n".join(translated(" ".join(part.split())) for part in (command.help or "").split("\n\n"))
+    paragraphs = (" ".join(part.split()) for part in (command.help or "").split("\n\n"))
+    command.help = "\n\n".join(translated(Message(paragraph, {})) for paragraph in paragraphs)
     for parameter in command.get_params(command.context_class(command)):
-        parameter.help = parameter.help and translated(parameter.help)
+        parameter.help = parameter.help and translated(Message(parameter.help, {}))
     for inner in getattr(command, "commands", {}).values():
         _translate(inner)
+
+
+def _usage_message(error: Any) -> Message:
+    """Word a usage error from its type and fields, since the parser has only finished English."""
+    match error:
+        case exceptions.NoSuchOption(option_name=name, possibilities=close):
+            return joined([msg("No such option: {0}", name), suggestion(name, close) if close else ""])
+        case exceptions.BadOptionUsage(option_name=name) if any(word.startswith(f"{name}=") for word in sys.argv):
+            return msg("Option {0} does not take a value.", name)
+        case exceptions.BadOptionUsage(option_name=name):
+            return msg("Option {0} requires an argument.", name)
+        case exceptions.BadParameter(param=parameter, ctx=context) if parameter and context:
+            name = parameter.get_error_hint(context)
+            if isinstance(error, exceptions.MissingParameter):
+                return msg("{0} is required.", name)
+            return msg("Invalid value for {0}: {1}", name, _wanted(parameter.type) or error.message)
+        case exceptions.UsageError(ctx=context) if context and (names := getattr(context.command, "commands", None)):
+            typed = [word for word in sys.argv[1:] if not word.startswith("-")][context.command_path.count(" ") :]
+            return (
+                joined([msg("No such command: {0}", typed[0]), suggestion(typed[0], names)])
+                if typed
+                else msg("Missing command.")
+            )
+    return verbatim(error.format_message())
+
+
+def _wanted(kind: Any) -> Message | None:
+    if kind.name == "file":
+        return msg("give a file that exists") if kind.exists else msg("give a file, not a folder")
+    if kind.name == "directory":
+        return msg("give a folder, not a file")
+    return msg("give a number, {0} or more", kind.min) if hasattr(kind, "min") else None

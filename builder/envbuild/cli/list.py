@@ -36,7 +36,7 @@ def command(
     if matrix:
         _print_matrix(since, device_stacks.replace(",", " ").split(), summary)
     elif device_stacks or summary:
-        raise InputError("TODO", msg("--device-stacks and --summary describe a matrix"), msg("add --matrix"))
+        raise InputError("bad-option", msg("--device-stacks and --summary describe a matrix"), msg("add --matrix"))
     else:
         conclude(list_recipes(Workspace(), since=since), "include", as_json, _show)
 
@@ -47,18 +47,17 @@ def _print_matrix(since: str, device_stacks: list[str], summary: Path | None) ->
     from envbuild.ci.matrix import matrix_summary
 
     matrix = ci_matrix(Workspace(), since=since, device_stacks=device_stacks)
-    for each in matrix.not_built:
-        say(msg("{0} ({1}) is not built: {2}", each.recipe, each.arch, each.reason))
+    for skipped in matrix.not_built:
+        say(msg("{0} ({1}) is not built: {2}", skipped.recipe, skipped.arch, skipped.reason))
     if summary:
         append_summary(summary, matrix_summary(matrix))
     print(msgspec.json.encode(matrix).decode())
 
 
 def _show(rows: list[Listed]) -> None:
-    table = [("RECIPE", "ARCH", "STACK", "FRAMEWORK", "DESCRIPTION")]
+    table: list[tuple[str, ...]] = [(msg("RECIPE"), msg("ARCH"), msg("STACK"), msg("FRAMEWORK"), msg("DESCRIPTION"))]
     for name, row in {row.recipe: row for row in rows}.items():
-        arches = ",".join(each.arch for each in rows if each.recipe == name)
-        table.append(
-            (msg("{0} (shipped)", name) if row.shipped else name, arches, row.stack, row.framework, row.description)
-        )
-    print_table(table, quoted=4)
+        arches = ",".join(other.arch for other in rows if other.recipe == name)
+        label = msg("{0} (shipped)", name) if row.shipped else name
+        table.append((label, arches, row.stack, row.framework, row.description))
+    print_table(table)

@@ -58,11 +58,10 @@ Target = Annotated[str, typer.Option("--target", metavar="NAME", help="The platf
 
 def variables(typed: list[str]) -> dict[str, str]:
     found = {}
-    for name, has_value, value in (each.partition("=") for each in typed):
+    for name, has_value, value in (assignment.partition("=") for assignment in typed):
         if not has_value and name not in os.environ:
-            raise InputError(
-                "TODO", msg("--env {0} has no value, and it is not set here", name), msg("write --env {0}=VALUE", name)
-            )
+            what = msg("--env {0} has no value, and it is not set here", name)
+            raise InputError("bad-option", what, msg("write --env {0}=VALUE", name))
         found[name] = value if has_value else os.environ[name]
     return found
 
@@ -70,5 +69,5 @@ def variables(typed: list[str]) -> dict[str, str]:
 def card_numbers(typed: str) -> tuple[int, ...]:
     words = typed.replace(",", " ").split()
     if not all(word.isdecimal() for word in words):
-        raise InputError("TODO", msg("--devices cannot be `{0}`", typed), msg("give card numbers, such as 0,1"))
+        raise InputError("bad-option", msg("--devices cannot be `{0}`", typed), msg("give card numbers, such as 0,1"))
     return tuple(dict.fromkeys(map(int, words)))

@@ -7,6 +7,7 @@ from envbuild.api._patch import patch, replacement
 from envbuild.build.model import Built
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table
+from envbuild.messages import msg
 from envbuild.project.workspace import Workspace
 
 
@@ -33,4 +34,4 @@ def command(
 
 
 def _show(results: list[Built]) -> None:
-    print_table([(each.tag, "patched", each.id[:19]) for each in results])
+    print_table([(built.tag, msg("patched"), built.id[:19]) for built in results])

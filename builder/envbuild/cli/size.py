@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import msgspec
 import typer
 
 from envbuild.api._inspect import size
@@ -25,15 +24,13 @@ def command(
     """
     sizes = size(Workspace(engine=engine), recipe, arch=arch, twin=twin, top=top)
     if as_json:
-        print_json(msgspec.structs.asdict(sizes))
+        print_json(sizes)
         return
     print_text(msg("{0}: {1} of files, unpacked", sizes.image, size_text(sizes.total)))
     if sizes.hidden > sizes.total / 50:
         print_text(msg("Its layers hold {0} more, which later layers remove or write over", size_text(sizes.hidden)))
-    for title, shares in (
-        ("Layers", sizes.layers),
-        (msg("Packages and folders"), sizes.folders),
-        ("Files", sizes.files),
-    ):
-        print_text(f"\n{title}")
-        print_table([(f"{size_text(each.size):>10}", each.name) for each in shares], quoted=1)
+    tables = {msg("Layers"): sizes.layers, msg("Packages and folders"): sizes.folders, msg("Files"): sizes.files}
+    for title, shares in tables.items():
+        print()
+        print_text(title)
+        print_table([(f"{size_text(share.size):>10}", share.name) for share in shares])

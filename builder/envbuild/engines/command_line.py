@@ -53,7 +53,7 @@ def run_build(
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     folder: Path | None = None,
 ) -> str | None:
-    """Returns the last lines of its messages if it failed."""
+    """Run a long command, passing on each line of its output. Return the last lines if it failed."""
     tail: deque[str] = deque(maxlen=_TAIL_LINES)
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     # In a session of its own, Ctrl-C does not reach it, and it can be stopped in good order.

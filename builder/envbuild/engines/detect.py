@@ -14,18 +14,19 @@ from envbuild.engines.command_line import at_least, attempt
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError, Unavailable, suggestion
-from envbuild.messages import msg
+from envbuild.messages import Message, joined, msg
 from envbuild.payload.cards import WSL_GPU
 from envbuild.secrets import redact
 
 ENGINE_NAMES = ("docker", "podman")
+_CHOICES = (*ENGINE_NAMES, "embedded")
 _DOCKER_SOCKET = "unix:///var/run/docker.sock"
 
 
-def choose_engine(wanted: str, embedded: Callable[[str], Engine | None]) -> Engine | None:
-    """The first that works. `embedded` is the last resort, and is told why it is needed."""
-    if wanted not in ("", "embedded", *ENGINE_NAMES):
-        raise InputError("TODO", msg("unknown engine `{0}`", wanted), suggestion(wanted, (*ENGINE_NAMES, "embedded")))
+def choose_engine(wanted: str, embedded: Callable[[Message], Engine | None]) -> Engine | None:
+    """Return the first engine that works. `embedded` is the last resort, and is told why it is needed."""
+    if wanted not in ("", *_CHOICES):
+        raise InputError("bad-option", msg("unknown engine `{0}`", wanted), suggestion(wanted, _CHOICES))
     faults = []
     for name in (name for name in ENGINE_NAMES if wanted in ("", name)):
         try:
@@ -38,19 +39,18 @@ def choose_engine(wanted: str, embedded: Callable[[str], Engine | None]) -> Engi
     if sys.platform == "win32" and faults:
         raise faults[0]
     if sys.platform != "linux":
-        raise Unavailable("TODO", msg("no container engine works here"), "\n".join(map(str, faults)))
-    return embedded("; ".join(fault.what.partition(" (")[0] for fault in faults))
+        raise Unavailable("no-engine", msg("no container engine works here"), *(fault.message for fault in faults))
+    return embedded(joined((fault.what for fault in faults), "; "))
 
 
 def probe(name: str) -> Engine:
-    """Raises Unavailable if that engine cannot build images."""
+    """Return that engine, or raise Unavailable if it cannot build images."""
     if sys.platform == "win32":
-        raise Unavailable(
-            "TODO", msg("on Windows, envbuild reaches an engine only from WSL 2"), msg("install and run it there")
-        )
+        what = msg("on Windows, envbuild reaches an engine only from WSL 2")
+        raise Unavailable("no-engine", what, msg("install and run it there"))
     program = shutil.which(name)
     if not program:
-        raise Unavailable("TODO", msg("{0} is not installed", name), msg("install {0}", name))
+        raise Unavailable("no-engine", msg("{0} is not installed", name), msg("install {0}", name))
     return _probe_docker(program) if name == "docker" else probe_podman(program)
 
 
@@ -68,7 +68,7 @@ def _info(program: str, form: str) -> tuple[dict[str, Any], str]:
 
 
 def image_on_docker(wanted: str, tag: str) -> Image | None:
-    """A shortcut for a build with nothing to do, which takes less time than loading the SDK. None proves nothing."""
+    """Look for an image without loading the SDK, for a build with nothing to do. None proves nothing."""
     program = shutil.which("docker")
     if not program or wanted not in ("", "docker") or sys.platform == "win32":
         return None
@@ -90,19 +90,23 @@ def _check_docker(info: dict[str, Any], complaint: str) -> None:
     if not info.get("ServerVersion"):
         denied = "permission denied" in complaint.lower()
         fix = msg("join the `docker` group, or use rootless Docker") if denied else msg("start the Docker daemon")
-        raise Unavailable("TODO", msg("docker is only a client here: no daemon answers ({0})", complaint), fix)
-    if not at_least(info["ServerVersion"], 20, 10):
-        raise Unavailable("TODO", msg("Docker {0} is too old", info["ServerVersion"]), msg("use Docker 20.10 or later"))
+        raise Unavailable("no-engine", msg("docker is only a client here: no daemon answers ({0})", complaint), fix)
+    _require_version("Docker", info["ServerVersion"], 20, 10)
     client = info.get("ClientInfo") or {}
     # From 23 on, the client names its own version here, and leaves BuildKit to the plug-in.
     if not _has_buildx(client) and client.get("Version"):
-        raise Unavailable(
-            "TODO", msg("the docker {0} client has no buildx plug-in", client["Version"]), msg("install docker-buildx")
-        )
+        what = msg("the docker {0} client has no buildx plug-in", client["Version"])
+        raise Unavailable("no-buildx", what, msg("install docker-buildx"))
+
+
+def _require_version(name: str, version: str, major: int, minor: int) -> None:
+    if not at_least(version, major, minor):
+        fix = msg("use {0} {1}.{2} or later", name, major, minor)
+        raise Unavailable("engine-too-old", msg("{0} {1} is too old", name, version), fix)
 
 
 def _probe_docker(program: str) -> Engine:
-    """The command is asked, since builds need it to work, and only it knows its plug-ins and its context."""
+    """Ask the `docker` command, since builds need it to work, and only it knows its plug-ins and its context."""
     with ThreadPoolExecutor(1) as pool:
         asked = pool.submit(_info, program, "{{json .}}")
         from envbuild.engines.docker.engine import DockerEngine  # the SDK loads while the command answers
@@ -118,7 +122,6 @@ def _probe_docker(program: str) -> Engine:
         endpoint = attempt(program, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}").stdout.strip()
     in_desktop = "Docker Desktop" in info.get("OperatingSystem", "")
     on_this_machine = sys.platform == "linux" and endpoint.startswith("unix:")
-    uses_containerd = "io.containerd.snapshotter" in str(info.get("DriverStatus"))
     return DockerEngine(
         program=program,
         endpoint=endpoint,
@@ -129,7 +132,7 @@ def _probe_docker(program: str) -> Engine:
         has_host_cards=on_this_machine and (not in_desktop or (host_root() / WSL_GPU[1:]).exists()),
         data_folder=info.get("DockerRootDir", ""),
         has_buildx=_has_buildx(client),
-        uses_containerd=uses_containerd,
+        uses_containerd="io.containerd.snapshotter" in str(info.get("DriverStatus")),
     )
 
 
@@ -138,11 +141,9 @@ def probe_podman(program: str, embedded: bool = False) -> Engine:
 
     info, complaint = _info(program, "json")
     if "host" not in info:
-        raise Unavailable("TODO", msg("podman does not work here ({0})", complaint), msg("see what `podman info` says"))
-    if not at_least(info["version"]["Version"], 4, 3):
-        raise Unavailable(
-            "TODO", msg("Podman {0} is too old", info["version"]["Version"]), msg("use Podman 4.3 or later")
-        )
+        fix = msg("see what `podman info` says")
+        raise Unavailable("no-engine", msg("podman does not work here ({0})", complaint), fix)
+    _require_version("Podman", info["version"]["Version"], 4, 3)
     return PodmanEngine(
         program=program,
         version=info["version"]["Version"],

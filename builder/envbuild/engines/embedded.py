@@ -29,26 +29,18 @@ def check_rootless() -> None:
     ranges = Path("/etc/subuid").read_text() if Path("/etc/subuid").is_file() else ""
     owners = {line.partition(":")[0] for line in ranges.splitlines()}
     if not shutil.which("newuidmap") or not owners & {getpass.getuser(), str(os.geteuid())}:
-        raise Unavailable(
-            "TODO",
-            msg("without root, Podman needs `newuidmap` and a range of user ids in /etc/subuid"),
-            msg(
-                "ask an administrator for `apt install uidmap` and\n`usermod --add-subuids 100000-165535 "
-                "--add-subgids 100000-165535 {0}`",
-                getpass.getuser(),
-            ),
-        )
+        what = msg("without root, Podman needs `newuidmap` and a range of user ids in /etc/subuid")
+        command = f"usermod --add-subuids 100000-165535 --add-subgids 100000-165535 {getpass.getuser()}"
+        raise Unavailable("no-rootless", what, msg("ask an administrator for `apt install uidmap` and `{0}`", command))
 
 
 def check_user_namespaces() -> None:
-    """Ubuntu 23.10 and later grant them only to programs with an AppArmor profile, such as its own Podman."""
+    """Refuse a system that grants them only to programs with an AppArmor profile, as Ubuntu does from 23.10."""
     limit = host_root() / "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
     if os.geteuid() and limit.is_file() and limit.read_text().strip() == "1":
-        raise Unavailable(
-            "TODO",
-            msg("this system lets only its own programs make user namespaces, so a fetched Podman cannot run"),
-            msg("ask an administrator for `apt install podman`, which envbuild then uses"),
-        )
+        what = msg("this system lets only its own programs make user namespaces, so a fetched Podman cannot run")
+        fix = msg("ask an administrator for `apt install podman`, which envbuild then uses")
+        raise Unavailable("no-rootless", what, fix)
 
 
 def embedded_engine(prefix: Path, home: Path) -> Engine:

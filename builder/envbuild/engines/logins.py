@@ -9,7 +9,7 @@ from envbuild.settings import config_folder
 
 
 def login_file(engine_name: str, host: str) -> Path:
-    """With no engine named, as when only manifests are joined, either engine's login will do."""
+    """Find the file with the login. With no engine named, as when only manifests are joined, either's will do."""
     docker = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker") / "config.json"
     if engine_name == "docker":
         return docker
@@ -17,7 +17,7 @@ def login_file(engine_name: str, host: str) -> Path:
 
 
 def without_default_store(file: Path, host: str, scratch: Path) -> Path:
-    """Docker Desktop names one helper for all hosts, in `credsStore`, and skopeo knows only helpers by host."""
+    """Return a login file that skopeo can use: it knows credential helpers by host, but not `credsStore`."""
     try:
         content = json.loads(file.read_bytes())
         helper = content.get("credHelpers", {}).get(host) or content.get("credsStore")

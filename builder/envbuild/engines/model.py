@@ -75,7 +75,7 @@ class Builder:
     cache_to: tuple[str, ...] = ()
 
 
-class Settling(NamedTuple):
+class TimestampRewriteDirs(NamedTuple):
     """Folders for giving an image's files fixed times."""
 
     scratch: Path  # absent so far; the engine's own command writes the new layers there
@@ -97,7 +97,7 @@ class BuildRequest:
     # what differs.
     alias: Path | None = None
     streamed: bool = False  # the context is small, and lies where a confined client (a snap) may not look
-    same_id: Settling | None = None  # for an engine that leaves that work to envbuild
+    same_id: TimestampRewriteDirs | None = None  # for an engine that leaves that work to envbuild
     no_cache: bool = False
     builder: Builder = field(default_factory=Builder)
 

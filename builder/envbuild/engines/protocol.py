@@ -17,7 +17,7 @@ from envbuild.engines.model import Builder, BuildRequest, ContainerSpec, Image, 
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.image_names import local_base_name
 from envbuild.journal import Temporary, note
-from envbuild.messages import msg
+from envbuild.messages import Message, msg, verbatim
 from envbuild.secrets import redact
 
 CONTAINER_LABEL = "dev.envbuild.container"
@@ -33,10 +33,10 @@ class Container(Protocol):
         """Copy in bytes, files and folders, by their paths in the container."""
 
     def archive(self, path: str, follow_link: bool = False) -> AbstractContextManager[IO[bytes]]:
-        """A file or folder as a tar stream. Raises Failed if there is none."""
+        """Open a file or folder as a tar stream. Raise Failed if there is none."""
 
     def export(self) -> AbstractContextManager[IO[bytes]]:
-        """The whole file system as a tar stream. Nothing runs."""
+        """Open the whole file system as a tar stream. Nothing runs."""
 
     def start(self) -> None:
         """Start it, and do not wait."""
@@ -52,10 +52,10 @@ class Container(Protocol):
         """Run a further process in it: the exit status, which is not 0 if it is not running, and the output."""
 
     def stop(self, grace_seconds: int) -> None:
-        """One that is not running is left as it is."""
+        """Stop it, if it is running."""
 
     def run(self, on_line: OnLine, timeout: float | None = None) -> int | None:
-        """Returns its exit status, or None if time ran out."""
+        """Start it and wait. Return its exit status, or None if time ran out."""
         late = threading.Event()
 
         def stop_late() -> None:
@@ -75,7 +75,7 @@ class Container(Protocol):
         return self.run(lines.append, timeout), "\n".join(lines)
 
     def read(self, path: str) -> dict[str, bytes]:
-        """A small file, or the files of a small folder, by name. Empty if there is no such path."""
+        """Read a small file, or the files of a small folder, by name. Empty if there is no such path."""
         try:
             with self.archive(path, follow_link=True) as stream:
                 data = stream.read()
@@ -105,10 +105,10 @@ class Engine(Protocol):
     data_folder: str
 
     def image(self, reference: str, arch: str = "") -> Image | None:
-        """`arch` chooses where one name holds several architectures."""
+        """Look an image up. `arch` chooses where one name holds several architectures."""
 
     def is_in_registry(self, reference: str, may_ask: bool) -> bool:
-        """For NAME@DIGEST as a local image has it. Some engines know only by asking that registry."""
+        """Return whether a local image's NAME@DIGEST came from that registry. Some engines must ask it."""
 
     def tags_of(self, repository: str) -> list[str]: ...
 
@@ -122,28 +122,27 @@ class Engine(Protocol):
     def save(self, reference: str, archive: Path) -> None: ...
 
     def load(self, archive: Path) -> str:
-        """Returns a name or ID of the image."""
+        """Load an image, and return its name or ID."""
 
     def pull(self, reference: str, arch: str) -> None:
-        """Raises Failed, whose `fix` is the engine's own message."""
+        """Pull an image, or raise Failed, whose `fix` is the engine's own message."""
 
     def should_push(self, image: Image, unverified: bool) -> bool:
-        """If not, skopeo does. `unverified`: the registry's certificate is not to be checked, and it is not local."""
+        """Return False if skopeo must push instead. `unverified`: a remote registry's certificate is not checked."""
         return True
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
-        """Raises PushError. What the registry holds already is not sent."""
+        """Send what the registry lacks, or raise PushError."""
 
     def build(self, request: BuildRequest, on_line: OnLine = ...) -> Image: ...
 
     def rewrites_timestamps(self, builder: Builder) -> bool:
-        """Whether two builds can give one image ID."""
+        """Return whether two builds can give one image ID."""
 
-    def container(self, spec: ContainerSpec) -> AbstractContextManager[Container]:
-        """Create one, without starting it; it is removed however the block ends."""
+    def create_container(self, spec: ContainerSpec, name: str) -> Container: ...
 
     def remove_temporary(self, temporary: Temporary) -> None:
-        """A container, or what a build has left."""
+        """Remove a container, or what a build has left."""
 
     def answers(self) -> bool: ...
 
@@ -151,6 +150,16 @@ class Engine(Protocol):
     def place(self) -> str:
         """Tells it from another engine of this machine."""
         return f"{self.name} {self.data_folder}"
+
+    @contextmanager
+    def container(self, spec: ContainerSpec) -> Iterator[Container]:
+        """Create one, without starting it; it is removed however the block ends."""
+        temporary = Temporary(kind="container", name=unique_name(), engine=self.place)
+        note(temporary)
+        try:
+            yield self.create_container(spec, temporary.name)
+        finally:
+            self.remove_temporary(temporary)
 
     def clear(self, temporary: Temporary) -> None:
         if temporary.kind != "tag":
@@ -163,7 +172,7 @@ class Engine(Protocol):
 
     @contextmanager
     def named(self, image: Image, name: str) -> Iterator[None]:
-        """The image has that name while the block runs; then whatever had it before has it again."""
+        """Give the image that name while the block runs, and then give the name back to whatever had it."""
         earlier = self.image(name)
         if earlier and earlier.id == image.id:
             yield
@@ -175,7 +184,7 @@ class Engine(Protocol):
             yield
 
     def holding(self, image: Image) -> AbstractContextManager[None]:
-        """In containerd's store an image goes with its last name. If that is this block's, it goes in any store."""
+        """Keep an image while the block runs, under a temporary name: in containerd's store it goes with its last."""
         return self._tagged(image, f"localhost/{unique_name()}:held", "")
 
     @contextmanager
@@ -200,29 +209,24 @@ class Engine(Protocol):
     def require_image(self, reference: str, arch: str = "") -> Image:
         if image := self.image(reference, arch):
             return image
-        raise Unavailable(
-            "TODO",
-            msg("{0} has no image {1}", self.name, reference),
-            msg("`{0} pull` or `{0} load` it first", self.name),
-        )
+        fix = msg("`{0} pull` or `{0} load` it first", self.name)
+        raise Unavailable("image-missing", msg("{0} has no image {1}", self.name, reference), fix, subject=reference)
 
     def can_run(self, arch: str) -> bool:
-        """A remote engine, or one in a desktop's virtual machine, is given the benefit of the doubt."""
+        """Return whether it runs that architecture. A remote engine, or a desktop's, is assumed to."""
         return arch == self.arch or not self.local or host_can_run(arch)
 
-    def error(self, what: str, output: str) -> EnvbuildError:
-        output = redact(output.strip())
+    def error(self, what: Message, output: str) -> EnvbuildError:
+        """Make the error for a call that failed with that output."""
         if re.search("no space left on device", output, re.I):
-            return Unavailable(
-                "TODO",
-                msg("{0}: the disk is full", what),
-                msg("free space in {0}, then run it again", self.data_folder),
-            )
+            fix = msg("free space in {0}, then run it again", self.data_folder)
+            return Unavailable("disk-full", msg("{0}: the disk is full", what), fix, subject=self.data_folder)
         if not self.answers():
-            return Unavailable(
-                "TODO", msg("{0}: {1} has gone away", what, self.name), msg("start it again; finished layers are kept")
-            )
-        return Failed("TODO", what, output)
+            fix = msg("start it again; finished layers are kept")
+            return Unavailable("no-engine", msg("{0}: {1} has gone away", what, self.name), fix)
+        return Failed(
+            "engine-failed", what, output if isinstance(output, Message) else verbatim(redact(output.strip()))
+        )
 
 
 def unique_name() -> str:
@@ -230,7 +234,7 @@ def unique_name() -> str:
 
 
 def by_destination(members: Mapping[str, Content], volumes: Collection[str]) -> dict[str, dict[str, Content]]:
-    """By the volume that each lies in, or by `/`, and then by its path below that."""
+    """Group files by the volume that they lie in, or `/`, each with its path below that."""
     found: dict[str, dict[str, Content]] = {}
     for path, content in members.items():
         if path not in volumes:
@@ -240,10 +244,10 @@ def by_destination(members: Mapping[str, Content], volumes: Collection[str]) -> 
 
 
 def loaded_name(output: str) -> str:
-    """From what an engine says after a load."""
+    """Find the image's name in what an engine says after a load."""
     found = re.search(r"Loaded image(?: ID|\(s\))?: ([^\s,]+)", output)
     if not found:
-        raise Failed("TODO", msg("the image could not be loaded"), output)
+        raise Failed("engine-failed", msg("the image could not be loaded"), verbatim(output))
     return found[1]
 
 

@@ -71,11 +71,17 @@ def message_from(text: str, data: Any) -> Message:
     def restored(node: Any, depth: int) -> str:
         if isinstance(node, str):
             return node
-        arguments = {name: restored(value, depth + 1) for name, value in node["arguments"].items()}
-        length = sum(len(arguments.get(name, "")) for name in _FIELD.findall(node["template"]))
-        if depth > _MAX_DEPTH or length > len(text):
+        template, length = node["template"], 0
+        arguments: Dict[str, str] = {}
+        if depth > _MAX_DEPTH or not template.replace("\n", "").isprintable():
             raise ValueError
-        return Message(node["template"], arguments)
+        for name in filter(node["arguments"].__contains__, _FIELD.findall(template)):
+            if name not in arguments:
+                arguments[name] = restored(node["arguments"][name], depth + 1)
+            length += len(arguments[name])
+            if length > len(text):  # a few nested fields can stand for gigabytes
+                raise ValueError
+        return Message(template, arguments)
 
     try:
         message = restored(data, 0)

@@ -7,7 +7,7 @@ from envbuild.engines.model import DOCKER_MANIFEST, Image, PushError
 from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed
 from envbuild.messages import msg, plural
-from envbuild.progress import activity, note_progress, size_text
+from envbuild.progress import activity, size_text
 from envbuild.publish.exporting import save_archive, skopeo_copy
 from envbuild.publish.faults import with_retries
 from envbuild.publish.registry import Manifest, Repository
@@ -47,7 +47,6 @@ def upload(engine: Engine, repository: Repository, image: Image, tag: str, docke
             nonlocal arrived
             arrived += 1
             advance(1)
-            note_progress(msg("{0} of {1} layers", min(arrived, count), count))
 
         def push() -> None:
             nonlocal arrived

@@ -15,7 +15,7 @@ from envbuild.engines.model import ContainerSpec, Image, Port
 from envbuild.engines.protocol import Container, Engine
 from envbuild.errors import shown
 from envbuild.messages import msg, plural
-from envbuild.progress import activity, hushed, say, warn
+from envbuild.progress import activity, heartbeat_paused, say, warn
 from envbuild.quoting import shell_words
 from envbuild.render.metadata import payload_files
 from envbuild.secrets import redact
@@ -56,7 +56,8 @@ def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str
         msg("Boot command: {0}", boot.line)
         + (msg("\nThe platform adds: {0}", shell_words(*arguments)) if arguments else "")
     )
-    with _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes, hushed():
+    spec = ContainerSpec(job.image, boot.command(arguments))
+    with _nodes(job, spec, boot.needs_launcher) as boxes, heartbeat_paused():
         return _run_all(job, boxes, on_line), boot.line
 
 
@@ -67,7 +68,7 @@ def _serve(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]
         msg("\n  port {0} is at http://{1}:{2}/", port.inside, port.address, port.outside) for port in job.ports
     )
     say(msg("Serving with: {0}; Ctrl-C stops it{1}", redact(shell_words(*command)), places))
-    with _nodes(job, ContainerSpec(job.image, command), False) as boxes, hushed():
+    with _nodes(job, ContainerSpec(job.image, command), False) as boxes, heartbeat_paused():
         return _run_all(job, boxes, on_line), shell_words(*command)
 
 
@@ -75,7 +76,8 @@ def run_shell(job: SimulatedJob, terminal: bool) -> int:
     """On the first node, in the code's folder."""
     start = 'cd "$1" && exec "$(command -v bash || echo sh)"'
     command = "/bin/sh", "-c", start, "sh", job.cluster.code if job.code else "."
-    with _nodes(job, ContainerSpec(job.image, command, interactive=True, terminal=terminal), False) as boxes, hushed():
+    spec = ContainerSpec(job.image, command, interactive=True, terminal=terminal)
+    with _nodes(job, spec, False) as boxes, heartbeat_paused():
         return boxes[0].interact()
 
 

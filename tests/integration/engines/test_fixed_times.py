@@ -8,7 +8,7 @@ import pytest
 from envbuild.archives import piped_tar
 from envbuild.engines.docker import engine as docker
 from envbuild.engines.docker import layout
-from envbuild.engines.model import BuildRequest, Settling
+from envbuild.engines.model import BuildRequest, TimestampRewriteDirs
 from envbuild.files import EPOCH
 from support.engines import opened
 from support.images import new_tag
@@ -78,9 +78,9 @@ def build(containerd_project, monkeypatch):
         for name in names:
             project.write(f"context/{name}", name + unique)
         dockerfile = project.write("context/Dockerfile", "FROM scratch\n" + "".join(f"COPY {n} /\n" for n in names))
-        settling = Settling(project / "scratch", project / "notes")
+        dirs = TimestampRewriteDirs(project / "scratch", project / "notes")
         read.clear()
-        image = engine.build(BuildRequest(dockerfile.parent, dockerfile, new_tag(), "amd64", same_id=settling), on_line)
+        image = engine.build(BuildRequest(dockerfile.parent, dockerfile, new_tag(), "amd64", same_id=dirs), on_line)
         project.engine("save", "--output", project / "whole.tar", image.tags[0])
         return image, len(read), sent[-1]
 

@@ -21,15 +21,25 @@ class BuildxDriver(NamedTuple):
     rewrites_timestamps: bool = False
 
 
-def driver_of(program: str, builder: Builder) -> BuildxDriver:
-    report = attempt(program, "buildx", "inspect", *filter(None, [builder.name])).stdout
-    built_in = bool(re.search(r"(?m)^Driver:\s*docker\s*$", report))
-    version = re.search(r"(?im)^buildkit(?: version)?:\s*v?(\d+\.\d+)", report)
+def driver_of(program: str, has_buildx: bool, builder: Builder) -> BuildxDriver:
+    """Find out what kind of builder it is, and refuse one that cannot be used."""
+    if not has_buildx:
+        if builder.name or builder.cache_to:
+            what = msg("--builder and --cache-to need Docker's buildx plug-in")
+            raise Unavailable("no-buildx", what, msg("install docker-buildx"))
+        return BuildxDriver()
+    report = attempt(program, "buildx", "inspect", *filter(None, [builder.name]))
+    if builder.name and report.returncode:
+        what = msg("buildx cannot use the builder `{0}`: {1}", builder.name, redact(report.stderr.strip()))
+        fix = msg("`docker buildx ls` lists the builders, and `docker buildx create` adds one")
+        raise InputError("bad-option", what, fix)
+    built_in = bool(re.search(r"(?m)^Driver:\s*docker\s*$", report.stdout))
+    version = re.search(r"(?im)^buildkit(?: version)?:\s*v?(\d+\.\d+)", report.stdout)
     return BuildxDriver(built_in, not built_in and bool(version and at_least(version[1], 0, 13)))
 
 
 def output_options(driver: BuildxDriver, layout: Path | None) -> list[str]:
-    """`layout` is a folder for the image, which then does not reach the engine by itself."""
+    """Say where the image goes: to the engine, or only to the folder `layout`."""
     dated = f"--build-arg=SOURCE_DATE_EPOCH={EPOCH}"
     if layout:
         quoted = f"dest={layout}".replace('"', '""')  # the option is a line of CSV
@@ -37,9 +47,8 @@ def output_options(driver: BuildxDriver, layout: Path | None) -> list[str]:
     return [dated, "--output=type=docker,rewrite-timestamp=true"] if driver.rewrites_timestamps else ["--load"]
 
 
-def buildkit_arguments(program: str, has_buildx: bool, request: BuildRequest, output: list[str]) -> list[str]:
+def buildkit_arguments(has_buildx: bool, request: BuildRequest, output: list[str]) -> list[str]:
     builder = request.builder
-    _check_builder(program, has_buildx, builder)
     context = request.alias.name if request.alias else str(request.context)
     if request.streamed:
         context, request = "-", replace(request, dockerfile=request.dockerfile.relative_to(request.context))
@@ -53,21 +62,8 @@ def buildkit_arguments(program: str, has_buildx: bool, request: BuildRequest, ou
     return ["buildx", "build", "--provenance=false", *options, *output, context]
 
 
-def _check_builder(program: str, has_buildx: bool, builder: Builder) -> None:
-    if not has_buildx and (builder.name or builder.cache_to):
-        raise Unavailable(
-            "TODO", msg("--builder and --cache-to need Docker's buildx plug-in"), msg("install docker-buildx")
-        )
-    if builder.name and (found := attempt(program, "buildx", "inspect", builder.name)).returncode:
-        raise InputError(
-            "TODO",
-            msg("buildx cannot use the builder `{0}`: {1}", builder.name, redact(found.stderr.strip())),
-            msg("`docker buildx ls` lists the builders, and `docker buildx create` adds one"),
-        )
-
-
 def _cache_options(builder: Builder) -> list[str]:
-    """A place is a registry reference, or anything that buildx takes (`type=…`)."""
+    """Make the options for caches. Each is a registry reference, or anything that buildx takes (`type=…`)."""
     # By default only the last stage's layers are exported, which would leave out the bootstrap.
     exports = [place if "=" in place else f"type=registry,ref={place},mode=max" for place in builder.cache_to]
     return [*(f"--cache-from={place}" for place in builder.cache_from), *(f"--cache-to={place}" for place in exports)]

@@ -11,6 +11,7 @@ from urllib3.exceptions import HTTPError
 
 from envbuild.engines.protocol import Engine
 from envbuild.files import CHUNK
+from envbuild.messages import Message
 
 SDK_ERRORS = (DockerException, RequestException, HTTPError)
 
@@ -20,7 +21,7 @@ def message_of(error: Exception) -> str:
 
 
 @contextmanager
-def failing_as(engine: Engine, what: str) -> Iterator[None]:
+def failing_as(engine: Engine, what: Message) -> Iterator[None]:
     try:
         yield
     except SDK_ERRORS as error:

@@ -15,7 +15,7 @@ from envbuild.journal import note_path
 
 
 def connect(program: str, endpoint: str) -> APIClient:
-    """All but a local socket is reached through the command, so that contexts, TLS and ssh work as they do there."""
+    """Connect the SDK: to all but a local socket through the command, so that contexts, TLS and ssh work as there."""
     address = endpoint if endpoint.startswith("unix:") else f"unix://{_relay(program)}"
     client = APIClient(address, version="auto", timeout=None)  # type: ignore[arg-type]
     client.trust_env = False  # or a proxy meant for downloads would be asked for the daemon
@@ -23,7 +23,7 @@ def connect(program: str, endpoint: str) -> APIClient:
 
 
 def _relay(program: str) -> Path:
-    """A private socket whose every connection is handed to `docker system dial-stdio`."""
+    """Serve a private socket whose every connection is handed to `docker system dial-stdio`."""
     folder = tempfile.mkdtemp(prefix="envbuild-")
     note_path(Path(folder))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

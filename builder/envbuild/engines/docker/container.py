@@ -12,21 +12,13 @@ from docker.types import DeviceRequest, Mount
 from envbuild.archives import Content, piped_tar
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of, stream_of
 from envbuild.engines.model import SHARED_MEMORY_GIB, ContainerSpec
-from envbuild.engines.protocol import (
-    CONTAINER_LABEL,
-    Container,
-    Engine,
-    OnLine,
-    by_destination,
-    pass_on_lines,
-    unique_name,
-)
+from envbuild.engines.protocol import CONTAINER_LABEL, Container, Engine, OnLine, by_destination, pass_on_lines
 from envbuild.files import CHUNK
 from envbuild.messages import msg
 
 
 def host_settings(spec: ContainerSpec) -> dict[str, Any]:
-    """For the SDK's `create_host_config`."""
+    """Return the arguments of the SDK's `create_host_config`."""
     mounts = [Mount(folder, None, no_copy=True) for folder in spec.empty_folders]
     mounts += [Mount(inside, str(here), "bind", read_only=True) for inside, here in spec.read_only.items()]
     settings: dict[str, Any] = {"mounts": mounts}
@@ -56,13 +48,8 @@ def host_settings(spec: ContainerSpec) -> dict[str, Any]:
 
 
 class DockerContainer(Container):
-    def __init__(self, engine: Engine, client: APIClient) -> None:
-        self.engine = engine
-        self.client = client
-        self.name = unique_name()
-        self.only_writable: tuple[str, ...] = ()
-
-    def create(self, spec: ContainerSpec, platform: str | None) -> None:
+    def __init__(self, engine: Engine, client: APIClient, spec: ContainerSpec, name: str, platform: str | None) -> None:
+        self.engine, self.client, self.name = engine, client, name
         self.only_writable = spec.empty_folders if spec.read_only_root else ()
         with failing_as(self.engine, msg("a container could not be created")):
             self.client.create_container(
@@ -83,15 +70,10 @@ class DockerContainer(Container):
             )
 
     def put(self, members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> None:
+        what = msg("files could not be copied into a container")
         for destination, below in by_destination(members, self.only_writable).items():
-            self._copy_in(destination, below, owner)
-
-    def _copy_in(self, destination: str, members: Mapping[str, Content], owner: tuple[int, int]) -> None:
-        with (
-            piped_tar(members, owner) as tar,
-            failing_as(self.engine, msg("files could not be copied into a container")),
-        ):
-            self.client.put_archive(self.name, destination, iter(partial(tar.read, CHUNK), b""))
+            with piped_tar(below, owner) as tar, failing_as(self.engine, what):
+                self.client.put_archive(self.name, destination, iter(partial(tar.read, CHUNK), b""))
 
     @contextmanager
     def archive(self, path: str, follow_link: bool = False) -> Iterator[IO[bytes]]:
@@ -143,7 +125,7 @@ class DockerContainer(Container):
 
 @contextmanager
 def _read_to_the_end(chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
-    """A reader stops at the tar's end mark, and only the end of the answer tells whether it was whole."""
+    """Read on after the tar's end mark, since only the end of the answer tells whether it was whole."""
     with stream_of(chunks) as stream:
         yield stream
         while stream.read(CHUNK):

@@ -4,8 +4,8 @@ import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -30,12 +30,12 @@ from envbuild.engines.model import (
     Image,
     LayerSize,
     PushError,
-    Settling,
+    TimestampRewriteDirs,
 )
 from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name
 from envbuild.errors import Unavailable
 from envbuild.files import CHUNK, remove
-from envbuild.journal import Temporary, note, note_path
+from envbuild.journal import Temporary, note_path
 from envbuild.messages import msg
 from envbuild.secrets import redact
 
@@ -62,9 +62,8 @@ class DockerEngine(Engine):
         try:
             return connect(self.program, self.endpoint)
         except SDK_ERRORS as error:
-            raise Unavailable(
-                "TODO", msg("no Docker daemon answers ({0})", redact(str(error))), msg("start the Docker daemon")
-            ) from None
+            what = msg("no Docker daemon answers ({0})", redact(str(error)))
+            raise Unavailable("no-engine", what, msg("start the Docker daemon")) from None
 
     @property
     def place(self) -> str:
@@ -92,7 +91,7 @@ class DockerEngine(Engine):
         return Image.from_inspection(found)
 
     def _variant(self, found: dict[str, Any], arch: str) -> dict[str, Any]:
-        """The SDK does not know this parameter yet. Only the ID of the whole can name it in other calls."""
+        """Inspect one architecture of an image, which the SDK cannot. It keeps the whole image's ID for other calls."""
         url = f"{self.client.base_url}/v{self.client.api_version}/images/{found['Id']}/json"
         answer = self.client.get(url, params={"platform": json.dumps({"os": "linux", "architecture": arch})})
         return answer.json() | {"Id": found["Id"]} if answer.ok else found
@@ -153,7 +152,7 @@ class DockerEngine(Engine):
                 raise self.error(what, complaint)
 
     def should_push(self, image: Image, unverified: bool) -> bool:
-        """With containerd's store it pushes whatever it holds: an OCI manifest, an index, attestations."""
+        # With containerd's store it pushes whatever it holds: an OCI manifest, an index, attestations.
         if not self.uses_containerd or unverified:
             return not self.uses_containerd
         with failing_as(self, msg("the image could not be inspected")):
@@ -161,17 +160,9 @@ class DockerEngine(Engine):
         return bool(descriptor.get("mediaType") == DOCKER_MANIFEST)
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
-        """Which registries may be insecure is the daemon's own setting."""
-
-        def counted(events: Iterable[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
-            for event in events:
-                if event.get("status", "").startswith(_LAYER_ARRIVED):
-                    on_layer()
-                yield event
-
-        with self.named(image, reference):
+        with self.named(image, reference):  # which registries may be insecure is the daemon's own setting
             try:
-                complaint = _error_among(counted(self.client.push(reference, stream=True, decode=True)))
+                complaint = _error_among(self.client.push(reference, stream=True, decode=True), on_layer)
             except SDK_ERRORS as error:
                 complaint = message_of(error)
         if complaint:
@@ -181,14 +172,14 @@ class DockerEngine(Engine):
         if request.local_base and self.has_buildx and not request.builder.name:
             # The user may have selected a builder that cannot see this daemon's images.
             request = replace(request, builder=replace(request.builder, name=self.context))
-        driver = driver_of(self.program, request.builder) if self.has_buildx else BuildxDriver()
-        if request.same_id and self._can_settle(driver):
-            return self._build_settled(request, request.same_id, on_line)
+        driver = driver_of(self.program, self.has_buildx, request.builder)
+        if request.same_id and self._can_clamp_times(driver):
+            return self._build_with_clamped_times(request, request.same_id, on_line)
         self._run_buildkit(request, output_options(driver, None), on_line)
         return self.require_image(request.tag)
 
     def _run_buildkit(self, request: BuildRequest, output: list[str], on_line: OnLine) -> None:
-        arguments = buildkit_arguments(self.program, self.has_buildx, request, output)
+        arguments = buildkit_arguments(self.has_buildx, request, output)
         folder = request.alias and request.alias.parent
         with tempfile.TemporaryFile() as context:
             if request.streamed:
@@ -198,57 +189,58 @@ class DockerEngine(Engine):
         if failure is not None:
             raise self.error(msg("the build of {0} failed", request.tag), failure)
 
-    def _build_settled(self, request: BuildRequest, places: Settling, on_line: OnLine) -> Image:
+    def _build_with_clamped_times(self, request: BuildRequest, dirs: TimestampRewriteDirs, on_line: OnLine) -> Image:
         from envbuild.engines.docker.layout import Layout, layers_of, note_layers
 
-        note_path(places.scratch)
+        note_path(dirs.scratch)
         try:
             while True:
-                remove(places.scratch)
-                layout = Layout(places.scratch, layers_of(places.notes, self._image_ids()))
+                remove(dirs.scratch)
+                layout = Layout(dirs.scratch, layers_of(dirs.notes, self._image_ids()))
                 self._run_buildkit(request, output_options(BuildxDriver(), layout.folder), on_line)
-                members = layout.settle()
+                members = layout.clamp()
                 left_out = layout.layers.keys() & layout.held.keys()
-                if left_out <= layers_of(places.notes, self._image_ids()).keys():
+                if left_out <= layers_of(dirs.notes, self._image_ids()).keys():
                     break  # else an image was removed meanwhile, and its layers must be sent after all
             with piped_tar(members) as archive:
                 self._load(archive)
         finally:
-            remove(places.scratch)
+            remove(dirs.scratch)
         image = self.require_image(request.tag)
-        note_layers(places.notes, image.id, layout.layers)
+        note_layers(dirs.notes, image.id, layout.layers)
         return image
 
     def _image_ids(self) -> list[str]:
         with failing_as(self, msg("the images could not be listed")):
             return list(self.client.images(quiet=True))
 
-    def _can_settle(self, driver: BuildxDriver) -> bool:
-        """The classic image store exports no layout. Before Docker 26, BuildKit gave a base's history new dates."""
+    def _can_clamp_times(self, driver: BuildxDriver) -> bool:
+        """Return whether envbuild can fix the times of this builder's layers.
+
+        The classic image store exports no layout. Before Docker 26, BuildKit gave a base's history new dates.
+        """
         return driver.built_in and self.has_buildx and self.uses_containerd and at_least(self.version, 26)
 
     def rewrites_timestamps(self, builder: Builder) -> bool:
-        driver = driver_of(self.program, builder) if self.has_buildx else BuildxDriver()
-        return driver.rewrites_timestamps or self._can_settle(driver)
+        driver = driver_of(self.program, self.has_buildx, builder)
+        return driver.rewrites_timestamps or self._can_clamp_times(driver)
 
     def remove_temporary(self, temporary: Temporary) -> None:
         with suppress(*SDK_ERRORS):
             self.client.remove_container(temporary.name, v=True, force=True)
 
-    @contextmanager
-    def container(self, spec: ContainerSpec) -> Iterator[Container]:
-        container = DockerContainer(self, self.client)
-        temporary = Temporary(kind="container", name=container.name, engine=self.place)
-        note(temporary)
-        try:
-            container.create(spec, f"linux/{spec.image.arch}" if self.uses_containerd else None)
-            yield container
-        finally:
-            self.remove_temporary(temporary)
+    def create_container(self, spec: ContainerSpec, name: str) -> Container:
+        return DockerContainer(
+            self, self.client, spec, name, f"linux/{spec.image.arch}" if self.uses_containerd else None
+        )
 
 
-def _error_among(events: Iterable[Mapping[str, Any]]) -> str:
-    """The daemon answers a pull, push or load with success at once, and tells of a failure among the progress."""
-    return "\n".join(
-        event["errorDetail"].get("message", msg("it failed")) for event in events if "errorDetail" in event
-    )
+def _error_among(events: Iterable[Mapping[str, Any]], on_layer: Callable[[], None] = lambda: None) -> str:
+    """Read the progress of a pull, push or load, and return its errors: the daemon answers with success at once."""
+    errors = []
+    for event in events:
+        if "errorDetail" in event:
+            errors.append(event["errorDetail"].get("message") or str(event))
+        elif event.get("status", "").startswith(_LAYER_ARRIVED):
+            on_layer()
+    return "\n".join(errors)

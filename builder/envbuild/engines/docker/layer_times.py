@@ -19,7 +19,7 @@ def has_later_times(layer: Path) -> bool:
 
 
 def clamp_times(layer: Path, clamped: Path) -> str:
-    """Write the layer with no time after the epoch. Returns the sha256 of the uncompressed result."""
+    """Write the layer with no time after the epoch. Return the sha256 of the uncompressed result."""
     with (
         gzip_ng.open(layer, "rb") as source,
         tarfile.open(fileobj=source, mode="r:") as old,
@@ -43,7 +43,7 @@ def _members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
 
 
 def _forget_members(tar: tarfile.TarFile) -> None:
-    """tarfile keeps every header, and a vendor's toolkit has hundreds of thousands."""
+    """Drop the headers that tarfile keeps, of which a vendor's toolkit has hundreds of thousands."""
     tar.members.clear()  # type: ignore[attr-defined]
 
 

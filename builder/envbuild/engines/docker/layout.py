@@ -33,7 +33,7 @@ Layers = Mapping[str, Layer]  # as they are in an image, by the digest of the bl
 
 
 def layers_of(notes: Path, image_ids: Iterable[str]) -> Layers:
-    """What `note_layers` was told of these images."""
+    """Return what `note_layers` was told of these images."""
     found: dict[str, Layer] = {}
     for image_id in image_ids:
         with suppress(OSError, ValueError):
@@ -58,8 +58,8 @@ class Layout:
         for digest in held:
             self._blob(digest).touch()
 
-    def settle(self) -> dict[str, Content]:
-        """Returns the members of the archive to load."""
+    def clamp(self) -> dict[str, Content]:
+        """Clamp the times in the new layers, and return the members of the archive to load."""
         index = json.loads((self.folder / "index.json").read_bytes())
         entry = index["manifests"][0]
         manifest = self._read(entry)
@@ -67,7 +67,7 @@ class Layout:
         blobs = zip(manifest["layers"], config["rootfs"]["diff_ids"], strict=True)
         made = [Layer(blob["digest"], blob["size"], diff_id) for blob, diff_id in blobs]
         inherited = set(made[: _inherited_count(config["history"])])
-        self.layers = self._settled_layers(made, inherited)
+        self.layers = self._final_layers(made, inherited)
         final = [self.layers[layer.digest] for layer in made]
         config["rootfs"]["diff_ids"] = [layer.diff_id for layer in final]
         for blob, layer in zip(manifest["layers"], final, strict=True):
@@ -78,14 +78,14 @@ class Layout:
         paths = [self.folder / "oci-layout", *map(self._blob, [entry["digest"], manifest["config"]["digest"], *new])]
         return {"index.json": _encoded(index), **{path.relative_to(self.folder).as_posix(): path for path in paths}}
 
-    def _settled_layers(self, made: list[Layer], inherited: set[Layer]) -> dict[str, Layer]:
-        def settled(layer: Layer) -> Layer:
+    def _final_layers(self, made: list[Layer], inherited: set[Layer]) -> dict[str, Layer]:
+        def final(layer: Layer) -> Layer:
             return self.held.get(layer.digest) or (layer if layer in inherited else self._clamped(layer))
 
         largest_first = sorted(set(made), key=lambda layer: -layer.size)
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            return dict(zip((layer.digest for layer in largest_first), pool.map(settled, largest_first), strict=True))
+            return dict(zip((layer.digest for layer in largest_first), pool.map(final, largest_first), strict=True))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -113,7 +113,7 @@ class Layout:
 
 
 def _inherited_count(history: list[dict[str, Any]]) -> int:
-    """A base's layers stay as registries and nodes have them. Its history keeps its own dates."""
+    """Count the base's layers, by the dates in its history. They must stay as registries and nodes have them."""
     dates = [step.get("created") for step in history if not step.get("empty_layer")]
     return max((number for number, date in enumerate(dates, 1) if date != _EPOCH_TEXT), default=0)
 

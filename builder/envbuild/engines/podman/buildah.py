@@ -12,14 +12,13 @@ from envbuild.messages import msg
 
 
 def buildah_arguments(request: BuildRequest, rewrite_timestamps: bool, mark: str) -> list[str]:
-    """`mark` names an empty secret that no step uses: an option that the image does not record."""
+    """Make the command line. `mark` names an unused secret, which marks the build and leaves no trace in the image."""
     if request.builder.name:
-        raise InputError(
-            "TODO", msg("--builder names a buildx builder, which Podman cannot use"), msg("add --engine docker")
-        )
+        what = msg("--builder names a buildx builder, which Podman cannot use")
+        raise InputError("bad-option", what, msg("add --engine docker"))
     options = [*common_build_options(request), *_cache_options(request.builder)]
     options += ["--layers", "--format=docker", "--pull=never", "--force-rm", "--identity-label=false"]
-    options += [f"--http-proxy={str(request.network).lower()}", *(f"--ulimit={each}" for each in process_limits())]
+    options += [f"--http-proxy={str(request.network).lower()}", *(f"--ulimit={limit}" for limit in process_limits())]
     # With SELinux enforcing, Buildah before 1.44 denies a step its own bind mounts.
     options += ["--security-opt=label=disable", f"--secret=id={mark},src={os.devnull}"]
     if rewrite_timestamps:
@@ -30,9 +29,8 @@ def buildah_arguments(request: BuildRequest, rewrite_timestamps: bool, mark: str
 def _cache_options(builder: Builder) -> list[str]:
     places = [("from", place) for place in builder.cache_from] + [("to", place) for place in builder.cache_to]
     if special := next((place for _, place in places if "=" in place), None):
-        raise InputError(
-            "TODO", msg("Podman cannot use the cache `{0}`", special), msg("name a repository: REGISTRY/ORG/NAME")
-        )
+        fix = msg("name a repository: REGISTRY/ORG/NAME")
+        raise InputError("bad-option", msg("Podman cannot use the cache `{0}`", special), fix)
     # Podman tags each layer itself. Like Docker, it is to accept plain HTTP on this machine alone.
     options = [f"--cache-{way}={re.sub(r':[^/]*$', '', place)}" for way, place in places]
     if places and all(re.match(r"(localhost|127(\.\d+){3})(:\d+)?/", place) for _, place in places):
@@ -41,7 +39,7 @@ def _cache_options(builder: Builder) -> list[str]:
 
 
 def process_limits() -> list[str]:
-    """Podman asks for more than many hosts allow, and then cannot start anything."""
+    """Return limits that this host allows. Podman's own are often higher, and then it cannot start anything."""
     limits = []
     for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
         hard = resource.getrlimit(kind)[1]

@@ -19,7 +19,7 @@ def cancel_build(build: "subprocess.Popen[bytes]") -> None:
 
 
 def remove_working_containers(program: str, storage: Path, mark: str) -> None:
-    """Those of one build. Each keeps its build's options, and so the mark; nothing else tells them from another's."""
+    """Remove one build's containers. Only the mark among their options tells them from another's."""
     for process in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             if f"--secret=id={mark},".encode() in process.read_bytes():  # it has outlived a killed envbuild

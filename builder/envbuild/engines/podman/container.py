@@ -10,18 +10,18 @@ from envbuild.archives import Content, write_tar
 from envbuild.catalog.stacks.host import Cards
 from envbuild.engines.command_line import attempt, start_command
 from envbuild.engines.model import DEFAULT_NETWORK, SHARED_MEMORY_GIB, ContainerSpec
-from envbuild.engines.protocol import (
-    CONTAINER_LABEL,
-    Container,
-    Engine,
-    OnLine,
-    by_destination,
-    pass_on_lines,
-    unique_name,
-)
+from envbuild.engines.protocol import CONTAINER_LABEL, Container, Engine, OnLine, by_destination, pass_on_lines
 from envbuild.files import CHUNK
-from envbuild.messages import msg
+from envbuild.messages import Message, msg
 from envbuild.templates import render_template
+
+
+def call(engine: Engine, what: Message, *arguments: str) -> str:
+    """Run Podman and return its output. `what` is the error if it fails."""
+    result = attempt(engine.program, *arguments)
+    if result.returncode:
+        raise engine.error(what, result.stderr)
+    return result.stdout
 
 
 def card_options(cards: Cards, rootless: bool) -> list[str]:
@@ -37,27 +37,22 @@ def card_options(cards: Cards, rootless: bool) -> list[str]:
     return options + [f"--group-add={group}" for group in cards.groups]
 
 
-def remove_container(program: str, name: str, has_volumes: bool) -> None:
+def remove_container(program: str, name: str) -> None:
     def run(*arguments: str) -> list[str]:
         # In a session of its own, so that a second Ctrl-C does not stop the removal.
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "start_new_session": True}
         return start_command(program, arguments, **options).communicate()[0].decode().split()
 
     run("rm", "--force", "--volumes", "--time=0", name)
-    if has_volumes and (volumes := run("volume", "ls", "--quiet", f"--filter=name={name}-")):
+    if volumes := run("volume", "ls", "--quiet", f"--filter=name={name}-"):
         run("volume", "rm", "--force", *volumes)
 
 
 class PodmanContainer(Container):
-    def __init__(self, engine: Engine, spec: ContainerSpec) -> None:
-        self.engine = engine
-        self.spec = spec
-        self.name = unique_name()
+    def __init__(self, engine: Engine, spec: ContainerSpec, name: str, rootless: bool) -> None:
+        self.engine, self.name = engine, name
         # Podman fills every unnamed volume from the image.
         self.volumes = {folder: f"{self.name}-{number}" for number, folder in enumerate(spec.empty_folders)}
-
-    def create(self, rootless: bool) -> None:
-        spec = self.spec
         options = ["--name", self.name, "--label", CONTAINER_LABEL, "--pull=never"]
         options.append("--http-proxy=false")  # a proxy's address may hold a password
         if spec.network_of:
@@ -66,14 +61,14 @@ class PodmanContainer(Container):
             options += [f"--add-host={name}:{address}" for name, address in spec.hosts.items()]
             options += [f"--network={spec.network or 'none'}"] if spec.network != DEFAULT_NETWORK else []
         options += [f"--publish={port.address}:{port.outside}:{port.inside}" for port in spec.ports]
-        options += ["--interactive"] * spec.interactive + ["--tty"] * spec.terminal
-        options += ["--read-only"] * spec.read_only_root
-        if spec.hostname and not spec.network_of:
-            options.append(f"--hostname={spec.hostname}")
-        if spec.user:
-            options.append(f"--user={spec.user}")
-        if spec.workdir:
-            options.append(f"--workdir={spec.workdir}")
+        flags = {"--interactive": spec.interactive, "--tty": spec.terminal, "--read-only": spec.read_only_root}
+        options += [flag for flag, is_set in flags.items() if is_set]
+        values = {
+            "--hostname": "" if spec.network_of else spec.hostname,
+            "--user": spec.user,
+            "--workdir": spec.workdir,
+        }
+        options += [f"{option}={value}" for option, value in values.items() if value]
         if spec.uses_host_files:
             options.append("--security-opt=label=disable")
         if spec.cards is not None:
@@ -82,36 +77,31 @@ class PodmanContainer(Container):
         options += [f"--volume={name}:{folder}:nocopy,U" for folder, name in self.volumes.items()]
         options += [f"--mount=type=bind,src={here},dst={inside},readonly" for inside, here in spec.read_only.items()]
         arguments = ["create", *options, "--entrypoint", spec.command[0], spec.image.id, *spec.command[1:]]
-        self._call(msg("a container could not be created"), *arguments)
+        call(self.engine, msg("a container could not be created"), *arguments)
         if spec.network_of:  # it shares the namespace, but not /etc/hosts
             self.put({"/etc/hosts": render_template("engines/podman/hosts.j2", hosts=spec.hosts).encode()})
 
     def put(self, members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> None:
-        """Podman writes to a stopped container's volume only when that is the destination."""
+        # Podman writes to a stopped container's volume only when that is the destination.
         for destination, below in by_destination(members, self.volumes).items():
-            self._copy_in(destination, below, owner)
-
-    def _copy_in(self, destination: str, members: Mapping[str, Content], owner: tuple[int, int]) -> None:
-        arguments = ["cp", "--archive=false", "-", f"{self.name}:{destination}"]
-        with self._start(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as copy:
-            assert copy.stdin
-            with suppress(BrokenPipeError):  # the engine's own message says more
-                write_tar(copy.stdin, members, owner)
-            complaint = copy.communicate()[1]
-        if copy.returncode:
-            raise self.engine.error(
-                msg("files could not be copied into a container"), complaint.decode(errors="replace")
-            )
+            command = ["cp", "--archive=false", "-", f"{self.name}:{destination}"]
+            with self._start(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as copy:
+                assert copy.stdin
+                with suppress(BrokenPipeError):  # the engine's own message says more
+                    write_tar(copy.stdin, below, owner)
+                complaint = copy.communicate()[1].decode(errors="replace")
+            if copy.returncode:
+                raise self.engine.error(msg("files could not be copied into a container"), complaint)
 
     def archive(self, path: str, follow_link: bool = False) -> AbstractContextManager[IO[bytes]]:
-        """Podman always follows a link."""
+        # Podman always follows a link.
         return self._reading(msg("{0} could not be copied out of a container", path), "cp", f"{self.name}:{path}", "-")
 
     def export(self) -> AbstractContextManager[IO[bytes]]:
         return self._reading(msg("the image could not be read"), "export", self.name)
 
     @contextmanager
-    def _reading(self, what: str, *arguments: str) -> Iterator[IO[bytes]]:
+    def _reading(self, what: Message, *arguments: str) -> Iterator[IO[bytes]]:
         with self._start(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
             assert process.stdout and process.stderr
             with suppress(OSError, AttributeError):  # lets the engine work ahead of the reader
@@ -127,7 +117,7 @@ class PodmanContainer(Container):
                 raise self.engine.error(what, process.stderr.read().decode(errors="replace"))
 
     def start(self) -> None:
-        self._call(msg("a container could not be started"), "start", self.name)
+        call(self.engine, msg("a container could not be started"), "start", self.name)
 
     def attach(self, on_line: OnLine) -> int:
         with self._start(["start", "--attach", self.name], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
@@ -148,8 +138,3 @@ class PodmanContainer(Container):
 
     def _start(self, arguments: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
         return start_command(self.engine.program, arguments, **options)
-
-    def _call(self, what: str, *arguments: str) -> None:
-        result = attempt(self.engine.program, *arguments)
-        if result.returncode:
-            raise self.engine.error(what, result.stderr)

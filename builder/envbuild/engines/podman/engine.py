@@ -3,8 +3,7 @@
 import json
 import re
 import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from envbuild.engines.command_line import at_least, attempt, run_build, start_co
 from envbuild.engines.model import Builder, BuildRequest, ContainerSpec, Image, LayerSize, PushError
 from envbuild.engines.podman.buildah import buildah_arguments
 from envbuild.engines.podman.cancel import cancel_build, remove_working_containers
-from envbuild.engines.podman.container import PodmanContainer, remove_container
+from envbuild.engines.podman.container import PodmanContainer, call, remove_container
 from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name, unique_name
 from envbuild.journal import Temporary, note
 from envbuild.messages import msg
@@ -30,12 +29,6 @@ class PodmanEngine(Engine):
     embedded: bool = False
     name: str = "podman"
 
-    def _call(self, what: str, *arguments: str) -> str:
-        result = attempt(self.program, *arguments)
-        if result.returncode:
-            raise self.error(what, result.stderr)
-        return result.stdout
-
     def answers(self) -> bool:
         return attempt(self.program, "version").returncode == 0
 
@@ -48,23 +41,23 @@ class PodmanEngine(Engine):
         raise self.error(msg("{0} could not be inspected", reference), result.stderr)
 
     def is_in_registry(self, reference: str, may_ask: bool) -> bool:
-        """It files the digests of other images under `localhost/`."""
-        return True
+        return True  # it files the digests of other images under `localhost/`
 
     def tags_of(self, repository: str) -> list[str]:
         arguments = ["images", "--format={{.Repository}}:{{.Tag}}", f"--filter=reference={repository}"]
-        names = (name.rpartition(":") for name in self._call("the images could not be listed", *arguments).split())
+        listed = call(self, msg("the images could not be listed"), *arguments)
+        names = (name.rpartition(":") for name in listed.split())
         return [tag for name, _, tag in names if name in (repository, f"localhost/{repository}")]  # it lists all names
 
     def layer_sizes(self, image: Image) -> list[LayerSize]:
         # Its templates round sizes, even with --human=false.
-        rows = self._call(
-            msg("the image's history could not be read"), "history", "--no-trunc", "--format=json", image.id
+        rows = call(
+            self, msg("the image's history could not be read"), "history", "--no-trunc", "--format=json", image.id
         )
         return [LayerSize(row["size"], row.get("CreatedBy", "")) for row in json.loads(rows)]
 
     def tag(self, image: Image, name: str) -> None:
-        self._call(msg("the image could not be named {0}", name), "tag", image.id, name)
+        call(self, msg("the image could not be named {0}", name), "tag", image.id, name)
 
     def remove(self, reference: str) -> None:
         attempt(self.program, "rmi", reference)
@@ -79,10 +72,10 @@ class PodmanEngine(Engine):
             raise self.error(msg("the image could not be saved"), complaint.decode(errors="replace"))
 
     def load(self, archive: Path) -> str:
-        return loaded_name(self._call(msg("the image could not be loaded"), "load", "--input", str(archive)))
+        return loaded_name(call(self, msg("the image could not be loaded"), "load", "--input", str(archive)))
 
     def pull(self, reference: str, arch: str) -> None:
-        self._call(msg("{0} could not be pulled", reference), "pull", "--platform", f"linux/{arch}", reference)
+        call(self, msg("{0} could not be pulled", reference), "pull", "--platform", f"linux/{arch}", reference)
 
     def push(self, image: Image, reference: str, insecure: bool, on_layer: Callable[[], None] = lambda: None) -> None:
         # Level 3 is quicker than the default, for a few percent more bytes.
@@ -107,8 +100,7 @@ class PodmanEngine(Engine):
             cancel_build(build)
             self.remove_temporary(temporary)
 
-        failure = run_build(self.program, arguments, on_line, cancel)
-        if failure is not None:
+        if (failure := run_build(self.program, arguments, on_line, cancel)) is not None:
             raise self.error(msg("the build of {0} failed", request.tag), failure)
         return self.require_image(request.tag)
 
@@ -117,16 +109,9 @@ class PodmanEngine(Engine):
 
     def remove_temporary(self, temporary: Temporary) -> None:
         if temporary.kind == "container":
-            remove_container(self.program, temporary.name, has_volumes=True)
+            remove_container(self.program, temporary.name)
         else:
             remove_working_containers(self.program, Path(self.data_folder), temporary.name)
 
-    @contextmanager
-    def container(self, spec: ContainerSpec) -> Iterator[Container]:
-        container = PodmanContainer(self, spec)
-        note(Temporary(kind="container", name=container.name, engine=self.place))
-        try:
-            container.create(self.rootless)
-            yield container
-        finally:
-            remove_container(self.program, container.name, has_volumes=bool(spec.empty_folders))
+    def create_container(self, spec: ContainerSpec, name: str) -> Container:
+        return PodmanContainer(self, spec, name, self.rootless)
