@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 HEARTBEAT_SECONDS = 30.0
 # A line may break after any Chinese character. A command in backticks stays whole, so that it can be copied.
-_WORD = re.compile(r" *(?:(?:`[^`]*`|[^\s\u4e00-\u9fff])+|[\u4e00-\u9fff][，。；：、？）]*)")
+_WORD = re.compile(r" *（?(?:(?:`[^`]*`|[^\s（\u4e00-\u9fff])+|\S[，。；：、？）]*)")
 
 
 @dataclass(eq=False)
@@ -114,7 +114,13 @@ def under_way(task: Task) -> Iterator[Task]:
             from rich.console import Console
             from rich.live import Live
 
-            _live = Live(console=Console(stderr=True), get_renderable=_live_line, transient=True, redirect_stdout=False)
+            _live = Live(
+                console=Console(stderr=True),
+                get_renderable=_live_line,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
             _live.start(refresh=True)
     try:
         yield task
@@ -137,7 +143,7 @@ def _live_line() -> "Table":
         bar: list[ProgressBar | str] = (
             [ProgressBar(completed=task.percent, width=20), f"{task.percent}%"] if task.total else []
         )
-        line.add_row(title, *bar, translated(msg("{0} s", int(task.seconds))))
+        line.add_row(title, *bar, f"{task.seconds:.0f} s")
     for column in line.columns[1:]:  # on a narrow terminal, only the title gives way
         column.no_wrap = True
     return line

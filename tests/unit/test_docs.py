@@ -1,6 +1,7 @@
 """The manual's examples: recipes render, settings load, programs run, options exist, links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from support.manual import is_shown, steps_of
 from support.project import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "README.zh.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
+TROUBLESHOOTING = REPOSITORY / "docs/troubleshooting.md"
 NAMED_FILES = ("requirements.txt", "tools/Makefile", "fixes/libopsproto.so", "train.py", "test_image.py")
 
 
@@ -72,7 +74,7 @@ def test_commands_and_their_options_exist():
         words = shlex.split(re.split(r" (?:--|&&|\||#|>) ", line + " ")[0])
         command = root.commands[words[0]]
         command = getattr(command, "commands", {}).get("".join(words[1:2]), command)
-        known = {"--help", *(name for each in command.params for name in each.opts)}
+        known = {"--help", *(name for option in command.params for name in option.opts)}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
         checked += 1
     assert checked > 30
@@ -105,10 +107,15 @@ def test_the_generated_reference_is_fresh():
     subprocess.run([sys.executable, REPOSITORY / "scripts/reference", "--check"], check=True)
 
 
-def test_troubleshooting_quotes_real_messages():
-    table = (REPOSITORY / "docs/troubleshooting.md").read_text().partition("## A check fails")[0]
-    catalog = (REPOSITORY / "builder/envbuild/locale/zh/LC_MESSAGES/envbuild.po").read_text()
-    quoted = re.findall(r"(?m)^\| `(.*?)` \|", table)
-    assert len(quoted) > 5
-    for message in quoted:
-        assert re.search('msgid "' + ".*".join(map(re.escape, message.split("..."))), catalog), message
+def test_troubleshooting_shows_what_is_printed(project):
+    recipe, run = steps_of(TROUBLESHOOTING)
+    project.write(recipe.file, recipe.text)
+    assert project.run(*run.command.split()[1:], status=2).stderr == run.text
+
+
+def test_troubleshooting_advises_on_codes_that_exist():
+    cells = re.findall(r"(?m)^\| (`.*?`) \|", TROUBLESHOOTING.read_text().partition("## A check fails")[0])
+    advised = set(re.findall(r"`(.*?)`", " ".join(cells)))
+    known = {code for _, code, _ in runpy.run_path(str(REPOSITORY / "scripts/reference"))["codes"]()}
+    assert len(advised) > 10
+    assert advised - known == set()

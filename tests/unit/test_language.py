@@ -1,29 +1,145 @@
-"""Chinese: what is translated, what never is, and that the catalog has no gaps."""
+"""Messages: their templates and codes, what is translated, what never is, and that the catalog has no gaps."""
 
+import ast
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from envbuild import language
-from envbuild.checks.report import Check
+from envbuild import messages
 from envbuild.cli import COMMANDS
+from envbuild.messages import Message, joined, message_from, msg, plural, translated, verbatim
 from support.project import REPOSITORY
 
 ZH = {"ENVBUILD_LANG": "zh"}
 CHINESE = re.compile("[\u4e00-\u9fff]")
+FIELD = re.compile(r"\{(\w+)\}")
 LOGGED = "ImportError: libGL.so.1: cannot open shared object file: No such file or directory"
+# "cached" and "{0} files" are templates themselves.
+AWKWARD = ("model files", "dry run", "cached", "{0} files", "{", "}}", "{1}", "%s", "100%", r"C:\1\g<0>\n", "模型 文件")
 
 
 @pytest.fixture
-def chinese(monkeypatch):
-    monkeypatch.setenv("ENVBUILD_LANG", "zh")
-    language._templates.cache_clear()
-    yield
-    language._templates.cache_clear()
+def language(request, monkeypatch):
+    name = getattr(request, "param", "zh")
+    monkeypatch.setenv("ENVBUILD_LANG", name)
+    messages._catalog.cache_clear()
+    yield name
+    messages._catalog.cache_clear()
+
+
+@cache
+def script(name):
+    return runpy.run_path(str(REPOSITORY / "scripts" / name))
+
+
+@cache
+def templates():
+    return script("messages")["templates"]()
+
+
+def message_calls():
+    """Yield the place, the templates and the arguments of each `msg` and `plural`."""
+    for path, call in script("reference")["nodes"](ast.Call):
+        name, place = getattr(call.func, "id", ""), f"{path.relative_to(REPOSITORY)}:{call.lineno}"
+        if name == "plural":
+            yield place, call.args[1:3], [call.args[0], *call.args[3:]]
+        elif name == "msg" and path.name != "messages.py":
+            yield place, call.args[:1], call.args[1:]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"], indirect=True)
+def test_every_template_leaves_its_arguments_unchanged(language):
+    assert len(templates()) > 1000
+    for template in templates():
+        names = dict.fromkeys(FIELD.findall(template))
+        marked = translated(Message(template, {name: f"\0{name}\0" for name in names})).split("\0")
+        assert set(marked[1::2]) == set(names), template
+        for start in range(len(AWKWARD)):
+            arguments = {name: AWKWARD[(start + place) % len(AWKWARD)] for place, name in enumerate(names)}
+            expected = "".join(arguments[part] if place % 2 else part for place, part in enumerate(marked))
+            message = Message(template, arguments)
+            assert translated(message) == expected
+            assert translated(message_from(str(message), json.loads(json.dumps(message.as_data())))) == expected
+
+
+def test_a_message_among_the_arguments_is_translated_and_plain_text_is_not(language):
+    assert translated(joined([msg("cached"), "cached", verbatim("cached")], " ")) == "已缓存 cached cached"
+    assert translated(plural(2000, "{0} file, {1}", "{0} files, {1}", "cached")) == "2,000 个文件，cached"
+    assert translated("cached") == "cached"
+
+
+def test_each_template_is_a_whole_literal_with_a_field_for_each_argument():
+    faults = []
+    for place, nodes, arguments in message_calls():
+        texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        if len(texts) != len(nodes):
+            faults.append(f"{place}: not a literal")
+            continue
+        fields = {int(name) for text in texts for name in FIELD.findall(text) if name.isdecimal()}
+        is_counted = not any(isinstance(argument, ast.Starred) for argument in arguments)
+        if is_counted and fields | ({0} if len(texts) == 2 else set()) != set(range(len(arguments))):
+            faults.append(f"{place}: its fields are not its arguments")
+        # A template with no words, such as "  {0}", only lays others out.
+        for text in (text for text in texts if re.search("[A-Za-z]{2}", FIELD.sub("", text))):
+            if text != text.strip():
+                faults.append(f"{place}: space at an end")
+            if text not in templates():
+                faults.append(f"{place}: Babel does not find it")
+    assert faults == []
+
+
+def test_each_code_is_a_few_words_in_kebab_case():
+    codes = {place: code for place, code, _ in script("reference")["codes"]()}
+    assert len(codes) > 100
+    assert {place: code for place, code in codes.items() if not re.fullmatch(r"[a-z]+(-[a-z0-9]+){0,3}", code)} == {}
+    assert [path for path, node in script("reference")["nodes"](ast.Constant) if node.value == "TODO"] == []
+
+
+def nested(depth, template):
+    data = "x"
+    for _ in range(depth):
+        data = {"template": template, "arguments": {"0": data}}
+    return data
+
+
+@pytest.mark.parametrize(
+    ("text", "data"),
+    [
+        ("cached", None),
+        ("cached", "cached"),
+        ("cached", {"template": 1, "arguments": {}}),
+        ("cached", {"template": "cached", "arguments": None}),
+        ("cached", {"template": "{0}", "arguments": {"0": ["cached"]}}),
+        pytest.param("it failed", {"template": "cached", "arguments": {}}, id="other-words"),
+        pytest.param("x", nested(5000, "{0}"), id="deep"),
+        pytest.param("x" * 1000, nested(15, "{0}" * 1000), id="huge"),
+        pytest.param("\x1b[2J", {"template": "\x1b[2J", "arguments": {}}, id="escape"),
+    ],
+)
+def test_a_logs_bad_data_leaves_its_text_as_an_argument(language, text, data):
+    message = message_from(text, data)
+    assert translated(message) == text
+    assert message.with_arguments(lambda argument: "hidden") == "hidden"
+
+
+JSON = st.recursive(
+    st.sampled_from([None, 1, "", "x", "{0}", "{0}{0}", "{0.__class__}", "cached"]),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["template", "arguments", "0"]), inner),
+    max_leaves=10,
+)
+
+
+@given(st.sampled_from(["", "x", "xx", "{0}", "cached"]), JSON)
+def test_no_data_changes_a_logs_text(text, data):
+    assert message_from(text, data) == text
 
 
 def check_catalog(root):
@@ -38,7 +154,7 @@ def test_every_message_has_a_translation():
 def test_a_new_message_with_no_translation_fails(tmp_path):
     shutil.copytree(REPOSITORY / "scripts", tmp_path / "scripts")
     shutil.copytree(REPOSITORY / "builder/envbuild/locale", tmp_path / "builder/envbuild/locale")
-    (tmp_path / "builder/envbuild/new.py").write_text('raise InputError(f"{name} is upside down")')
+    (tmp_path / "builder/envbuild/new.py").write_text('say(msg("{0} is upside down", name))')
     done = check_catalog(tmp_path)
     assert done.returncode == 1
     assert "no translation: {0} is upside down" in done.stderr
@@ -66,11 +182,51 @@ def test_help_is_whole_and_has_no_english_sentence(project, command):
     assert not re.findall(r" (?:the|this|of|for|with|is) ", shown)
 
 
-def test_an_error_keeps_its_place_and_names(project):
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("build --arc", ["没有这个选项：--arc", "`--arch`"]),
+        ("biuld", ["没有这个命令：biuld", "`build`"]),
+        ("cache prun", ["没有这个命令：prun", "`prune`"]),
+        ("build --arch", ["选项 --arch 需要一个值"]),
+        ("build --all=yes", ["选项 --all 不接受值"]),
+        ("diff one", ["必须提供", "B"]),
+        ("cache import nowhere", ["请给出一个已存在的文件"]),
+        ("size any --top 0", ["--top", "请给出不小于 1 的数"]),
+    ],
+)
+def test_usage_errors_are_translated(project, line, words):
+    said = project.run(*line.split(), status=2, env=ZH).stderr
+    assert all(word in said for word in words), said
+
+
+def test_an_error_keeps_its_place_its_names_and_its_code(project):
     project.write("recipes/r.yaml", "pipp: [a]")
     said = project.run("render", "r", status=2, env=ZH).stderr
-    assert said == "recipes/r.yaml:1:1: 未知的键 `pipp`\n  是否想写 `pip`？\n"
-    assert "没有这个选项：--arc（是否想用" in project.run("build", "--arc", status=2, env=ZH).stderr
+    assert said == "recipes/r.yaml:1:1: 未知的键 `pipp` [unknown-key]\n  是否想写 `pip`？\n"
+
+
+@pytest.mark.parametrize("name", ["model files", "test run", "stale"])
+def test_the_users_names_and_values_stay(project, name):
+    project.write("recipes/r.yaml", f"files: [{{from: {name}, to: /opt/m}}]\ndescription: {name}")
+    said = project.run("render", "r", status=2, env=ZH).stderr
+    assert CHINESE.search(said) and name in said
+    project.write("recipes/r.yaml", f"description: {name}")
+    assert re.search(rf"(?m)^r .*  {name}$", project.run("list", env=ZH).stdout)
+    locks = [json.loads((REPOSITORY / "recipes/cpu-torch.lock").read_text()) for _ in range(2)]
+    locks[1]["platforms"]["amd64"]["conda"]["entries"][0]["version"] = name
+    paths = [project.write(f"{place}.lock", json.dumps(lock)) for place, lock in enumerate(locks)]
+    assert project.run("diff", *paths, "--arch=amd64", env=ZH).stdout.endswith(f"->  {name}\n")
+
+
+def test_a_json_error_has_its_code_and_its_problems(project):
+    project.write("recipes/r.yaml", "python: 3.11\npipp: [a]")
+    (error,) = project.json("render", "r", status=2)["errors"]
+    assert error.keys() == {"code", "subject", "message", "fix", "status", "problems"}
+    assert (error["code"], error["subject"], error["status"]) == ("invalid-recipe", "recipes/r.yaml", 2)
+    place = {"file": "recipes/r.yaml", "line": 2, "column": 1}
+    words = {"message": "unknown key `pipp`", "fix": "did you mean `pip`?"}
+    assert error["problems"] == [place | {"code": "unknown-key", "subject": "pipp"} | words]
 
 
 def test_json_is_the_same_in_every_language(project):
@@ -87,24 +243,3 @@ def test_explain_quotes_the_log_as_it_is(project):
     assert lines[0] == f"第 1 行：{LOGGED}"
     assert lines[1].startswith("  原因：镜像缺少 libGL.so.1")
     assert lines[-1].startswith("第 2 行：`Training completed.` 并不表示成功")
-
-
-def test_a_result_keeps_what_the_image_printed(chinese):
-    detail = f"opencv-python (import cv2): {LOGGED}\nthe image is for the CPU"
-    first, printed, fix = Check(id="imports", status="fail", detail=detail, fix="run `envbuild lock`").shown_lines()
-    assert first.endswith(LOGGED)
-    assert (printed, fix) == ("the image is for the CPU", "解决办法：运行 `envbuild lock`")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "cannot open shared object file",
-        "MindSpore on Ascend 910B, for ModelArts",
-        "E: Unable to locate package libfoo",
-        "fatal: could not read from remote repository",
-        "{0} and {braces}",
-    ],
-)
-def test_the_words_of_other_programs_stay(chinese, text):
-    assert language.translated(text) == text

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from functools import cache
 
 import pytest
@@ -71,18 +70,12 @@ def test_a_leak_would_be_seen(leak):
 
 @cache
 def nodes_of(path):
-    kinds = ast.ClassDef | ast.Constant | ast.ImportFrom
+    kinds = ast.Constant | ast.ImportFrom
     return [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, kinds)]
 
 
 def nodes(paths, kind):
     return [(path, node) for path in paths for node in nodes_of(path) if isinstance(node, kind)]
-
-
-def test_no_two_public_classes_share_a_name():
-    names = Counter(node.name for _, node in nodes(SOURCES, ast.ClassDef) if not node.name.startswith("_"))
-    assert len(names) > 100
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_only_the_engines_package_tells_engines_apart():

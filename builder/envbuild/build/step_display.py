@@ -37,7 +37,7 @@ class StepDisplay(ExitStack):
         title, task = self.titles[self.ended], self.running
         self.close()
         self.ended, self.running = self.ended + 1, None
-        outcome = msg("{0} s", f"{task.seconds:.1f}") if task and not cached else msg("cached")
+        outcome = f"{task.seconds:.1f} s" if task and not cached else msg("cached")
         say(msg("  {0} ({1})", title, outcome))
         if self.ended == len(self.titles):
             self.enter_context(under_way(Task(msg("Writing the image"))))
