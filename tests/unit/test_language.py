@@ -213,10 +213,13 @@ def test_the_users_names_and_values_stay(project, name):
     assert CHINESE.search(said) and name in said
     project.write("recipes/r.yaml", f"description: {name}")
     assert re.search(rf"(?m)^r .*  {name}$", project.run("list", env=ZH).stdout)
+
+
+def test_diff_shows_values_as_they_are(project):
     locks = [json.loads((REPOSITORY / "recipes/cpu-torch.lock").read_text()) for _ in range(2)]
-    locks[1]["platforms"]["amd64"]["conda"]["entries"][0]["version"] = name
+    locks[1]["platforms"]["amd64"]["conda"]["entries"][0]["version"] = "stale"
     paths = [project.write(f"{place}.lock", json.dumps(lock)) for place, lock in enumerate(locks)]
-    assert project.run("diff", *paths, "--arch=amd64", env=ZH).stdout.endswith(f"->  {name}\n")
+    assert project.run("diff", *paths, "--arch=amd64", env=ZH).stdout.endswith("->  stale\n")
 
 
 def test_a_json_error_has_its_code_and_its_problems(project):
