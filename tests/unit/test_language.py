@@ -176,7 +176,7 @@ def test_the_variable_wins_over_the_locale(project, env, is_chinese):
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_is_whole_and_has_no_english_sentence(project, command):
-    shown = project.run(*command.split(), "--help", env=ZH | {"COLUMNS": "80"}).stdout
+    shown = project.run(*command.split(), "-h", env=ZH | {"COLUMNS": "80"}).stdout
     assert CHINESE.search(shown)
     assert "…" not in shown.replace("STACK,…", "")
     assert not re.findall(r" (?:the|this|of|for|with|is) ", shown)

@@ -51,13 +51,14 @@ def translate_help(command: Any) -> None:
     _translate(command)
 
 
-def _translate(command: Any) -> None:
+def _translate(command: Any, parent: Any = None) -> None:
+    context = command.context_class(command, parent, **command.context_settings)  # the help option is made from it
     paragraphs = (" ".join(part.split()) for part in (command.help or "").split("\n\n"))
     command.help = "\n\n".join(translated(Message(paragraph, {})) for paragraph in paragraphs)
-    for parameter in command.get_params(command.context_class(command)):
+    for parameter in command.get_params(context):
         parameter.help = parameter.help and translated(Message(parameter.help, {}))
     for inner in getattr(command, "commands", {}).values():
-        _translate(inner)
+        _translate(inner, context)
 
 
 def _usage_message(error: Any) -> Message:

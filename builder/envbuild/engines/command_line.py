@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from envbuild.engines.build_log import DONE
 from envbuild.engines.model import BuildRequest
 from envbuild.secrets import redact
 
@@ -62,6 +63,8 @@ def run_build(
             for raw in process.stdout or ():
                 line = redact(raw.decode(errors="replace").rstrip())
                 tail.append(line if len(line) <= 400 else f"{line[:200]} ... {line[-200:]}")
+                if DONE.fullmatch(line) and not any(" ERROR" in kept for kept in tail):
+                    tail.clear()  # a finished step is not why the build fails
                 on_line(line)
         except BaseException:
             cancel(process)

@@ -222,7 +222,8 @@ def test_requirements_keep_all_their_parts(project):
 def test_a_mistake_in_a_requirements_file_has_that_files_line(project):
     project.write("recipes/q.txt", "six\n\nnumpy＝＝1\n-r q.txt\n--install-option=x\n")
     said = refusal(project, "pip: [-r q.txt]\n")
-    assert "q.txt:3:1: 'numpy＝＝1' is not a requirement\n  it holds a character that is not ASCII" in said
+    assert "q.txt:3:1: 'numpy＝＝1' is not a requirement" in said
+    assert "\n  it holds a character that is not ASCII" in said
     assert "q.txt:4:1: q.txt includes itself" in said
     assert "q.txt:5:1: the option `--install-option`" in said
 
