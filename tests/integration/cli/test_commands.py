@@ -38,7 +38,7 @@ def test_doctor_reports_engine_mirrors_and_cards(docker_project, server):
     assert found["ascend"]["detail"].startswith("cards 3; driver 25.2.0, older than ascend 8.3.RC1, 8.5.0")
 
 
-def test_bars_on_a_terminal_and_plain_lines_elsewhere(project, server):
+def test_a_live_line_on_a_terminal_and_plain_lines_elsewhere(project, server):
     (server.folder / "data").write_bytes(b"x" * 100_000)
     for name in ("plain", "bars"):
         project.recipe(name, f"files: [{{url: '{server.url}/data', to: /opt/data}}]")
@@ -48,8 +48,8 @@ def test_bars_on_a_terminal_and_plain_lines_elsewhere(project, server):
         process.communicate()
     shown = os.read(reading, 1 << 16).decode()
     os.close(reading), os.close(writing)
-    assert "━" in shown
-    assert "Downloading data" in shown
+    assert "Downloading data  0 s" in shown
+    assert shown.endswith(" s)\r\n")
 
 
 def test_the_python_api_builds_and_smokes(docker_project, monkeypatch):
