@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from envbuild.engines.build_log import DONE
 from envbuild.engines.model import BuildRequest
 from envbuild.secrets import redact
 
@@ -53,7 +54,7 @@ def run_build(
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     folder: Path | None = None,
 ) -> str | None:
-    """Returns the last lines of its messages if it failed."""
+    """Run a long command, passing on each line of its output. Return the last lines if it failed."""
     tail: deque[str] = deque(maxlen=_TAIL_LINES)
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     # In a session of its own, Ctrl-C does not reach it, and it can be stopped in good order.
@@ -62,6 +63,8 @@ def run_build(
             for raw in process.stdout or ():
                 line = redact(raw.decode(errors="replace").rstrip())
                 tail.append(line if len(line) <= 400 else f"{line[:200]} ... {line[-200:]}")
+                if DONE.fullmatch(line) and not any(" ERROR" in kept for kept in tail):
+                    tail.clear()  # a finished step is not why the build fails
                 on_line(line)
         except BaseException:
             cancel(process)
