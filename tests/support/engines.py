@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from envbuild.lock.debian import Archive, Catalogue
+from envbuild.lock.debian import Archive, PackageCatalog
 from envbuild.project.workspace import Workspace
 
 DEBIAN_CLIENT = Path("/usr/bin/docker")  # a newer client on the PATH may lack buildx
@@ -68,7 +68,7 @@ def docker_at(host, folder, programs=None):
 def current_docker(folder):
     """Debian testing's packages, unpacked and not installed. They run with this system's runc."""
     fetcher = Workspace(folder).fetcher()
-    catalogue = Catalogue(fetcher, [Archive("debian", "testing")], "amd64", False)
+    catalogue = PackageCatalog(fetcher, [Archive("debian", "testing")], "amd64", False)
     entries = [catalogue.entry(name) for name in ("docker.io", "docker-cli", "docker-buildx", "containerd")]
     fetcher.fetch(entries)
     for entry in entries:

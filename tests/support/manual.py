@@ -26,4 +26,6 @@ def is_shown(shown, printed):
         r"(?:.*\n)*?" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
         for line in shown.splitlines()
     )
-    return bool(re.fullmatch("".join(lines), re.sub(r"(?m)^  \[.*(running|after \d+ s|进行|\d+ 秒.*)\]\n", "", printed)))
+    return bool(
+        re.fullmatch("".join(lines), re.sub(r"(?m)^  \[.*(running|after \d+ s|进行|\d+ 秒.*)\]\n", "", printed))
+    )

@@ -13,7 +13,7 @@ from envbuild.fetch.store import require_space
 from envbuild.fetch.upkeep import bytes_in
 from envbuild.files import digest_of, file_sha256, remove, write_if_changed
 from envbuild.lock.base_image import pinned_image
-from envbuild.lock.os_packages import learn_addresses
+from envbuild.lock.os_packages import read_base_addresses
 from envbuild.messages import msg
 from envbuild.plan.pins import entries_of
 from envbuild.progress import say, warn
@@ -69,7 +69,7 @@ def standalone(
             say(msg("That name may lead to any image there, so `smoke --import` will not take the result's logs"))
         if os_packages := entries_of(locked.sections, "apt"):
             image = pinned_image(workspace.engine(), workspace.fetcher(), pin, plan.arch)
-            learn_addresses(workspace.engine(), workspace.fetcher(), image, plan.base.image, os_packages)
+            read_base_addresses(workspace.engine(), workspace.fetcher(), image, plan.base.image, os_packages)
     with workspace.store.scratch() as scratch:
         downloads, bundled = write_standalone(locked, workspace.fetcher(plan), scratch)
         if plan.replace:

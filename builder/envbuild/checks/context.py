@@ -1,14 +1,12 @@
 """The image under test, and what is asked of it."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
-from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.expectation import Expectation
@@ -25,6 +23,7 @@ from envbuild.image.inventory import ImageInventory
 from envbuild.payload import own_script
 from envbuild.project.exclusions import is_locked_recipe, is_output
 from envbuild.recipe.model import SmokeSpec
+from envbuild.recipe.requirement_line import requirement_name
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class CheckContext:
             forced = msgspec.json.decode(self.files.text(f"{PAYLOAD_HOME}/recipe.json"), type=_Overrides).overrides
         except (msgspec.DecodeError, UnicodeError):
             return set()
-        return {canonicalize_name(re.split(r"[^\w.-]", text.strip())[0]) for text in forced}
+        return set(map(requirement_name, forced))
 
     def inputs(self) -> dict[str, str]:
         """Return what results depend on besides the image. A recipe's image has its stack and target for good."""

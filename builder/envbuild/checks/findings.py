@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from envbuild.checks.report import Check, CheckFinding
-from envbuild.messages import Message, joined, msg
+from envbuild.checks.report import Check, CheckFinding, faulty
+from envbuild.messages import Message
 from envbuild.secrets import redact
 
-SHOWN = 8
 _MAX_MISSING = 100  # a library that was built against another release can lack thousands of symbols
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -40,14 +39,9 @@ def _finding(fault: Fault) -> CheckFinding:
 
 def verdict(name: str, faults: Iterable[Fault], otherwise: Message) -> Check:
     """Make a check of the faults, the fatal ones first. With none it passes, and says `otherwise`."""
-    found = tuple(map(_finding, sorted(dict.fromkeys(faults), key=lambda fault: not fault.fatal)))
-    if not found:
-        return Check(id=name, status="pass", detail=otherwise.with_arguments(_sanitized))
-    lines = [finding.message("detail") for finding in found[:SHOWN]]
-    if len(found) > SHOWN:
-        lines.append(msg("and {0} more", len(found) - SHOWN))
-    fixes = dict.fromkeys(finding.message("fix") for finding in found[:SHOWN])
-    return Check(id=name, status=found[0].status, detail=joined(lines), fix=joined(fixes), findings=found)
+    if found := list(map(_finding, faults)):
+        return faulty(name, *found)
+    return Check(id=name, status="pass", detail=otherwise.with_arguments(_sanitized))
 
 
 def skipped(name: str, reason: Message) -> Check:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from envbuild.checks.report import Check, CheckFinding, Timing, faulty
+from envbuild.checks.report import Check, CheckFinding, Timing, faulty, from_format_1
 from envbuild.datafiles import Data
 from envbuild.errors import InputError
 from envbuild.messages import msg, plural
@@ -62,7 +62,7 @@ def read_log(lines: Iterable[str]) -> JobLog:
 def logged_check(data: dict[str, Any]) -> Check:
     """Read what `Result.as_data` in payload/results.py wrote, or an older image's check, which has its own detail."""
     findings = [one | {"subject": name} for one in data.get("findings", ()) for name in one.get("subjects", [""])]
-    check = msgspec.convert({"detail": ""} | data, Check)
+    check = from_format_1(msgspec.convert({"detail": ""} | data, Check))
     return check.with_findings(msgspec.convert(findings, list[CheckFinding]))
 
 

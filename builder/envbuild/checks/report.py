@@ -11,6 +11,7 @@ from envbuild.checks.registry import LEVELS, check_kind
 from envbuild.datafiles import Data
 from envbuild.messages import Line, Message, joined, message_from, msg, plural, translated
 from envbuild.payload import device_path
+from envbuild.payload.evidence import BETWEEN_CARDS
 from envbuild.payload.results import templates_of
 
 Status = Literal["pass", "warn", "fail", "skip"]
@@ -132,6 +133,15 @@ def _by_cause(findings: Iterable[CheckFinding], limit: int) -> tuple[list[list[C
 def faulty(name: str, *findings: CheckFinding, note: Line = "") -> Check:
     """Make a check that fails or warns."""
     return Check(id=name, status="fail", detail="", note=note).with_findings(findings)
+
+
+def from_format_1(check: Check) -> Check:
+    """Give a check of 0.1.0 or 0.2.0 the code that those releases put in its words."""
+    if check.messages or check.code:
+        return check
+    if check.id == "collectives" and " between cards" in check.detail:
+        return replace(check, code=BETWEEN_CARDS)
+    return replace(check, code=device_path.NOT_NEEDED) if check.detail == "no adapter is needed" else check
 
 
 def failed_ids(checks: Iterable[Check]) -> str:

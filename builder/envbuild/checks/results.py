@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from envbuild.checks.registry import CHECKS, check_kind
-from envbuild.checks.report import Check, Report, Timing
+from envbuild.checks.report import Check, Report, Timing, from_format_1
 from envbuild.checks.waivers import with_waivers
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
@@ -113,11 +113,14 @@ def load_results(store: Store, image_id: str) -> ImageResults:
         raise InputError("file-damaged", msg("{0} is damaged: {1}", shown(path), error), fix) from None
     if found.format > 1:
         return found
-    # Format 1 knew no `smoke.request`.
-    results = (
-        replace(one, inputs=one.inputs | {"request": ""}) if one.check.id == "service" else one for one in found.results
+    return ImageResults(
+        results=tuple(map(_migrated, found.results)), last_inputs=found.last_inputs, timings=found.timings
     )
-    return ImageResults(results=tuple(results), last_inputs=found.last_inputs, timings=found.timings)
+
+
+def _migrated(result: Result) -> Result:
+    added = {"request": ""} if result.check.id == "service" else {}  # format 1 knew no `smoke.request`
+    return replace(result, check=from_format_1(result.check), inputs=result.inputs | added)
 
 
 def _from_report_alone(report: Report) -> ImageResults:
@@ -128,7 +131,7 @@ def _from_report_alone(report: Report) -> ImageResults:
         replace(one, inputs={one.check.id: "unknown"})
         if one.check.id in ("script", "tests") and one.check.status != "fail"
         else one
-        for one in found.results
+        for one in map(_migrated, found.results)
     )
     return replace(found, results=tuple(results))
 

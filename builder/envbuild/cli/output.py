@@ -1,8 +1,8 @@
 """Results on stdout, errors on stderr, and the exit status."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 import typer
@@ -10,7 +10,7 @@ import typer
 from envbuild.api._batch import Batch
 from envbuild.errors import EnvbuildError, Problem, RecipeError, shown
 from envbuild.messages import joined, msg, translated
-from envbuild.progress import say, wrapped
+from envbuild.progress import say
 from envbuild.secrets import redact
 from envbuild.text import display_width
 

@@ -33,7 +33,7 @@ PARALLEL_DOWNLOADS = 8
 COPIES_WHILE_UNZIPPING = 3  # the download, the zip inside it, and the installer
 
 
-class Vanished(Unavailable):
+class PinsGone(Unavailable):
     """Locked packages that neither their source nor its fallbacks have any more."""
 
     def __init__(self, entries: list[Entry], recipe: str) -> None:
@@ -149,7 +149,7 @@ class Fetcher:
                 stopped = True
                 pool.shutdown(wait=False, cancel_futures=True)
         if gone := [entry for entry, ok in zip(lacking, found, strict=True) if not ok]:
-            raise Vanished(gone, self.declared.recipe)
+            raise PinsGone(gone, self.declared.recipe)
 
     def _download_package(self, entry: Entry, advance: Callable[[float], None]) -> bool:
         for address in (self.address(entry.source), *self.sources.fallbacks(entry.source)):
@@ -252,7 +252,7 @@ class Fetcher:
 
     def how_to_supply(self, file: FileInput) -> Message:
         place = shown(Path(file.path)) if file.path else f"{shown(self.vendor_dir or Path('vendor'))}/ (--vendor-dir)"
-        origin = file.url or Message(file.where_to_get, {})
+        origin = file.url or file.where_to_get
         return joined([msg("get it from {0}", origin), msg("put it in {0}", place)])
 
 
@@ -274,7 +274,7 @@ def _refuse_wrong_content(file: FileInput, path: Path) -> None:
     if file.where_to_get and (is_reply or (file.name.endswith(".whl") and not zipfile.is_zipfile(path))):
         details = file.name, size_text(path.stat().st_size), repr(redact(start[:120].decode(errors="replace")))
         what = msg("{0} is empty, damaged or a web page, not the vendor's file: {1}, starting {2}", *details)
-        fix = msg("get it from {0}, and put it in the vendor folder", Message(file.where_to_get, {}))
+        fix = msg("get it from {0}, and put it in the vendor folder", file.where_to_get)
         raise Unavailable("wrong-content", what, msg("it is kept as {0}", path), fix)
     if is_page and file.url and not file.sha256 and not file.name.lower().endswith((".html", ".htm")):
         fix = msg("give the file's own address, or a login for it; if you mean that page, give its `sha256`")

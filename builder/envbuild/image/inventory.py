@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from glob import escape
 
-from packaging.utils import canonicalize_name
-
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import INSTALLERS
 from envbuild.catalog.signature import Marker, StackSignature, framework_signature, load_signature
@@ -18,6 +16,7 @@ from envbuild.image.loader import Loader, LoadResult, Need, Process
 from envbuild.image.python import Distribution, Module, PythonInstall, interpreters, on_path
 from envbuild.image.rpm import database_path
 from envbuild.image.tree import Tree, is_below
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.text import matches_any
 
 _CACHE_VARIABLES = ("TMPDIR", "XDG_CACHE_HOME")
@@ -88,7 +87,7 @@ class ImageInventory:
     def installed_on_purpose(self) -> list[str]:
         """List what an installer was asked for or nothing else requires, less the framework and the stack."""
         required = {
-            canonicalize_name(re.split(r"[^\w.-]", text)[0])
+            requirement_name(text)
             for held in self.distributions.values()
             for text in held.requires
             if "extra ==" not in text

@@ -15,7 +15,7 @@ from envbuild.fetch.clients import DISTRIBUTION_SOURCES
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import deb_control, deb_files, seed_archive
 from envbuild.files import link_or_copy
-from envbuild.lock.debian import Archive, Catalogue, own_archives
+from envbuild.lock.debian import Archive, PackageCatalog, own_archives
 from envbuild.lock.kept_debs import KeptDebs
 from envbuild.messages import msg, verbatim
 from envbuild.plan.pins import Entry
@@ -69,7 +69,7 @@ def resolve_apt(
     fresh: bool,
 ) -> list[Entry]:
     archives = [Archive(source.name, source.suite, source.components) for source, _ in extra]
-    catalog = Catalogue(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
+    catalog = PackageCatalog(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
     catalog.require_security_updates()
     files: dict[str, Content] = {"status": system.status.encode(), "base.gpg": system.keys, "lists/partial/.keep": b""}
     files |= {f"{source.name}.key.gpg": binary_key(key) for source, key in extra}
@@ -99,7 +99,7 @@ def resolve_apt(
     return [pins.get((name, version)) or catalog.entry(name, version) for name, version in chosen]
 
 
-def _may_stay(entry: Entry, catalog: Catalogue, wanted: Sequence[str], extra: Collection[str]) -> bool:
+def _may_stay(entry: Entry, catalog: PackageCatalog, wanted: Sequence[str], extra: Collection[str]) -> bool:
     """Whether a pin may stay. One from a recipe's own source must be the same bytes, since the address may be new."""
     if any(spec.startswith(f"{entry.name}=") for spec in wanted):
         return False
@@ -139,13 +139,13 @@ def _resolver_image(fetcher: Fetcher, engine: Engine) -> Image:
 def build_helper_image(fetcher: Fetcher, engine: Engine, tag: str, context: Path, template: str) -> Image:
     """Build an image for envbuild's own use. It has no network and enters no lock, so it can do without updates."""
     archives = own_archives("debian", RESOLVER_SUITE, engine.arch)
-    fetcher.fetch(seed := Catalogue(fetcher, archives, engine.arch, False, verify=True).seed())
+    fetcher.fetch(seed := PackageCatalog(fetcher, archives, engine.arch, False, verify=True).seed())
     link_or_copy(seed_archive(fetcher.store, seed), context / "seed.tar")
     (context / "Dockerfile").write_text(render_template(template, seed="seed.tar"))
     return engine.build(BuildRequest(context, context / "Dockerfile", tag, engine.arch, streamed=True))
 
 
 def resolve_seed(fetcher: Fetcher, suite: str, arch: str, keep: Collection[Entry], fresh: bool) -> list[Entry]:
-    catalog = Catalogue(fetcher, own_archives("debian", suite, arch), arch, fresh, verify=True)
+    catalog = PackageCatalog(fetcher, own_archives("debian", suite, arch), arch, fresh, verify=True)
     catalog.require_security_updates()
     return KeptDebs(fetcher, catalog, keep).apply_to_seed(catalog, catalog.seed())

@@ -11,7 +11,7 @@ from envbuild.catalog.contribution import FRAMEWORK
 from envbuild.errors import Unavailable
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest, own_days
-from envbuild.lock.wheels import Chooser
+from envbuild.lock.wheels import WheelChooser
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
@@ -41,7 +41,9 @@ def fixed_by_framework(plan: Plan, pins: Iterable[ResolvedPackage], entries: Ite
     return {*plan.companions, *(parts & required)}
 
 
-def check_dates(chooser: Chooser, entries: list[Entry], fixed: Collection[str], later_days: Mapping[str, str]) -> None:
+def check_dates(
+    chooser: WheelChooser, entries: list[Entry], fixed: Collection[str], later_days: Mapping[str, str]
+) -> None:
     """Refuse a release that the resolver was free to choose, unless its index shows that it is early enough."""
     if not (as_of := chooser.as_of):
         return

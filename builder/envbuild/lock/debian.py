@@ -131,7 +131,7 @@ class Listing:
             raise Unavailable("untrusted-source", msg("{0} is not signed by Debian", redact(self.address)), fix)
 
 
-class Catalogue:
+class PackageCatalog:
     """The packages of several archives. Only the paragraphs that are asked for get parsed."""
 
     def __init__(

@@ -6,9 +6,9 @@ from contextlib import suppress
 from debian.deb822 import Packages
 from debian.debian_support import version_compare
 
-from envbuild.fetch.fetcher import Fetcher, Vanished
+from envbuild.fetch.fetcher import Fetcher, PinsGone
 from envbuild.fetch.formats import deb_control
-from envbuild.lock.debian import Catalogue, dependencies
+from envbuild.lock.debian import PackageCatalog, dependencies
 from envbuild.plan.pins import Entry
 
 _RELATIONS = {"<<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">>": (1,)}
@@ -17,12 +17,12 @@ _RELATIONS = {"<<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">>": (1,)}
 class KeptDebs:
     """Earlier pins with their control fields. An archive stops listing a superseded one, so its own file is read."""
 
-    def __init__(self, fetcher: Fetcher, catalog: Catalogue, pins: Iterable[Entry]) -> None:
+    def __init__(self, fetcher: Fetcher, catalog: PackageCatalog, pins: Iterable[Entry]) -> None:
         self.entries = {entry.name: entry for entry in pins}
         listed = {name: catalog.listed(entry) for name, entry in self.entries.items()}
         self.fields = {name: fields for name, fields in listed.items() if fields}
         superseded = [entry for name, entry in self.entries.items() if name not in self.fields]
-        with suppress(Vanished):
+        with suppress(PinsGone):
             fetcher.fetch(superseded)
         for entry in superseded:
             if fetcher.store.has(entry.sha256):
@@ -44,7 +44,7 @@ class KeptDebs:
         self.entries = {name: pin for name, pin in self.entries.items() if _source(self.fields[name]) not in sources}
         return bool(sources)
 
-    def apply_to_seed(self, catalog: Catalogue, newest: list[Entry]) -> list[Entry]:
+    def apply_to_seed(self, catalog: PackageCatalog, newest: list[Entry]) -> list[Entry]:
         """Put the pins that fit in place of the newest packages of a seed, which exists before any apt does."""
         fields = {entry.name: catalog.package(entry.name, entry.version)[1] for entry in newest}
         moved = {_source(fields[name]) for name in fields if name not in self.entries}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.lock import conda
-from envbuild.lock.wheels import Chooser, Platform
+from envbuild.lock.wheels import Platform, WheelChooser
 from envbuild.plan.pins import Entry, Sections
 
 GLIBC = "2.28"  # the image has no C library for amd64, so they bring one
@@ -19,4 +19,4 @@ def resolve_native(fetcher: Fetcher, sections: Sections, fresh: bool) -> Iterato
     yield from (conda.entry_of(record) for record in records if record.name.normalized in _KEPT)
     records = conda.solve(fetcher, [f"micromamba =={versions['micromamba']}"], "amd64", GLIBC)
     yield from (conda.entry_of(record) for record in records if record.name.normalized == "micromamba")
-    yield Chooser(fetcher, Platform("3.11", "amd64", GLIBC)).choose("uv", versions["uv"], ["pypi"], False, ())
+    yield WheelChooser(fetcher, Platform("3.11", "amd64", GLIBC)).choose("uv", versions["uv"], ["pypi"], False, ())

@@ -41,7 +41,7 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
     versions = {name: entry.version for name, entry in entries.items()}
     for name, fact in facts_about(versions, load_needs().mistaken):
         if entries[name].source == "pypi":
-            yield msg("PyPI's {0} is another project of that name; {1}", name, Message(fact.fix, {}))
+            yield msg("PyPI's {0} is another project of that name; {1}", name, fact.fix)
     present = conda_distributions(sections)
     for name, need in undeclared_requirements(versions):
         # What a base image's own Python holds is not in the lock.
@@ -55,8 +55,8 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
 
 
 def _lacks(package: str, missing: str, need: RunTimeNeed, usual_fix: Message) -> Message:
-    fix = Message(need.fix, {}) if need.fix else usual_fix
-    return msg("{0} needs {1}: without it, {2}; {3}", package, missing, Message(need.without, {}), fix)
+    fix = need.fix or usual_fix
+    return msg("{0} needs {1}: without it, {2}; {3}", package, missing, need.without, fix)
 
 
 def build_packages(plan: Plan, sections: Sections) -> tuple[str, ...]:
@@ -79,7 +79,7 @@ def _missing_compilers(plan: Plan, sections: Sections) -> Iterator[Message]:
             # On another maker's stack, a build that is given variables has been told to leave that part out.
             is_told = build_of(plan, entry).env and plan.expect.stack not in (language.name, "cpu")
             if not (is_told or any(matches_any(name, language.met_by) for name in held)):
-                title, advice = f"{entry.name} {entry.version}".strip(), Message(language.advice, {})
+                title, advice = f"{entry.name} {entry.version}".strip(), language.advice
                 what = msg("{0} is built from source, with no compiler for {1}; {2}", title, language.name, advice)
                 yield joined([what, _UNLESS_IN_BASE if plan.base.image else ""])
         if NEEDS_FRAMEWORK in entry.build_needs and not any(map(framework_providing, python_versions(sections))):

@@ -20,7 +20,7 @@ from envbuild.text import listing
 KeyReader = Callable[[str], bytes]
 
 
-def learn_addresses(engine: Engine, fetcher: Fetcher, image: Image, reference: str, pins: Sequence[Entry]) -> None:
+def read_base_addresses(engine: Engine, fetcher: Fetcher, image: Image, reference: str, pins: Sequence[Entry]) -> None:
     """Read from a base image the addresses of the repositories that hold its pinned packages."""
     if any(map(is_rpm, pins)):
         RpmBase(engine, fetcher, image, reference).describe()

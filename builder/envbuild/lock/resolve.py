@@ -23,7 +23,7 @@ from envbuild.lock.native import resolve_native
 from envbuild.lock.os_packages import resolve_on_image
 from envbuild.lock.pip import PipResolver
 from envbuild.lock.sandbox import Sandbox
-from envbuild.lock.wheels import Chooser, Platform
+from envbuild.lock.wheels import Platform, WheelChooser
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import (
@@ -260,6 +260,6 @@ class Resolver(Environment):
             records = conda.solve(self.fetcher, ["micromamba >=2,<3"], arch, "2.17", fresh=refresh)
             kept["micromamba"] = next(conda.entry_of(row) for row in records if row.name.normalized == "micromamba")
         if "uv" not in kept:
-            chooser = Chooser(self.fetcher, Platform("3.11", arch, "2.17"))
+            chooser = WheelChooser(self.fetcher, Platform("3.11", arch, "2.17"))
             kept["uv"] = chooser.choose("uv", installed_version("uv"), ["pypi"], False, ())
         return list(kept.values())

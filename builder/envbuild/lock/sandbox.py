@@ -18,7 +18,7 @@ from envbuild.files import link_or_copy
 from envbuild.lock import conda
 from envbuild.lock.apt import RESOLVER_SUITE, build_helper_image
 from envbuild.lock.source_files import SourceFiles
-from envbuild.lock.wheels import Chooser, Platform
+from envbuild.lock.wheels import Platform, WheelChooser
 from envbuild.messages import Line, msg
 from envbuild.plan.pins import Entry
 
@@ -91,7 +91,7 @@ class Sandbox:
         return HookResult(metadata, requires, "\n".join(log), note)
 
     def _uv(self) -> Path:
-        chooser = Chooser(self.fetcher, Platform("3.11", self.platform.arch, "2.17"))
+        chooser = WheelChooser(self.fetcher, Platform("3.11", self.platform.arch, "2.17"))
         release = installed_version("uv")
 
         def extract(destination: Path) -> None:

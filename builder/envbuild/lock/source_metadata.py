@@ -18,7 +18,7 @@ from envbuild.lock import uv
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import ResolveSettings
 from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
-from envbuild.lock.wheels import Chooser, Platform
+from envbuild.lock.wheels import Platform, WheelChooser
 from envbuild.messages import Line, msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity, warn
@@ -45,7 +45,7 @@ class SourceMetadata:
     def __init__(self, sandbox: Sandbox, settings: ResolveSettings, builds: Mapping[str, SourceBuild]) -> None:
         self.fetcher, self.sandbox, self.platform = sandbox.fetcher, sandbox, sandbox.target
         self.settings, self.as_of, self.builds = settings, settings.as_of, builds
-        self.chooser = Chooser(self.fetcher, self.platform, self.as_of)
+        self.chooser = WheelChooser(self.fetcher, self.platform, self.as_of)
         self.framework = {settings.framework: settings.framework_version}
         self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
         self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
@@ -151,7 +151,7 @@ class SourceMetadata:
             except InputError as error:
                 fixes = msg("Failed to build `{0}`", _title(user)), error.fix
                 raise uv.BuildFailure("source-build-failed", error.what, *fixes, subject=user.name) from None
-        chooser = Chooser(self.fetcher, platform, self.as_of)
+        chooser = WheelChooser(self.fetcher, platform, self.as_of)
         return [chooser.choose(pin.name, pin.version, pin.sources, False, ()) for pin in pins]
 
 

@@ -11,13 +11,13 @@ from packaging.version import Version
 
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS, Fetcher
 from envbuild.fetch.pypi import offered
-from envbuild.lock.wheels import Chooser, Platform, is_later
+from envbuild.lock.wheels import Platform, WheelChooser, is_later
 
 
 class WheelSurvey:
     def __init__(self, fetcher: Fetcher, pythons: Sequence[str], arch: str, glibc: str, as_of: str) -> None:
         self.fetcher, self.as_of = fetcher, as_of
-        self.choosers = {python: Chooser(fetcher, Platform(python, arch, glibc)) for python in pythons}
+        self.choosers = {python: WheelChooser(fetcher, Platform(python, arch, glibc)) for python in pythons}
         self.served: dict[str, dict[Version, set[str]]] = {}  # the Pythons that each release has a wheel for
 
     def lacking(self, wanted: Mapping[str, SpecifierSet]) -> dict[str, list[str]]:

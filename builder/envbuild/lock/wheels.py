@@ -38,7 +38,7 @@ def is_later(file: DistributionPackage, day: str) -> bool:
     return bool(day and file.upload_time and file.upload_time.date().isoformat() > day)
 
 
-class Chooser:
+class WheelChooser:
     def __init__(self, fetcher: Fetcher, platform: Platform, as_of: str = "") -> None:
         self.fetcher, self.platform, self.as_of = fetcher, platform, as_of
 

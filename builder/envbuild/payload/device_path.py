@@ -17,7 +17,7 @@ _NOTHING_TO_TRY = {
     "device-libraries": msg("no library is known to be opened by name"),
     "kernel-compile": msg("no run-time compiler is known"),
 }
-_NOT_NEEDED = "not-needed"  # the code of a skip that leaves nothing unproven
+NOT_NEEDED = "not-needed"  # the code of a skip that leaves nothing unproven
 
 
 def link_driver_stubs(expect: Mapping[str, Any], folder: str) -> bool:
@@ -62,7 +62,7 @@ def _missing_driver_symbol(output: str, expect: Mapping[str, Any]) -> str:
 def combined(name: str, results: Sequence[Result], with_stubs: bool) -> Result:
     """Make one check of the results of its trials."""
     if not results:
-        return Result(name, "skip", _NOTHING_TO_TRY[name], code=_NOT_NEEDED if name == "adapter" else "")
+        return Result(name, "skip", _NOTHING_TO_TRY[name], code=NOT_NEEDED if name == "adapter" else "")
     findings = [finding for result in results for finding in result.findings]
     if findings:
         return faulty(name, *findings)

@@ -30,7 +30,7 @@ from envbuild.plan.own_request import request_hashes, source_digests
 from envbuild.plan.pins import Choices
 from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
-from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, title_of, without_fixed_caches
+from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
 from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
@@ -185,7 +185,12 @@ class _Assembly:
         inputs.add_pip((*target.pip, *recipe.pip), USER)
         user_steps = self._user_steps()
         if inputs.editable:
-            user_steps = (search_path_step("editable", msg("Editable packages"), python, inputs.editable), *user_steps)
+            user_steps = (
+                search_path_step(
+                    "editable", msg("Put the editable packages on Python's path"), python, inputs.editable
+                ),
+                *user_steps,
+            )
         earlier = None if base.image or self.twin or not match else {"PATH", *(var.name for var in stack.env)}
         env = inputs.variables({**target.env, **recipe.env}, earlier)
         copies = (*(inputs.copy(entry) for entry in recipe.files), *dict.fromkeys(inputs.sources))
@@ -358,7 +363,7 @@ class _Assembly:
     def _reserved_variables(self, target: Target) -> Iterator[Problem]:
         prefix = target.reserved_variables
         for name in (name for name in self.recipe.env if prefix and name.startswith(prefix)):
-            what = msg("{0} sets the {1}* variables", title_of(target), prefix)
+            what = msg("{0} sets the {1}* variables", target.title, prefix)
             yield Problem(position_of(name, self.inputs.start), "target-conflict", what, msg("rename {0}", name))
 
     def _interpreter(self, match: Match | None) -> str:

@@ -17,7 +17,7 @@ from envbuild.catalog.targets.job import load_job_layout
 from envbuild.catalog.targets.kernel import kernel_file, kernel_text
 from envbuild.catalog.targets.model import Target
 from envbuild.errors import suggestion
-from envbuild.messages import Message, msg
+from envbuild.messages import msg
 from envbuild.plan.inputs import Inputs
 from envbuild.plan.search_path import search_path_step
 from envbuild.quoting import shell_words
@@ -34,25 +34,21 @@ def checked_target(recipe: Recipe, inputs: Inputs) -> Target:
         return load_target("generic")
     target = load_target(typed.lower())
     if target.needs_base_image and not recipe.base.image:
-        what = msg("{0} needs a base image: {1}", typed, Message(target.needs_base_image, {}))
+        what = msg("{0} needs a base image: {1}", typed, target.needs_base_image)
         inputs.add_problem(typed, "needs-base-image", what, msg("set `base: {image: REF}`"))
     for entry in recipe.files:
         if hidden := next((top for top in target.mounted_over if PurePosixPath(entry.to).is_relative_to(top)), ""):
-            what = msg("{0} mounts over {1}, which hides this", title_of(target), hidden)
+            what = msg("{0} mounts over {1}, which hides this", target.title, hidden)
             inputs.add_problem(entry.to, "target-conflict", what, msg("put it under /opt"))
     _check_service(recipe, service_of(recipe, target), inputs)
     user, fixed = recipe.user, target.account
     if target.shared_home and user:
-        what = msg("{0} runs a job as whoever submits it", title_of(target))
+        what = msg("{0} runs a job as whoever submits it", target.title)
         inputs.add_problem(user, "target-conflict", what, msg("remove `user:`"))
     if fixed and user not in ("", fixed.name, str(fixed.uid), fixed.spec):
-        what = msg("{0} runs jobs as {1} ({2}), not {3}", title_of(target), fixed.name, fixed.spec, user)
+        what = msg("{0} runs jobs as {1} ({2}), not {3}", target.title, fixed.name, fixed.spec, user)
         inputs.add_problem(user, "target-conflict", what, msg("remove `user:`"))
     return target
-
-
-def title_of(target: Target) -> Message:
-    return Message(target.title, {})
 
 
 def _check_service(recipe: Recipe, service: Service | None, inputs: Inputs) -> None:
@@ -114,8 +110,8 @@ def target_steps(name: str, match: Match, python: str) -> Iterator[ShellStep]:
             shell_words("printf", r"%s\n", kernel_text(python, match.framework_name)) + f" > {shell_words(file)}",
             shell_words("chown", "-R", target.account.spec, first_folder),
         )
-        yield ShellStep(name="kernel", title=msg("This Python as a notebook's kernel"), commands=commands)
+        yield ShellStep(name="kernel", title=msg("Register this Python as a notebook kernel"), commands=commands)
     if target.shared_home:
         caches, job_ids = load_signature(match.stack_name).cache_variables, load_job_layout(name).launch.job_id
         lines = [f"{PAYLOAD_HOME}/{JOB_HOOK}", f"import envbuild_job; envbuild_job.prepare({caches}, {job_ids})"]
-        yield search_path_step("job", msg("Each job gets caches of its own"), python, lines)
+        yield search_path_step("job", msg("Give each job caches of its own"), python, lines)

@@ -25,7 +25,7 @@ def redirect_folder(match: Match) -> str:
 def twin_of_stack(match: Match, stack: Contribution, framework: Contribution, python: str) -> Contribution:
     """Keep the stack's Python packages, its limits on them and its compilers, without the vendor's own files."""
     packages = (item for item in stack.packages if not item.file and not matches_any(item.name, match.stack.wheels))
-    title = msg("Code that asks for the card gets the CPU")
+    title = msg("Redirect calls for the card to the CPU")
     redirect = search_path_step("twin", title, python, [f"{PAYLOAD_HOME}/{REDIRECTS}"])
     return Contribution(
         apt=tuple(name for name in (*stack.apt, *framework.apt) if name in _BUILD_TOOLS),

@@ -50,5 +50,3 @@ def _sources(unit: BuildUnit) -> Iterator[Path]:
     yield from map(Path, filter(None, named))
     if plan.smoke.script:  # the modules beside it go with it
         yield from map(Path, script_files(plan.smoke.script).values())
-
-

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from envbuild.errors import InputError, Unavailable, shown
-from envbuild.fetch.fetcher import Vanished
+from envbuild.fetch.fetcher import PinsGone
 from envbuild.lock.base_image import pinned_image
 from envbuild.lock.migration import lacks_addresses
-from envbuild.lock.os_packages import learn_addresses
+from envbuild.lock.os_packages import read_base_addresses
 from envbuild.messages import joined, msg
 from envbuild.plan.asked import asked_versions
 from envbuild.plan.locked import LockedPlan
@@ -33,7 +33,7 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
             check_vendor_files(unit)
             _download_inputs(unit.workspace, unit.locked_plan)
             return unit, unit.locked_plan
-        except Vanished as gone:
+        except PinsGone as gone:
             if keep_lock or tried.issuperset(gone.names):
                 raise
             tried.update(gone.names)
@@ -108,7 +108,9 @@ def _download_inputs(workspace: Workspace, locked: LockedPlan) -> None:
     if plan.base.image:
         image = pinned_image(workspace.engine(), workspace.fetcher(), sections["base"].entries[0], plan.arch)
         if not all(workspace.store.path(entry.sha256).exists() for entry in entries_of(sections, "apt")):
-            learn_addresses(workspace.engine(), workspace.fetcher(), image, plan.base.image, sections["apt"].entries)
+            read_base_addresses(
+                workspace.engine(), workspace.fetcher(), image, plan.base.image, sections["apt"].entries
+            )
     fetcher = workspace.fetcher(plan)
     fetcher.fetch_sections({name: section for name, section in sections.items() if name != NATIVE})
     try:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
-from envbuild.fetch.fetcher import Vanished
+from envbuild.fetch.fetcher import PinsGone
 from envbuild.lock.changes import Change, changes_between
 from envbuild.lock.conflicts import companion_warnings, conflict_warnings
 from envbuild.lock.defaults import resolve_with_defaults
@@ -105,7 +105,7 @@ def twin_account(unit: BuildUnit) -> Message:
 
 def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
     """Make one error of the reasons why sections could not be resolved."""
-    if gone := next((failure for failure in failures if isinstance(failure, Vanished)), None):
+    if gone := next((failure for failure in failures if isinstance(failure, PinsGone)), None):
         return gone
     kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
     reasons = list(dict.fromkeys(nested(failure.message) for failure in failures))

@@ -54,7 +54,10 @@ def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str
     say(msg("Boot command: {0}", boot.line))
     if arguments:
         say(msg("The platform adds: {0}", shell_words(*arguments)))
-    with _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes, heartbeat_paused():
+    with (
+        _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes,
+        heartbeat_paused(),
+    ):
         return _run_all(job, boxes, on_line), boot.line
 
 

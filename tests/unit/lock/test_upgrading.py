@@ -196,6 +196,15 @@ def test_a_released_report_opens_whole_and_opens_the_gate(tmp_path, release):
     assert kept == {check["id"]: (check["status"], check["detail"], check["fix"]) for check in written["checks"]}
 
 
+def test_released_collectives_between_cards_stay_proven(tmp_path):
+    store, report = stored(tmp_path, "0.2.0")
+    (path,) = store.root.glob("results/*")
+    results = json.loads(path.read_text())
+    check = {"id": "collectives", "status": "pass", "detail": "2 ranks agree between cards"}
+    path.write_text(json.dumps(results | {"results": [*results["results"], {"check": check, "inputs": {}}]}))
+    assert load_results(store, report["id"]).results[-1].check.code == "between-cards"
+
+
 def test_a_released_result_of_the_script_counts_as_far_as_its_digest_shows(tmp_path):
     store, report = stored(tmp_path, "0.2.0")
     (tmp_path / "own.py").write_text("import six; assert open('/opt/word.txt').read().strip() == 'carried'\n")
