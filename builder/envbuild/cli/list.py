@@ -51,7 +51,7 @@ def _print_matrix(since: str, device_stacks: list[str], summary: Path | None) ->
         say(msg("{0} ({1}) is not built: {2}", skipped.recipe, skipped.arch, skipped.reason))
     if summary:
         append_summary(summary, matrix_summary(matrix))
-    print(msgspec.json.encode(matrix).decode())
+    print(msgspec.json.encode(matrix, enc_hook=str).decode())
 
 
 def _show(rows: list[Listed]) -> None:

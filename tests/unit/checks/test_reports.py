@@ -91,8 +91,9 @@ def test_a_secret_is_hidden_in_the_templates_data_too(detail):
 
 def test_collectives_are_proven_between_cards_only_if_every_node_has_that_code():
     trained = {"id": "train-device", "status": "pass", "detail": ""}
-    said = {"id": "collectives", "status": "pass", "detail": "2 processes over nccl between cards"}
+    said = {"id": "collectives", "status": "pass", "detail": "2 processes agree"}
     coded = said | {"code": "between-cards"}
-    for nodes, is_proven in (([coded], True), ([said], False), ([coded, said], False)):
+    of_format_1 = said | {"detail": "2 processes over nccl between cards"}
+    for nodes, is_proven in (([coded], True), ([of_format_1], True), ([said], False), ([coded, said], False)):
         checks = from_nodes(*([trained, check] for check in nodes))
         assert ("collectives" not in unproven_line(checks, for_cards=True, twin=False)) == is_proven
