@@ -19,9 +19,7 @@ def test_from_base_installs_nothing_and_checks_what_is_there(project, torch_imag
     assert [name for name, entries in project.lock("r").items() if entries] == ["base"]
     assert reaches(project, "cpu")["framework"]["detail"].startswith("torch 2.7.1")
     project.recipe("r", recipe.replace("VERSION", "2.4"), start="")
-    project.run("build", "r")
-    assert checks(project.image("smoke", status=1))["framework"]["detail"] == "torch is 2.7.1, not 2.4"
-    assert "the base holds torch 2.7.1, not 2.4" in project.run("lock", "r", "--update", status=2).stderr
+    assert "the base holds torch 2.7.1, not 2.4" in project.run("build", "r", status=2).stderr
 
 
 def test_a_library_with_no_search_path_gets_the_cxx_runtime_that_condas_libraries_need(docker, torch_image):

@@ -45,7 +45,7 @@ def test_a_first_download_that_is_not_the_publishers_is_refused(project, server,
 def test_the_users_own_installer_takes_the_zips_place(project, installers):
     project.run("lock", "r")
     (project / "vendor").symlink_to(installers[0].parent)
-    assert f"outdated: file:{TOOLKIT}.run" in project.run("fetch", "r", "--locked", status=2).stderr
+    assert f"is out of date (file:{TOOLKIT}.run" in project.run("fetch", "r", "--locked", status=2).stderr
     project.run("fetch", "r")
     assert pinned_file(project) == f"{TOOLKIT}.run"
 

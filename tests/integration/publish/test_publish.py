@@ -11,6 +11,7 @@ from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 
 from envbuild.files import file_sha256
+from envbuild.project.build_records import record_build
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.publish.evidence import REPORT_TYPE
@@ -33,9 +34,12 @@ def passed_tiny(project, **report):
 
 
 def built_as(project, tag, arch="amd64", inputs="", **report):
-    """A tiny image that passed, with the tag and the input hash that a recipe's build has."""
+    """A tiny image that passed, with the tag, the input hash and the record that a recipe's build has."""
     variable = f"ENV ENVBUILD_INPUTS={inputs or tag.partition(':')[2].partition('-')[0]}"
-    return vouch_for(project.engine, tiny_image(project, tag, arch, variable), arch, **report)
+    tiny_image(project, tag, arch, variable)
+    if (recipe := project / f"recipes/{tag.partition(':')[0]}.yaml").exists():
+        record_build(BuildUnit(Workspace(project.folder), recipe, arch), image_id(project.engine, tag), tag)
+    return vouch_for(project.engine, tag, arch, **report)
 
 
 def tiny_recipe(project, name):
