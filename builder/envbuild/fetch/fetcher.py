@@ -87,9 +87,7 @@ class Fetcher:
 
     @cached_property
     def http(self) -> Http:
-        http = Http(self.sources.settings, self.store)
-        http.trusted_hosts.update(self.declared.trusted_hosts)
-        return http
+        return Http(self.sources.settings, self.store, self.declared.trusted_hosts)
 
     def address(self, source: str) -> str:
         return self.sources.address(source, self.declared.addresses.get(source, ""))
@@ -110,13 +108,10 @@ class Fetcher:
         return self._dated[source]
 
     def fetch_sections(self, sections: Sections) -> None:
-        packages: list[Entry] = []
         for name, section in sections.items():
             if name.startswith("file:"):
                 self.fetch_file(self.declared.files[name.removeprefix("file:")], section.entries[0])
-            else:
-                packages += section.entries
-        self.fetch(packages)
+        self.fetch(entry for section in sections.values() for entry in section.entries)
 
     def fetch(self, entries: Iterable[Entry]) -> None:
         """Download the packages that the store lacks, several at once and the largest first."""
@@ -164,7 +159,8 @@ class Fetcher:
                     return True
         return False
 
-    def local_copy(self, file: FileInput) -> Path | None:
+    def local_copy(self, file: FileInput, locked: Entry | None = None) -> Path | None:
+        file = as_locked(file, locked)
         if file.path:
             return Path(file.path) if Path(file.path).is_file() else None
         if not (file.where_to_get and self.vendor_dir and self.vendor_dir.is_dir()):
@@ -252,8 +248,7 @@ class Fetcher:
 
     def how_to_supply(self, file: FileInput) -> Message:
         place = shown(Path(file.path)) if file.path else f"{shown(self.vendor_dir or Path('vendor'))}/ (--vendor-dir)"
-        origin = file.url or file.where_to_get
-        return joined([msg("get it from {0}", origin), msg("put it in {0}", place)])
+        return joined([msg("get it from {0}", file.url or file.where_to_get), msg("put it in {0}", place)])
 
 
 def _how_to_accept(file: FileInput, pinned: str) -> Message:

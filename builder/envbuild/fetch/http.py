@@ -8,7 +8,7 @@ import ssl
 import threading
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -80,10 +80,10 @@ def ca_bundle() -> str:
 
 
 class Http:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, trusted_hosts: Iterable[str] = ()) -> None:
         self.settings = settings
         self.store = store
-        self.trusted_hosts = {*settings.trusted_hosts, *clients.pip_setting("trusted-host").split()}
+        self.trusted_hosts = {*settings.trusted_hosts, *trusted_hosts, *clients.pip_setting("trusted-host").split()}
         self.ca_bundle = ca_bundle()
         self.proxy = clients.pip_setting("proxy")
         self._local = threading.local()

@@ -8,13 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
-from pypi_simple import (
-    ACCEPT_JSON_PREFERRED,
-    DistributionPackage,
-    ProjectPage,
-    RepositoryPage,
-    UnsupportedContentTypeError,
-)
+from pypi_simple import ACCEPT_JSON_PREFERRED, DistributionPackage, ProjectPage, RepositoryPage
 from requests import Response
 
 from envbuild.errors import Unavailable
@@ -33,8 +27,7 @@ def offered(
     """List the project's files whose names are wanted; none if the index does not know the project."""
     url = f"{index}/" if flat and not index.endswith(".html") else index if flat else f"{index}/{project}/"
     if url.startswith("file:"):
-        files = _in_folder(path_of_url(url), url, project)
-        return [file for file in files if wanted(file.filename)]
+        return [file for file in _in_folder(path_of_url(url), url, project) if wanted(file.filename)]
     try:
         files = _on_page(http.page(url, ACCEPT_JSON_PREFERRED), project, wanted)
     except NotFound:
@@ -43,7 +36,7 @@ def offered(
         if urlsplit(url).username:
             raise
         return []  # how an index in an object store says 404
-    except (UnsupportedContentTypeError, ValueError, KeyError) as error:
+    except (ValueError, KeyError) as error:
         what = msg("{0} is not a package index page: {1}", url, error).with_arguments(redact)
         raise Unavailable("bad-source", what, msg("check the index's address")) from None
     own = urlsplit(url)

@@ -38,8 +38,7 @@ class _SavedSnapshot(Data):
 def take_snapshot(store: Store, root: Path, why_left_out: WhyLeftOut, rules: object = "") -> Snapshot:
     """Copy a file or folder into the store. `rules` is what `why_left_out` depends on, apart from the folder."""
     if not root.is_dir():
-        sha256, notes = _stored(store, root), tuple(_warnings([root], [], root.parent))
-        file = SnapshotFile(path=root.name, mode=plain_mode(root), sha256=sha256, crlf_start=_crlf_start(root))
+        file, notes = _regular_file(store, root, root.name), tuple(_warnings([root], [], root.parent))
         return Snapshot(files=(file,), is_folder=False, root=str(root), notes=notes)
     saved, last = store.folder("snapshots") / digest_of([ascii(root), rules]), None
     with suppress(OSError, msgspec.DecodeError):
@@ -135,20 +134,17 @@ def _describe(store: Store, path: Path, name: str, scratch: Path) -> SnapshotFil
         return SnapshotFile(path=name, mode=0o777, link=link)
     if not path.is_file():
         return SnapshotFile(path=name, mode=plain_mode(path), is_folder=path.is_dir())
-    sha256 = _stored(store, path, scratch)
-    return SnapshotFile(path=name, mode=plain_mode(path), sha256=sha256, crlf_start=_crlf_start(path))
+    return _regular_file(store, path, name, scratch)
 
 
-def _crlf_start(path: Path) -> bytes:
+def _regular_file(store: Store, path: Path, name: str, scratch: Path | None = None) -> SnapshotFile:
+    """Put a file in the store. Its hash is that of the copy, even if the file changes meanwhile."""
+    if not store.path(sha256 := file_sha256(path)).is_file():
+        sha256 = store.add(path, scratch)
     with path.open("rb") as stream:
         first = stream.readline(500)
-    return first if first.endswith(b"\r\n") and (first.startswith(b"#!") or path.suffix == ".sh") else b""
-
-
-def _stored(store: Store, path: Path, scratch: Path | None = None) -> str:
-    """Put a file in the store and return its hash, which is that of the copy even if the file changes meanwhile."""
-    sha256 = file_sha256(path)
-    return sha256 if store.path(sha256).is_file() else store.add(path, scratch)
+    is_crlf_script = first.endswith(b"\r\n") and (first.startswith(b"#!") or path.suffix == ".sh")
+    return SnapshotFile(path=name, mode=plain_mode(path), sha256=sha256, crlf_start=first if is_crlf_script else b"")
 
 
 def stored_file(store: Store, file: SnapshotFile, snapshot: Snapshot) -> Path:

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from envbuild.errors import Unavailable
@@ -53,10 +53,9 @@ class Store:
 
     def has(self, sha256: str) -> bool:
         """Whether the entry is there and undamaged. A damaged one is dropped."""
-        path = self.path(sha256)
         if sha256 in self._verified:
             return True
-        if not path.is_file():
+        if not (path := self.path(sha256)).is_file():
             return False
         if not self._verify(path, sha256):
             warn(msg("the store's copy of {0} is damaged, so it is dropped", sha256[:12]))
@@ -98,7 +97,7 @@ class Store:
             self.adopt(scratch / "copy", sha256)
         return sha256
 
-    def derived(self, key: str, make: Callable[[Path], None]) -> Path:
+    def derived(self, key: str, make: Callable[[Path], object]) -> Path:
         """Return a file that `make` writes once from other entries. Its name ends in its hash, so that damage shows."""
         for path in self.folder("derived").glob(f"{key}-*"):
             if self._verify(path, path.name.rpartition("-")[2]):
@@ -116,10 +115,8 @@ class Store:
             note_path(Path(folder))
             yield Path(folder)
 
-    @contextmanager
-    def exclusively(self, key: str) -> Iterator[None]:
+    def exclusively(self, key: str) -> AbstractContextManager[object]:
         """Keep other processes and threads out of one piece of work."""
         from filelock import FileLock
 
-        with FileLock(self.folder("busy") / f"{key}.lock"):
-            yield
+        return FileLock(self.folder("busy") / f"{key}.lock")

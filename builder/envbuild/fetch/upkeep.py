@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from envbuild.fetch.store import RESOLVER_CACHE, Store
@@ -37,19 +37,15 @@ def sizes(store: Store) -> dict[str, int]:
     return {name: bytes_in(store.root / name) for name in names if (store.root / name).is_dir()}
 
 
-def prunable(store: Store, keep: Collection[str]) -> Iterator[Path]:
+def prune(store: Store, keep: Collection[str], dry_run: bool) -> tuple[int, int]:
+    """Remove all entries but those to keep. Return their number and their bytes."""
+    paths = list(store.root.glob(RESOLVER_CACHE))
     for name, pattern in _OWN_NAMES.items():
-        for path in sorted((store.root / name).glob("*")):
+        for path in (store.root / name).glob("*"):
             in_use = name in ("partial", "scratch") and time.time() - path.lstat().st_mtime < IN_USE_SECONDS
             wanted = name in ("blobs", "bases") and path.stem in keep
             if re.fullmatch(pattern, path.name) and not (in_use or wanted):
-                yield path
-    yield from store.root.glob(RESOLVER_CACHE)
-
-
-def prune(store: Store, keep: Collection[str], dry_run: bool) -> tuple[int, int]:
-    """Remove all entries but those to keep. Return their number and their bytes."""
-    paths = list(prunable(store, keep))
+                paths.append(path)
     size = sum(map(bytes_in, paths))
     for path in [] if dry_run else paths:
         remove(path)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ from envbuild.files import link_or_copy
 from envbuild.lock.debian import Archive, PackageCatalog, own_archives
 from envbuild.lock.kept_debs import KeptDebs
 from envbuild.messages import msg, verbatim
+from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
-from envbuild.recipe.model import AptSource
 from envbuild.templates import render_template
 
 RESOLVER_SUITE = "bookworm"
@@ -30,6 +30,7 @@ o="-c /envbuild/apt.conf"
 apt-get $o update >log 2>&1 && ! grep -qE '^(E|W: An error)' log || { cat log; exit 3; }
 exec apt-get $o --simulate --no-install-recommends --no-remove --allow-downgrades install "$@"
 """
+KeyReader = Callable[[str], bytes]  # by the name of the key's file
 
 
 class System(NamedTuple):
@@ -59,24 +60,18 @@ def binary_key(key: bytes) -> bytes:
 
 
 def resolve_apt(
-    fetcher: Fetcher,
-    engine: Engine,
-    system: System,
-    arch: str,
-    wanted: Sequence[str],
-    extra: Sequence[tuple[AptSource, bytes]],
-    keep: Collection[Entry],
-    fresh: bool,
+    fetcher: Fetcher, engine: Engine, system: System, plan: Plan, key: KeyReader, keep: Collection[Entry], fresh: bool
 ) -> list[Entry]:
-    archives = [Archive(source.name, source.suite, source.components) for source, _ in extra]
+    arch, wanted, own = plan.arch, plan.apt, {source.name: source for source in plan.apt_sources}
+    archives = [Archive(source.name, source.suite, source.components) for source in plan.apt_sources]
     catalog = PackageCatalog(fetcher, [*own_archives(system.distribution, system.suite, arch), *archives], arch, fresh)
     catalog.require_security_updates()
     files: dict[str, Content] = {"status": system.status.encode(), "base.gpg": system.keys, "lists/partial/.keep": b""}
-    files |= {f"{source.name}.key.gpg": binary_key(key) for source, key in extra}
+    files |= {f"{source.name}.key.gpg": binary_key(key(source.key)) for source in plan.apt_sources}
     for listing in catalog.listings:
         archive = listing.archive
         files |= {f"archives/{archive.source}/{archive.folder}/{name}": path for name, path in listing.files.items()}
-    listed, own = [listing.archive for listing in catalog.listings], {source.name: source for source, _ in extra}
+    listed = [listing.archive for listing in catalog.listings]
     for name in ("apt.conf", "sources.list", "preferences"):
         text = render_template(f"lock/apt_files/{name}.j2", work=_WORK, arch=arch, archives=listed, own=own, kept=_KEPT)
         files[name] = text.encode()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -13,30 +13,17 @@ from envbuild.catalog.frameworks import load_framework
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.versions import line_of, same_line, version_numbers
 from envbuild.errors import InputError, Unavailable
+from envbuild.lock.preview import Preview, main_distribution
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
 
 MAX_PYTHONS, MAX_RELEASES = 4, 8
 
 
-class Preview(Protocol):
-    """Quick answers from PyPI alone, which say what is worth a real resolution."""
-
-    def versions(self, plan: Plan, ruled_out: Sequence[str] = ()) -> Mapping[str, str]:
-        """Resolve the user's packages, and the framework if its release is open. Raises InputError on a conflict."""
-
-    def without_wheels(self, wanted: Mapping[str, SpecifierSet]) -> Mapping[str, list[str]]:
-        """Return, for each Python, the distributions that it would have to build while some other would not."""
-
-
 class Candidate(NamedTuple):
     plan: Plan
     rejection: InputError | None = None  # the preview's, which saves a real resolution
     is_last_resort: bool = False  # the preview accepted nothing
-
-
-def main_distribution(plan: Plan) -> str:
-    return load_framework(plan.expect.framework).distributions[0]
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ def companion_choices(resolver: Resolver) -> Choices:
     plan, base = resolver.plan, resolver.base_python
     assert base
     # A framework that the recipe installs replaces the base's, and has companions of its own.
-    replaced = {package.name for package in plan.packages if package.name in base.versions}
-    replaced = replaced if plan.recipe.framework and not plan.recipe.framework.origin else set()
+    installs_framework = plan.recipe.framework and not plan.recipe.framework.origin
+    replaced = {package.name for package in plan.packages if installs_framework}
     for name in sorted(filter(framework_providing, base.versions.keys() - replaced)):
         framework_name, version = framework_providing(name), base.versions[name]
         framework = load_framework(framework_name)

@@ -1,7 +1,7 @@
 """Python itself, and other conda-forge packages, solved by rattler."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 import rattler
@@ -19,9 +19,8 @@ from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
-from envbuild.lock.advice import resolver_advice
 from envbuild.lock.installed import BasePython, CondaPackage
-from envbuild.lock.settings import ResolveSettings, resolve_settings
+from envbuild.lock.settings import resolve_settings, resolver_advice
 from envbuild.messages import msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
@@ -29,7 +28,6 @@ from envbuild.plan.pins import Entry
 from envbuild.text import listing
 
 SOURCE = "conda-forge"
-_INTERPRETER = ("python", "pip")
 
 
 @contextmanager
@@ -58,23 +56,22 @@ class Unsolvable(Unavailable):
     """The channel was read, and has no set of packages that meets the request."""
 
 
-def solve(
+def _solve(
     fetcher: Fetcher,
     specs: Sequence[str],
     arch: str,
     glibc: str,
     keep: Collection[Entry] = (),
     fresh: bool = False,
-    settings: ResolveSettings | None = None,
-    soft_constraints: Mapping[str, SpecifierSet] | None = None,
+    plan: Plan | None = None,
     installed: Collection[CondaPackage] = (),
 ) -> list[RepoDataRecord]:
-    """Solve for a recipe, or with no `settings` for envbuild's own tools.
+    """Solve for a recipe, or with no `plan` for envbuild's own tools.
 
     The pins in `keep` stay wherever they can. What is `installed` cannot move, and is left out of the result.
-    `soft_constraints` and `as_of` hold only where the channel allows, since its builds lag behind PyPI's.
+    pip's versions and `as_of` hold only where the channel allows, since its builds lag behind PyPI's.
     """
-    virtual = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"} | (settings.conda_virtual if settings else {})
+    virtual = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"} | (plan.conda_virtual if plan else {})
     system = [
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
         for name, version in virtual.items()
@@ -99,9 +96,9 @@ def solve(
         except SolverError as error:
             what = msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch)
             output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
-            advice = resolver_advice(settings, output, is_pip=False) if settings else msg("use a fuller mirror")
-            raise Unsolvable("unresolvable", what, verbatim(output), advice) from None
-        limits = _unmet_constraints(soft_constraints or {}, settings.as_of, records, tables) if settings else ()
+            fix = resolver_advice(resolve_settings(plan), output, is_pip=False) if plan else msg("use a fuller mirror")
+            raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
+        limits = _unmet_constraints(plan, records, tables) if plan else ()
         return _apply_soft_constraints(list(limits), records, solve_with)
 
 
@@ -120,15 +117,13 @@ def _records(tables: Sequence[SparseRepoData], name: str) -> Iterator[RepoDataRe
         yield from table.load_records(rattler.PackageName(name), rattler.PackageFormatSelection.BOTH)
 
 
-def _unmet_constraints(
-    versions: Mapping[str, SpecifierSet], as_of: str, records: list[RepoDataRecord], tables: list[SparseRepoData]
-) -> Iterator[str]:
+def _unmet_constraints(plan: Plan, records: list[RepoDataRecord], tables: list[SparseRepoData]) -> Iterator[str]:
     """Yield a spec for each Python package of the wrong version or date.
 
     The interpreter and the libraries stay current: old builds of those do not run on a current system.
     """
-    needs = _needs(records)
-    interpreter = _closure(needs, _INTERPRETER) - {"setuptools"}  # old code imports it, and new ones lack pkg_resources
+    needs, versions, as_of = _needs(records), _soft_constraints(plan), plan.recipe.as_of
+    interpreter = _interpreter(needs) - {"setuptools"}  # old code imports it, and new ones lack pkg_resources
     for record in records:
         name = record.name.normalized
         if name in interpreter or "python" not in needs[name]:
@@ -155,7 +150,12 @@ def _apply_soft_constraints(
     return records
 
 
-def entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
+def pin_tools(fetcher: Fetcher, specs: Sequence[str], arch: str, glibc: str, fresh: bool = False) -> dict[str, Entry]:
+    """Pin packages for envbuild's own use, with all that they depend on. Return them by name."""
+    return {record.name.normalized: _entry_of(record) for record in _solve(fetcher, specs, arch, glibc, fresh=fresh)}
+
+
+def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
     if not record.sha256:
         what = msg("the channel gives no sha256 for {0}", record.file_name)
         raise Unavailable("bad-source", what, msg("use a complete mirror"))
@@ -179,8 +179,8 @@ def resolve_python(
         what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
         raise InputError("base-mismatch", what, msg("use `pip:`, or set `python:` to a version"))
     specs = plan.conda if base else [f"python {plan.python_version}.*", "pip", *plan.conda]
-    installed, settings = base.as_conda_packages() if base else (), resolve_settings(plan)
-    records = solve(fetcher, specs, plan.arch, glibc, keep, fresh, settings, _soft_constraints(plan), installed)
+    installed = base.as_conda_packages() if base else ()
+    records = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed)
     entries = _entries(fetcher, records, keep)
     for entry in entries:
         if base and (held := sorted(entry.provides.keys() & base.versions.keys())):
@@ -191,8 +191,8 @@ def resolve_python(
 
 def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
     needs = _needs(records)
-    interpreter = _closure(needs, _INTERPRETER) if "python" in needs else set()
-    entries = [entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
+    interpreter = _interpreter(needs) if "python" in needs else set()
+    entries = [_entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
     known = {entry.sha256: entry.provides for entry in keep}
     unread = [entry for entry in entries if "python" in needs[entry.name] and entry.sha256 not in known]
     fetcher.fetch(unread)
@@ -217,8 +217,9 @@ def _needs(records: Iterable[RepoDataRecord]) -> dict[str, set[str]]:
     }
 
 
-def _closure(needs: dict[str, set[str]], roots: Iterable[str]) -> set[str]:
-    reached, pending = set(), list(roots)
+def _interpreter(needs: dict[str, set[str]]) -> set[str]:
+    """Return Python and pip, with all that they need."""
+    reached, pending = set(), ["python", "pip"]
     while pending:
         if (name := pending.pop()) in needs and name not in reached:
             reached.add(name)

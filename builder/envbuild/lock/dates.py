@@ -1,6 +1,6 @@
 """Making sure of `as_of`. The resolver cannot apply it to files with no date, nor to a page of links."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -10,8 +10,8 @@ from packaging.utils import canonicalize_name
 from envbuild.catalog.contribution import FRAMEWORK
 from envbuild.errors import Unavailable
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS
+from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.uv import ResolvedPackage, ResolverRequest, own_days
-from envbuild.lock.wheels import WheelChooser
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
@@ -41,17 +41,15 @@ def fixed_by_framework(plan: Plan, pins: Iterable[ResolvedPackage], entries: Ite
     return {*plan.companions, *(parts & required)}
 
 
-def check_dates(
-    chooser: WheelChooser, entries: list[Entry], fixed: Collection[str], later_days: Mapping[str, str]
-) -> None:
+def check_dates(metadata: SourceMetadata, entries: list[Entry], fixed: Collection[str]) -> None:
     """Refuse a release that the resolver was free to choose, unless its index shows that it is early enough."""
-    if not (as_of := chooser.as_of):
+    if not (as_of := metadata.as_of):
         return
-    fetcher, last_days = chooser.fetcher, own_days(as_of, later_days)
+    fetcher, last_days = metadata.fetcher, own_days(as_of, metadata.later_days)
     remote = (entry for entry in entries if not fetcher.address(entry.source).startswith("file:"))
     chosen = [entry for entry in remote if entry.name not in fixed]
     with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-        dated = zip(chosen, pool.map(chooser.release_day, chosen), strict=True)
+        dated = zip(chosen, pool.map(metadata.chooser.release_day, chosen), strict=True)
         doubtful = [(entry, day) for entry, day in dated if not day or day > last_days.get(entry.name, as_of)]
     if not doubtful:
         return

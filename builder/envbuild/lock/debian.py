@@ -41,10 +41,6 @@ class Archive(NamedTuple):
         return self.suite.endswith("/")
 
     @property
-    def is_security(self) -> bool:
-        return self.suite.endswith("-security")
-
-    @property
     def folder(self) -> str:
         return self.suite.strip("/") or "." if self.flat else f"dists/{self.suite}"
 
@@ -67,13 +63,11 @@ class Listing:
         self.archive = archive
         self.address = f"{fetcher.address(archive.source)}/{archive.folder}".removesuffix("/.")
         download = partial(fetcher.http.index, fresh=fresh)
-        if verify and shutil.which("gpgv") and HOST_KEYRING.is_file():
-            self.files = self._release_files(download)
+        can_verify = verify and shutil.which("gpgv") and HOST_KEYRING.is_file()
+        needs_https = verify and not can_verify and not fetcher.sources.settings.allow_unverified_debian
+        self.files = self._release_over_https(fetcher, download) if needs_https else self._release_files(download)
+        if can_verify:
             self._check_signature()
-        elif verify and not fetcher.sources.settings.allow_unverified_debian:
-            self.files = self._release_over_https(fetcher, download)
-        else:
-            self.files = self._release_files(download)
         release = Release(next(iter(self.files.values())).read_bytes())
         hashes = {line["name"]: line["sha256"] for line in release.get("SHA256", ())}
         for folder in [""] if archive.flat else [f"{part}/binary-{arch}/" for part in archive.components]:
@@ -150,7 +144,7 @@ class PackageCatalog:
 
     def require_security_updates(self) -> None:
         """Refuse to lock packages without the security archive, unless the settings allow that."""
-        for archive in (archive for archive in self.absent if archive.is_security):
+        for archive in (archive for archive in self.absent if archive.suite.endswith("-security")):
             reason = self.absent[archive]
             fix = msg("name a mirror that has them: ENVBUILD_MIRROR={0}=URL", archive.source)
             if not self.settings.allow_no_security_updates:

@@ -1,33 +1,24 @@
 """Choosing what a recipe leaves open: its Python, its framework's release and build, and what source builds need."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
 
 from msgspec.structs import replace
-from packaging.specifiers import SpecifierSet
 
-from envbuild.catalog.contribution import FRAMEWORK
 from envbuild.catalog.frameworks import framework_providing
-from envbuild.catalog.pythons import preferred_pythons
-from envbuild.catalog.versions import specifier_for, version_numbers
-from envbuild.errors import EnvbuildError, Unavailable, nested
-from envbuild.lock.candidates import Candidate, Candidates, main_distribution
-from envbuild.lock.conda import Unsolvable
-from envbuild.lock.installed import InstalledPackages
+from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
+from envbuild.lock.candidates import Candidate, Candidates
+from envbuild.lock.conda import Unsolvable, resolve_python
 from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
 from envbuild.lock.needs import build_packages
-from envbuild.lock.pip import PipResolver
-from envbuild.lock.resolve import LockContext, Resolution, Resolver
-from envbuild.lock.sandbox import Sandbox
+from envbuild.lock.preview import Preview
+from envbuild.lock.resolve import Environment, LockContext, Resolution, Resolver
 from envbuild.lock.uv import BuildFailure
-from envbuild.lock.wheel_survey import WheelSurvey
-from envbuild.lock.wheels import Platform
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import Choices, entries_of, pip_installs, python_versions
-from envbuild.progress import activity, say
+from envbuild.plan.pins import Choices, Sections, conda_distributions, pip_installs
+from envbuild.progress import say
 from envbuild.text import matches_any
 
 MAX_ATTEMPTS = 20
@@ -48,10 +39,21 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
         plan = planner.plan(Choices(framework=framework, debian=plan.search.choices.debian))
         plan, resolution = _search(planner, plan, context)
     if "pip" in resolution.sections:
-        Resolver(plan, context).follow_pip(resolution.sections)
+        _follow_pip(plan, context, resolution.sections)
         plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
     sections, failures = Resolver(plan, context).resolve()
     return plan, Resolution(sections, failures | resolution.failures)
+
+
+def _follow_pip(plan: Plan, context: LockContext, sections: Sections) -> None:
+    """Where pip would write over a package of conda's, ask conda for that version, for the next resolution to use."""
+    held = conda_distributions(sections)
+    pins = [f"{pin.name}=={pin.version}" for pin in pip_installs(sections) if pin.name in held and pin.version]
+    if pins and (key := ("conda", sections["conda"].inputs)) in context.cache:
+        system = Environment(plan, context.fetcher(plan), context.engine, context.snapshots, dict(sections))
+        plan, keep = replace(plan, constraints=(*plan.constraints, *pins)), sections["conda"].entries
+        with suppress(Unavailable, InputError):
+            context.cache[key] = resolve_python(system.fetcher, plan, system.glibc, keep, False, system.base_python)
 
 
 def _is_up_to_date(plan: Plan, context: LockContext) -> bool:
@@ -64,7 +66,7 @@ def _search(planner: Planner, current: Plan, context: LockContext) -> tuple[Plan
     resolver = Resolver(current, context)
     can_preview = current.python_version and not resolver.resolve_pip_inputs().failures
     keeps_python = "conda" in context.own and not context.update.everything
-    candidates = Candidates(planner, current, PypiPreview(resolver) if can_preview else None, keeps_python)
+    candidates = Candidates(planner, current, Preview(resolver) if can_preview else None, keeps_python)
 
     def resolve(plan: Plan) -> Resolution:
         return Resolver(plan, context).resolve([*prerequisites(plan, "pip"), "pip"])
@@ -143,54 +145,3 @@ def _framework_to_adopt(plan: Plan, resolution: Resolution) -> str:
     if plan.expect.framework or not plan.python_version or not any(matches_any(name, plan.foreign) for name in unasked):
         return ""
     return next(filter(None, map(framework_providing, names)), "")
-
-
-class PypiPreview:
-    """The real `candidates.Preview`, for alternatives to the resolver's Plan."""
-
-    def __init__(self, resolver: Resolver) -> None:
-        self.resolver, self.current, self.context = resolver, resolver.plan, resolver.context
-
-    @cached_property
-    def _survey(self) -> WheelSurvey:
-        plan = self.current
-        return WheelSurvey(
-            self.resolver.fetcher, preferred_pythons(), plan.arch, self.resolver.glibc, plan.recipe.as_of
-        )
-
-    def without_wheels(self, wanted: Mapping[str, SpecifierSet]) -> dict[str, list[str]]:
-        return self._survey.lacking(wanted)
-
-    def versions(self, plan: Plan, ruled_out: Sequence[str] = ()) -> dict[str, str]:
-        packages = [package for package in plan.packages if package.layer != FRAMEWORK]
-        context, is_open = self.context, plan.search.framework_is_open
-        if (plan.recipe.python and not plan.expect.framework) or not (packages or is_open):
-            return {}
-        name = main_distribution(plan) if plan.expect.framework else ""
-        indexes = tuple(index for index in plan.indexes if name not in index.packages)  # the vendor's has no say here
-        resolver = Resolver(replace(plan, indexes=indexes, companions={} if is_open else plan.companions), context)
-        fetcher, sections = resolver.fetcher, resolver.resolve_pip_inputs().sections
-        earlier = {} if context.update.everything else next(filter(None, (context.own, *context.starting_pins)), {})
-        # Markers ask for a least patch release, and conda-forge's is a late one.
-        python = plan.python_version + ("" if plan.python_version.count(".") > 1 else ".99")
-        present = {name: plan.expect.framework_version} if name and not is_open else {}  # as if it were installed
-        sandbox = Sandbox(fetcher, context.engine, Platform(python, plan.arch, resolver.glibc))
-        installed = InstalledPackages(fetcher, assumed=present)
-        pip = PipResolver(fetcher, resolver.plan, sandbox, installed, entries_of(earlier, "pip"), context.snapshots)
-        with activity(msg("Trying Python {0}", plan.python_version)), fetcher.store.scratch() as scratch:
-            request = pip.request(packages, sections, scratch)
-            excluded = [flavour for flavour in request.excluded if flavour != name]
-            request = dataclasses.replace(request, protected=list(present), excluded=excluded)
-            if is_open:
-                request.groups = {**request.groups, FRAMEWORK: [f"{name}{_open_range(plan)}", *ruled_out]}
-                request.constraints = [text for text in request.constraints if text not in plan.framework_pins]
-                before = python_versions(earlier).get(name) or self.current.expect.framework_version
-                request.preferred = {**request.preferred, **({name: before} if before.count(".") > 1 else {})}
-            return {pin.name: pin.version for pin in pip.metadata.compile(request, scratch)}
-
-
-def _open_range(plan: Plan) -> str:
-    """Limit the framework to the line of its default and earlier ones, within what the recipe says."""
-    major, minor = [*version_numbers(plan.expect.framework_version), 0][:2]
-    said = plan.recipe.framework.version if plan.recipe.framework else ""
-    return f"<{major}.{minor + 1}" + (said and f",{specifier_for(said)}")

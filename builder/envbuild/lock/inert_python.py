@@ -25,9 +25,8 @@ _GUARD = (
 def inert_python(store: Store) -> Path:
     """Make the interpreter unless it is there, and return its path."""
     prefix = store.folder(RESOLVER_CACHE) / f"python-{digest_of([sys.executable, sys.version, _GUARD])[:12]}"
-    paths = sysconfig.get_paths(
-        "nt" if os.name == "nt" else "posix_prefix", vars={"base": str(prefix), "platbase": str(prefix)}
-    )
+    scheme = "nt" if os.name == "nt" else "posix_prefix"
+    paths = sysconfig.get_paths(scheme, vars={"base": str(prefix), "platbase": str(prefix)})
     guard = Path(paths["purelib"], "envbuild-guard.pth")
     with store.exclusively(prefix.name):
         if not guard.is_file():

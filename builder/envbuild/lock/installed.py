@@ -107,18 +107,14 @@ class InstalledPackages:
     """What an image holds before pip's turn. `versions` has all of it, and `in_base` the base image's part."""
 
     def __init__(
-        self,
-        fetcher: Fetcher,
-        conda: Sequence[Entry] = (),
-        base: BasePython | None = None,
-        assumed: Mapping[str, str] | None = None,
+        self, fetcher: Fetcher, conda: Sequence[Entry], base: BasePython | None, assumed: Mapping[str, str]
     ) -> None:
         self.fetcher = fetcher
         self._metadata = dict(base.distributions) if base else {}
         self._conda = {name: entry for entry in conda for name in entry.provides}
         self.in_base = base.versions if base else {}
         from_conda = {name: release_in_conda(name, entry.provides[name]) for name, entry in self._conda.items()}
-        self.versions = {**(assumed or {}), **self.in_base, **from_conda}
+        self.versions = {**assumed, **self.in_base, **from_conda}
 
     def requirements(self, name: str) -> list[Requirement]:
         """Return what a distribution declares. A conda package is read only when this is asked."""

@@ -19,8 +19,7 @@ class KeptDebs:
 
     def __init__(self, fetcher: Fetcher, catalog: PackageCatalog, pins: Iterable[Entry]) -> None:
         self.entries = {entry.name: entry for entry in pins}
-        listed = {name: catalog.listed(entry) for name, entry in self.entries.items()}
-        self.fields = {name: fields for name, fields in listed.items() if fields}
+        self.fields = {name: fields for name, entry in self.entries.items() if (fields := catalog.listed(entry))}
         superseded = [entry for name, entry in self.entries.items() if name not in self.fields]
         with suppress(PinsGone):
             fetcher.fetch(superseded)

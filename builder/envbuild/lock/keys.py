@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from envbuild import __version__
-from envbuild.catalog.contribution import FileInput, Package
+from envbuild.catalog.contribution import Package
 from envbuild.files import digest_of
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import CHOICES, NATIVE, Entry, Section, Sections, file_section, in_order
@@ -40,18 +40,14 @@ def prerequisites(plan: Plan, name: str) -> list[str]:
     return []
 
 
-def inputs_hash(plan: Plan, name: str, resolved: Sections) -> str | None:
+def inputs_hash(plan: Plan, name: str, resolved: Sections, with_declared: bool = True) -> str | None:
     """Hash what a section is resolved from. None while a section that it depends on is not resolved."""
-    return hash_with(plan, name, resolved, _declared(plan, name))
-
-
-def hash_with(plan: Plan, name: str, resolved: Sections, declared: list[object]) -> str | None:
     needed = prerequisites(plan, name)
     if not all(section in resolved for section in needed):
         return None
     # Python packages depend on the Python packages that conda brings, not on its other libraries.
     earlier = [entry.sha256 for other in needed for entry in resolved[other].entries if _matters(name, other, entry)]
-    return digest_of([_request(plan, name), earlier, *declared])[:16]
+    return digest_of([_request(plan, name), earlier, *(_declared(plan, name) if with_declared else ())])[:16]
 
 
 def _matters(name: str, earlier: str, entry: Entry) -> bool:
@@ -61,6 +57,7 @@ def _matters(name: str, earlier: str, entry: Entry) -> bool:
 
 
 def _request(plan: Plan, name: str) -> object:
+    day_and_real_versions = [part for part in (plan.recipe.as_of, plan.real_versions) if part]
     if name == "base":
         return plan.arch, plan.base.debian, plan.base.image
     if name == "apt":
@@ -68,22 +65,18 @@ def _request(plan: Plan, name: str) -> object:
         return plan.arch, plan.apt, sources, *plan.dnf, *((s.name, s.trusted) for s in plan.dnf_sources)
     if name == "conda":
         python = plan.python_version or plan.python
-        return plan.arch, plan.base.glibc, python, plan.conda, *_day_and_real_versions(plan, bool(plan.conda))
+        return plan.arch, plan.base.glibc, python, plan.conda, *(day_and_real_versions if plan.conda else ())
     if name in ("tools", NATIVE):
         return plan.arch
     if name == "pip":
         packages = [_without_git_name(plan, package) for package in plan.packages]
         indexes = [(index.name, index.flat, *index.packages) for index in plan.indexes if index.name != "pypi"]
         limits = plan.constraints, plan.overrides, plan.excluded, plan.protected, plan.resolver_options
-        return plan.arch, plan.base.glibc, plan.python, packages, indexes, limits, *_day_and_real_versions(plan, True)
+        return plan.arch, plan.base.glibc, plan.python, packages, indexes, limits, *day_and_real_versions
     file = plan.file(name.removeprefix("file:"))
     if file.where_to_get:  # the same bytes, wherever they are found
         return file.name, file.sha256
     return file.name, file.sha256, without_login(file.url or file.git), file.ref, *filter(None, [plan.day_of(file)])
-
-
-def _day_and_real_versions(plan: Plan, matters: bool) -> list[object]:
-    return [part for part in (plan.recipe.as_of, plan.real_versions) if part and matters]
 
 
 def _declared(plan: Plan, name: str) -> list[object]:
@@ -96,12 +89,9 @@ def _declared(plan: Plan, name: str) -> list[object]:
         parts["repositories"] = [package for package in plan.packages if package != _without_git_name(plan, package)]
         parts |= {"flags": plan.pip_flags, "hashes": plan.constraint_hashes}
     elif name.startswith("file:"):
-        parts["address"] = _file_address(plan.file(name.removeprefix("file:")))
+        file = plan.file(name.removeprefix("file:"))
+        parts["address"] = file.declared if file.where_to_get else identity_of(file.url or file.git).partition("?")[2]
     return [(key, value) for key, value in parts.items() if value]
-
-
-def _file_address(file: FileInput) -> str:
-    return file.declared if file.where_to_get else identity_of(file.url or file.git).partition("?")[2]
 
 
 def _without_git_name(plan: Plan, package: Package) -> Package:

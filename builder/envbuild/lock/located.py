@@ -15,7 +15,6 @@ from packaging.utils import parse_wheel_filename
 from envbuild.archives import write_tar
 from envbuild.catalog.contribution import Package, SourceBuild
 from envbuild.errors import InputError
-from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.snapshots import restore
 from envbuild.files import digest_of, link_or_copy
 from envbuild.lock.source_files import FOLDER_ARCHIVE, CoreMetadata, SourceFiles, read_archive
@@ -31,8 +30,8 @@ Snapshots = Callable[[], Mapping[str, Snapshot]]
 
 
 class LocatedPackages:
-    def __init__(self, fetcher: Fetcher, plan: Plan, snapshots: Snapshots, metadata: SourceMetadata) -> None:
-        self.fetcher, self.plan, self.snapshots, self.metadata = fetcher, plan, snapshots, metadata
+    def __init__(self, plan: Plan, snapshots: Snapshots, metadata: SourceMetadata) -> None:
+        self.fetcher, self.plan, self.snapshots, self.metadata = metadata.fetcher, plan, snapshots, metadata
         self.by_url: dict[str, Entry] = {}
         self.folders: dict[str, SourceFiles] = {}
 
@@ -41,16 +40,15 @@ class LocatedPackages:
         if not (package.folder or package.file):
             return package.requirement
         platform = self.metadata.platform
-        if not applies(
-            Requirement(package.requirement or _requirement_at(package, "any")), platform.python, platform.arch
-        ):
+        requirement = Requirement(package.requirement or _requirement_at(package, "any"))
+        if not applies(requirement, platform.python, platform.arch):
             return ""
         store = self.fetcher.store
         path = scratch / "located" / digest_of([package.folder, package.file, package.subdir])[:8]
         build = package.build or SourceBuild()
         if package.folder:
-            with self._packed(package) as (source, archive, packed):
-                metadata = self.metadata.read(source, archive, packed, build)
+            with self._packed(package) as source:
+                metadata = self.metadata.read(source, build)
             self.folders[package.folder] = source
             digest = package.declaration if source.has_static_requirements else _requirements_hash(metadata)
             entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=digest)
@@ -65,7 +63,7 @@ class LocatedPackages:
                 link_or_copy(stored, path := path / mounted_name(entry))
             else:
                 named = replace(entry, name=package.name or package.file.removesuffix(".git.tar"), version="")
-                _write_project(path, self.metadata.read(read_archive(stored, entry), stored, named, build))
+                _write_project(path, self.metadata.read(read_archive(stored, named), build))
         self.by_url[unquote(path.as_uri())] = entry
         return _requirement_at(package, path.as_uri())
 
@@ -76,14 +74,14 @@ class LocatedPackages:
     def has_changed(self, entry: Entry) -> bool:
         """Whether a local project now requires something else than when `entry` was locked."""
         package = next(package for package in self.plan.packages if package.folder == entry.path)
-        with self._packed(package) as (source, archive, packed):
+        with self._packed(package) as source:
             if source.has_static_requirements:  # the section's own hash covers pyproject.toml
                 return False
-            metadata = self.metadata.read(source, archive, packed, package.build or SourceBuild())
+            metadata = self.metadata.read(source, package.build or SourceBuild())
         return _requirements_hash(metadata) != entry.sha256
 
     @contextmanager
-    def _packed(self, package: Package) -> Iterator[tuple[SourceFiles, Path, Entry]]:
+    def _packed(self, package: Package) -> Iterator[SourceFiles]:
         """Pack a local project as an archive, with the files that would go into the image."""
         snapshot, store = self.snapshots()[self.plan.folders[package.folder]], self.fetcher.store
         name = package.name or package.folder
@@ -93,7 +91,7 @@ class LocatedPackages:
             restore(store, snapshot, scratch / "project")
             with (archive := scratch / FOLDER_ARCHIVE).open("wb") as stream:
                 write_tar(stream, {".": scratch / "project"})
-            yield read_archive(archive, entry), archive, entry
+            yield read_archive(archive, entry)
 
 
 def _requirements_hash(metadata: CoreMetadata) -> str:

@@ -12,7 +12,7 @@ from envbuild.catalog.stacks import find_stack, load_stack, stack_folder
 from envbuild.catalog.targets import load_target
 from envbuild.catalog.versions import line_of, same_line
 from envbuild.datafiles import read_yaml
-from envbuild.lock.keys import PACKAGE_SECTIONS, hash_with, inputs_hash, missing_sections, section_names, with_choices
+from envbuild.lock.keys import PACKAGE_SECTIONS, inputs_hash, missing_sections, section_names, with_choices
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import CHOICES, Choices, Section, Sections, python_versions
@@ -57,7 +57,7 @@ def _matching(plan: Plan, lock: Sections, trust_addresses: bool) -> dict[str, Se
     for name in (name for name in section_names(plan) if name in lock):
         for earlier in _earlier_plans(plan) if name in PACKAGE_SECTIONS else [plan]:
             whole = inputs_hash(earlier, name, found)
-            if whole and lock[name].inputs in (whole, trust_addresses and hash_with(earlier, name, found, [])):
+            if whole and lock[name].inputs in (whole, inputs_hash(earlier, name, found, not trust_addresses)):
                 found[name] = replace(lock[name], inputs=whole)
                 break
     return found

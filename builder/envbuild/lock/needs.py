@@ -11,15 +11,7 @@ from envbuild.messages import Message, joined, msg
 from envbuild.plan.asked import asked_distributions
 from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
-from envbuild.plan.pins import (
-    NEEDS_FRAMEWORK,
-    Sections,
-    conda_distributions,
-    entries_of,
-    is_rpm,
-    pip_installs,
-    python_versions,
-)
+from envbuild.plan.pins import NEEDS_FRAMEWORK, Sections, entries_of, is_rpm, pip_installs, python_versions
 from envbuild.text import listing, matches_any
 
 _BUILD_ESSENTIAL = {"g++", "gcc", "libc6-dev", "make"}
@@ -42,12 +34,11 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
     for name, fact in facts_about(versions, load_needs().mistaken):
         if entries[name].source == "pypi":
             yield msg("PyPI's {0} is another project of that name; {1}", name, fact.fix)
-    present = conda_distributions(sections)
     for name, need in undeclared_requirements(versions):
         # What a base image's own Python holds is not in the lock.
         is_known = plan.python_version or Requirement(need.requires).name in versions
         is_meant = not need.optional or name in asked_distributions(plan, sections)
-        if is_known and is_meant and not is_met(need, present | versions):
+        if is_known and is_meant and not is_met(need, python_versions(sections)):
             fix = msg("add '{0}' under `pip:`, or use a later {1}", need.requires, name)
             yield _lacks(f"{name} {versions[name]}", need.requires, need, fix)
     yield from _missing_files(plan, sections, versions)
@@ -55,8 +46,7 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
 
 
 def _lacks(package: str, missing: str, need: RunTimeNeed, usual_fix: Message) -> Message:
-    fix = need.fix or usual_fix
-    return msg("{0} needs {1}: without it, {2}; {3}", package, missing, need.without, fix)
+    return msg("{0} needs {1}: without it, {2}; {3}", package, missing, need.without, need.fix or usual_fix)
 
 
 def build_packages(plan: Plan, sections: Sections) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """A Plan's OS packages, from whichever package manager its base has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from envbuild.catalog.os_packages import load_os_packages, rpm_names
@@ -8,7 +8,7 @@ from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
-from envbuild.lock.apt import resolve_apt
+from envbuild.lock.apt import KeyReader, resolve_apt
 from envbuild.lock.base_image import NoApt, read_system
 from envbuild.lock.dnf import NoDnf, RpmBase
 from envbuild.messages import msg
@@ -16,8 +16,6 @@ from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, is_rpm
 from envbuild.progress import warn
 from envbuild.text import listing
-
-KeyReader = Callable[[str], bytes]
 
 
 def read_base_addresses(engine: Engine, fetcher: Fetcher, image: Image, reference: str, pins: Sequence[Entry]) -> None:
@@ -44,8 +42,7 @@ def resolve_on_image(
         names = listing(plan.apt)
         warn(msg("{0}, so it must itself hold what Debian calls {1}; `envbuild smoke` tries them", no_apt.what, names))
         return []
-    extra = [(source, key(source.key)) for source in plan.apt_sources]
-    return resolve_apt(fetcher, engine, system, plan.arch, plan.apt, extra, keep, fresh)
+    return resolve_apt(fetcher, engine, system, plan, key, keep, fresh)
 
 
 def _with_dnf(plan: Plan, base: RpmBase, key: KeyReader, keep: list[Entry], fresh: bool) -> list[Entry]:

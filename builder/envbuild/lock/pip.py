@@ -13,7 +13,7 @@ from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Package
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
-from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS, Fetcher
+from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS
 from envbuild.lock.base_packages import BasePackages
 from envbuild.lock.dates import check_dates, fixed_by, fixed_by_framework
 from envbuild.lock.installed import InstalledPackages
@@ -23,7 +23,7 @@ from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_wer
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import resolve_settings
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
-from envbuild.lock.source_metadata import SETUPTOOLS_WITH_BACKEND, SourceMetadata, require_index_names
+from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.uv import Pins, ResolvedPackage, ResolverRequest, asked_by_address
 from envbuild.messages import msg
 from envbuild.plan.asked import chosen_by_recipe
@@ -36,22 +36,15 @@ from envbuild.text import abbreviate, matches_any
 
 class PipResolver:
     def __init__(
-        self,
-        fetcher: Fetcher,
-        plan: Plan,
-        sandbox: Sandbox,
-        installed: InstalledPackages,
-        keep: Collection[Entry],
-        snapshots: Snapshots,
+        self, plan: Plan, sandbox: Sandbox, installed: InstalledPackages, keep: Collection[Entry], snapshots: Snapshots
     ) -> None:
-        platform = sandbox.target
-        self.fetcher, self.plan, self.platform, self.keep = fetcher, plan, platform, keep
-        self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, platform)
+        self.fetcher, self.plan, self.keep = sandbox.fetcher, plan, keep
+        self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, sandbox.target)
         self.extras: dict[str, list[str]] = {}  # what installed distributions require for theirs, as far as is read
         named = {package.name: package.build for package in plan.packages if package.build and not package.folder}
         self.metadata = SourceMetadata(sandbox, resolve_settings(plan), named)
         self.chooser = self.metadata.chooser
-        self.located = LocatedPackages(fetcher, plan, snapshots, self.metadata)
+        self.located = LocatedPackages(plan, snapshots, self.metadata)
         built = (package for package in plan.packages if package.build and not (package.folder or package.file))
         no_binary = (option.partition("=")[2] for option in plan.resolver_options if option.startswith("--no-binary"))
         self.source_only = {*(package.name for package in built), *no_binary}
@@ -109,9 +102,8 @@ class PipResolver:
         check_indexes_were_read(self.fetcher, plan, found)
         check_extra_indexes(self.fetcher, plan, found)
         fixed = fixed_by(request, found) | fixed_by_framework(plan, pins, found)
-        check_dates(self.chooser, found, fixed, self.metadata.later_days)
-        entries = [*self.located.entries(pins), *found]
-        entries = [replace(entry, layer=layers[entry.name]) for entry in entries]
+        check_dates(self.metadata, found, fixed)
+        entries = [replace(entry, layer=layers[entry.name]) for entry in (*self.located.entries(pins), *found)]
         self._check_hashes(entries)
         return self._with_build_tools(entries, refresh)
 
@@ -145,8 +137,7 @@ class PipResolver:
 
     def _without_foreign(self, request: ResolverRequest, pins: Pins, scratch: Path) -> tuple[ResolverRequest, Pins]:
         """Leave out other stacks' wheels that nobody named, unless a framework, which needs them to load, asks."""
-        named = {package.name for package in self.plan.packages}
-        named |= {pin.name for pin in pins if pin.is_installed}
+        named = {package.name for package in self.plan.packages} | {pin.name for pin in pins if pin.is_installed}
         foreign = [pin for pin in pins if matches_any(pin.name, self.plan.foreign) and pin.name not in named]
         if not foreign or any(framework_providing(name) for pin in foreign for name in pin.needed_by):
             return request, pins
@@ -158,8 +149,7 @@ class PipResolver:
         """Add the extras that the framework's constraints name, for those of their packages that are installed."""
         for wanted in map(Requirement, self.plan.framework_pins):
             if wanted.extras and (layer := _layers(pins, self.plan.layers).get(wanted.name)):
-                groups = {**request.groups, layer: [*request.groups[layer], str(wanted)]}
-                request = dataclasses.replace(request, groups=groups)
+                request = _also_asking(request, layer, str(wanted))
                 pins = self.compile(request, scratch)
         return request, pins
 
@@ -174,9 +164,7 @@ class PipResolver:
         for name, need in undeclared_requirements(_versions(pins)):
             if need.optional or is_met(need, {**self.present, **_versions(pins)}):
                 continue
-            layer = _layers(pins, self.plan.layers).get(name, USER)
-            groups = {**request.groups, layer: [*request.groups[layer], need.requires]}
-            fuller = dataclasses.replace(request, groups=groups)
+            fuller = _also_asking(request, _layers(pins, self.plan.layers).get(name, USER), need.requires)
             with suppress(InputError):
                 request, pins = fuller, self.compile(fuller, scratch)
             if is_met(need, _versions(pins)):
@@ -219,16 +207,15 @@ class PipResolver:
 
     def _entries(self, pins: Pins, builds: str) -> list[Entry]:
         pinned = {(entry.name, entry.version): entry for entry in self.keep}
+        # A declared address may have changed, so there a pin stays only if the same file is still offered.
+        has_addresses = any(index.name in self.plan.addresses for index in self.plan.indexes)
 
         def entry_for(pin: ResolvedPackage) -> Entry:
             hashes = [] if builds else self._hashes(pin.name)
             source_only = not builds and bool({pin.name, ":all:"} & self.source_only)
             known = pinned.get((pin.name, pin.version))
             usable = known and known.source in pin.sources and known.file.endswith(".whl") != source_only
-            # A declared address may have changed, so there a pin stays only if the same file is still offered.
-            if any(index.name in self.plan.addresses for index in self.plan.indexes):
-                usable = False
-            if not (known and usable and (not hashes or known.sha256 in hashes)):
+            if has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
                 earlier = known.file if known else ""
                 known = self.chooser.choose(pin.name, pin.version, pin.sources, source_only, hashes, earlier)
             return replace(known, layer="", builds=builds, build_needs=())
@@ -243,18 +230,19 @@ class PipResolver:
         earlier = {entry.name: entry.version for entry in self.keep if entry.builds == archive.name}
         declared = source.declared_tools if build.isolation else DEFAULT_BUILD_REQUIRES
         undeclared = [*source.undeclared_tools, *self.metadata.undeclared_tools.get(archive.name, ())]
-        request = ResolverRequest(
-            {"build": [*require_index_names([*declared, *undeclared], archive), *build.build_requires]},
-            constraints=[SETUPTOOLS_WITH_BACKEND] if self.plan.recipe.as_of else [],
-            excluded=() if build.isolation else self.plan.excluded,
-            preferred={**versions, **earlier},  # build against the versions that it will run with
-            options=["--only-binary=:all:", *refresh],
-        )
+        request = self.metadata.build_request([*declared, *undeclared], archive, build.build_requires)
+        request.excluded = () if build.isolation else self.plan.excluded
+        request.preferred = {**versions, **earlier}  # build against the versions that it will run with
+        request.options = [*request.options, *refresh]
         with self.fetcher.store.scratch() as scratch:
             tools = self._entries(self.metadata.compile(request, scratch), archive.name)
         fixed = fixed_by(request, tools) | {tool.name for tool in tools if tool.version == versions.get(tool.name)}
-        check_dates(self.chooser, tools, fixed, self.metadata.later_days)
+        check_dates(self.metadata, tools, fixed)
         return tools
+
+
+def _also_asking(request: ResolverRequest, layer: str, requirement: str) -> ResolverRequest:
+    return dataclasses.replace(request, groups={**request.groups, layer: [*request.groups[layer], requirement]})
 
 
 def _versions(pins: Pins) -> dict[str, str]:

@@ -59,6 +59,5 @@ def check_extra_indexes(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) 
             if own and own.isdisjoint(file.filename for file in fetcher.offered("pypi", name)):
                 what = msg("pip's `extra-index-url` {0} has another {1} than PyPI", without_login(address), name)
                 other = msg("to take PyPI's, lock with PIP_CONFIG_FILE=/dev/null and no PIP_EXTRA_INDEX_URL")
-                raise InputError(
-                    "index-undeclared", what, msg("add that address under `indexes:`"), other, subject=name
-                )
+                fix = msg("add that address under `indexes:`")
+                raise InputError("index-undeclared", what, fix, other, subject=name)

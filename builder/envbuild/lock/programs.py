@@ -31,8 +31,8 @@ def program_pins(fetcher: Fetcher, name: str, specs: Sequence[str]) -> list[Entr
         if sys.platform != "linux" or host_arch() not in CONDA_SUBDIRS:
             what = msg("envbuild can fetch {0} only on Linux", name)
             raise Unavailable("program-missing", what, msg("install {0} yourself", name))
-        records = conda.solve(fetcher, specs, host_arch(), platform.libc_ver()[1] or "2.17")
-        write_if_changed(path, msgspec.json.encode([conda.entry_of(record) for record in records]))
+        pins = conda.pin_tools(fetcher, specs, host_arch(), platform.libc_ver()[1] or "2.17")
+        write_if_changed(path, msgspec.json.encode(list(pins.values())))
     return msgspec.json.decode(path.read_bytes(), type=list[Entry])
 
 
@@ -40,20 +40,15 @@ def install_program(fetcher: Fetcher, name: str, specs: Sequence[str]) -> Path:
     """Install a program unless it is there, and return the folder that holds its bin/."""
     prefix = fetcher.store.root / "programs" / name
     with fetcher.store.exclusively(f"program-{name}"):
-        if not (prefix / ".complete").exists():
-            remove(prefix)
-            with activity(msg("Installing {0} into envbuild's cache", name)):
-                _install(fetcher, program_pins(fetcher, name, specs), prefix)
-            (prefix / ".complete").touch()
+        if (prefix / ".complete").exists():
+            return prefix
+        remove(prefix)
+        with activity(msg("Installing {0} into envbuild's cache", name)), fetcher.store.scratch() as scratch:
+            fetcher.fetch(entries := program_pins(fetcher, name, specs))
+            records = []
+            for entry in entries:
+                link_or_copy(fetcher.store.path(entry.sha256), scratch / entry.file)
+                records.append(asyncio.run(rattler.RepoDataRecord.from_package_archive(scratch / entry.file)))
+            asyncio.run(rattler.install(records, prefix, cache_dir=scratch / "packages", show_progress=False))
+        (prefix / ".complete").touch()
     return prefix
-
-
-def _install(fetcher: Fetcher, entries: Sequence[Entry], prefix: Path) -> None:
-    """Install pinned packages into a folder of this machine, from the store alone."""
-    fetcher.fetch(entries)
-    with fetcher.store.scratch() as scratch:
-        records = []
-        for entry in entries:
-            link_or_copy(fetcher.store.path(entry.sha256), scratch / entry.file)
-            records.append(asyncio.run(rattler.RepoDataRecord.from_package_archive(scratch / entry.file)))
-        asyncio.run(rattler.install(records, prefix, cache_dir=scratch / "packages", show_progress=False))

@@ -1,10 +1,8 @@
 """Completing a lock: sections that are up to date stay, and the others move as little as they can."""
 
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.metadata import version as installed_version
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,28 +14,17 @@ from envbuild.errors import EnvbuildError, InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher, zip_of
 from envbuild.lock import apt, base_image, conda
 from envbuild.lock.installed import BasePython, InstalledPackages, read_base_python
+from envbuild.lock.installers import resolve_installers, resolve_native
 from envbuild.lock.keys import inputs_hash, prerequisites, section_names
 from envbuild.lock.local_files import has_changed
 from envbuild.lock.located import Snapshots
-from envbuild.lock.native import resolve_native
 from envbuild.lock.os_packages import resolve_on_image
 from envbuild.lock.pip import PipResolver
 from envbuild.lock.sandbox import Sandbox
-from envbuild.lock.wheels import Platform, WheelChooser
+from envbuild.lock.wheels import Platform
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import (
-    FOLDER,
-    NATIVE,
-    Entry,
-    Section,
-    Sections,
-    conda_distributions,
-    entries_of,
-    file_section,
-    in_order,
-    pip_installs,
-)
+from envbuild.plan.pins import FOLDER, NATIVE, Entry, Section, Sections, entries_of, file_section, in_order
 from envbuild.progress import activity, warn
 
 _TITLES = {
@@ -112,8 +99,8 @@ class Environment:
         platform = Platform(version, self.plan.arch, self.glibc)
         plan = replace(self.plan, preferred={**self.plan.preferred, **(hints or {})})
         sandbox = Sandbox(self.fetcher, self.engine, platform, (self.image, plan.python) if base else None)
-        installed = InstalledPackages(self.fetcher, from_conda, base)
-        return PipResolver(self.fetcher, plan, sandbox, installed, keep, self.snapshots)
+        installed = InstalledPackages(self.fetcher, from_conda, base, {})
+        return PipResolver(plan, sandbox, installed, keep, self.snapshots)
 
     def has_changed_project(self, section: Section) -> bool:
         """Whether a local project's build now gives other requirements than those that the section was made for."""
@@ -153,9 +140,8 @@ class Resolver(Environment):
                 self.resolved[name] = same
                 continue
             try:
-                self.resolved[name] = Section(
-                    inputs=inputs, entries=in_order(self._cached(name, inputs, keep, refresh))
-                )
+                entries = self._cached(name, inputs, keep, refresh)
+                self.resolved[name] = Section(inputs=inputs, entries=in_order(entries))
             except (Unavailable, InputError) as error:
                 if name == NATIVE:
                     warn(msg("an x86 machine will install under emulation, which is slower: {0}", error.what))
@@ -173,17 +159,6 @@ class Resolver(Environment):
         """Whether to pin the native installers. A lock that lacks them is not changed for their sake alone."""
         own = self.context.own
         return NATIVE in own or self.update.everything or own.get("conda") != self.resolved["conda"]
-
-    def follow_pip(self, sections: Sections) -> None:
-        """Where pip would write over a package of conda's, ask conda for that version, for `resolve` to use."""
-        held = conda_distributions(sections)
-        pins = [f"{pin.name}=={pin.version}" for pin in pip_installs(sections) if pin.name in held and pin.version]
-        if pins and (key := ("conda", sections["conda"].inputs)) in self.context.cache:
-            self.resolved, plan = dict(sections), replace(self.plan, constraints=(*self.plan.constraints, *pins))
-            with suppress(Unavailable, InputError):
-                keep = entries_of(sections, "conda")
-                entries = conda.resolve_python(self.fetcher, plan, self.glibc, keep, False, self.base_python)
-                self.context.cache[key] = entries
 
     def _worth_keeping(self, name: str, earlier: Sections) -> tuple[Entry, ...]:
         """Return a section's earlier pins, unless they are OS packages that were chosen for another base."""
@@ -210,10 +185,12 @@ class Resolver(Environment):
             return [self._file(name.removeprefix("file:"))]
         with activity(msg("Resolving {0} for {1} ({2})", _TITLES[name], self.plan.image_name, self.plan.arch)):
             if name == NATIVE:
-                return list(resolve_native(self.fetcher, self.resolved, refresh))
+                return resolve_native(self.fetcher, self.resolved, refresh)
             if name == "tools":
-                return self._tools(keep, refresh)
-            return {"base": self._base, "apt": self._apt, "conda": self._conda, "pip": self._pip}[name](keep, refresh)
+                return resolve_installers(self.fetcher, self.plan.arch, keep, refresh)
+            if name == "conda":
+                return conda.resolve_python(self.fetcher, self.plan, self.glibc, keep, refresh, self.base_python)
+            return {"base": self._base, "apt": self._apt, "pip": self._pip}[name](keep, refresh)
 
     def _file(self, name: str) -> Entry:
         file, store = self.plan.file(name), self.fetcher.store
@@ -236,8 +213,7 @@ class Resolver(Environment):
         if plan.base.image:
             return resolve_on_image(plan, self.engine(), fetcher, self.image, self._key, keep, refresh)
         system = apt.bootstrapped_system(fetcher, plan.base.debian, self.resolved["base"].entries)
-        extra = [(source, self._key(source.key)) for source in plan.apt_sources]
-        return apt.resolve_apt(fetcher, self.engine(), system, plan.arch, plan.apt, extra, keep, refresh)
+        return apt.resolve_apt(fetcher, self.engine(), system, plan, self._key, keep, refresh)
 
     def _key(self, name: str) -> bytes:
         if not name:
@@ -245,21 +221,7 @@ class Resolver(Environment):
         entry = self.fetcher.fetch_file(self.plan.file(name), self.resolved[file_section(name)].entries[0])
         return self.fetcher.store.path(entry.sha256).read_bytes()
 
-    def _conda(self, keep: list[Entry], refresh: bool) -> list[Entry]:
-        return conda.resolve_python(self.fetcher, self.plan, self.glibc, keep, refresh, self.base_python)
-
     def _pip(self, keep: list[Entry], refresh: bool) -> list[Entry]:
         by_name = [f"--refresh-package={name}" for name in self.update.names if ":" not in name]
         options = (["--refresh"] if self.update.everything else by_name) if refresh else []
         return self.pip_resolver(keep, self.context.hints).resolve(self.resolved, options)
-
-    def _tools(self, keep: list[Entry], refresh: bool) -> list[Entry]:
-        """Pin the installers, which run during the build, on any base, and stay out of the image."""
-        arch, kept = self.plan.arch, {entry.name: entry for entry in keep}
-        if "micromamba" not in kept:
-            records = conda.solve(self.fetcher, ["micromamba >=2,<3"], arch, "2.17", fresh=refresh)
-            kept["micromamba"] = next(conda.entry_of(row) for row in records if row.name.normalized == "micromamba")
-        if "uv" not in kept:
-            chooser = WheelChooser(self.fetcher, Platform("3.11", arch, "2.17"))
-            kept["uv"] = chooser.choose("uv", installed_version("uv"), ["pypi"], False, ())
-        return list(kept.values())

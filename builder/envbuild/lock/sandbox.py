@@ -17,8 +17,9 @@ from envbuild.fetch.formats import extract_program
 from envbuild.files import link_or_copy
 from envbuild.lock import conda
 from envbuild.lock.apt import RESOLVER_SUITE, build_helper_image
+from envbuild.lock.installers import MICROMAMBA, uv_wheel
 from envbuild.lock.source_files import SourceFiles
-from envbuild.lock.wheels import Platform, WheelChooser
+from envbuild.lock.wheels import Platform
 from envbuild.messages import Line, msg
 from envbuild.plan.pins import Entry
 
@@ -50,15 +51,9 @@ class Sandbox:
         return self.target if self.base else Platform(self.target.python, self.engine().arch, _GLIBC)
 
     def run_hook(
-        self,
-        source: SourceFiles,
-        archive: Path,
-        entry: Entry,
-        tools: Sequence[Entry],
-        env: Mapping[str, str],
-        stand_ins: Mapping[str, str],
+        self, source: SourceFiles, tools: Sequence[Entry], env: Mapping[str, str], stand_ins: Mapping[str, str]
     ) -> HookResult:
-        """Ask the backend for the package's metadata. `entry` gives the archive's name and subfolder.
+        """Ask the backend for the package's metadata.
 
         `tools` are the wheels of its build requirements, and `stand_ins` the modules to stand in for, with versions.
         """
@@ -66,9 +61,9 @@ class Sandbox:
         self.fetcher.fetch(tools)
         files: dict[str, Content] = {f"wheels/{tool.file}": self.fetcher.store.path(tool.sha256) for tool in tools}
         files |= {name: _FILES / name for name in ("prepare.sh", "metadata_hook.py", "stand_ins.py")}
-        files |= {f"input/{entry.file}": archive, "uv": self._uv()}
+        files |= {f"input/{source.entry.file}": source.archive, "uv": self._uv()}
         hook_arguments = (msgspec.json.encode(stand_ins).decode(), *source.backend)
-        command = ("/bin/sh", f"{_WORK}/prepare.sh", python, entry.file, entry.subdir, *hook_arguments)
+        command = ("/bin/sh", f"{_WORK}/prepare.sh", python, source.entry.file, source.entry.subdir, *hook_arguments)
         reports: dict[str, str] = {}
         log: deque[str] = deque(maxlen=_LOG_LINES)
 
@@ -91,14 +86,13 @@ class Sandbox:
         return HookResult(metadata, requires, "\n".join(log), note)
 
     def _uv(self) -> Path:
-        chooser = WheelChooser(self.fetcher, Platform("3.11", self.platform.arch, "2.17"))
-        release = installed_version("uv")
+        release, arch = installed_version("uv"), self.platform.arch
 
         def extract(destination: Path) -> None:
-            self.fetcher.fetch([wheel := chooser.choose("uv", release, ["pypi"], False, ())])
+            self.fetcher.fetch([wheel := uv_wheel(self.fetcher, release, arch)])
             extract_program(self.fetcher.store.path(wheel.sha256), wheel.file, "uv", destination)
 
-        return self.fetcher.store.derived(f"uv_{release}_{self.platform.arch}", extract)
+        return self.fetcher.store.derived(f"uv_{release}_{arch}", extract)
 
     def _image(self) -> Image:
         """Find or build Debian with conda-forge's build of the recipe's Python release."""
@@ -106,8 +100,7 @@ class Sandbox:
         tag = f"envbuild-python:{line}-{RESOLVER_SUITE}-{engine.arch}"
         if image := engine.image(tag):
             return image
-        records = conda.solve(fetcher, [f"python {line}.*", "micromamba >=2,<3"], engine.arch, _GLIBC)
-        packages = {record.name.normalized: conda.entry_of(record) for record in records}
+        packages = conda.pin_tools(fetcher, [f"python {line}.*", MICROMAMBA], engine.arch, _GLIBC)
         fetcher.fetch(packages.values())
         installer = packages.pop("micromamba")
         with fetcher.store.scratch() as context:

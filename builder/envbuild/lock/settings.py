@@ -1,17 +1,20 @@
-"""What a recipe says about how to resolve, apart from the packages that it asks for."""
+"""What a recipe says about how to resolve, apart from its packages, and what to change of that after a failure."""
+
+import re
 
 from msgspec import field
 
 from envbuild.datafiles import Data
+from envbuild.messages import Message, joined, msg
 from envbuild.plan.model import Plan
 from envbuild.recipe.model import Index
+from envbuild.text import abbreviate
 
 
 class ResolveSettings(Data):
     as_of: str = ""
     indexes: tuple[Index, ...] = ()
     no_index: bool = False  # pip's --no-index: only pages of links are read
-    conda_virtual: dict[str, str] = field(default_factory=dict)
     framework: str = ""
     framework_version: str = ""
     # The rest is for advice after a failure, which names only what the user has set.
@@ -26,7 +29,6 @@ def resolve_settings(plan: Plan) -> ResolveSettings:
         as_of=plan.recipe.as_of,
         indexes=plan.indexes,
         no_index="--no-index" in plan.pip_flags,
-        conda_virtual=plan.conda_virtual,
         framework=plan.expect.framework,
         framework_version=plan.expect.framework_version,
         places=plan.search.pin_positions,
@@ -34,3 +36,28 @@ def resolve_settings(plan: Plan) -> ResolveSettings:
         sets_python=bool(plan.recipe.python),
         is_for_cpu=bool(plan.search.builds) and not plan.expect.stack_version and not plan.twin,
     )
+
+
+def resolver_advice(settings: ResolveSettings, output: str, is_pip: bool = True, build_failed: bool = False) -> Message:
+    words, ways = set(re.findall(r"[a-z0-9][\w-]*", output.lower().replace("_", "-"))), []
+    has_failed = build_failed or "Failed to" in output
+    if pinned := [f"{name} ({place})" for name, place in settings.places.items() if name in words]:
+        ways.append(msg("loosen the version of {0}", abbreviate(pinned)))
+    if not is_pip and settings.is_for_cpu:
+        ways.append(msg("if the job has a card, set `stack:`: this image is for the CPU, which has fewer builds"))
+    if settings.sets_framework_version and settings.framework in output:
+        ways.append(msg("choose another version under `framework:`"))
+    if settings.sets_python and re.search(r"ABI tag|requires Python|Python version|Python>|python_abi", output):
+        ways.append(msg("choose another `python:`"))
+    if build_failed or (has_failed and "build" in output):
+        ways.append(msg("give that package what its build lacks, as `{name: NAME, build_requires: [...]}`"))
+    if settings.as_of and ("as_of" in output or has_failed):
+        ways.append(msg("move `as_of:` to a day after {0}", settings.as_of))
+    elif has_failed:
+        ways.append(msg("for an old project, set `as_of:` to a day on which it worked"))
+    if re.search(r"not found in the (package registry|provided)|no versions of|No candidates were found", output):
+        ways.append(msg("check the package's name, and that your index or mirror has it"))
+    first, *others = ways or [msg("remove one of the packages named above")]
+    if is_pip and (pinned or not ways):
+        others.insert(0, msg("force a version under `overrides:`"))
+    return joined([first, *(msg("or {0}", way) for way in others)])

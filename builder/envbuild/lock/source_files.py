@@ -4,10 +4,10 @@ import ast
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from email import message_from_bytes, message_from_string
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -56,8 +56,13 @@ class _Project(msgspec.Struct, rename="kebab"):
 
 
 class SourceFiles:
-    def __init__(self, title: str, names: list[str], texts: dict[str, bytes], is_sdist: bool) -> None:
-        self.title, self.names, self.texts, self.is_sdist = title, names, texts, is_sdist
+    """The files of the source archive that `entry` pins. `read_archive` fills in `names` and `texts`."""
+
+    def __init__(self, archive: Path, entry: Entry) -> None:
+        self.archive, self.entry, self.is_sdist = archive, entry, entry.source not in ("git", FOLDER)
+        self.title = entry.name if entry.source == FOLDER else entry.file
+        self.names: list[str] = []
+        self.texts: dict[str, bytes] = {}
 
     @cached_property
     def pyproject(self) -> dict[str, dict[str, object]]:
@@ -157,15 +162,13 @@ class SourceFiles:
         is_listed = b"\nRequires-Dist:" in self.texts.get("PKG-INFO", b"")
         return bool(self._project) or has_egg_info or is_listed or self.setup.get("install_requires") is not None
 
-    def recorded_metadata(self, default_name: str) -> CoreMetadata:
+    def recorded_metadata(self) -> CoreMetadata:
         """Return the metadata as it was where the archive was made, or as the package's files spell it out."""
         headers = message_from_bytes(self.texts.get("PKG-INFO", b""))
         name = self.pyproject.get("project", {}).get("name") or headers["Name"] or self.setup.get("name")
-        version = headers["Version"] or self.setup.get("version") or "0"
+        name, version = name or self.entry.name, headers["Version"] or self.setup.get("version") or "0"
         requires = self._project.requires if self._project else self._recorded_requirements()
-        if metadata := _normalized(
-            CoreMetadata(str(name or default_name), str(version), requires, extras_in(requires))
-        ):
+        if metadata := _normalized(CoreMetadata(str(name), str(version), requires, extras_in(requires))):
             return metadata
         what = msg("{0} records a name, version or requirement that is not valid", self.title)
         raise InputError("bad-package", what, _OTHER_RELEASE)
@@ -234,36 +237,28 @@ def _texts(value: object) -> list[str]:
 
 def read_archive(path: Path, entry: Entry, also: str = "") -> SourceFiles:
     """Read the files that describe a source package, and the file `also`."""
-    below, is_sdist = PurePosixPath(entry.subdir).parts, entry.source not in ("git", FOLDER)
+    source, below = SourceFiles(path, entry), PurePosixPath(entry.subdir).parts
 
-    def own_name(member: str) -> str:
-        """Strip the folder at the top of a source archive. A repository or a local folder has none."""
-        parts = PurePosixPath(member).parts[is_sdist:]
-        return "/".join(parts[len(below) :]) if parts[: len(below)] == below else ""
+    def add(member: str, open_member: Callable[[], IO[bytes] | None]) -> None:
+        # A source archive has one folder at the top. A repository or a local folder has none.
+        parts = PurePosixPath(member).parts[source.is_sdist :]
+        if parts[: len(below)] != below or not (name := "/".join(parts[len(below) :])):
+            return
+        source.names.append(name)
+        if (name == also or _READ.fullmatch(name)) and (stream := open_member()):
+            source.texts[name] = stream.read(MAX_TEXT_BYTES + 1)
+            if len(source.texts[name]) > MAX_TEXT_BYTES:
+                what = msg("the {0} of {1} is larger than {2} bytes", name, source.title, f"{MAX_TEXT_BYTES:,}")
+                raise InputError("too-large", what, _OTHER_RELEASE, subject=source.title)
 
-    def is_wanted(name: str) -> bool:
-        return bool(name) and (name == also or bool(_READ.fullmatch(name)))
-
-    def read(stream: IO[bytes], name: str) -> bytes:
-        if len(content := stream.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-            what = msg("the {0} of {1} is larger than {2} bytes", name, title, f"{MAX_TEXT_BYTES:,}")
-            raise InputError("too-large", what, _OTHER_RELEASE, subject=title)
-        return content
-
-    title = entry.name if entry.source == FOLDER else entry.file
-    names, texts = [], {}
-    with refusing_damage(title):
+    with refusing_damage(source.title):
         if tarfile.is_tarfile(path):
             with tarfile.open(path) as tar:
                 for member in tar:
-                    names.append(name := own_name(member.name))
                     with suppress(KeyError, RecursionError):  # a link that leads to no file of the archive
-                        if is_wanted(name) and (stream := tar.extractfile(member)):
-                            texts[name] = read(stream, name)
+                        add(member.name, partial(tar.extractfile, member))
         else:
             with zipfile.ZipFile(path) as zipped:
-                for zip_member in zipped.namelist():
-                    names.append(name := own_name(zip_member))
-                    if is_wanted(name):
-                        texts[name] = read(zipped.open(zip_member), name)
-    return SourceFiles(title, list(filter(None, names)), texts, is_sdist)
+                for name in zipped.namelist():
+                    add(name, partial(zipped.open, name))
+    return source

@@ -60,9 +60,7 @@ class SourceMetadata:
             except uv.MetadataNeeded as needed:
                 if (release := (needed.name, needed.version)) in self.known:
                     raise
-                entry, source = self._download(*release)
-                build = self.builds.get(needed.name, SourceBuild())
-                self.known[release] = self.read(source, self.fetcher.store.path(entry.sha256), entry, build)
+                self.known[release] = self.read(self._download(*release), self.builds.get(needed.name, SourceBuild()))
             except uv.NoSolution as error:
                 # Projects delete their old files. Then the earliest that is left is the nearest to what there was.
                 name = error.without_versions
@@ -71,51 +69,51 @@ class SourceMetadata:
                     raise
                 self.later_days[name] = day
 
-    def _download(self, name: str, version: str, also: str = "") -> tuple[Entry, SourceFiles]:
+    def _download(self, name: str, version: str, also: str = "") -> SourceFiles:
         entry = self.chooser.choose(name, version, uv.index_order(self.settings, name), True, ())
         self.fetcher.fetch([entry])
-        return entry, read_archive(self.fetcher.store.path(entry.sha256), entry, also)
+        return read_archive(self.fetcher.store.path(entry.sha256), entry, also)
 
     def take_requirements(self, name: str, version: str, file: str) -> None:
         """Take a release's requirements from that file of its source archive, whatever its wheels say."""
-        _, source = self._download(name, version, file)
+        source = self._download(name, version, file)
         if file not in source.texts:
             lists = [path for path in source.names if "requirements" in path and path.endswith(".txt")]
             fix = msg("correct `requires_from`: {0}", suggestion(file, lists))
             raise InputError("file-missing", msg("{0} has no {1}", source.title, file), fix)
         self.known[name, version] = CoreMetadata(name, version, source.requirements_in(file))
 
-    def read(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> CoreMetadata:
-        """Return the metadata of the archive that `entry` pins. What a sandbox has told is kept in the store."""
+    def read(self, source: SourceFiles, build: SourceBuild) -> CoreMetadata:
+        """Return a source package's metadata. What a sandbox has told is kept in the store."""
         if static := source.static_metadata:
             return static
         # The framework is gigabytes, and may be for another machine.
         if source.imports_framework and source.records_requirements:
-            return source.recorded_metadata(entry.name)
+            return source.recorded_metadata()
 
         def ask(path: Path) -> None:
-            with activity(msg("Reading what {0} requires, in a container", _title(entry))):
-                path.write_bytes(msgspec.json.encode(self._run_backend(source, archive, entry, build)))
+            with activity(msg("Reading what {0} requires, in a container", _title(source.entry))):
+                path.write_bytes(msgspec.json.encode(self._run_backend(source, build)))
 
         base = self.sandbox.base[0].content if self.sandbox.base else ""
         context = line_of(self.platform.python), base, self.as_of, self.framework
-        key = digest_of(["metadata", entry.sha256, entry.subdir, build, context])
+        key = digest_of(["metadata", source.entry.sha256, source.entry.subdir, build, context])
         answer = msgspec.json.decode(self.fetcher.store.derived(key, ask).read_bytes(), type=_SandboxMetadata)
         self.undeclared_tools[canonicalize_name(answer.metadata.name)] = answer.undeclared_tools
         if answer.warning:
-            warn(msg("{0} cannot be run here, so the requirements that it records are taken", _title(entry)))
+            warn(msg("{0} cannot be run here, so the requirements that it records are taken", _title(source.entry)))
         return answer.metadata
 
-    def _run_backend(self, source: SourceFiles, archive: Path, entry: Entry, build: SourceBuild) -> _SandboxMetadata:
+    def _run_backend(self, source: SourceFiles, build: SourceBuild) -> _SandboxMetadata:
         # Some packages declare their dependencies by these; the image's search paths mean nothing here.
         env = {name: value for name, value in build.env.items() if not name.endswith("PATH")}
         wanted = [*source.declared_tools, *source.undeclared_tools, *build.build_requires]
         undeclared: list[str] = []
         frameworks = list(filter(is_framework_module, source.imports)) if source.imports_framework else []
         for _ in range(_MAX_ROUNDS):
-            tools = self._tools([*wanted, *undeclared], entry)
+            tools = self._tools([*wanted, *undeclared], source.entry)
             stand_ins = {name: self.framework.get(name, "") for name in frameworks}
-            result = self.sandbox.run_hook(source, archive, entry, tools, env, stand_ins)
+            result = self.sandbox.run_hook(source, tools, env, stand_ins)
             missing = "".join(re.findall(r"No module named '?(\w+)", result.log)[-1:])
             tool = load_needs().build_imports.get(missing)
             if more := [text for text in result.build_requires if text not in wanted and not _is_met(text, tools)]:
@@ -125,7 +123,7 @@ class SourceMetadata:
             elif tool and tool not in undeclared:
                 undeclared.append(tool)
             elif is_framework_module(missing) and source.records_requirements:
-                return _SandboxMetadata(source.recorded_metadata(entry.name), undeclared)
+                return _SandboxMetadata(source.recorded_metadata(), undeclared)
             elif is_framework_module(missing) and missing not in frameworks:
                 frameworks.append(missing)
             else:
@@ -134,17 +132,23 @@ class SourceMetadata:
         # Failing a record, the requirements.txt of a plain setup.py project is the best that there is.
         may_guess = (source.imports_framework or (frameworks and source.is_sdist)) and "project" not in source.pyproject
         if may_guess or (lacks_part_of_image and source.records_requirements):
-            return _SandboxMetadata(source.recorded_metadata(entry.name), undeclared, warning="recorded")
+            return _SandboxMetadata(source.recorded_metadata(), undeclared, warning="recorded")
         note = msg("it ran in a container with no network or compiler; a `[project]` table is read without running it")
         notes: list[Line] = [result.note, note if lacks_part_of_image else ""]
-        raise uv.failed_build(_title(entry), result.log, self.platform, self.settings, *notes)
+        raise uv.failed_build(_title(source.entry), result.log, self.platform, self.settings, *notes)
+
+    def build_request(self, requirements: Sequence[str], user: Entry, own: Sequence[str] = ()) -> uv.ResolverRequest:
+        """Ask for wheels of a package's build requirements, and of the recipe's `own` for it."""
+        for text in requirements:  # the resolver must not take one for an option, an address or a path
+            if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
+                what = msg("{0} needs `{1}` to build, which names no package of an index", _title(user), text)
+                raise InputError("bad-package", what, msg("use another release, or a wheel of it"))
+        constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
+        return uv.ResolverRequest({"build": [*requirements, *own]}, constraints, options=["--only-binary=:all:"])
 
     def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
         """Pin the wheels that the sandbox needs to build `user`."""
-        platform = self.sandbox.platform
-        constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
-        groups = {"build": require_index_names(requirements, user)}
-        request = uv.ResolverRequest(groups, constraints, options=["--only-binary=:all:"])
+        platform, request = self.sandbox.platform, self.build_request(requirements, user)
         with self.fetcher.store.scratch() as scratch:
             try:
                 pins = self.compile(request, scratch, platform)
@@ -157,15 +161,6 @@ class SourceMetadata:
 
 def _title(entry: Entry) -> str:
     return f"{entry.name}=={entry.version}" if entry.version else entry.name
-
-
-def require_index_names(requirements: Sequence[str], user: Entry) -> Sequence[str]:
-    """Refuse a package's build requirement that the resolver would take for an option, an address or a path."""
-    for text in requirements:
-        if not re.fullmatch(r"\w[\w.-]* *([\[(<>=!~;][^\r\n@]*)?", text.strip()):
-            what = msg("{0} needs `{1}` to build, which names no package of an index", _title(user), text)
-            raise InputError("bad-package", what, msg("use another release, or a wheel of it"))
-    return requirements
 
 
 def _is_met(text: str, tools: Sequence[Entry]) -> bool:

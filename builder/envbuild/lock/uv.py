@@ -19,9 +19,8 @@ from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.store import RESOLVER_CACHE
-from envbuild.lock.advice import resolver_advice
 from envbuild.lock.inert_python import REFUSAL, inert_python
-from envbuild.lock.settings import ResolveSettings
+from envbuild.lock.settings import ResolveSettings, resolver_advice
 from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
 from envbuild.messages import Line, Message, msg, verbatim

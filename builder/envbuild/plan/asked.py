@@ -1,13 +1,13 @@
 """The Python distributions that a recipe asks for by name, as against those that only come with them."""
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, Package
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, entries_of, pip_installs, python_versions
 from envbuild.plan.user_pins import applies, conda_name
+from envbuild.recipe.requirement_line import requirement_name
 
 
 def _name_of(package: Package, sections: Sections) -> str:
@@ -19,7 +19,7 @@ def _name_of(package: Package, sections: Sections) -> str:
 
 def chosen_by_recipe(plan: Plan) -> set[str]:
     """Return the distributions whose very file, build or version the recipe insists on."""
-    forced: set[str] = {canonicalize_name(Requirement(text).name) for text in plan.overrides}
+    forced = set(map(requirement_name, plan.overrides))
     return forced | {package.name for package in plan.packages if package.file or package.build}
 
 

@@ -8,8 +8,6 @@ from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from envbuild.arch import MACHINES, canonical_arch, host_arch
 from envbuild.catalog import stacks
@@ -35,6 +33,7 @@ from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
 GLIBC = {
@@ -185,12 +184,8 @@ class _Assembly:
         inputs.add_pip((*target.pip, *recipe.pip), USER)
         user_steps = self._user_steps()
         if inputs.editable:
-            user_steps = (
-                search_path_step(
-                    "editable", msg("Put the editable packages on Python's path"), python, inputs.editable
-                ),
-                *user_steps,
-            )
+            title = msg("Put the editable packages on Python's path")
+            user_steps = (search_path_step("editable", title, python, inputs.editable), *user_steps)
         earlier = None if base.image or self.twin or not match else {"PATH", *(var.name for var in stack.env)}
         env = inputs.variables({**target.env, **recipe.env}, earlier)
         copies = (*(inputs.copy(entry) for entry in recipe.files), *dict.fromkeys(inputs.sources))
@@ -235,7 +230,7 @@ class _Assembly:
                 *stack.constraints,
                 *(() if self.twin else match.stack.chip(match.chip).constraints),
                 *framework.constraints,
-                *inputs.requirements.constraints,
+                *map(str, inputs.requirements.constraints),
             ),
             preferred=stack.preferred | framework.preferred,
             overrides=overrides,
@@ -266,7 +261,6 @@ class _Assembly:
             smoke=smoke,
             expect=self._expectation(match, python, stack.writable, software),
             description=" ".join(recipe.description.split()),
-            labels=recipe.labels,
             network=recipe.network,
             secrets=tuple(dict.fromkeys(recipe.secrets)),
             warnings=tuple(problem.message for problem in (*software.warnings, *self._reserved_variables(target))),
@@ -404,7 +398,7 @@ class _Assembly:
                 self.problems.append(Problem(where, "framework-replaced", what, fix))
         # On a base's Python, an override is how to replace a framework that the base's other packages insist on.
         for text in self.recipe.overrides if match.python or not own else ():
-            if any(canonicalize_name(Requirement(line).name) in flavours for line in self.inputs.parsed([text])):
+            if any(requirement_name(line) in flavours for line in self.inputs.parsed([text])):
                 what = msg("an override cannot change the framework")
                 self.add_problem(text, "framework-replaced", what, msg("set its version under `framework:`"))
         return rivals, () if own else flavours

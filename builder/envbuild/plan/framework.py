@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
 
 from envbuild.arch import MACHINES
 from envbuild.catalog.compat import Match
@@ -15,6 +14,7 @@ from envbuild.catalog.versions import line_of, specifier_for
 from envbuild.errors import InputError
 from envbuild.messages import msg
 from envbuild.recipe.model import Index
+from envbuild.recipe.requirement_line import requirement_name
 
 _FLAVOUR = FrameworkBuild(name="")
 
@@ -53,10 +53,7 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
         raise InputError("needs-base-image", what, msg("set `base: {image: …}`, and `from: base` on the framework"))
     fields = _template_fields(match, arch)
     requirements = [text.format_map(fields) for part in parts for text in part.requires]
-    packages = [
-        Package(layer=FRAMEWORK, name=canonicalize_name(Requirement(text).name), requirement=text)
-        for text in requirements
-    ]
+    packages = [Package(layer=FRAMEWORK, name=requirement_name(text), requirement=text) for text in requirements]
     files = []
     for wheel in (wheel for part in parts for wheel in part.wheels):
         if not match.python:

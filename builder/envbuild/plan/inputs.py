@@ -55,11 +55,10 @@ class Inputs:
 
     def add_file(self, wanted: FileInput) -> str:
         """Add a file, and return its name, which is made distinct from that of any other."""
-        name, number = re.sub(r"[^\w.+!-]", "_", wanted.name, flags=re.A).lstrip(".-") or "file", 1
-        plain = name
+        name = plain = re.sub(r"[^\w.+!-]", "_", wanted.name, flags=re.A).lstrip(".-") or "file"
+        numbers = count(2)
         while self.files.setdefault(name, replace(wanted, name=name)) != replace(wanted, name=name):
-            number += 1
-            name = f"{number}-{plain}"
+            name = f"{next(numbers)}-{plain}"
         return name
 
     def add_location(self, location: str, sha256: str = "") -> str:

@@ -20,10 +20,8 @@ class Labels(NamedTuple):
 
 
 def read_labels(labels: Mapping[str, str]) -> Labels:
-    recipe, stack, target, twin = (
-        labels.get(LABEL_PREFIX + name, "") for name in ("recipe", "stack", "target", "cpu-twin")
-    )
-    return Labels(recipe, stack.partition(" ")[0], target, twin == "true")
+    own = {name: labels.get(LABEL_PREFIX + name, "") for name in ("recipe", "stack", "target", "cpu-twin")}
+    return Labels(own["recipe"], own["stack"].partition(" ")[0], own["target"], own["cpu-twin"] == "true")
 
 
 def labels_for(plan: Plan) -> dict[str, str]:
@@ -39,6 +37,6 @@ def labels_for(plan: Plan) -> dict[str, str]:
     }
     return (
         {f"org.opencontainers.image.{name}": value for name, value in standard.items()}
-        | plan.labels
+        | plan.recipe.labels
         | {LABEL_PREFIX + name: value for name, value in own.items()}
     )

@@ -95,7 +95,6 @@ class Plan(Data):
     smoke: SmokeSpec  # whole paths too
     expect: Expectation
     description: str
-    labels: dict[str, str]
     network: bool  # whether `run:` commands have one
     secrets: tuple[str, ...]
     warnings: tuple[Message, ...]

@@ -97,9 +97,7 @@ class Software:
         pinned = exact_version(self.pins.get(match.framework.distributions[0], SpecifierSet()))
         found = match.framework_version
         is_other = pinned and not (starts_with(pinned, found) or same_release(found, pinned))
-        if is_other and starts_with(pinned, framework.version):
-            return with_version(pinned)
-        return matcher, match
+        return with_version(pinned) if is_other and starts_with(pinned, framework.version) else (matcher, match)
 
     def search_state(self, match: Match, debian: str, follows_real_image: bool) -> SearchState:
         return SearchState(

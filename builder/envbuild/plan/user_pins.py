@@ -39,7 +39,7 @@ def user_pins(recipe: Recipe, start: Position) -> list[UserPin]:
         text = entry.name if isinstance(entry, PipSource) else entry
         lines.add(Text(text, position_of(text, start)))
     asked = [(line.requirement, line.where) for line in lines.wanted if line.requirement]
-    asked += zip(map(Requirement, lines.constraints), lines.constraint_places, strict=True)
+    asked += [(Requirement(text), text.where) for text in lines.constraints]
     forced = {canonicalize_name(line.name) for text in recipe.overrides if (line := lines.parse(Text(text, start)))}
     pins = [UserPin(canonicalize_name(requirement.name), requirement, where) for requirement, where in asked]
     return [pin for pin in pins if pin.name not in forced]

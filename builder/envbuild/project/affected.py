@@ -1,6 +1,5 @@
 """Which recipes a change in git can affect."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,8 +15,6 @@ _PACKAGE = Path(__file__).resolve().parents[1]  # it counts where envbuild lies 
 
 def changed_since(project: Path, revision: str) -> set[Path]:
     """List the files that differ from where this branch left `revision`, uncommitted and untracked ones too."""
-    if not shutil.which("git"):
-        raise Unavailable("program-missing", msg("--since needs git"), msg("install git"))
     if not (top := git_output(project, "rev-parse", "--show-toplevel")):
         what = msg("{0} is not in a git repository that git will read", shown(project))
         raise InputError("bad-option", what, msg("leave out --since"))

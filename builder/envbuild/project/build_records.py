@@ -31,10 +31,6 @@ class BuildRecord(Data, omit_defaults=False, forbid_unknown_fields=False):
     sources: dict[str, str]  # see `sources_of`
     secrets: str = ""  # see `secrets_digest`
 
-    @property
-    def inputs(self) -> str:
-        return inputs_in(self.tag)
-
 
 def inputs_in(tag: str) -> str:
     """Return the input hash in NAME:HASH-ARCH."""
@@ -68,13 +64,9 @@ def _file_digests(key: str, snapshot: Snapshot) -> dict[str, str]:
     return {key: snapshot.digest[:16], **named}
 
 
-def differing(before: Mapping[str, object], after: Mapping[str, object]) -> list[str]:
-    return sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
-
-
-def describe_changes(unit: BuildUnit, changed: Iterable[str]) -> list[Message]:
-    """Say in the user's words which of `sources_of` have changed."""
-    changed = list(changed)
+def describe_changes(unit: BuildUnit, before: Mapping[str, object], after: Mapping[str, object]) -> list[Message]:
+    """Say in the user's words what differs between two states of `sources_of`."""
+    changed = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
 
     def below(prefix: str) -> list[str]:
         return [name.removeprefix(prefix) for name in changed if name.startswith(prefix)]

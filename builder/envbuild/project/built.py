@@ -10,15 +10,7 @@ from envbuild.image_names import repository_for
 from envbuild.messages import Message, msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say
-from envbuild.project.build_records import (
-    describe_changes,
-    differing,
-    inputs_in,
-    record_build,
-    record_of,
-    records_of,
-    sources_of,
-)
+from envbuild.project.build_records import describe_changes, inputs_in, record_build, record_of, records_of, sources_of
 from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate
 
@@ -52,7 +44,7 @@ def images_of(unit: BuildUnit, inputs: str = "") -> Iterator[BuiltImage]:
         yield BuiltImage(locked, image, locked.tag)
     sources = sources_of(unit)
     for record in records_of(unit):
-        is_wanted = record.sources == sources and record.tag != locked.tag and inputs in ("", record.inputs)
+        is_wanted = record.sources == sources and record.tag != locked.tag and inputs in ("", inputs_in(record.tag))
         if is_wanted and (image := engine.image(record.tag)) and image.id == record.id:
             yield BuiltImage(locked, image, record.tag)
     for tag, image, changes in _unrecorded(unit, inputs):
@@ -86,7 +78,7 @@ def what_changed(unit: BuildUnit) -> list[Message]:
     if record := next(records_of(unit), None):
         if locked and record.tag == locked.tag:
             return []  # it was removed
-        return describe_changes(unit, differing(record.sources, sources_of(unit))) or outdated or upgraded
+        return describe_changes(unit, record.sources, sources_of(unit)) or outdated or upgraded
     found = [changes for _, _, changes in _unrecorded(unit) if changes is not None]
     return (min(found, key=len) or outdated or upgraded) if found else []
 

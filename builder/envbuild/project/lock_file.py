@@ -20,7 +20,7 @@ from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate, listing
 
 
-def exclusive_lock(unit: BuildUnit) -> AbstractContextManager[None]:
+def exclusive_lock(unit: BuildUnit) -> AbstractContextManager[object]:
     return unit.workspace.store.exclusively(digest_of(["lock", unit.lock_path]))
 
 

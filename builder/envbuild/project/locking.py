@@ -1,11 +1,12 @@
 """Bringing a unit's lock file up to date."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
+from envbuild.errors import EnvbuildError, InputError, Unavailable, nested, shown
 from envbuild.fetch.fetcher import PinsGone
-from envbuild.lock.changes import Change, changes_between
+from envbuild.lock.changes import Change, changes_between, lock_summary
 from envbuild.lock.conflicts import companion_warnings, conflict_warnings
 from envbuild.lock.defaults import resolve_with_defaults
 from envbuild.lock.keys import missing_sections, section_names, with_choices
@@ -14,7 +15,8 @@ from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
 from envbuild.lock.resolve import Environment, LockContext, Update
 from envbuild.messages import Message, joined, msg
-from envbuild.plan.pins import CHOICES, Choices, Sections, python_versions
+from envbuild.plan.asked import asked_versions
+from envbuild.plan.pins import CHOICES, FOLDER, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
 from envbuild.project.in_use import note_lock
@@ -88,9 +90,37 @@ def _environment(unit: BuildUnit) -> Environment:
     return Environment(unit.plan, fetcher, unit.workspace.engine, lambda: unit.snapshots, dict(unit.sections))
 
 
-def has_changed_project(unit: BuildUnit) -> bool:
-    """Whether a local project's requirements are no longer those that were locked. Its build may have to be asked."""
-    return _environment(unit).has_changed_project(unit.sections["pip"])
+def relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:
+    """Complete the lock, giving up the pins of those names, and say what has changed."""
+    unit, changes, failures = update_lock(unit, Update(names=names))
+    if shown_changes := [change for change in changes if change.before or not failures]:
+        lines = lock_summary(shown_changes, {} if failures else asked_versions(unit.plan, unit.sections))
+        say(joined([msg("Changed {0} ({1}):", shown(unit.lock_path), unit.platform), *lines]))
+    if failures:
+        raise lock_failure(unit, failures)
+    return unit
+
+
+def is_outdated_by_project(unit: BuildUnit, keep_lock: bool) -> bool:
+    """Whether a local project's requirements have changed. A lock that is kept passes if no pin would move."""
+    has_changed = _environment(unit).has_changed_project(unit.sections["pip"])
+    if not (has_changed and keep_lock):
+        return has_changed
+    projects = {entry.name for entry in unit.sections["pip"].entries if entry.source == FOLDER}
+    _, changes, failures = update_lock(unit, Update(), write=False)
+    return bool(failures) or not all(change.name in projects and change.after for change in changes)
+
+
+def with_checked_addresses(unit: BuildUnit) -> BuildUnit | None:
+    """Resolve a lock that does not record the recipe's addresses. Return the unit if they give the same pins."""
+    if not lacks_addresses(unit.plan, unit.saved_sections(unit.file.path)):
+        return None
+    checked, changes, failures = update_lock(unit, Update(), write=False)
+    if failures:
+        raise lock_failure(checked, failures)
+    lock = shown(unit.lock_path)
+    say(msg("{0} does not record the recipe's addresses; `envbuild lock {1}` adds them", lock, unit.arguments))
+    return None if changes else checked
 
 
 def twin_account(unit: BuildUnit) -> Message:

@@ -48,10 +48,9 @@ class BuildUnit:
         self.platform = platform_key(self.arch, self.twin)
         self.lock = self.in_current_format(self.saved_sections(self.file.path) if lock is None else lock)
         self.plan = plan or self.plan_for(self.lock)
-        if self.plan.twin:  # it depends on the host, so it is no part of the committed rendering
-            self.context = workspace.project / ".envbuild" / "twins" / self.plan.name
-        else:
-            self.context = workspace.images_folder / self.plan.name
+        # A twin depends on the host, so it is no part of the committed rendering.
+        folder = workspace.project / ".envbuild" / "twins" if twin else workspace.images_folder
+        self.context = folder / self.plan.name
         is_default = self.plan.twin or self.plan.arch == architectures(self.file)[0]
         self.dockerfile = self.context / ("Dockerfile" if is_default else f"Dockerfile.{self.plan.arch}")
 
@@ -122,10 +121,7 @@ class BuildUnit:
 
     @property
     def unlocked(self) -> list[str]:
-        return [
-            *missing_sections(self.plan, self.sections),
-            *([CHOICES] if must_read_base(self.plan, self.lock) else []),
-        ]
+        return missing_sections(self.plan, self.sections) + ([CHOICES] if must_read_base(self.plan, self.lock) else [])
 
     @cached_property
     def text(self) -> str:

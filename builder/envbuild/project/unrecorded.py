@@ -16,7 +16,7 @@ from envbuild.lock.model import Lock
 from envbuild.messages import Message, msg
 from envbuild.plan.labels import INPUTS_VARIABLE, LABEL_PREFIX
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
-from envbuild.project.build_records import describe_changes, differing, inputs_in, pin_digests
+from envbuild.project.build_records import describe_changes, inputs_in, pin_digests
 from envbuild.project.unit import BuildUnit
 from envbuild.render.metadata import recorded_recipe
 from envbuild.render.rendering import present_text
@@ -35,11 +35,10 @@ def changes_since(unit: BuildUnit, engine: Engine, image: Image, tag: str) -> li
             return None
         if lock.format != 1 or unit.platform not in lock.platforms:
             return None
-        now = msgspec.to_builtins(unit.plan.recipe, enc_hook=str)
-        changed = [RECIPE_KEY + key for key in differing(_comparable(recipe), _comparable(now))]
+        before, now = _comparable(recipe), _comparable(msgspec.to_builtins(unit.plan.recipe, enc_hook=str))
         if not unit.unlocked:
-            changed += differing(pin_digests(lock.platforms[unit.platform]), pin_digests(unit.sections))
-        return describe_changes(unit, changed) or list(_changed_files(unit, box, inputs_in(tag)))
+            before, now = before | pin_digests(lock.platforms[unit.platform]), now | pin_digests(unit.sections)
+        return describe_changes(unit, before, now) or list(_changed_files(unit, box, inputs_in(tag)))
 
 
 def _ends_as_built(engine: Engine, image: Image) -> bool:
@@ -49,7 +48,8 @@ def _ends_as_built(engine: Engine, image: Image) -> bool:
 
 def _comparable(recipe: dict[str, Any]) -> dict[str, Any]:
     recipe = dict(json.loads(json.dumps(recorded_recipe(recipe))))
-    return recipe | {"env": list(recipe.get("env", {}).items()), "not_secret": None}
+    recipe |= {"env": list(recipe.get("env", {}).items()), "not_secret": None}
+    return {RECIPE_KEY + key: value for key, value in recipe.items()}
 
 
 def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[Message]:
@@ -68,7 +68,7 @@ def _changed_files(unit: BuildUnit, box: Container, inputs: str) -> Iterator[Mes
     for dockerfile in (unit.earlier_dockerfile, *unit.built_dockerfiles):
         if digest_of([present_text(dockerfile), metadata, digests])[:12] == inputs:
             newer = [path for path in tables if path.stat().st_mtime > dockerfile.stat().st_mtime]
-            yield from describe_changes(unit, (file_key(path, unit.file.path) for path in newer))
+            yield from describe_changes(unit, {}, {file_key(path, unit.file.path): "edited" for path in newer})
             return
     names = [file_key(Path(path), unit.file.path).removeprefix(FILE) for path in (*unit.snapshots, *map(str, tables))]
     yield msg("one of its files has changed ({0}), or the Dockerfile that shows otherwise is gone", abbreviate(names))

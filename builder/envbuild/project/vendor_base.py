@@ -81,11 +81,9 @@ class VendorBase:
         if companions and not plan.python_version and isinstance(failures.get("conda"), Unsolvable):
             framework, reason = self.inventory.flavours_of(plan.expect.framework)[0], msg("conda-forge has none for it")
             raise no_companions(plan, framework.name, framework.version, companions, reason)
-        if plan.recipe.stack.origin and not (failures or plan.twin):
-            self._check_pairing(plan, sections)
-
-    def _check_pairing(self, plan: Plan, sections: Sections) -> None:
-        """Refuse what the check `compatibility` would fail once the image is built."""
+        if failures or plan.twin or not plan.recipe.stack.origin:
+            return
+        # Refuse what the check `compatibility` would fail once the image is built.
         held = {} if plan.python_version else {name: one.version for name, one in self.inventory.distributions.items()}
         waived = {waiver.subject for waiver in plan.smoke.waive if waiver.check == "compatibility"}
         for mismatch in stack_mismatches(self.inventory, self.stack, held | python_versions(sections)):

@@ -12,15 +12,9 @@ from envbuild.project.unit import BuildUnit
 
 def check_vendor_files(unit: BuildUnit) -> None:
     """Refuse a copy that is not the pinned file, since the store's would be built in its place."""
-    files = [file for file in unit.plan.files if file.where_to_get]
-    if not files:
-        return
-    from envbuild.fetch.fetcher import as_locked
-
-    fetcher = unit.workspace.fetcher(unit.plan)
-    for file in files:
+    for file in (file for file in unit.plan.files if file.where_to_get):
         for pin in entries_of(unit.sections, file_section(file.name)):
-            local = fetcher.local_copy(as_locked(file, pin))
+            local = unit.workspace.fetcher(unit.plan).local_copy(file, pin)
             if local and (found := _remembered_sha256(unit.workspace.store, local)) != pin.sha256:
                 what = msg("{0} is not the pinned file: its sha256 is {1}, not {2}", shown(local), found, pin.sha256)
                 command = f"envbuild lock {unit.arguments} --update {file.name}"
@@ -32,8 +26,4 @@ def _remembered_sha256(store: Store, path: Path) -> str:
     """Hash a file. An installer has gigabytes, so it is read again only when it has been written to."""
     status = path.stat()
     key = digest_of(["sha256", ascii(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
-
-    def write(note: Path) -> None:
-        note.write_text(file_sha256(path))
-
-    return store.derived(key, write).read_text()
+    return store.derived(key, lambda note: note.write_text(file_sha256(path))).read_text()

@@ -8,8 +8,8 @@ from typing import Any
 from envbuild.errors import Position, Problem, suggestion
 from envbuild.messages import Line, Message, msg
 from envbuild.recipe.model import RecipeSection
-from envbuild.recipe.nodes import Items, Map, YamlNode, new_items, new_map
-from envbuild.recipe.shapes import COMMAND_KEYS, Kind, exclusive_keys, fields_of
+from envbuild.recipe.nodes import Items, Map, YamlNode
+from envbuild.recipe.shapes import COMMAND_KEYS, Kind, fields_of
 from envbuild.recipe.text import Text, address_fault, position_of
 from envbuild.secrets import redact
 
@@ -31,19 +31,16 @@ def expand_shorthand(node: YamlNode, kind: Kind, key: str, problems: list[Proble
         return expand_shorthand(node, _alternative(node, kind), key, problems)
     if kind.base is tuple:
         items = node if isinstance(node, Items) else _as_list(node, key, problems)
-        return new_items(node.where, [expand_shorthand(item, kind.parts[0], "", problems) for item in items])
+        return Items(node.where, [expand_shorthand(item, kind.parts[0], "", problems) for item in items])
     if not issubclass(kind.base, RecipeSection):
         return node
     if isinstance(node, Text) and kind.base.short_for:
-        return new_map(node.where, {Text(kind.base.short_for, node.where): node})
+        return Map(node.where, {Text(kind.base.short_for, node.where): node})
     if not isinstance(node, Map):
         return node
     fields = fields_of(kind.base)
-    content = {
-        name: expand_shorthand(value, fields[name].kind, name, problems) if name in fields else value
-        for name, value in node.items()
-    }
-    return new_map(node.where, content)
+    known = {name: expand_shorthand(node[name], fields[name].kind, name, problems) for name in node if name in fields}
+    return Map(node.where, node | known)
 
 
 def _as_list(node: Text | Map, key: str, problems: list[Problem]) -> list[YamlNode]:
@@ -136,7 +133,7 @@ class Converter:
                 fix = doc if isinstance(doc := fields[name].kind.doc, Message) else msg("add that key")
                 self.report(node.where, "missing-key", msg("`{0}` needs `{1}`", key, name), fix)
             if ambiguous:
-                choices = ", ".join(f"`{name}`" for name in exclusive_keys(section))
+                choices = ", ".join(f"`{name}`" for name, field in fields.items() if field.attribute in section.one_of)
                 what = msg("`{0}` needs exactly one of {1}", key, choices)
                 self.report(node.where, "missing-key", what, msg("give one of them"))
         return _INVALID if missing or ambiguous else section(**values)

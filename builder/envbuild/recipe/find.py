@@ -25,10 +25,9 @@ def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> P
     """Find a recipe by path or name. For `extends`, paths start at the recipe `named_in`, which is not a match."""
     here = named_in.parent if named_in else project
     folders = [*([here] if named_in else []), project / "recipes", shipped_folder()]
-    by_name = (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES)
     if os.path.isfile(here / argument):
         return (here / argument).resolve()
-    for path in by_name:
+    for path in (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES):
         if os.path.isfile(path) and path.resolve() != named_in:
             return path.resolve()
     known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))

@@ -10,7 +10,7 @@ from envbuild.recipe.convert import Converter, expand_shorthand
 from envbuild.recipe.find import find_recipe, shipped_folder
 from envbuild.recipe.merge import IsAlias, merge
 from envbuild.recipe.model import Recipe
-from envbuild.recipe.nodes import Map, YamlNode, new_map, read_tree
+from envbuild.recipe.nodes import Map, YamlNode, read_tree
 from envbuild.recipe.shapes import Kind
 from envbuild.recipe.text import Text, position_of
 
@@ -98,7 +98,7 @@ class RecipeFile:
         return result
 
     def _convert(self, arch: str) -> Recipe:
-        tree = new_map(Position(self.path, 1, 1))
+        tree = Map(Position(self.path, 1, 1), {})
         for keys, only in self._layers:
             tree = merge(tree, keys, self._is_alias)
             if arch in only:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from envbuild.recipe.nodes import Items, Map, YamlNode, new_items, new_map
+from envbuild.recipe.nodes import Items, Map, YamlNode
 from envbuild.recipe.shapes import COMMAND_KEYS
 from envbuild.recipe.text import Text
 
@@ -14,7 +14,7 @@ _NAME = re.compile(r"\s*([A-Za-z0-9_][A-Za-z0-9._+-]*)\s*(?:$|[\[<>=!~;@( ])")
 
 
 def merge(parent: Map, child: Map, is_alias: IsAlias) -> Map:
-    result = new_map(child.where, dict(parent))
+    result = Map(child.where, parent)
     for key, value in child.items():
         before = result.get(key)
         if value is None:
@@ -28,7 +28,7 @@ def merge(parent: Map, child: Map, is_alias: IsAlias) -> Map:
         elif isinstance(before, Map) and isinstance(value, Map):
             result[key] = merge(before, value, is_alias)
         elif isinstance(before, Items) and isinstance(value, Items):
-            result[key] = new_items(value.where, [*before, *value])
+            result[key] = Items(value.where, [*before, *value])
         else:
             result[key] = value
     return result
@@ -43,7 +43,7 @@ def _is_another(before: YamlNode, after: YamlNode, is_alias: IsAlias) -> bool:
 
 
 def _merge_variables(parent: Map, child: Map) -> Map:
-    result = new_map(child.where, dict(parent))
+    result = Map(child.where, parent)
     for name, value in child.items():
         before = result.get(name)
         if isinstance(before, Text) and isinstance(value, Text):
@@ -75,7 +75,7 @@ def _move_after_references(variables: Map, name: str) -> None:
 def _merge_named(parent: list[YamlNode], child: Items) -> Items:
     replaced = {_name_of(item) for item in child} - {""}
     kept = [item for item in parent if _name_of(item) not in replaced]
-    return new_items(child.where, [*kept, *(item for item in child if not _is_removal(item))])
+    return Items(child.where, [*kept, *(item for item in child if not _is_removal(item))])
 
 
 def _is_removal(item: YamlNode) -> bool:

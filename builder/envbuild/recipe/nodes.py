@@ -1,6 +1,6 @@
 """YAML to a tree in which every scalar is the text that was typed, with its position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import yaml
@@ -18,27 +18,19 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Map(dict[str, "YamlNode"]):
-    where: Position
+    def __init__(self, where: Position, content: "Mapping[str, YamlNode]") -> None:
+        super().__init__(content)
+        self.where = where
 
 
 class Items(list["YamlNode"]):
-    where: Position
+    def __init__(self, where: Position, content: "list[YamlNode]") -> None:
+        super().__init__(content)
+        self.where = where
 
 
 # None is an explicit `null`. A key with nothing after it is left out, as if it had not been typed.
 YamlNode = Text | Map | Items | None
-
-
-def new_map(where: Position, content: dict[str, YamlNode] | None = None) -> Map:
-    node = Map(content or {})
-    node.where = where
-    return node
-
-
-def new_items(where: Position, content: list[YamlNode]) -> Items:
-    node = Items(content)
-    node.where = where
-    return node
 
 
 def read_tree(path: Path, problems: list[Problem]) -> Map:
@@ -109,7 +101,7 @@ class _Builder:
             node = None if is_null else Text(event.value, self.where(event))
         elif isinstance(event, yaml.SequenceStartEvent):
             items = [self.node(item, depth + 1) for item in self.children() if not _is_empty(item)]
-            node = new_items(self.where(event), items)
+            node = Items(self.where(event), items)
         else:
             node = self.mapping(event, depth)
         if anchor:
@@ -121,7 +113,7 @@ class _Builder:
             yield event
 
     def mapping(self, start: yaml.Event, depth: int) -> Map:
-        result = new_map(self.where(start))
+        result = Map(self.where(start), {})
         seen: dict[str, Position] = {}
         for event in self.children():
             key = self.node(event, depth + 1)

@@ -12,17 +12,10 @@ from envbuild.errors import Position, Problem, RecipeError
 from envbuild.messages import msg
 from envbuild.recipe.model import Index
 from envbuild.recipe.requirement_line import LineError, Options, Wanted, parse_requirement, parse_wanted, split_options
-from envbuild.recipe.text import (
-    MAX_REQUIREMENTS_BYTES,
-    Text,
-    address_fault,
-    local_path,
-    read_text,
-    real_path,
-    too_large,
-)
+from envbuild.recipe.text import Text, address_fault, local_path, read_text, real_path, too_large
 
 MAX_INCLUDED_FILES, MAX_LINES = 100, 10_000
+MAX_BYTES = 10_000_000  # files with hashes are long
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 
 
@@ -30,8 +23,7 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 class Requirements:
     problems: list[Problem]
     wanted: list[Wanted] = field(default_factory=list)
-    constraints: list[str] = field(default_factory=list)
-    constraint_places: list[Position] = field(default_factory=list)
+    constraints: list[Text] = field(default_factory=list)
     constraint_hashes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by distribution
     indexes: list[Index] = field(default_factory=list)
     index_folders: dict[str, Text] = field(default_factory=dict)  # local indexes as they were typed, by address
@@ -66,8 +58,7 @@ class Requirements:
         elif wanted.location or editable or not wanted.requirement:
             raise LineError(msg("a constraint cannot name an address or a file"), msg("make it a requirement"))
         else:
-            self.constraints.append(str(wanted.requirement))
-            self.constraint_places.append(wanted.where)
+            self.constraints.append(Text(str(wanted.requirement), wanted.where))
             if wanted.hashes:
                 name = canonicalize_name(wanted.requirement.name)
                 self.constraint_hashes[name] = (*self.constraint_hashes.get(name, ()), *wanted.hashes)
@@ -89,15 +80,13 @@ class Requirements:
         elif name in ("--no-binary", "--only-binary"):
             self.resolver_options += [f"{name}={package.strip()}" for package in value.split(",")]
         elif name == "--editable":
-            is_bare_folder = re.fullmatch(r"\w[\w./-]*(\[.*\])?", value) and os.path.isdir(
-                value.where.file.parent / value.partition("[")[0]
-            )
+            folder = value.where.file.parent / value.partition("[")[0]
+            is_bare_folder = re.fullmatch(r"\w[\w./-]*(\[.*\])?", value) and os.path.isdir(folder)
             line = Text(f"./{value}", value.where) if is_bare_folder else value
             self._requirement(line, [], as_constraint, editable=True)
         else:
-            raise LineError(
-                msg("`{0}` belongs after a requirement", name), msg("end the line before it with a backslash")
-            )
+            fix = msg("end the line before it with a backslash")
+            raise LineError(msg("`{0}` belongs after a requirement", name), fix)
 
     def _index(self, option: str, value: Text) -> None:
         url: str = value
@@ -136,7 +125,7 @@ class Requirements:
 def logical_lines(path: Path) -> list[Text]:
     """Read a file's lines, joining those that end in a backslash and dropping comments and empty ones."""
     lines, pending, start = [], "", 0
-    for number, line in enumerate([*read_text(path, MAX_REQUIREMENTS_BYTES).split("\n"), ""], 1):
+    for number, line in enumerate([*read_text(path, MAX_BYTES).split("\n"), ""], 1):
         start = start if pending else number
         if line.lstrip().startswith("#"):
             line = ""

@@ -45,7 +45,3 @@ def fields_of(section: type[RecipeSection]) -> dict[str, Field]:
         field.encode_name: Field(field.name, kind_of(field.type), field.required)
         for field in msgspec.structs.fields(section)
     }
-
-
-def exclusive_keys(section: type[RecipeSection]) -> list[str]:
-    return [key for key, field in fields_of(section).items() if field.attribute in section.one_of]

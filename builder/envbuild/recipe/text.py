@@ -10,7 +10,6 @@ from envbuild.messages import Line, Message, msg
 from envbuild.text import encoding_of
 
 MAX_FILE_BYTES = 1_000_000
-MAX_REQUIREMENTS_BYTES = 10_000_000  # files with hashes are long
 
 
 class Text(str):

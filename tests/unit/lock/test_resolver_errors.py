@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from envbuild.lock import uv
-from envbuild.lock.advice import resolver_advice
-from envbuild.lock.settings import ResolveSettings
+from envbuild.lock.settings import ResolveSettings, resolver_advice
 from envbuild.lock.source_files import SourceFiles
 from envbuild.lock.source_metadata import SourceMetadata
 from envbuild.lock.wheels import Platform
+from envbuild.plan.pins import Entry
 
 PLATFORM = Platform("3.11.0", "amd64", "2.36")
 
@@ -45,10 +45,12 @@ def test_a_package_with_no_file_of_that_day_is_tried_once_more_at_its_earliest(m
     assert tried == ([{}, later_days] if later_days else [{}])
 
 
-def test_an_egg_info_gives_requirements_with_their_extras_and_markers():
+def test_an_egg_info_gives_requirements_with_their_extras_and_markers(tmp_path):
     requires = b'six\n\n[:python_version < "3"]\nenum34\n\n[plot:os_name == "posix"]\npillow>=5\n'
     texts = {"PKG-INFO": b"Name: old\nVersion: 1.0\n", "old.egg-info/requires.txt": requires}
-    metadata = SourceFiles("old-1.0.tar.gz", list(texts), texts, True).recorded_metadata("old")
+    source = SourceFiles(tmp_path / "archive", Entry(name="old", source="pypi", file="old-1.0.tar.gz", sha256=""))
+    source.names, source.texts = list(texts), texts
+    metadata = source.recorded_metadata()
     assert metadata.extras == ["plot"]
     assert metadata.requires == [
         "six",
