@@ -5,7 +5,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TextIO
@@ -94,12 +94,12 @@ def size_text(size: float) -> str:
 
 
 @contextmanager
-def activity(name: Message, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Show a step while it runs, and leave one line for it. Call the yielded function with each amount done."""
+def activity(name: Message, total: float | None = None) -> Iterator[Task]:
+    """Show a step while it runs, and leave one line for it."""
     if not sys.stderr.isatty():
         say(msg("{0} ...", name))
     with under_way(Task(name, total)) as task:
-        yield task.advance
+        yield task
     if sys.stderr.isatty():
         say(msg("{0} ({1} s)", name, f"{task.seconds:.1f}"))
 
@@ -140,9 +140,7 @@ def _live_line() -> "Table":
     line = Table.grid(padding=(0, 2))
     for task in _tasks[-1:]:
         title = Text(redact(translated(task.title)), no_wrap=True, overflow="ellipsis")
-        bar: list[ProgressBar | str] = (
-            [ProgressBar(completed=task.percent, width=20), f"{task.percent}%"] if task.total else []
-        )
+        bar = (ProgressBar(completed=task.percent, width=20), f"{task.percent}%") if task.total else ()
         line.add_row(title, *bar, f"{task.seconds:.0f} s")
     for column in line.columns[1:]:  # on a narrow terminal, only the title gives way
         column.no_wrap = True

@@ -67,8 +67,8 @@ def test_a_terminal_has_one_live_line_whose_bar_is_never_full(monkeypatch):
     monkeypatch.setattr(sys, "stderr", Terminal())
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "50")
-    with progress.activity(verbatim("Outer")), progress.activity(verbatim("Downloading " + "x" * 80), 10) as advance:
-        advance(10)
+    with progress.activity(verbatim("Outer")), progress.activity(verbatim("Downloading " + "x" * 80), 10) as task:
+        task.advance(10)
         Console(file=(shown := io.StringIO())).print(progress._live_line())
     assert re.fullmatch(r"Downloading x+….*99%  \d s\n", shown.getvalue())
 

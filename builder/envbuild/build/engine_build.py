@@ -81,10 +81,8 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
         builder=options.builder,
     )
     with workspace.store.exclusively(digest_of(["context", unit.context, plan.arch])), _alias(unit) as alias:
-        request, build = (
-            replace(request, alias=alias),
-            partial(_build_unchanged, workspace, locked, StepDisplay(locked)),
-        )
+        request = replace(request, alias=alias)
+        build = partial(_build_unchanged, workspace, locked, StepDisplay(locked))
         unit.render()
         for path, snapshot in locked.snapshots.items():
             for note in snapshot.notes:
@@ -103,14 +101,12 @@ def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions)
 def _alias(unit: BuildUnit) -> Iterator[Path | None]:
     """Make a link to the context, with a name that all recipes with this stack and framework share."""
     expect, folder = unit.plan.expect, unit.workspace.private(unique_name())
-    name = digest_of(
-        [expect.arch, expect.stack, expect.stack_version, expect.framework, line_of(expect.framework_version)]
-    )
+    shared = [expect.arch, expect.stack, expect.stack_version, expect.framework, line_of(expect.framework_version)]
     note_path(folder)
     try:
         folder.mkdir()
         with suppress(OSError):  # not every file system has links
-            (folder / name[:12]).symlink_to(unit.context)
+            (folder / digest_of(shared)[:12]).symlink_to(unit.context)
         yield next(folder.iterdir(), None)
     finally:
         remove(folder)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from envbuild.catalog.targets import load_target
 from envbuild.engines.model import BuildRequest, Image
-from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError
 from envbuild.files import digest_of, file_sha256
 from envbuild.image.files import ImageFiles
@@ -32,19 +31,22 @@ def patch_image(
         raise InputError("base-has-onbuild", what, msg("patch an image built from it"))
     with activity(msg("Reading the files of {0}", reference)):
         files = ImageFiles(engine, store, base)
-    inventory, layer = ImageInventory(files, base), PatchLayer(files)
+    inventory, layer = ImageInventory(files), PatchLayer(files)
     # A server's command may name its files by relative paths.
     workdir = base.workdir if platform.service and base.workdir not in ("", "/") else platform.workdir
     with store.scratch() as context, store.scratch() as copies:
         if replace or restore:
-            replace_libraries(files, inventory, layer, [(entry, Path(entry.source)) for entry in replace], restore)
-        variables = add_target_user(files, inventory, layer, platform, workdir, copies) if platform.account else {}
+            replace_libraries(inventory, layer, [(entry, Path(entry.source)) for entry in replace], restore)
+        variables = add_target_user(inventory, layer, platform, workdir, copies) if platform.account else {}
         layer.write(context / "layer.tar")
         if INPUTS_VARIABLE in base.env:  # or a job's report would be taken for one of the unpatched image
             variables[INPUTS_VARIABLE] = digest_of([base.id, file_sha256(context / "layer.tar")])[:12]
+        base_name = base.tags[0] if base.tags else local_base_name(base.id)
+        if not base.tags:
+            engine.tag(base, base_name)
         dockerfile = render_template(
             "build/patch.Dockerfile.j2",
-            base=_name_of(engine, base),
+            base=base_name,
             platform=platform,
             workdir=workdir,
             labels={f"{LABEL_PREFIX}target": target},
@@ -54,10 +56,3 @@ def patch_image(
         with activity(msg("Adding the layer with {0}", engine.name)):
             request = BuildRequest(context, context / "Dockerfile", tag, base.arch, local_base=True, streamed=True)
             return engine.build(request)
-
-
-def _name_of(engine: Engine, image: Image) -> str:
-    if image.tags:
-        return image.tags[0]
-    engine.tag(image, local_base_name(image.id))
-    return local_base_name(image.id)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from envbuild.arch import host_can_run
 from envbuild.catalog.contribution import FileInput, ShellStep
-from envbuild.errors import InputError, Unavailable, shown
+from envbuild.errors import InputError, Unavailable, nested, shown
 from envbuild.fetch.fetcher import Fetcher, as_locked, zip_of
-from envbuild.messages import Line, Message, joined, msg
+from envbuild.messages import Line, joined, msg
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, entries_of, file_section, is_zipped
 from envbuild.progress import warn
@@ -24,19 +24,12 @@ def preflight(unit: BuildUnit, accepted_licences: Collection[str]) -> None:
     _notice_crlf(unit)
     _check_secrets(plan)
     if obstacles := list(_obstacles(unit, accepted_licences)):
-        lines = [_hanging(obstacle.message) for obstacle in obstacles]
+        lines = [nested(obstacle.message) for obstacle in obstacles]
         if not plan.twin:
-            lines.append(
-                msg("`envbuild build {0} --cpu-twin` works now: the same image without the vendor's parts", plan.name)
-            )
+            fix = msg("`envbuild build {0} --cpu-twin` works now: the same image without the vendor's parts", plan.name)
+            lines.append(fix)
         what = msg("{0} ({1}) cannot be built yet", plan.image_name, plan.arch)
         raise Unavailable(obstacles[0].code, what, *lines, subject=obstacles[0].subject)
-
-
-def _hanging(lines: Message) -> Message:
-    """Indent all but the first of some joined messages."""
-    parts = {name: _hanging(part) if isinstance(part, Message) else part for name, part in lines.arguments.items()}
-    return Message(lines.template.replace("}\n{", "}\n  {"), parts)
 
 
 def _obstacles(unit: BuildUnit, accepted_licences: Collection[str]) -> Iterator[Unavailable]:

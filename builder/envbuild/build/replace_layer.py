@@ -31,7 +31,7 @@ def write_replace_layer(
     with activity(msg("Checking the replacements")):
         files = ImageFiles(workspace.engine(), store, image, locked.plan.python)
         layer = PatchLayer(files)
-        replace_libraries(files, ImageInventory(files, image, python=plan.expect.python), layer, wanted)
+        replace_libraries(ImageInventory(files, python=plan.expect.python), layer, wanted)
     destination = context / inputs_folder(plan) / REPLACE_FOLDER / "layer.tar"
     with atomic_write(destination) as draft:
         layer.write(draft)

@@ -59,10 +59,8 @@ def differing_files(first: Listing, second: Listing) -> list[Message]:
         if path not in first or path not in second:
             found.append(msg("{0} (only in one)", path))
         elif first[path] != second[path]:
-            aspects = (
-                name for name, one, other in zip(_ASPECTS, first[path], second[path], strict=True) if one != other
-            )
-            found.append(msg("{0} ({1})", path, joined(aspects, ", ")))
+            pairs = zip(_ASPECTS, first[path], second[path], strict=True)
+            found.append(msg("{0} ({1})", path, joined((name for name, one, other in pairs if one != other), ", ")))
     return found
 
 

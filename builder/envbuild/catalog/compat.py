@@ -16,16 +16,7 @@ from envbuild.catalog.pairing import pairing, releases_of
 from envbuild.catalog.pythons import PYTHONS, preferred_pythons
 from envbuild.catalog.stacks import find_stack, load_stack, stack_names
 from envbuild.catalog.stacks.model import CompatRow, Release, Stack
-from envbuild.catalog.versions import (
-    exact_version,
-    never_meet,
-    runs_on,
-    same_line,
-    same_release,
-    specifier_for,
-    starts_with,
-    version_numbers,
-)
+from envbuild.catalog.versions import runs_on, same_line, same_release, starts_with, version_numbers
 from envbuild.errors import Position, Problem, suggestion
 from envbuild.messages import Message, joined, msg
 from envbuild.recipe.model import FrameworkSpec, PythonSpec, StackSpec
@@ -48,13 +39,10 @@ class Match(NamedTuple):
     python: str  # empty for the base image's
 
 
-def _shared_start(first: str, second: str) -> int:
-    return len(list(takewhile(bool, map(eq, version_numbers(first), version_numbers(second)))))
-
-
 def _nearest(rows: Sequence[Row], version: str) -> Row:
     """Return the row that shares most of the version's start; the latest of those."""
-    return max(reversed(rows), key=lambda row: _shared_start(row.version, version))
+    numbers = version_numbers(version)
+    return max(reversed(rows), key=lambda row: sum(takewhile(bool, map(eq, version_numbers(row.version), numbers))))
 
 
 def _for_nearest_release(pairs: Sequence[CompatRow], version: str) -> list[CompatRow]:
@@ -63,20 +51,6 @@ def _for_nearest_release(pairs: Sequence[CompatRow], version: str) -> list[Compa
     earlier = [release for release in known if version_numbers(release) <= version_numbers(version)]
     nearest = earlier[-1] if earlier else known[0]
     return [pair for pair in pairs if nearest in pair.stack]
-
-
-def is_pure_companion(framework: Framework, name: str, version: str) -> bool:
-    """Tell whether that version has no compiled part, and so goes with any release of the framework."""
-    return bool(framework.companions.get(name) and version and runs_on(framework.companions[name], version))
-
-
-def companion_limits(framework: Framework, row: FrameworkRelease, pins: Mapping[str, SpecifierSet]) -> dict[str, str]:
-    """Return the release's limits on its companions, less those that the user pins to a pure version."""
-    return {
-        name: limit
-        for name, limit in row.companions.items()
-        if not is_pure_companion(framework, name, exact_version(pins.get(name, SpecifierSet())))
-    }
 
 
 class VersionRequest(NamedTuple):
@@ -209,17 +183,11 @@ class Matcher:
         rows = [row for row in framework.releases if starts_with(pair.version, row.version)]
         limits = [pair.python, *(row.python for row in rows)]
         fits_python = python == "base" or all(runs_on(limit, python) for limit in limits)
-        adapters = [self.request.pins[name] for name in stack.wheels if name in self.request.pins and pair.adapter]
-        is_wanted = all(self._is_wanted(framework, row, pair.version) for row in rows[-1:])
+        pins, as_of = self.request.pins, self.request.as_of
+        adapters = [pins[name] for name in stack.wheels if name in pins and pair.adapter]
+        is_wanted = all(framework.is_wanted(row, pair.version, pins, as_of) for row in rows[-1:])
         is_wanted &= all(pin.contains(pair.adapter) for pin in adapters)
         return fits_python and (not chip or not chips or chip in chips), is_wanted
-
-    def _is_wanted(self, framework: Framework, row: FrameworkRelease, version: str) -> bool:
-        """Tell whether the user's date and pins allow that release."""
-        pins, as_of = self.request.pins, self.request.as_of
-        limits = {**companion_limits(framework, row, pins), framework.distributions[0]: specifier_for(version)}
-        clash = any(never_meet(pins[name], SpecifierSet(limit)) for name, limit in limits.items() if name in pins)
-        return not clash and not (as_of and row.released > as_of)
 
     def _framework_release(
         self, name: str, framework: Framework, pair: CompatRow | None
@@ -227,18 +195,17 @@ class Matcher:
         asked = self.request.framework
         assert asked
         version = pair.version if pair else asked.version
-        rows = [
-            row for row in framework.releases if starts_with(version, row.version) or starts_with(row.version, version)
-        ]
+        rows = framework.releases_like(version)
         if not rows:
             if not (pair or asked.origin):
                 self._warn(asked.version, msg("nothing is known of {0} {1}", name, version))
             return version, None
         python = self.request.python.version.replace("base", "") if self.request.python else ""
-        row = rows[-1]
+        row, pins, as_of = rows[-1], self.request.pins, self.request.as_of
         if "." not in version:
-            row = max(rows[::-1], key=lambda r: (runs_on(r.python, python), self._is_wanted(framework, r, r.version)))
-        if self.request.as_of and row.released > self.request.as_of and not (asked.origin or self.request.is_chosen):
+            wanted = [row for row in rows if framework.is_wanted(row, row.version, pins, as_of)]
+            row = max(reversed(rows), key=lambda row: (runs_on(row.python, python), row in wanted))
+        if as_of and row.released > as_of and not (asked.origin or self.request.is_chosen):
             what = msg("{0} {1} came out on {2}, after this day", name, row.version, row.released)
             fix = msg("remove `as_of:`, or choose an earlier {0}", name)
             self._refuse(self.request.as_of, "released-after-as-of", what, fix)
@@ -254,9 +221,8 @@ class Matcher:
             self._warn(at, msg("nothing is known of the chip `{0}` (known: {1})", chip, listing(known)))
         elif chips and chip not in chips:
             fix = msg("it supports {0}; for {1}, choose {2} {3}", listing(chips), chip, name, listing(having))
-            self._refuse(
-                at, "incompatible", msg("{0} {1} does not support the chip {2}", name, release.version, chip), fix
-            )
+            what = msg("{0} {1} does not support the chip {2}", name, release.version, chip)
+            self._refuse(at, "incompatible", what, fix)
         return chip
 
     def _python(self, match: Match) -> str:

@@ -39,6 +39,11 @@ class FileInput(Data):
     zip: PublishedZip | None = None
     declared: str = ""  # where the recipe says that a vendor file is, less any credentials
 
+    @property
+    def mounted(self) -> str:
+        """Return its path in a step that names it."""
+        return f"{INPUTS}/{self.name}"
+
 
 class SourceBuild(Data):
     env: dict[str, str] = msgspec.field(default_factory=dict)

@@ -72,7 +72,6 @@ class CheckContext:
         expect = self.expect
         return ImageInventory(
             self.files,
-            self.image,
             user=self.target.job_user,
             python=expect.python,
             stack=expect.stack,

@@ -52,7 +52,7 @@ def context_of_image(
     image = engine.require_image(reference)
     labels = read_labels(image.labels)
     with activity(msg("Reading the files of {0}", reference)):
-        inventory = ImageInventory(ImageFiles(engine, store, image), image, stack="cpu" if labels.twin else stack)
+        inventory = ImageInventory(ImageFiles(engine, store, image), stack="cpu" if labels.twin else stack)
     own_target = labels.target if labels.target in target_names() else "generic"
     expect = replace(
         with_target(_recognised(inventory, workspace.project), target or own_target),

@@ -22,15 +22,11 @@ def without_default_store(file: Path, host: str, scratch: Path) -> Path:
         content = json.loads(file.read_bytes())
         helper = content.get("credHelpers", {}).get(host) or content.get("credsStore")
     except (ValueError, AttributeError):
-        return file.absolute()
+        helper = None
     if not helper:
         return file.absolute()
     (scratch / "auth.json").write_text(json.dumps({"credHelpers": {host: helper}}))
     return scratch / "auth.json"
-
-
-def login_command(engine_name: str, host: str) -> str:
-    return f"{engine_name or 'docker'} login {host}"
 
 
 def _podman_files() -> Iterator[Path]:

@@ -136,12 +136,12 @@ class Fetcher:
         require_space(self.store.root, total, msg("downloading"))
         pool, stopped = ThreadPoolExecutor(PARALLEL_DOWNLOADS), False
         title = plural(len(lacking), "Downloading {0} file ({1})", "Downloading {0} files ({1})", size_text(total))
-        with activity(title, total) as bar:
+        with activity(title, total) as task:
 
             def advance(amount: float) -> None:
                 if stopped:
                     raise KeyboardInterrupt
-                bar(amount)
+                task.advance(amount)
 
             try:
                 found = list(pool.map(lambda entry: self._download_package(entry, advance), lacking))
@@ -241,8 +241,8 @@ class Fetcher:
             needed = size * (COPIES_WHILE_UNZIPPING if file.name.endswith(".zip") else 1)
             require_space(self.store.root, needed, msg("downloading"))
         try:
-            with activity(msg("Downloading {0}", file.name), size or None) as advance:
-                return self.http.download(url, sha256, file.headers, advance)
+            with activity(msg("Downloading {0}", file.name), size or None) as task:
+                return self.http.download(url, sha256, file.headers, task.advance)
         except WrongBytes as wrong:
             if file.where_to_get:
                 _refuse_wrong_content(file, wrong.kept)

@@ -98,7 +98,7 @@ class Store:
             self.adopt(scratch / "copy", sha256)
         return sha256
 
-    def derived(self, key: str, make: Callable[[Path], None]) -> Path:
+    def derived(self, key: str, make: Callable[[Path], object]) -> Path:
         """Return a file that `make` writes once from other entries. Its name ends in its hash, so that damage shows."""
         for path in self.folder("derived").glob(f"{key}-*"):
             if self._verify(path, path.name.rpartition("-")[2]):

@@ -4,6 +4,7 @@ import tarfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 from envbuild.engines.model import ContainerSpec, Image
@@ -26,7 +27,7 @@ class ImageFiles(Tree):
         super().__init__(IndexStore(engine, store, image).index(self._read_all, python))
 
     def _read_all(self) -> FileIndex:
-        with self.store.scratch() as scratch, (scratch / "spool").open("w+b") as spool, self._export() as stream:
+        with TemporaryFile(dir=self.store.folder("scratch")) as spool, self._export() as stream:
             return scan(stream, spool)
 
     @contextmanager

@@ -6,8 +6,9 @@ of the last image that had the same lower layers, and only those are read.
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TypeVar
 
 import msgspec
@@ -15,7 +16,7 @@ import msgspec
 from envbuild.catalog.signature import marker_file_names
 from envbuild.datafiles import Data
 from envbuild.engines.model import ContainerSpec, Image
-from envbuild.engines.protocol import Container, Engine
+from envbuild.engines.protocol import Engine
 from envbuild.errors import Failed
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of, write_if_changed
@@ -43,7 +44,7 @@ def index_key(image: Image) -> str:
 
 class IndexStore:
     def __init__(self, engine: Engine, store: Store, image: Image) -> None:
-        self.engine, self.store, self.image = engine, store, image
+        self.engine, self.image, self.scratch = engine, image, store.folder("scratch")
         self.folder, self.key = store.folder("images"), index_key(image)
 
     def index(self, read_all: Callable[[], FileIndex], python: str) -> FileIndex:
@@ -85,26 +86,18 @@ class IndexStore:
         self, python: str, earlier: FileIndex | None, known: Stamps
     ) -> tuple[FileIndex | None, Stamps | None]:
         """Update an earlier index. Give none if too much has changed, and no stamps if the image cannot tell."""
-        with suppress(Failed, msgspec.DecodeError), self._listed(python, known) as box:
+        script = Path(__file__).with_name("list_changes.py")
+        command = python, "-ISB", f"{_WORK}/{script.name}", _WORK, str(MAX_CHANGED_BYTES if known else -1)
+        spec = ContainerSpec(self.image, command, user="0:0")
+        with suppress(Failed, msgspec.DecodeError), self.engine.container(spec) as box:
+            box.put({f"{_WORK}/{script.name}": script, f"{_WORK}/known.json": msgspec.json.encode(known)})
+            box.output()
             changes = msgspec.json.decode(box.read_text(f"{_WORK}/changes.json"), type=_Changes)
             gone = set(changes.gone)
             stamps = {path: stamp for path, stamp in known.items() if path not in gone} | changes.stamps
             if not (earlier and changes.has_files):
                 return None, stamps
-            with (
-                box.archive(f"{_WORK}/changed.tar") as stream,
-                self.store.scratch() as scratch,
-                (scratch / "spool").open("w+b") as spool,
-            ):
+            with box.archive(f"{_WORK}/changed.tar") as stream, TemporaryFile(dir=self.scratch) as spool:
                 _, _, content = next(members(stream))
                 return laid_over(earlier, scan(content, spool, with_parents=False), gone), stamps
         return None, None
-
-    @contextmanager
-    def _listed(self, python: str, known: Stamps) -> Iterator[Container]:
-        command = python, "-ISB", f"{_WORK}/list_changes.py", _WORK, str(MAX_CHANGED_BYTES if known else -1)
-        with self.engine.container(ContainerSpec(self.image, command, user="0:0")) as box:
-            script = Path(__file__).with_name("list_changes.py")
-            box.put({f"{_WORK}/list_changes.py": script, f"{_WORK}/known.json": msgspec.json.encode(known)})
-            box.output()
-            yield box

@@ -11,11 +11,11 @@ from envbuild.catalog.needs import INSTALLERS
 from envbuild.catalog.signature import Marker, StackSignature, framework_signature, load_signature
 from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.versions import first_release
-from envbuild.engines.model import Image
+from envbuild.image.files import ImageFiles
 from envbuild.image.loader import Loader, LoadResult, Need, Process
 from envbuild.image.python import Distribution, Module, PythonInstall, interpreters, on_path
 from envbuild.image.rpm import database_path
-from envbuild.image.tree import Tree, is_below
+from envbuild.image.tree import is_below
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.text import matches_any
 
@@ -26,19 +26,12 @@ class ImageInventory:
     """The user, Python, stack and framework of an image. Those that are not given are detected."""
 
     def __init__(
-        self,
-        tree: Tree,
-        image: Image,
-        *,
-        user: str = "",
-        python: str = "",
-        stack: str = "",
-        framework: str | None = None,
+        self, files: ImageFiles, *, user: str = "", python: str = "", stack: str = "", framework: str | None = None
     ) -> None:
-        self.tree, self.image, self.env = tree, image, image.env
-        self.who = tree.identity(user or image.user)
+        self.tree, self.image, self.env = files, files.image, files.image.env
+        self.who = files.identity(user or self.image.user)
         self.home = self.env.get("HOME") or self.who.home
-        self.loader = Loader(tree, image.arch, self.env, self.who)
+        self.loader = Loader(files, self.image.arch, self.env, self.who)
         self.python = self._choose_python(python)
         self.distributions = self.python.distributions if self.python else {}
         self.python_programs = [self.python.program] if self.python else []

@@ -7,7 +7,7 @@ import struct
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from envbuild.arch import MACHINES
@@ -55,7 +55,7 @@ class Loader:
         self.system = [*(multiarch if tree.real(multiarch[0]) else ["/lib64", "/usr/lib64"]), "/lib", "/usr/lib"]
         if tree.glob("/lib/ld-musl-*"):
             self.system.append("/usr/local/lib")
-        self._exports: dict[str, set[int]] = {}
+        self._exports = cache(lambda path: tree.index.elf_files[path].exported())
 
     @cached_property
     def cache(self) -> dict[str, list[str]]:
@@ -92,14 +92,9 @@ class Loader:
     def find(self, name: str, by: Loaded | None = None) -> str:
         return next(filter(self.usable, self.candidates(name, by)), "")
 
-    def exports(self, path: str) -> set[int]:
-        if path not in self._exports:
-            self._exports[path] = self.tree.index.elf_files[path].exported()
-        return self._exports[path]
-
     def undefined(self, names: Iterable[str], among: Iterable[str]) -> list[str]:
         """Return the names that none of those libraries defines."""
-        return _not_exported(names, map(self.exports, among))
+        return _not_exported(names, map(self._exports, among))
 
     def defined_nowhere(self, names: Iterable[str]) -> list[str]:
         """Return the names that no file of the image defines. All files' symbols are too many to keep."""

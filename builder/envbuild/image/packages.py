@@ -32,6 +32,10 @@ def os_release(files: ImageFiles) -> dict[str, str]:
     return dict(re.findall(r"""(?m)^(\w+)=["']?([^"'\n]*)""", text.decode(errors="replace")))
 
 
+def installed_packages(files: ImageFiles) -> list[InstalledPackage]:
+    return [*os_packages(files), *conda_packages(files), *_python_packages(files), *_python_releases(files)]
+
+
 def os_packages(files: ImageFiles) -> list[InstalledPackage]:
     return [*_debs(files), *_rpms(files)]
 
@@ -66,14 +70,14 @@ def conda_packages(tree: Tree) -> Iterator[InstalledPackage]:
             yield InstalledPackage("conda", found[1], found[2], path, build=found[3])
 
 
-def python_packages(tree: Tree) -> Iterator[InstalledPackage]:
+def _python_packages(tree: Tree) -> Iterator[InstalledPackage]:
     """Yield the distributions of every interpreter, with the copies that one package bundles of another."""
     for path in tree.nodes:
         if path.endswith((".dist-info", ".egg-info", ".egg/EGG-INFO")) and (found := read_distribution(tree, path)):
             yield InstalledPackage("pypi", found.name, found.version, path)
 
 
-def python_releases(files: ImageFiles) -> Iterator[InstalledPackage]:
+def _python_releases(files: ImageFiles) -> Iterator[InstalledPackage]:
     """Find the interpreters that no package manager installed, by their headers."""
     for path in files.nodes:
         found = re.fullmatch(r"(.*)/include/python\d[\w.]*/patchlevel\.h", path)

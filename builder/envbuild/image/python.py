@@ -65,9 +65,8 @@ class PythonInstall:
         real, venv = tree.real(program), posixpath.dirname(posixpath.dirname(program))
         settings = tree.text(f"{venv}/pyvenv.cfg")
         base = re.search(r"(?m)^home\s*=\s*(.+)/", settings) if real.startswith(f"{venv}/") else None
-        prefix = base[1] if base else posixpath.dirname(posixpath.dirname(real))
+        self.prefix = prefix = base[1] if base else posixpath.dirname(posixpath.dirname(real))
         named = re.search(r"python(\d\.\d+)", posixpath.basename(real))
-        self.prefix = prefix
         libraries = tree.glob(f"{prefix}/lib*/python{named[1] if named else '3.*'}/os.py")
         self.standard = tree.real(posixpath.dirname(libraries[0])) if libraries else ""
         self.version = named[1] if named else self.standard.rpartition("python")[2]

@@ -2,11 +2,10 @@
 
 import fnmatch
 import io
-import posixpath
 import re
 import tarfile
 from collections.abc import Collection, Iterator
-from functools import cache
+from posixpath import basename, dirname, normpath
 from typing import IO, cast
 
 import msgspec
@@ -85,12 +84,13 @@ def copy_bytes(source: IO[bytes], destination: IO[bytes], size: int) -> None:
 
 
 def _absolute(name: str) -> str:
-    return posixpath.normpath("/" + name.lstrip("/"))
+    return normpath("/" + name.lstrip("/"))
 
 
 def scan(stream: IO[bytes], spool: IO[bytes], with_parents: bool = True) -> FileIndex:
     """Index a tar stream. `spool` is the only thing written: it holds one large ELF file at a time."""
     index, kept = FileIndex({"/": FileNode(FOLDER)}), 0
+    is_marker = re.compile("|".join(map(fnmatch.translate, marker_file_names()))).match
     for path, member, content in members(stream):
         if member.islnk():
             _add_hard_link(index, path, _absolute(member.linkname))
@@ -119,11 +119,11 @@ def scan(stream: IO[bytes], spool: IO[bytes], with_parents: bool = True) -> File
         elif member.size <= _MAX_SCRIPT and (path.endswith(_STARTUP_FILES) or _SHELL.match(start)):
             text = re.sub(rb"(?m)^\s*#.*", b"", start + content.read(rest))
             index.scripts[path] = b"\n".join(_SHELL_LINE.findall(text))
-        elif member.size <= _MAX_TEXT and kept < _MAX_KEPT and (_KEPT.search(path) or _is_marker_file(path)):
+        elif member.size <= _MAX_TEXT and kept < _MAX_KEPT and (_KEPT.search(path) or is_marker(basename(path))):
             index.texts[path] = start + content.read(rest)
             kept += member.size
     for path in list(index.nodes) if with_parents else ():
-        while (path := posixpath.dirname(path)) not in index.nodes:
+        while (path := dirname(path)) not in index.nodes:
             index.nodes[path] = FileNode(FOLDER)
     return index
 
@@ -150,12 +150,3 @@ def _add_hard_link(index: FileIndex, path: str, first: str) -> None:
         if first in table:
             table[path] = table[first]
     index.hard_links.setdefault(path, first)
-
-
-def _is_marker_file(path: str) -> bool:
-    return bool(_marker_names().match(path.rpartition("/")[2]))
-
-
-@cache
-def _marker_names() -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, marker_file_names())))

@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from envbuild.image.elf import Elf
@@ -33,33 +33,29 @@ def parents(path: str) -> list[str]:
     return ["/".join(parts[:end]) for end in range(2, len(parts))]
 
 
+def _follow_links(nodes: dict[str, FileNode], path: str) -> str:
+    """Follow every link, as inside the image. The result is empty if it leads nowhere."""
+    here, ahead, links = "", path.split("/")[::-1], 0
+    while ahead:
+        name = ahead.pop()
+        if name == "..":
+            here = here.rpartition("/")[0]
+        elif name not in ("", "."):
+            if not (node := nodes.get(f"{here}/{name}")) or links > _MAX_LINKS:
+                return ""
+            if node.kind == LINK:
+                here, links = "" if node.link.startswith("/") else here, links + 1
+                ahead += node.link.split("/")[::-1]
+            else:
+                here = f"{here}/{name}"
+    return here or "/"
+
+
 class Tree:
     def __init__(self, index: FileIndex) -> None:
         self.index = index
         self.nodes = index.nodes
-        self._real: dict[str, str] = {}
-
-    def real(self, path: str) -> str:
-        """Follow every link, as inside the image. The result is empty if it leads nowhere."""
-        if path not in self._real:
-            self._real[path] = self._follow(path)
-        return self._real[path]
-
-    def _follow(self, path: str) -> str:
-        here, ahead, links = "", path.split("/")[::-1], 0
-        while ahead:
-            name = ahead.pop()
-            if name == "..":
-                here = here.rpartition("/")[0]
-            elif name not in ("", "."):
-                if not (node := self.nodes.get(f"{here}/{name}")) or links > _MAX_LINKS:
-                    return ""
-                if node.kind == LINK:
-                    here, links = "" if node.link.startswith("/") else here, links + 1
-                    ahead += node.link.split("/")[::-1]
-                else:
-                    here = f"{here}/{name}"
-        return here or "/"
+        self.real: Callable[[str], str] = cache(partial(_follow_links, self.nodes))
 
     def node(self, path: str) -> FileNode | None:
         return self.nodes.get(self.real(path))

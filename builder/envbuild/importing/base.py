@@ -37,7 +37,7 @@ class BaseContents(NamedTuple):
 
 def read_contents(workspace: Workspace, reference: str, image: Image) -> BaseContents:
     with activity(msg("Reading the files of {0}", reference)):
-        held = ImageInventory(ImageFiles(workspace.engine(), workspace.store, image), image)
+        held = ImageInventory(ImageFiles(workspace.engine(), workspace.store, image))
     python = held.python.program if held.python and held.python.version.startswith("3.") else ""
     return BaseContents(
         arch=image.arch,

@@ -127,8 +127,10 @@ def read_conda_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
     names, plumbing, libraries = load_package_names(), [], []
     for package in packages:
         name = package.name
-        if name == "python":
-            _python(draft, package)
+        if name == "python" and package.version:
+            draft.python(package.version.rstrip(".*"), package.where)
+        elif name == "python":
+            draft.python_range &= SpecifierSet(_specifier(package, False))
         elif _is_taken_over(draft, package):
             continue
         elif any(re.fullmatch(pattern, name) for pattern in names.conda_plumbing):
@@ -154,13 +156,6 @@ def _parsed(draft: Draft, line: Text) -> _Package | None:
         return _Package(name.lower(), version, build, limits.replace(" ", ""), channel, line.where)
     draft.leave_out(line.where, line, msg("it is not a conda package"))
     return None
-
-
-def _python(draft: Draft, package: _Package) -> None:
-    if package.version:
-        draft.python(package.version.rstrip(".*"), package.where)
-    else:
-        draft.python_range &= SpecifierSet(_specifier(package, False))
 
 
 def _specifier(package: _Package, is_exact: bool) -> str:

@@ -70,7 +70,7 @@ class Copies:
                 self.draft.leave_out(where, said, why)
                 copy = copy._replace(entry={})
             self.copies.append(self._with_flags(copy, instruction) if copy.entry else copy)
-            if any(_covers(pattern, places[0]) or _is_inside(pattern, places[0]) for pattern in self.removed):
+            if any(_starts_alike(pattern, places[0]) for pattern in self.removed):
                 self.draft.note(where, msg("an earlier `rm` now runs after this copy, as all of `run:` does; check it"))
 
     def _matches(self, typed: str) -> list[Path]:

@@ -4,25 +4,25 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
 from envbuild.arch import MACHINES, canonical_arch
-from envbuild.catalog.compat import companion_limits
 from envbuild.catalog.frameworks import FrameworkRelease, find_framework, framework_names, load_framework
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.schema import recipe_schema
-from envbuild.catalog.versions import never_meet, specifier_for, starts_with
+from envbuild.catalog.versions import never_meet, specifier_for
 from envbuild.engines.model import Image
 from envbuild.errors import InputError, Problem, RecipeError, Unavailable
+from envbuild.fetch.git import git_output
 from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
 from envbuild.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
 from envbuild.importing.draft import Draft, FromLine
 from envbuild.importing.files import is_recipe, read_file, read_folder
-from envbuild.importing.history import last_changed
 from envbuild.importing.os_needs import add_os_needs
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.assemble import make_plan, read_recipe
@@ -37,6 +37,8 @@ from envbuild.text import listing
 # The keys that come first, in this order.
 _PLATFORM_KEYS = ("description", "extends", "arch", "base", "stack", "python", "framework", "as_of")
 _CONTENT_KEYS = ("apt", "dnf", "conda", "indexes", "pip", "env", "files")
+_LAST_CHANGE = ("log", "-1", "--format=%cd", "--date=short", "--")  # git prints its day
+RECENT = timedelta(days=180)  # a project that is looked after is meant to get current packages
 
 
 def write_recipe(
@@ -173,13 +175,12 @@ def _yield_to(draft: Draft, parent: Recipe) -> None:
             draft.remark(msg("left out the project's {0}: {1} has its own `{2}:`", said, name, key))
     framework, version, releases = _framework_of(draft, parent)
     if parent.framework and version and releases and not parent.framework.origin:
-        for companion, limit in companion_limits(load_framework(framework), releases[-1], draft.limits).items():
+        for companion, limit in load_framework(framework).companion_limits(releases[-1], draft.limits).items():
             line = draft.pip_lines.get(companion)
             if line and never_meet(draft.limits.get(companion, SpecifierSet()), SpecifierSet(limit)):
                 draft.keys["pip"] = [companion if other == line else other for other in draft.keys["pip"]]
-                draft.remark(
-                    msg("left out the version of `{0}`: it does not go with {1} {2}", line, framework, version)
-                )
+                what = msg("left out the version of `{0}`: it does not go with {1} {2}", line, framework, version)
+                draft.remark(what)
 
 
 def _framework_of(draft: Draft, parent: Recipe | None) -> tuple[str, str, list[FrameworkRelease]]:
@@ -188,16 +189,17 @@ def _framework_of(draft: Draft, parent: Recipe | None) -> tuple[str, str, list[F
     name, version = own.get("name", ""), own.get("version", "")
     if parent and parent.framework and not own:
         name, version = find_framework(parent.framework.name) or "", parent.framework.version
-    rows = load_framework(name).releases if name else ()
-    fitting = [row for row in rows if starts_with(version, row.version) or starts_with(row.version, version)]
-    return name, version, fitting
+    return name, version, load_framework(name).releases_like(version) if name else []
 
 
 def _propose_as_of(draft: Draft, folders: list[Path], parent: Recipe | None) -> None:
-    """Set `as_of` to the day of the project's last change, unless its framework was not out by then."""
-    days = [last_changed(path.parent, [path.name]) for path in draft.read]
-    days = days or [last_changed(folder, ["*.py"]) for folder in folders]
-    if not (days and all(days)):
+    """Set `as_of` to the day of the project's last change, unless that is recent or precedes its framework."""
+    places = [(path.parent, path.name) for path in draft.read] or [(folder, "*.py") for folder in folders]
+    try:
+        days = [git_output(folder, *_LAST_CHANGE, name) or "" for folder, name in places]
+    except Unavailable:
+        return
+    if not (days and all(days)) or max(days) >= (date.today() - RECENT).isoformat():
         return
     day, (name, _, releases) = max(days), _framework_of(draft, parent)
     if releases and releases[0].released > day and "from" not in draft.keys.get("framework", ()):

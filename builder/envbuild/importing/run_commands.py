@@ -4,7 +4,7 @@ import configparser
 import getopt
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from envbuild.catalog.stacks import wheels_of_others
@@ -115,19 +115,21 @@ class RunReader:
             self.variables |= assigned
         elif re.fullmatch(r"pip[\d.]*", program):
             self._pip(arguments, self.variables | assigned)
+        elif program in ("apt", "apt-get"):
+            self._apt(arguments)
+        elif program in ("yum", "dnf", "microdnf") and self.draft.from_line:
+            self._os_packages("dnf", self._parse(_DNF_OPTIONS, arguments, "install")[1])
+        elif program in ("conda", "mamba", "micromamba"):
+            self._conda(arguments)
+        elif program == "cd":
+            self.folder = self._place(arguments[-1] if arguments else "~") or PurePosixPath("/", UNKNOWN)
+        elif program == "rm":
+            self._rm(arguments)
         else:
-            self._reader_of(program)(arguments)
+            raise _NotUnderstood(_PUT_UNDER_RUN)
         for name, value in assigned.items():
             if name != "DEBIAN_FRONTEND" and not _pip_option(name):
                 self._leave_out([f"{name}={value}"], msg("a package's build takes variables from its entry's `env`"))
-
-    def _reader_of(self, program: str) -> Callable[[list[str]], None]:
-        readers = {"cd": self._cd, "rm": self._rm, "apt": self._apt, "apt-get": self._apt}
-        readers |= dict.fromkeys(("conda", "mamba", "micromamba"), self._conda)
-        readers |= dict.fromkeys(("yum", "dnf", "microdnf") if self.draft.from_line else (), self._dnf)
-        if program not in readers:
-            raise _NotUnderstood(_PUT_UNDER_RUN)
-        return readers[program]
 
     def _parse(self, table: OptionTable, arguments: list[str], *actions: str) -> tuple[Options, list[str]]:
         """Return the options that a recipe can hold, and the operands after the action. Notes the other options."""
@@ -159,9 +161,6 @@ class RunReader:
             self._leave_out([typed], msg("it is no file that was copied from this folder"))
         return path
 
-    def _cd(self, arguments: list[str]) -> None:
-        self.folder = self._place(arguments[-1] if arguments else "~") or PurePosixPath("/", UNKNOWN)
-
     def _rm(self, arguments: list[str]) -> None:
         others = []
         for typed in self._parse(_RM_OPTIONS, arguments)[1]:
@@ -176,9 +175,6 @@ class RunReader:
         options, packages = self._parse(_APT_OPTIONS, arguments, "install")
         if self._os_packages("apt", packages) and not options:
             self._note(msg("left out what these packages only recommend; add what you need under `apt:`"))
-
-    def _dnf(self, arguments: list[str]) -> None:
-        self._os_packages("dnf", self._parse(_DNF_OPTIONS, arguments, "install")[1])
 
     def _os_packages(self, key: str, words: list[str]) -> bool:
         """Add OS packages under that key. Return whether any was carried over."""

@@ -9,7 +9,6 @@ from functools import cached_property
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from envbuild.catalog.compat import is_pure_companion
 from envbuild.catalog.frameworks import framework_providing, load_framework
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.signature import adapters_of
@@ -87,7 +86,7 @@ class BasePackages:
             # What is compiled against it does not always say so.
             for other in ({*framework.companions, *adapters_of(framework_providing(name))} - {name}) & required.keys():
                 line = re.match(r"\d+\.\d+", version)
-                if line and not is_pure_companion(framework, other, self.versions[other]):
+                if line and not framework.is_pure_companion(other, self.versions[other]):
                     required[other].append(Requirement(f"{name}=={line[0]}.*"))
         return {name: list(self._met(own)) for name, own in required.items()}
 

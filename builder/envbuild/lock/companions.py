@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from envbuild.catalog.compat import is_pure_companion
 from envbuild.catalog.frameworks import CONDA_BUILD, CompanionSource, Framework, framework_providing, load_framework
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.versions import exact_version
@@ -77,7 +76,7 @@ def _needed(resolver: Resolver, framework: Framework, distribution: str) -> tupl
         return tuple(
             pin.name
             for pin in pip.metadata.compile(dataclasses.replace(request, overrides=forced), scratch)
-            if pin.name in lacking and not pin.url and not is_pure_companion(framework, pin.name, pin.version)
+            if pin.name in lacking and not pin.url and not framework.is_pure_companion(pin.name, pin.version)
             if pip.chooser.choose(pin.name, pin.version, pin.sources, False, ()).source == "pypi"
         )
     return ()

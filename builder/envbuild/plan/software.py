@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 
 from envbuild.catalog import stacks
-from envbuild.catalog.compat import Match, Matcher, VersionRequest, companion_limits
+from envbuild.catalog.compat import Match, Matcher, VersionRequest
 from envbuild.catalog.contribution import Base, Contribution
 from envbuild.catalog.frameworks import CONDA_BUILD, Framework, FrameworkBuild
 from envbuild.catalog.stacks.model import StackSelection
@@ -155,7 +155,7 @@ class Software:
         if not match.framework:
             return Contribution()
         if match.framework_release:
-            self.companions = companion_limits(match.framework, match.framework_release, self.pins)
+            self.companions = match.framework.companion_limits(match.framework_release, self.pins)
         if self.recipe.framework and self.recipe.framework.origin:
             return self._companions_for_base(match.framework)
         self.builds = builds_of(match, arch, twin)

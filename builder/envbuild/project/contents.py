@@ -38,7 +38,7 @@ def image_contents(files: ImageFiles, image: Image) -> Contents:
     settings["expose"] = " ".join(map(str, sorted(image.ports)))
     settings["healthcheck"] = json.dumps(image.healthcheck, sort_keys=True) if image.healthcheck else ""
     versions = {
-        "python": {name: held.version for name, held in ImageInventory(files, image).distributions.items()},
+        "python": {name: held.version for name, held in ImageInventory(files).distributions.items()},
         "conda": {package.name: package.version for package in conda_packages(files)},
         "os": {package.name: package.version for package in os_packages(files)},
         "variable": {name: value or '""' for name, value in image.env.items() if name != INPUTS_VARIABLE},

@@ -37,7 +37,7 @@ class VendorBase:
         with activity(msg("Reading the files of {0}", plan.base.image)):
             files = ImageFiles(self.workspace.engine(), self.workspace.store, image)
         expect = plan.expect
-        return ImageInventory(files, image, python=plan.python, stack=expect.stack, framework=expect.framework)
+        return ImageInventory(files, python=plan.python, stack=expect.stack, framework=expect.framework)
 
     def fitted(self, planner: Planner) -> Plan:
         """Build the Plan with the base's releases, wherever the recipe says `from: base` and leaves them open."""

@@ -22,13 +22,11 @@ class Unproven(Failed):
 def check_image(repository: Repository, tag: str, manifest: Manifest, arch: str, docker_only: bool) -> None:
     """Refuse an image that is not what its tag says."""
     reference, inputs = repository.reference(tag), inputs_in(tag)
-    config = repository.config(manifest) if "config" in manifest.content else {}
-    if config.get("architecture") != arch:
+    if not (image := repository.image(manifest)) or image.arch != arch:
         raise Failed("wrong-image", msg("{0} is not an image for {1}", reference, arch), _REPLACE)
-    variables = dict(entry.partition("=")[::2] for entry in (config.get("config") or {}).get("Env") or ())
     # The tag of an image that no recipe made holds the start of its ID.
     is_named_by_id = any(image_id.startswith(f"sha256:{inputs}") for image_id in manifest.image_ids)
-    if variables.get(INPUTS_VARIABLE) != inputs and not is_named_by_id:
+    if image.env.get(INPUTS_VARIABLE) != inputs and not is_named_by_id:
         raise Failed("wrong-image", msg("{0} was not built from the inputs that its tag names", reference), _REPLACE)
     if docker_only and manifest.media_type != DOCKER_MANIFEST:
         what = msg("{0} has an OCI manifest, and its target's registry takes only Docker's", reference)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from envbuild.catalog.versions import line_of
 from envbuild.checks.context import own_inputs
 from envbuild.checks.earlier_results import carry_over_failures
 from envbuild.checks.gate import GateRequest, passing_report
@@ -54,8 +55,7 @@ def name_of(own: str, twin: bool, naming: Naming) -> str:
 
 
 def version_of(unit: BuildUnit, naming: Naming) -> str:
-    expect = unit.plan.expect
-    python = ".".join(unit.plan.python_version.split(".")[:2])
+    expect, python = unit.plan.expect, line_of(unit.plan.python_version)
     stack = expect.stack_version and expect.stack + expect.stack_version
     words = [stack, expect.framework + expect.framework_version, python and f"py{python}"]
     return naming.version or readable_version(words)
@@ -78,23 +78,20 @@ def candidate_of_unit(unit: BuildUnit, naming: Naming, require: Sequence[str], i
 
 
 def _report_of(unit: BuildUnit, built: BuiltImage, name: str, require: Sequence[str]) -> Report:
+    plan, store = unit.plan, unit.workspace.store
     if built.is_earlier:
-        carry_over_failures(unit.workspace.store, built.image.id, unit.plan.smoke)
-    return passing_report(unit.workspace.store, built.image.id, _recipe_request(unit, name, require))
-
-
-def _recipe_request(unit: BuildUnit, name: str, require: Sequence[str]) -> GateRequest:
-    plan = unit.plan
+        carry_over_failures(store, built.image.id, plan.smoke)
     own = [check for check, path in (("script", plan.smoke.script), ("tests", plan.smoke.tests)) if path]
-    return GateRequest(
+    request = GateRequest(
         name=name,
         command=f"envbuild smoke {unit.arguments}",
         required=require or [usual_level(plan.expect.framework)],
         own_checks=[*own, *own_proofs(plan.expect)],
-        inputs=own_inputs(plan.smoke, unit.workspace.store),
+        inputs=own_inputs(plan.smoke, store),
         against_recipe=True,
         waivers=plan.smoke.waive,
     )
+    return passing_report(store, built.image.id, request)
 
 
 def candidate_of_image(

@@ -5,12 +5,11 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from envbuild.engines.logins import login_command, login_file
-from envbuild.engines.model import DOCKER_MANIFEST
+from envbuild.engines.logins import login_file
+from envbuild.engines.model import DOCKER_MANIFEST, Image
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
 from envbuild.messages import Line, Message, joined, msg
@@ -72,14 +71,11 @@ class Repository:
         self.is_loopback = destination.is_loopback
         self.insecure = insecure or destination.is_loopback  # as Docker has it
         self.login_file = login_file(engine_name, self.host)
-        log_in = msg("log in with `{0}`, as one who may push", login_command(engine_name, self.host))
+        log_in = msg("log in with `{0}`, as one who may push", f"{engine_name or 'docker'} login {self.host}")
         self.login_advice = joined([log_in, advice])
         self.plain_http = False
-
-    @cached_property
-    def authority(self) -> Path | None:
-        """Find a private certificate authority, where the engines look for one."""
-        return next((path for folder in _CERTIFICATE_FOLDERS for path in Path(folder, self.host).glob("*.crt")), None)
+        authorities = (path for folder in _CERTIFICATE_FOLDERS for path in Path(folder, self.host).glob("*.crt"))
+        self.authority = next(authorities, None)  # a private one, from where the engines look
 
     def fault(self, what: Message, output: str) -> EnvbuildError:
         return fault(what, output, self.login_advice)
@@ -93,8 +89,14 @@ class Repository:
             raise Unavailable("registry-unreachable", what, fix)
         return Manifest(data) if data else None
 
-    def config(self, manifest: Manifest) -> dict[str, Any]:
-        return dict(json.loads(self.blob(manifest.content["config"]["digest"])))
+    def image(self, manifest: Manifest) -> Image | None:
+        """Read the image's configuration. A manifest list has none."""
+        if "config" not in manifest.content:
+            return None
+        digest = manifest.content["config"]["digest"]
+        found = json.loads(self.blob(digest))
+        settings = {"Id": digest, "Architecture": found.get("architecture") or "", "Config": found.get("config")}
+        return Image.from_inspection(settings | {"RootFS": {"Layers": found.get("rootfs", {}).get("diff_ids")}})
 
     def blob(self, digest: str) -> bytes:
         reference = self.reference(digest)
@@ -114,8 +116,8 @@ class Repository:
         return [manifest for entry in listed if (manifest := self.manifest(entry["digest"]))]
 
     def architectures(self, manifest: Manifest) -> set[str]:
-        if "config" in manifest.content:
-            return {self.config(manifest).get("architecture", "")}
+        if image := self.image(manifest):
+            return {image.arch}
         return {entry.get("platform", {}).get("architecture", "") for entry in manifest.content.get("manifests", ())}
 
     def put(self, manifest: Manifest, tag: str) -> None:

@@ -20,15 +20,8 @@ from envbuild.catalog.stacks import load_stack
 from envbuild.errors import InputError
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
-from envbuild.image.packages import (
-    InstalledPackage,
-    conda_packages,
-    os_packages,
-    os_release,
-    python_packages,
-    python_releases,
-)
-from envbuild.image.patch.record import Replaced
+from envbuild.image.packages import InstalledPackage, installed_packages, os_release
+from envbuild.image.patch.record import Replaced, read_record
 from envbuild.lock.model import Lock
 from envbuild.messages import msg
 from envbuild.plan.pins import FOLDER, NATIVE, Entry, is_rpm, is_zipped
@@ -37,30 +30,24 @@ from envbuild.publish.candidate import Candidate
 from envbuild.publish.purls import package_url, trivy_properties
 
 
-class _Record(msgspec.Struct):
-    replaced: tuple[Replaced, ...] = ()
-
-
 def sbom_text(candidate: Candidate, files: ImageFiles) -> str:
     """Write the bill of materials. The same image gives the same text."""
     try:
         lock = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/recipe.lock") or b"{}", type=Lock)
-        record = msgspec.json.decode(files.read(f"{PAYLOAD_HOME}/replaced.json") or b"{}", type=_Record)
     except msgspec.DecodeError as error:
         what = msg("the records inside {0} are damaged: {1}", candidate.local_tag, error)
         raise InputError("file-damaged", what, msg("build it again")) from None
     sections = [item for platform in lock.platforms.values() for item in platform.items()]
     pins = [(name, entry) for name, section in sections for entry in section.entries]
-    system, of_system = os_release(files), os_packages(files)
-    if system and not of_system:
+    system, packages = os_release(files), installed_packages(files)
+    if system and not any(package.kind in ("deb", "rpm") for package in packages):
         warn(msg("the SBOM lists no OS package: {0} has no dpkg or RPM database that can be read", candidate.local_tag))
-    packages = [*of_system, *conda_packages(files), *python_packages(files), *python_releases(files)]
     components = [
         *_system(system),
         *_packages(packages, system, pins),
-        *_stack(ImageInventory(files, candidate.image)),
+        *_stack(ImageInventory(files)),
         *(_build_input(section, entry) for section, entry in pins if not _package_kind(section, entry)),
-        *map(_replaced, record.replaced),
+        *map(_replaced, read_record(files).values()),
     ]
     root = Component(
         type=ComponentType.CONTAINER,

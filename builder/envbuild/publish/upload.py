@@ -16,38 +16,21 @@ def is_that_image(repository: Repository, manifest: Manifest, image: Image, dock
         return False
     if image.id in manifest.image_ids:
         return True
-    if "config" not in manifest.content:
-        return False
     # A change of format rewrites the configuration, and so the ID. The layers and settings must still be the same.
-    found = repository.config(manifest)
-    config = found.get("config") or {}
-    return (
-        found.get("architecture") == image.arch
-        and tuple(found.get("rootfs", {}).get("diff_ids", ())) == image.layers
-        and dict(entry.partition("=")[::2] for entry in config.get("Env") or ()) == image.env
-        and (config.get("Labels") or {}) == image.labels
-        and (config.get("User", ""), config.get("WorkingDir", "")) == (image.user, image.workdir)
-        and (tuple(config.get("Entrypoint") or ()), tuple(config.get("Cmd") or ())) == (image.entrypoint, image.cmd)
-    )
+    found = repository.image(manifest)
+    return found is not None and found.content == image.content
 
 
 def upload(engine: Engine, repository: Repository, image: Image, tag: str, docker_only: bool) -> Manifest:
     reference = repository.reference(tag)
-    count, arrived = len(image.layers), 0
+    count = len(image.layers)
     layers, size = plural(count, "{0} layer", "{0} layers"), size_text(image.size)
-    with activity(msg("Pushing {0} ({1}, at most {2})", reference, layers, size), count) as advance:
-
-        def on_layer() -> None:
-            nonlocal arrived
-            arrived += 1
-            advance(1)
+    with activity(msg("Pushing {0} ({1}, at most {2})", reference, layers, size), count) as task:
 
         def push() -> None:
-            nonlocal arrived
-            advance(-arrived)  # a further attempt counts those again that have arrived
-            arrived = 0
+            task.done = 0  # a further attempt counts those again that have arrived
             try:
-                engine.push(image, reference, repository.insecure, on_layer)
+                engine.push(image, reference, repository.insecure, lambda: task.advance(1))
             except PushError as error:
                 raise repository.fault(msg("the push to {0} failed", repository.address), str(error)) from None
 

@@ -7,21 +7,10 @@ from typing import NamedTuple
 
 from envbuild.catalog.contribution import INPUTS
 from envbuild.files import digest_of, file_sha256
+from envbuild.plan import steps
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import NATIVE, Sections, entries_of, mounted_name
-from envbuild.plan.steps import (
-    AddRunUser,
-    BootstrapDebian,
-    BuildFromSource,
-    InstallConda,
-    InstallDebs,
-    InstallRpms,
-    InstallWheels,
-    RunShell,
-    RunStep,
-    SourceArchive,
-    WriteLoginProfile,
-)
+from envbuild.plan.steps import RunStep
 from envbuild.quoting import shell_words
 
 TOOLS, NATIVE_TOOLS = "/mnt/tools", "/mnt/native"
@@ -51,14 +40,14 @@ HELPER_SCRIPTS = {
     "secrets": HelperScripts(_scripts("with-secrets.sh", "find_secrets.py")),
 }
 _HELPERS_BY_STEP: dict[type[RunStep], str] = {
-    BootstrapDebian: "dpkg",
-    InstallDebs: "dpkg",
-    InstallRpms: "rpm",
-    InstallConda: "conda",
-    InstallWheels: "pip",
-    BuildFromSource: "pip",
-    AddRunUser: "accounts",
-    WriteLoginProfile: "login",
+    steps.BootstrapDebian: "dpkg",
+    steps.InstallDebs: "dpkg",
+    steps.InstallRpms: "rpm",
+    steps.InstallConda: "conda",
+    steps.InstallWheels: "pip",
+    steps.BuildFromSource: "pip",
+    steps.AddRunUser: "accounts",
+    steps.WriteLoginProfile: "login",
 }
 
 
@@ -72,14 +61,14 @@ def mounts_native(step: RunStep, sections: Sections) -> bool:
 
 
 def secrets_of(step: RunStep) -> tuple[str, ...]:
-    return step.secrets if isinstance(step, RunShell) else ()
+    return step.secrets if isinstance(step, steps.RunShell) else ()
 
 
 def _packages(step: RunStep) -> tuple[str, ...]:
     """Return the packages that the step's script takes as arguments."""
-    if isinstance(step, InstallConda):
+    if isinstance(step, steps.InstallConda):
         return step.unlocked or tuple(map(mounted_name, step.inputs))
-    return step.requirements if isinstance(step, InstallWheels) else ()
+    return step.requirements if isinstance(step, steps.InstallWheels) else ()
 
 
 def package_list(step: RunStep) -> dict[str, str]:
@@ -96,41 +85,41 @@ def _install_command(step: RunStep, *start: str) -> Command:
 
 def commands_of(step: RunStep, python: str) -> list[Command]:
     match step:
-        case BootstrapDebian():
+        case steps.BootstrapDebian():
             return [f"sh {TOOLS}/bootstrap.sh"]
-        case InstallDebs():
+        case steps.InstallDebs():
             return [f"sh {TOOLS}/unpack-debs.sh" if step.only_unpacks else f"sh {TOOLS}/install-debs.sh"]
-        case InstallRpms():
+        case steps.InstallRpms():
             return [f"sh {TOOLS}/install-rpms.sh"]
-        case InstallConda():
+        case steps.InstallConda():
             into = ("--into", step.base_python) if step.base_python else ()
             return [_install_command(step, "sh", f"{TOOLS}/install-conda.sh", *into)]
-        case InstallWheels():
+        case steps.InstallWheels():
             builds = [_build_command(source, python) for source in step.sources]
             wheels = _install_command(step, "sh", f"{TOOLS}/install-wheels.sh", python)
             return [wheels, *builds] if step.requirements else builds
-        case BuildFromSource():
+        case steps.BuildFromSource():
             return [_build_command(step.source, python)]
-        case AddRunUser():
+        case steps.AddRunUser():
             return [shell_words(python, "-B", f"{TOOLS}/accounts.py", *_account_options(step))]
-        case WriteLoginProfile():
+        case steps.WriteLoginProfile():
             return [("sh", f"{TOOLS}/login-profile.sh", step.path, *step.variables)]
-        case RunShell() if step.secrets:
+        case steps.RunShell() if step.secrets:
             names = " ".join(step.secrets), " ".join(step.searched)
             return [("sh", f"{TOOLS}/with-secrets.sh", python, *names, "\n".join(step.commands))]
-        case RunShell():
+        case steps.RunShell():
             return list(step.commands)
     raise TypeError(f"no command is known for {type(step).__name__}")
 
 
-def _build_command(source: SourceArchive, python: str) -> Command:
+def _build_command(source: steps.SourceArchive, python: str) -> Command:
     isolation = "isolated" if source.build.isolation else "shared"
     env = ["env", *(f"{name}={value}" for name, value in source.build.env.items())] if source.build.env else []
     arguments = python, isolation, source.file, source.subdir or ".", *source.build_requires
     return *env, "sh", f"{TOOLS}/install-source.sh", *arguments
 
 
-def _account_options(step: AddRunUser) -> Iterator[str]:
+def _account_options(step: steps.AddRunUser) -> Iterator[str]:
     yield from ("--workdir", step.workdir)
     if step.account:
         for name in ("name", "uid", "group", "gid", "home"):

@@ -107,10 +107,7 @@ def _helper_files(store: Store, sections: Sections, name: str, absent: Collectio
 
 
 def _stored(store: Store, content: bytes) -> Path:
-    def write(path: Path) -> None:
-        path.write_bytes(content)
-
-    return store.derived(hashlib.sha256(content).hexdigest(), write)
+    return store.derived(hashlib.sha256(content).hexdigest(), lambda path: path.write_bytes(content))
 
 
 def _link_exactly(folder: Path, files: Mapping[str, Path]) -> None:

@@ -105,20 +105,15 @@ def env_instructions(variables: Iterable[Variable]) -> EnvInstructions:
     return EnvInstructions(groups)
 
 
-def mounts_of(plan: Plan, step: RunStep) -> dict[str, str]:
-    mounts = {}
-    if step.inputs or step.unlocked:
-        mounts[INPUTS] = str(_step_folder(plan, step.name, locked=not step.unlocked))
-    if helpers := helpers_of(step):
-        mounts[TOOLS] = f"{inputs_folder(plan)}/tools/{helpers}"
-    return mounts
-
-
 def run_instruction(plan: Plan, sections: Sections, step: RunStep) -> RunInstruction:
     notes = [*filter(None, [step.title]), *(f"  {line}" for line in _pin_notes(plan, sections, step) if line)]
     if step.unlocked:
         notes += _not_locked(plan, step.unlocked)
-    mounts, exports, commands = mounts_of(plan, step), exports_of(step, plan), commands_of(step, plan.python)
+    mounts, exports, commands = {}, exports_of(step, plan), commands_of(step, plan.python)
+    if step.inputs or step.unlocked:
+        mounts[INPUTS] = str(_step_folder(plan, step.name, locked=not step.unlocked))
+    if helpers := helpers_of(step):
+        mounts[TOOLS] = f"{inputs_folder(plan)}/tools/{helpers}"
     if mounts_native(step, sections):
         mounts[NATIVE_TOOLS] = f"{inputs_folder(plan)}/{NATIVE}"
     if mounts and not step.unlocked:

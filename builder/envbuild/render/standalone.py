@@ -84,9 +84,8 @@ def _placements(locked: LockedPlan) -> Iterator[_Placement]:
     runs = [step for step in locked.steps if isinstance(step, RunStep)]
     for step in runs:
         for entry in step.inputs:
-            yield _Placement(
-                entry, f"{step.name}/{mounted_name(entry)}", "take_installer" if is_zipped(entry) else "copy"
-            )
+            how = "take_installer" if is_zipped(entry) else "copy"
+            yield _Placement(entry, f"{step.name}/{mounted_name(entry)}", how)
     if locked.plan.base.debian:
         yield from (_Placement(entry, "seed/root", "seed") for entry in locked.sections["base"].entries)
     for name in sorted(set(map(helpers_of, runs)) - {""}):
@@ -96,9 +95,8 @@ def _placements(locked: LockedPlan) -> Iterator[_Placement]:
             yield _Placement(entry, f"tools/{name}/{entry.name}", how)
     for copying in locked.steps:
         if isinstance(copying, CopyFiles) and copying.entry:
-            yield _Placement(
-                copying.entry, f"{copying.name}/{copying.entry.file}", "" if copying.copy.unpack else "copy"
-            )
+            how = "" if copying.copy.unpack else "copy"
+            yield _Placement(copying.entry, f"{copying.name}/{copying.entry.file}", how)
 
 
 class _Addresses:
@@ -127,10 +125,7 @@ class _Addresses:
     def _is_public(self, url: str, source: str) -> bool:
         """Return whether anyone who reaches its host can download from it."""
         settings, parts = self.fetcher.sources.settings, urlsplit(url)
-        typed = [
-            settings.mirrors.get(source, ""),
-            self.fetcher.declared.addresses.get(source, ""),
-        ]
+        typed = [settings.mirrors.get(source, ""), self.fetcher.declared.addresses.get(source, "")]
         has_login = parts.username or parts.query or {parts.hostname, parts.netloc} & settings.headers.keys()
         is_private = has_login or get_netrc_auth(url) or any("${" in text for text in typed) or holds_secret(url)
         return parts.scheme in ("http", "https") and not (is_private or any(map(may_have_token_in_path, typed)))

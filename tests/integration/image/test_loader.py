@@ -29,7 +29,7 @@ def disagreements(project, tag, monkeypatch):
         monkeypatch.setenv(name, value)
     workspace = api.Workspace(project.folder)
     image = workspace.engine().require_image(tag)
-    inventory = ImageInventory(ImageFiles(workspace.engine(), workspace.store, image), image)
+    inventory = ImageInventory(ImageFiles(workspace.engine(), workspace.store, image))
     foreseen = {}
     for path, outcome in inventory.first_loads.items():
         among = [*inventory.process.start.objects, *outcome.objects]

@@ -1,12 +1,15 @@
 """Frameworks: one folder each, found by its `data.yaml`."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
+from packaging.specifiers import SpecifierSet
 
 from envbuild.catalog.expectation import Expectation
+from envbuild.catalog.versions import exact_version, never_meet, runs_on, specifier_for, starts_with
 from envbuild.datafiles import Data, load_table
 from envbuild.recipe.model import Index
 
@@ -64,6 +67,25 @@ class Framework(Data):
     module: str = ""  # what is imported; unset: the folder's name
     cpu_backend: str = ""  # of its collectives on a CPU; unset: its step has no collectives
     loopback_env: dict[str, str] = msgspec.field(default_factory=dict)  # keeps its collectives on loopback
+
+    def releases_like(self, version: str) -> list[FrameworkRelease]:
+        """Return the releases that the version may mean: either may be the start of the other."""
+        return [row for row in self.releases if starts_with(version, row.version) or starts_with(row.version, version)]
+
+    def is_pure_companion(self, name: str, version: str) -> bool:
+        """Tell whether that version has no compiled part, and so goes with any release of the framework."""
+        return bool(self.companions.get(name) and version and runs_on(self.companions[name], version))
+
+    def companion_limits(self, row: FrameworkRelease, pins: Mapping[str, SpecifierSet]) -> dict[str, str]:
+        """Return the release's limits on its companions, less those that the user pins to a pure version."""
+        pure = {name for name, pin in pins.items() if self.is_pure_companion(name, exact_version(pin))}
+        return {name: limit for name, limit in row.companions.items() if name not in pure}
+
+    def is_wanted(self, row: FrameworkRelease, version: str, pins: Mapping[str, SpecifierSet], as_of: str) -> bool:
+        """Tell whether the user's pins and date allow that release."""
+        limits = {**self.companion_limits(row, pins), self.distributions[0]: specifier_for(version)}
+        clash = any(never_meet(pins[name], SpecifierSet(limit)) for name, limit in limits.items() if name in pins)
+        return not clash and not (as_of and row.released > as_of)
 
 
 @cache

@@ -29,9 +29,8 @@ class SizeLimits(Data):
             cause = msg("the image is {0}, and {1} takes {2}", found, self.title, size_text(limit))
             yield TooLarge(True, cause, fix, "image")
         elif 0 < (limit := self.advised_image_bytes) < size:
-            yield TooLarge(
-                False, msg("the image is {0}; at most {1} is advised", found, size_text(limit)), fix, "image"
-            )
+            cause = msg("the image is {0}; at most {1} is advised", found, size_text(limit))
+            yield TooLarge(False, cause, fix, "image")
         if not 0 < (self.advised_layer_bytes or self.max_layer_bytes) < size:
             return
         largest, step = max(layers(), default=(0, ""))

@@ -34,9 +34,8 @@ def _relay(program: str) -> Path:
     def serve() -> None:
         while True:
             with listener.accept()[0] as connection:
-                dialer = start_command(
-                    program, ["system", "dial-stdio"], stdin=connection, stdout=connection, stderr=subprocess.DEVNULL
-                )
+                streams = {"stdin": connection, "stdout": connection, "stderr": subprocess.DEVNULL}
+                dialer = start_command(program, ["system", "dial-stdio"], **streams)
             threading.Thread(target=dialer.wait, daemon=True).start()
 
     threading.Thread(target=serve, daemon=True).start()

@@ -87,10 +87,8 @@ class DockerContainer(Container):
 
     @contextmanager
     def export(self) -> Iterator[IO[bytes]]:
-        with (
-            failing_as(self.engine, msg("the image could not be read")),
-            _read_to_the_end(self.client.export(self.name, CHUNK)) as stream,
-        ):
+        what = msg("the image could not be read")
+        with failing_as(self.engine, what), _read_to_the_end(self.client.export(self.name, CHUNK)) as stream:
             yield stream
 
     def start(self) -> None:

@@ -22,16 +22,7 @@ from envbuild.engines.docker.buildkit import BuildxDriver, buildkit_arguments, d
 from envbuild.engines.docker.calls import SDK_ERRORS, failing_as, message_of
 from envbuild.engines.docker.connection import connect
 from envbuild.engines.docker.container import DockerContainer
-from envbuild.engines.model import (
-    DOCKER_MANIFEST,
-    Builder,
-    BuildRequest,
-    ContainerSpec,
-    Image,
-    LayerSize,
-    PushError,
-    TimestampRewriteDirs,
-)
+from envbuild.engines.model import DOCKER_MANIFEST, Builder, BuildRequest, ContainerSpec, Image, LayerSize, PushError
 from envbuild.engines.protocol import Container, Engine, OnLine, loaded_name
 from envbuild.errors import Unavailable
 from envbuild.files import CHUNK, remove
@@ -178,7 +169,7 @@ class DockerEngine(Engine):
             request = replace(request, builder=replace(request.builder, name=self.context))
         driver = driver_of(self.program, self.has_buildx, request.builder)
         if request.same_id and self._can_clamp_times(driver):
-            return self._build_with_clamped_times(request, request.same_id, on_line)
+            return self._build_with_clamped_times(request, *request.same_id, on_line)
         self._run_buildkit(request, output_options(driver, None), on_line)
         return self.require_image(request.tag)
 
@@ -193,25 +184,25 @@ class DockerEngine(Engine):
         if failure is not None:
             raise self.error(msg("the build of {0} failed", request.tag), failure)
 
-    def _build_with_clamped_times(self, request: BuildRequest, dirs: TimestampRewriteDirs, on_line: OnLine) -> Image:
+    def _build_with_clamped_times(self, request: BuildRequest, scratch: Path, notes: Path, on_line: OnLine) -> Image:
         from envbuild.engines.docker.layout import Layout, layers_of, note_layers
 
-        note_path(dirs.scratch)
+        note_path(scratch)
         try:
             while True:
-                remove(dirs.scratch)
-                layout = Layout(dirs.scratch, layers_of(dirs.notes, self._image_ids()))
+                remove(scratch)
+                layout = Layout(scratch, layers_of(notes, self._image_ids()))
                 self._run_buildkit(request, output_options(BuildxDriver(), layout.folder), on_line)
                 members = layout.clamp()
                 left_out = layout.layers.keys() & layout.held.keys()
-                if left_out <= layers_of(dirs.notes, self._image_ids()).keys():
+                if left_out <= layers_of(notes, self._image_ids()).keys():
                     break  # else an image was removed meanwhile, and its layers must be sent after all
             with piped_tar(members) as archive:
                 self._load(archive)
         finally:
-            remove(dirs.scratch)
+            remove(scratch)
         image = self.require_image(request.tag)
-        note_layers(dirs.notes, image.id, layout.layers)
+        note_layers(notes, image.id, layout.layers)
         return image
 
     def _image_ids(self) -> list[str]:
@@ -234,9 +225,8 @@ class DockerEngine(Engine):
             self.client.remove_container(temporary.name, v=True, force=True)
 
     def create_container(self, spec: ContainerSpec, name: str) -> Container:
-        return DockerContainer(
-            self, self.client, spec, name, f"linux/{spec.image.arch}" if self.uses_containerd else None
-        )
+        platform = f"linux/{spec.image.arch}" if self.uses_containerd else None
+        return DockerContainer(self, self.client, spec, name, platform)
 
 
 def _error_among(events: Iterable[Mapping[str, Any]], on_layer: Callable[[], None] = lambda: None) -> str:

@@ -83,11 +83,8 @@ class Layout:
             return self.held.get(layer.digest) or (layer if layer in inherited else self._clamped(layer))
 
         largest_first = sorted(set(made), key=lambda layer: -layer.size)
-        pool = ThreadPoolExecutor(os.cpu_count())
-        try:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
             return dict(zip((layer.digest for layer in largest_first), pool.map(final, largest_first), strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _clamped(self, layer: Layer) -> Layer:
         blob = self._blob(layer.digest)

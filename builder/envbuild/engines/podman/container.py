@@ -63,11 +63,8 @@ class PodmanContainer(Container):
         options += [f"--publish={port.address}:{port.outside}:{port.inside}" for port in spec.ports]
         flags = {"--interactive": spec.interactive, "--tty": spec.terminal, "--read-only": spec.read_only_root}
         options += [flag for flag, is_set in flags.items() if is_set]
-        values = {
-            "--hostname": "" if spec.network_of else spec.hostname,
-            "--user": spec.user,
-            "--workdir": spec.workdir,
-        }
+        hostname = "" if spec.network_of else spec.hostname
+        values = {"--hostname": hostname, "--user": spec.user, "--workdir": spec.workdir}
         options += [f"{option}={value}" for option, value in values.items() if value]
         if spec.uses_host_files:
             options.append("--security-opt=label=disable")

@@ -51,9 +51,8 @@ class PodmanEngine(Engine):
 
     def layer_sizes(self, image: Image) -> list[LayerSize]:
         # Its templates round sizes, even with --human=false.
-        rows = call(
-            self, msg("the image's history could not be read"), "history", "--no-trunc", "--format=json", image.id
-        )
+        what = msg("the image's history could not be read")
+        rows = call(self, what, "history", "--no-trunc", "--format=json", image.id)
         return [LayerSize(row["size"], row.get("CreatedBy", "")) for row in json.loads(rows)]
 
     def tag(self, image: Image, name: str) -> None:

@@ -21,39 +21,31 @@ from envbuild.recipe.model import Replacement
 
 
 def replace_libraries(
-    files: ImageFiles,
-    inventory: ImageInventory,
-    layer: PatchLayer,
-    wanted: Sequence[tuple[Replacement, Path]],
-    restore: Sequence[str] = (),
+    held: ImageInventory, layer: PatchLayer, wanted: Sequence[tuple[Replacement, Path]], restore: Sequence[str] = ()
 ) -> None:
     """Put the replacements and the restored originals into the layer. `wanted` has each one's file."""
-    record = read_record(files)
+    files, record = held.tree, read_record(held.tree)
     for library in restore:
         _restore(files, layer, record, library)
-    paths = [locate(inventory, entry.library, entry.path) for entry, _ in wanted]
+    paths = [locate(held, entry.library, entry.path) for entry, _ in wanted]
     for (entry, new), path in zip(wanted, paths, strict=True):
         if path in layer.entries:
             raise InputError("named-twice", msg("{0} is named twice", path), msg("give one file for each library"))
-        replaced = _replace(files, inventory, layer, entry, new, path, record.get(path))
+        earlier = record.get(path)  # a second replacement is judged against the first original
+        old = _original(files, earlier) if earlier else files.copy_of(path)
+        replaced = _checked(held, entry, path, old, new)
+        kept = earlier.original if earlier else replaced.original
+        if not files.real(kept):
+            layer.put(kept, old, FileNode(FILE, files.nodes[path].mode & 0o444))
         names = files.names_beside(path)
         layer.put_linked(names, new)
-        record |= {name: replace(replaced, path=name) for name in names}
+        record |= {name: replace(replaced, path=name, original=kept) for name in names}
     layer.put(RECORD, record_bytes(record))
 
 
-def _replace(
-    files: ImageFiles,
-    inventory: ImageInventory,
-    layer: PatchLayer,
-    entry: Replacement,
-    new: Path,
-    path: str,
-    earlier: Replaced | None,
-) -> Replaced:
-    """Check one replacement, and keep the original. A second replacement is judged against the first original."""
+def _checked(inventory: ImageInventory, entry: Replacement, path: str, old: Path, new: Path) -> Replaced:
+    """Check and announce one replacement, and return its record."""
     source = shown(Path(entry.source))
-    old = _original(files, earlier) if earlier else files.copy_of(path)
     refusals, warnings = check_abi(inventory, path, old, new)
     if refusals and not entry.force:
         fix = msg("get a build that fits this image; --force (in a recipe, `force: true`) replaces it anyway")
@@ -63,16 +55,13 @@ def _replace(
         warnings.append(msg("it is the same as the original"))
     for line in (*(msg("forced, although {0}", refusal) for refusal in refusals), *warnings):
         warn(msg("{0}: {1}", source, line))
-    kept = earlier.original if earlier else f"{ORIGINALS}/{old_sha256}"
-    if not files.real(kept):
-        layer.put(kept, old, FileNode(FILE, files.nodes[path].mode & 0o444))
     say(msg("Replacing {0} ({1} becomes {2})", path, old_sha256[:12], new_sha256[:12]))
     return Replaced(
         library=entry.library,
         path=path,
         old_sha256=old_sha256,
         new_sha256=new_sha256,
-        original=kept,
+        original=f"{ORIGINALS}/{old_sha256}",
         forced=tuple(refusals),
     )
 
@@ -91,11 +80,8 @@ def _restore(files: ImageFiles, layer: PatchLayer, record: dict[str, Replaced], 
         if library == entry.library or files.real(library) == path or goes_by(posixpath.basename(path), library)
     ]
     if not entries:
-        fix = (
-            msg("these have been replaced: {0}", ", ".join(record))
-            if record
-            else msg("nothing in it has been replaced")
-        )
+        others = ", ".join(record)
+        fix = msg("these have been replaced: {0}", others) if others else msg("nothing in it has been replaced")
         raise InputError("not-replaced", msg("{0} has not been replaced in this image", library), fix)
     for entry in (entry for entry in entries if entry.path in record):
         names = files.names_beside(entry.path) or [entry.path]

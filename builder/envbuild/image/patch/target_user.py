@@ -19,10 +19,10 @@ from envbuild.progress import say, warn
 
 
 def add_target_user(
-    files: ImageFiles, inventory: ImageInventory, layer: PatchLayer, target: Target, workdir: str, scratch: Path
+    inventory: ImageInventory, layer: PatchLayer, target: Target, workdir: str, scratch: Path
 ) -> dict[str, str]:
     """Add the user and its folders to the layer. Return the variables to set."""
-    account = target.account
+    files, account = inventory.tree, target.account
     assert account
     tables = files.text("/etc/passwd"), files.text("/etc/group")
     passwd, group, user = with_user(*tables, account.name, account.uid, account.gid, account.group, account.home)

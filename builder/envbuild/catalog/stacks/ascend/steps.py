@@ -1,16 +1,7 @@
 """Installing CANN from its .run files."""
 
 from envbuild.arch import MACHINES
-from envbuild.catalog.contribution import (
-    FRAMEWORK,
-    INPUTS,
-    STACK,
-    Contribution,
-    FileInput,
-    Package,
-    ShellStep,
-    Variable,
-)
+from envbuild.catalog.contribution import FRAMEWORK, STACK, Contribution, FileInput, Package, ShellStep, Variable
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import version_numbers
 from envbuild.errors import InputError
@@ -22,6 +13,7 @@ ADAPTER_RELEASES = "https://gitcode.com/cann/tensorflow/releases/download"
 ADAPTER_WHEELS = {"tensorflow-1": "npu_bridge-1.15.0", "tensorflow-2": "npu_device-2.6.5"}
 DRIVER = "/usr/local/Ascend/driver"
 OPENEULER_HEADERS = "/usr/include/c++/*/*-openEuler-linux"
+Commands = tuple[str, ...]
 
 # The operator compiler runs during training, so compilers and its Python modules stay in the image.
 APT = ("cmake", "g++", "gcc", "libblas3", "make", "net-tools", "openssl", "pciutils", "unzip", "zlib1g")
@@ -83,7 +75,7 @@ def contribute(selection: StackSelection) -> Contribution:
 
 
 def _install_command(file: FileInput, *flags: str) -> str:
-    return shell_words("bash", f"{INPUTS}/{file.name}", "--install", "--quiet", "--install-for-all", *flags)
+    return shell_words("bash", file.mounted, "--install", "--quiet", "--install-for-all", *flags)
 
 
 class _Layout:
@@ -110,7 +102,7 @@ class _Layout:
             pretend, undo = self._pretend_driver()
             flags = () if self.kind == "legacy" else ("--force",)
             title = msg("Install the TensorFlow adapter of CANN {0}", self.version)
-            steps.append(self._step("cann-tfplugin", title, files[-1], before=pretend, after=undo, flags=flags))
+            steps.append(self._step("cann-tfplugin", title, files[-1], *flags, before=pretend, after=undo))
         if "nnal" in self.selection.parts:
             files.append(self._nnal_file())
             steps.append(self._nnal(files[-1]))
@@ -149,7 +141,7 @@ class _Layout:
             return (self.selection.vendor_file(name, f"{BUCKET}/MindX/OpenSource/python/packages/{folder}/{name}"),)
         return (self.selection.vendor_file(name, f"{ADAPTER_RELEASES}/{tag}/{name}"),)
 
-    def _pretend_driver(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def _pretend_driver(self) -> tuple[Commands, Commands]:
         """Return commands that fake a driver, and that undo it: the host brings the driver, the platform that uid."""
         before = [f"mkdir -p {DRIVER}"]
         before += [shell_words("printf", r"%s\n", *lines) + f" > {path}" for path, lines in PRETENDED_DRIVER.items()]
@@ -159,7 +151,7 @@ class _Layout:
             after.append("mv /tmp/passwd /tmp/group /etc/")
         return tuple(before), tuple(after)
 
-    def _prerequisites(self) -> tuple[str, ...]:
+    def _prerequisites(self) -> Commands:
         # The installer would make the folders above its root for root alone.
         commands = [f"mkdir -p {self.root}"] if self.kind == "legacy" else []
         if self.selection.python.startswith("/opt/python/"):
@@ -190,13 +182,7 @@ class _Layout:
         return self.selection.vendor_file(name, url)
 
     def _step(
-        self,
-        name: str,
-        title: Message,
-        file: FileInput,
-        before: tuple[str, ...] = (),
-        after: tuple[str, ...] = (),
-        flags: tuple[str, ...] = (),
+        self, name: str, title: Message, file: FileInput, *flags: str, before: Commands = (), after: Commands = ()
     ) -> ShellStep:
         if self.kind == "legacy":
             flags += ("--install-username=root", "--install-usergroup=root")

@@ -1,6 +1,6 @@
 """Installing CNToolkit and its libraries from the vendor's .deb files."""
 
-from envbuild.catalog.contribution import INPUTS, Contribution, FileInput, ShellStep, Variable, or_fail
+from envbuild.catalog.contribution import Contribution, FileInput, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.errors import InputError
 from envbuild.messages import msg
@@ -30,19 +30,19 @@ def contribute(selection: StackSelection) -> Contribution:
         raise InputError("needs-base-image", msg("the packages of Neuware {0} are not published", version), fix)
     toolkit = _deb(selection, "cntoolkit", version)
     libraries = tuple(_deb(selection, name, release) for name, release in selection.release.settings.items())
-    install_libraries = shell_words("dpkg", "-i", *(f"{INPUTS}/{file.name}" for file in libraries))
+    install_libraries = shell_words("dpkg", "-i", *(file.mounted for file in libraries))
     only_its_list = '-o Dir::Etc::SourceList="$(ls /etc/apt/sources.list.d/cntoolkit*.list)" -o Dir::Etc::SourceParts=-'
     install_toolkit = "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends cntoolkit-cloud"
     toolkit_step = ShellStep(
         name="cntoolkit",
         title=msg("Install CNToolkit {0} from the apt repository that its package holds", version),
         commands=(
-            shell_words("dpkg", "-i", f"{INPUTS}/{toolkit.name}"),
+            shell_words("dpkg", "-i", toolkit.mounted),
             or_fail(
                 "ls /etc/apt/sources.list.d/cntoolkit*.list",
                 f"{toolkit.name} added no apt repository. Use CNToolkit's whole package, or start from Cambricon's "
                 "image and set `from: base` on the stack. It holds:",
-                show=shell_words("dpkg", "--contents", f"{INPUTS}/{toolkit.name}") + " | head -20",
+                show=shell_words("dpkg", "--contents", toolkit.mounted) + " | head -20",
             ),
             f"apt-get update {only_its_list}",
             or_fail(install_toolkit, UNMET),

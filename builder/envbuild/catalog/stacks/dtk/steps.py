@@ -1,6 +1,6 @@
 """Unpacking DTK from the vendor's archive."""
 
-from envbuild.catalog.contribution import INPUTS, Contribution, ShellStep, Variable, or_fail
+from envbuild.catalog.contribution import Contribution, ShellStep, Variable, or_fail
 from envbuild.catalog.stacks.model import StackSelection
 from envbuild.messages import msg
 from envbuild.quoting import shell_words
@@ -44,7 +44,7 @@ def contribute(selection: StackSelection) -> Contribution:
         title=msg("Unpack DTK {0}, and make its libraries known to the loader", version),
         commands=(
             f"mkdir {UNPACKED}",
-            shell_words("tar", "--no-same-owner", "-xf", f"{INPUTS}/{archive.name}", "-C", UNPACKED),
+            shell_words("tar", "--no-same-owner", "-xf", archive.mounted, "-C", UNPACKED),
             # The name of its top folder may carry a build's suffix.
             f"set -- {UNPACKED}/*/env.sh",
             or_fail(
