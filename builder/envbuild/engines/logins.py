@@ -29,6 +29,10 @@ def without_default_store(file: Path, host: str, scratch: Path) -> Path:
     return scratch / "auth.json"
 
 
+def login_command(engine_name: str, host: str) -> str:
+    return f"{engine_name or 'docker'} login {host}"
+
+
 def _podman_files() -> Iterator[Path]:
     if named := os.environ.get("REGISTRY_AUTH_FILE"):
         yield Path(named)

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from envbuild.engines.logins import login_file
+from envbuild.engines.logins import login_command, login_file
 from envbuild.engines.model import DOCKER_MANIFEST, Image
 from envbuild.errors import EnvbuildError, Failed, Unavailable
 from envbuild.files import EPOCH
@@ -71,7 +71,7 @@ class Repository:
         self.is_loopback = destination.is_loopback
         self.insecure = insecure or destination.is_loopback  # as Docker has it
         self.login_file = login_file(engine_name, self.host)
-        log_in = msg("log in with `{0}`, as one who may push", f"{engine_name or 'docker'} login {self.host}")
+        log_in = msg("log in with `{0}`, as one who may push", login_command(engine_name, self.host))
         self.login_advice = joined([log_in, advice])
         self.plain_http = False
         authorities = (path for folder in _CERTIFICATE_FOLDERS for path in Path(folder, self.host).glob("*.crt"))
