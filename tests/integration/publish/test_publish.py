@@ -38,7 +38,8 @@ def built_as(project, tag, arch="amd64", inputs="", **report):
     variable = f"ENV ENVBUILD_INPUTS={inputs or tag.partition(':')[2].partition('-')[0]}"
     tiny_image(project, tag, arch, variable)
     if (recipe := project / f"recipes/{tag.partition(':')[0]}.yaml").exists():
-        record_build(BuildUnit(Workspace(project.folder), recipe, arch), image_id(project.engine, tag), tag)
+        unit = BuildUnit(Workspace(project.folder), recipe, tag.rpartition("-")[2])  # `arch` may belie the tag
+        record_build(unit, image_id(project.engine, tag), tag)
     return vouch_for(project.engine, tag, arch, **report)
 
 
