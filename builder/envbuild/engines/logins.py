@@ -22,7 +22,7 @@ def without_default_store(file: Path, host: str, scratch: Path) -> Path:
         content = json.loads(file.read_bytes())
         helper = content.get("credHelpers", {}).get(host) or content.get("credsStore")
     except (ValueError, AttributeError):
-        return file.absolute()
+        helper = None
     if not helper:
         return file.absolute()
     (scratch / "auth.json").write_text(json.dumps({"credHelpers": {host: helper}}))
