@@ -1,7 +1,6 @@
 from ._audit import audit as audit
 from ._batch import EnvbuildError as EnvbuildError
 from ._batch import Workspace as Workspace
-from ._batch_script import batch_script as batch_script
 from ._build import Builder as Builder
 from ._build import BuildOptions as BuildOptions
 from ._build import build as build
@@ -17,7 +16,6 @@ from ._fetch import fetch as fetch
 from ._init import init as init
 from ._inspect import diff as diff
 from ._inspect import size as size
-from ._kubernetes import kubernetes_jobs as kubernetes_jobs
 from ._list import list_recipes as list_recipes
 from ._lock import lock as lock
 from ._patch import patch as patch
@@ -25,6 +23,8 @@ from ._patch import replacement as replacement
 from ._publish import Naming as Naming
 from ._publish import PublishOptions as PublishOptions
 from ._publish import publish as publish
+from ._remote_jobs import batch_script as batch_script
+from ._remote_jobs import kubernetes_jobs as kubernetes_jobs
 from ._render import render as render
 from ._run import RunOptions as RunOptions
 from ._run import run as run

@@ -69,16 +69,11 @@ def diff(
     one = _contents(workspace, first, arch, twin and first != second)
     other = _contents(workspace, second, "" if twin and first == second else arch, twin)
     differences = [
-        Difference(
-            kind=kind,
-            name=name,
-            first=shown_value(name, was.get(name, "")),
-            second=shown_value(name, now.get(name, "")),
-        )
+        Difference(kind=kind, name=name, first=shown_value(name, before or ""), second=shown_value(name, after or ""))
         for kind, was in one.versions.items()
         if (now := other.versions.get(kind)) is not None
         for name in sorted(was.keys() | now.keys())
-        if was.get(name) != now.get(name)
+        if (before := was.get(name)) != (after := now.get(name))
     ]
     growth: Counter[str] = Counter()
     if one.files and other.files:

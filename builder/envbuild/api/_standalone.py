@@ -51,9 +51,8 @@ def standalone(
     recorded = record.read_text(errors="replace") if record.is_file() else ""
     if folder.is_file() or _digest(folder) not in (digest_of([]), recorded):
         what = msg("{0} holds files or edits of yours that would be written over", shown(folder))
-        raise InputError(
-            "file-edited", what, msg("name a new folder, or remove {0} there", ", ".join(STANDALONE_PARTS))
-        )
+        fix = msg("name a new folder, or remove {0} there", ", ".join(STANDALONE_PARTS))
+        raise InputError("file-edited", what, fix)
     unit = BuildUnit(workspace, workspace.find(recipe), arch, twin)
     if lacks_consent(unit, accept_licenses):
         fix = msg("once you have read it, add --accept-license {0}", unit.plan.expect.stack)

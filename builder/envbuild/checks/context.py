@@ -94,7 +94,12 @@ class CheckContext:
         return (own_inputs(self.own, self.store) if self.against_recipe else taken_for) | {"gpu": self.options.gpu}
 
 
-def import_options(own: SmokeSpec) -> list[str]:
+def smoke_options(own: SmokeSpec, options: SmokeOptions) -> list[str]:
+    """Return the options that envbuild-smoke gets wherever it runs."""
+    return [f"--timeout={options.timeout:g}", f"--processes={options.processes}", *_import_options(own)]
+
+
+def _import_options(own: SmokeSpec) -> list[str]:
     """Return `smoke.imports` as options of envbuild-smoke, since the image does not hold the recipe's `smoke:`."""
     changes = own.imports
     return [*(f"--add-import={name}" for name in changes.add), *(f"--skip-import={name}" for name in changes.skip)]
@@ -102,7 +107,7 @@ def import_options(own: SmokeSpec) -> list[str]:
 
 def own_inputs(own: SmokeSpec, store: Store) -> dict[str, str]:
     """Return digests of the recipe's script, tests and request."""
-    inputs = {"script": "", "tests": "", "imports": " ".join(import_options(own))}
+    inputs = {"script": "", "tests": "", "imports": " ".join(_import_options(own))}
     inputs["request"] = digest_of(own.request) if own.request else ""
     if own.script:
         inputs["script"] = digest_of(own_script.identity(own.script, own.args))

@@ -1,7 +1,7 @@
 """A report as JSON for programs, JUnit for CI systems, and Markdown for people."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -98,15 +98,3 @@ def append_summary(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as stream:
         stream.write(text)
-
-
-def folder_of(report: Report, parent: Path) -> Path:
-    return parent / f"{report.tag.partition(':')[0]}-{report.arch}"
-
-
-def write_reports(reports: Iterable[Report], folder: Path | None, summary: Path | None) -> None:
-    for report in reports:
-        if folder:
-            write_report(report, folder_of(report, folder))
-        if summary:
-            append_summary(summary, as_markdown(report))

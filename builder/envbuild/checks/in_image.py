@@ -1,42 +1,48 @@
 """The checks that run inside the image: envbuild-smoke, and the recipe's own script and tests."""
 
+import re
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
 from msgspec.structs import replace
+from packaging.utils import canonicalize_name
 
 from envbuild.archives import Content
 from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.stacks.host import Cards
-from envbuild.checks.context import CheckContext, import_options
+from envbuild.checks.context import CheckContext, smoke_options
 from envbuild.checks.job_log import InImageReport, read_log
 from envbuild.checks.report import Check, CheckFinding, faulty
-from envbuild.checks.start import cluster_of, started_as_a_job
 from envbuild.checks.static.gpu import named_card
+from envbuild.engines.model import ContainerSpec
+from envbuild.engines.protocol import Container
+from envbuild.errors import InputError, shown
 from envbuild.explain import findings_in
 from envbuild.image.gpu_code import card_target, is_comparable
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.payload.own_script import script_files
-from envbuild.render.metadata import payload_files
 from envbuild.secrets import redact
 from envbuild.simulate.boot import expanded
-from envbuild.simulate.node import VISITING_FILES
+from envbuild.simulate.cluster import Cluster
+from envbuild.simulate.node import VISITING_FILES, node, visiting_payload
+from envbuild.simulate.transfer import folder_members, with_data
 
 GRACE_SECONDS = 20  # for envbuild-smoke to report that its own time ran out
+_ABOUT_PACKAGES = ("needs", "conflicts", "requirements")
+_MISSED_BY_LOADER = re.compile(r"[\w.+-]+(?=: cannot open shared)|(?<=undefined symbol: )\w+")
 
 
 def payload_of(context: CheckContext) -> tuple[str, dict[str, Content]]:
     """Return envbuild-smoke's folder in a container, and the files to put there if the image lacks them."""
     if context.has_payload:
         return PAYLOAD_HOME, {}
-    files = payload_files(context.expect, VISITING_FILES)
-    return VISITING_FILES, {f"{VISITING_FILES}/{name}": content for name, content in files.items()}
+    return VISITING_FILES, visiting_payload(context.expect)
 
 
 @contextmanager
@@ -44,10 +50,9 @@ def running_payload(context: CheckContext, cards: Cards) -> Iterator[Callable[[]
     """Run envbuild-smoke during the block. The yielded function waits for its report."""
     home, payload = payload_of(context)
     options = context.options
-    command = [context.expect.python, home, "smoke", f"--timeout={options.timeout}", f"--processes={options.processes}"]
+    command = [context.expect.python, home, "smoke", *smoke_options(context.own, options)]
     if card := _card_to_compile_for(context):
         command.append(f"--gpu={card}")
-    command += import_options(context.own)
     if context.own.script:
         script, files = _script(context)
         payload |= files
@@ -74,7 +79,7 @@ def _report(status: int | None, tail: Collection[str], timeout: float) -> InImag
 
 def _script(context: CheckContext) -> tuple[list[str], dict[str, Content]]:
     """Return the options that run the recipe's script with the arguments that `run` would give it, and its files."""
-    own, cluster = context.own, cluster_of(context)
+    own, cluster = context.own, _cluster_of(context)
     script = Path(own.script)
     arguments = [expanded(word, cluster.variables(0)) for word in own.args]
     arguments += cluster.layout.arguments(data=bool(own.data), output=bool(own.data))
@@ -92,7 +97,7 @@ def _card_to_compile_for(context: CheckContext) -> str:
     return card if card and card_target(own) and is_comparable([own], card) else ""
 
 
-def known_fix(finding: CheckFinding) -> Message:
+def _known_fix(finding: CheckFinding) -> Message:
     """Return the causes and fixes that `explain` finds in what the finding quotes."""
     return joined((text for known in findings_in(finding.quoted) for text in (known.cause, known.fix)), " ")
 
@@ -105,7 +110,7 @@ def explained(check: Check) -> Check:
         finding = replace(finding, detail=detail, output=redact(finding.output), messages={})
         by_hand = msg("`envbuild shell` opens the image, to try this by hand")
         otherwise = msg("give a longer --timeout") if finding.code == "timed-out" else by_hand
-        findings.append(replace(finding, fix=fix or known_fix(finding) or otherwise))
+        findings.append(replace(finding, fix=fix or _known_fix(finding) or otherwise))
     check = replace(check, detail=_redacted(check.message("detail")), note=_redacted(check.message("note")))
     return check.with_findings(findings)
 
@@ -137,3 +142,46 @@ def run_own_tests(context: CheckContext, cards: Cards) -> Check:
         fix = msg("mend the image, or correct `smoke.tests`")
         return faulty("tests", CheckFinding(code="test-failed", detail=detail, fix=fix, output=output))
     return Check(id="tests", status="pass" if passed else "skip", detail=detail)
+
+
+def _cluster_of(context: CheckContext) -> Cluster:
+    return Cluster(context.expect.target, context.expect.stack, code_name=Path(context.own.code).name or "code")
+
+
+@contextmanager
+def started_as_a_job(
+    context: CheckContext, command: tuple[str, ...], cards: Cards, env: Mapping[str, str] | None = None
+) -> Iterator[Container]:
+    """Create the container as the target would, with `smoke.code` and `smoke.data`; the caller runs it."""
+    own, cluster = context.own, _cluster_of(context)
+    spec = ContainerSpec(context.image, command, cards=cards, env=env or {})
+    files: dict[str, Content] = {}
+    if own.code:
+        files = folder_members(Path(own.code), cluster.code, [Path(own.data)])
+    if own.data:
+        if not Path(own.data).is_dir():
+            what = msg("`smoke.data` names {0}, which is not a folder", shown(Path(own.data)))
+            raise InputError("file-missing", what, msg("put the data there"))
+        spec, data = with_data(context.engine, spec, cluster, Path(own.data), [])
+        files |= data
+    as_a_node = context.target.managed or files
+    with node(context.engine, spec, cluster, 0, files) if as_a_node else context.engine.container(spec) as box:
+        yield box
+
+
+def with_causes(imports: Check, static: Sequence[Check]) -> Check:
+    """Give each failed import a fix. Where a static check has found the cause already, it is not given twice."""
+    return imports.with_findings(replace(finding, fix=_import_fix(finding, static)) for finding in imports.findings)
+
+
+def _import_fix(failed: CheckFinding, static: Sequence[Check]) -> Message:
+    missed = _MISSED_BY_LOADER.findall("\n".join(failed.quoted))
+    for check in static:
+        if check.id in _ABOUT_PACKAGES:
+            is_same = any(canonicalize_name(finding.subject) == failed.subject for finding in check.failures)
+        else:
+            is_same = any(finding.names(name) for finding in check.failures for name in missed)
+        if is_same:
+            return msg("see `{0}`, which found the cause", check.id)
+    own = failed.message("fix")
+    return own if failed.code == "import-clash" else _known_fix(failed) or own

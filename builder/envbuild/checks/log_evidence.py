@@ -92,11 +92,9 @@ def _files_named(name: str, inventory: ImageInventory) -> list[str]:
 def _library(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     tree, loader = inventory.tree, inventory.loader
     if inventory.is_from_host(name):
-        return Conclusion(
-            msg("{0} does not belong in it.", name),
-            msg("{0} is part of the host's driver, which was not passed in or is off the loader's path.", name),
-            msg("Start the container with its cards and their driver, as `envbuild run` does. Never copy it in."),
-        )
+        cause = msg("{0} is part of the host's driver, which was not passed in or is off the loader's path.", name)
+        fix = msg("Start the container with its cards and their driver, as `envbuild run` does. Never copy it in.")
+        return Conclusion(msg("{0} does not belong in it.", name), cause, fix)
     if found := loader.find(name):
         return Conclusion(
             msg("Its loader finds {0}.", found),
@@ -106,29 +104,23 @@ def _library(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
         )
     copies = [path for path in _files_named(name, inventory) if not is_stub(path)]
     if usable := next(filter(loader.usable, copies), ""):
-        return Conclusion(
-            msg("It has {0}.", usable),
-            msg("{0} is in the image, but not on the loader's path.", name),
-            msg("Add {0} to LD_LIBRARY_PATH with ENV (in a recipe, under `env:`).", posixpath.dirname(usable)),
-        )
+        cause = msg("{0} is in the image, but not on the loader's path.", name)
+        fix = msg("Add {0} to LD_LIBRARY_PATH with ENV (in a recipe, under `env:`).", posixpath.dirname(usable))
+        return Conclusion(msg("It has {0}.", usable), cause, fix)
     for path in copies:
         if closed := tree.barrier(inventory.who, path):
             cause = msg("uid {0} may not read {1}.", inventory.who.uid, closed)
             return Conclusion(msg("It has {0}.", path), cause, msg("Open it to all users: chmod -R a+rX {0}", closed))
     if copies:
         cause = msg("{0} is damaged, or is not for {1}.", name, inventory.image.arch)
-        return Conclusion(
-            msg("It has {0}.", copies[0]), cause, msg("Install a whole {0} build of it.", inventory.image.arch)
-        )
+        fix = msg("Install a whole {0} build of it.", inventory.image.arch)
+        return Conclusion(msg("It has {0}.", copies[0]), cause, fix)
     stem = f"/{name.partition('.so')[0]}.so"
     others = sorted({posixpath.basename(path) for path in tree.nodes if stem in path and not is_stub(path)} - {name})
     if others:
-        return Conclusion(
-            msg("It has only {0}.", abbreviate(others)),
-            msg("The image has another version of {0} than the one that is asked for.", name),
-            _rules_fix(rule)
-            or msg("Use a build made for the image's version, or {0}.", install_advice([name], inventory.uses_rpm)),
-        )
+        cause = msg("The image has another version of {0} than the one that is asked for.", name)
+        fix = msg("Use a build made for the image's version, or {0}.", install_advice([name], inventory.uses_rpm))
+        return Conclusion(msg("It has only {0}.", abbreviate(others)), cause, _rules_fix(rule) or fix)
     return _absent(name, rule, inventory)
 
 
@@ -150,9 +142,8 @@ def _program(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
 def _module(name: str, rule: Rule, inventory: ImageInventory) -> Conclusion:
     python = inventory.python
     is_module = re.compile(rf"(.*)/{re.escape(name)}(?:\.py|(?:\.[\w-]+)?\.so|/__init__\.py)")
-    folders = sorted(
-        {match[1] for path in inventory.tree.nodes if name in path and (match := is_module.fullmatch(path))}
-    )
+    matches = (is_module.fullmatch(path) for path in inventory.tree.nodes if name in path)
+    folders = sorted({match[1] for match in matches if match})
     if python and (folder := next((path for path in folders if path in python.path), "")):
         return Conclusion(
             msg("{0} finds it in {1}.", python.program, folder),

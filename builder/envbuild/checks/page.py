@@ -35,9 +35,8 @@ def _plots(report: Report) -> list[Plot]:
         place = msg("the CPU") if where == "cpu" else msg("the accelerator")
         if timing.losses:
             plots.append(_plot(msg("Loss on {0}", place), timing.losses))
-        title = msg(
-            "Milliseconds for each step on {0}, after {1} s of start-up", place, f"{timing.startup_seconds:.1f}"
-        )
+        startup = f"{timing.startup_seconds:.1f}"
+        title = msg("Milliseconds for each step on {0}, after {1} s of start-up", place, startup)
         plots.append(_plot(title, [seconds * 1000 for seconds in timing.step_seconds]))
     return plots
 

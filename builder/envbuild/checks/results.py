@@ -6,18 +6,21 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from envbuild.checks.context import own_inputs
 from envbuild.checks.registry import CHECKS, check_kind
 from envbuild.checks.report import Check, Report, Timing, from_format_1
 from envbuild.checks.waivers import with_waivers
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown
 from envbuild.fetch.store import Store
-from envbuild.files import digest_of, write_if_changed
+from envbuild.files import digest_of, file_sha256, walk, write_if_changed
 from envbuild.messages import msg
-from envbuild.recipe.model import Waiver
+from envbuild.payload import own_script
+from envbuild.recipe.model import SmokeSpec, Waiver
 
 CheckInputs = Mapping[str, str]  # digests or short values, by the names in the registry
 OTHER_SCRIPT = "other"  # as an input: a job ran a script that is not the recipe's
+_FORMAT_1_SUFFIXES = (".py", ".sh", ".yaml", ".yml", ".toml", ".cfg", ".ini")
 
 
 class RunScope(Data):
@@ -111,11 +114,7 @@ def load_results(store: Store, image_id: str) -> ImageResults:
             "restore it; or remove it and the image, and build and check that again, since it may have held a failure"
         )
         raise InputError("file-damaged", msg("{0} is damaged: {1}", shown(path), error), fix) from None
-    if found.format > 1:
-        return found
-    return ImageResults(
-        results=tuple(map(_migrated, found.results)), last_inputs=found.last_inputs, timings=found.timings
-    )
+    return found if found.format > 1 else replace(found, format=2, results=tuple(map(_migrated, found.results)))
 
 
 def _migrated(result: Result) -> Result:
@@ -136,8 +135,17 @@ def _from_report_alone(report: Report) -> ImageResults:
     return replace(found, results=tuple(results))
 
 
-def move_failures(store: Store, image_id: str, script_before: str, script_now: str) -> None:
-    """Let the failures of a script hold under another digest of it."""
+def carry_over_failures(store: Store, image_id: str, own: SmokeSpec) -> None:
+    """Keep a script's failures from 0.2.0, whose digest covered only some of its files, while those are the same.
+
+    A pass is not kept, since other files may have changed.
+    """
+    if not own.script or not (own.code or own.data):
+        return
+    script_before, script_now = digest_of(own_script.identity(own.script, own.args)), own_inputs(own, store)["script"]
+    if own.code:
+        files = [path for path in walk(Path(own.code)) if path.suffix in _FORMAT_1_SUFFIXES and path.is_file()]
+        script_before = digest_of([script_before, [(path.name, file_sha256(path)) for path in files]])
 
     def moved(result: Result) -> Result:
         is_meant = result.check.status == "fail" and result.inputs.get("script") == script_before

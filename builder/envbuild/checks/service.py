@@ -14,9 +14,8 @@ import msgspec
 from envbuild.catalog.expectation import Service
 from envbuild.catalog.stacks.host import Cards
 from envbuild.checks.context import CheckContext
-from envbuild.checks.in_image import explained, payload_of
+from envbuild.checks.in_image import explained, payload_of, started_as_a_job
 from envbuild.checks.report import Check, CheckFinding, faulty
-from envbuild.checks.start import started_as_a_job
 from envbuild.datafiles import Data
 from envbuild.engines.protocol import Container
 from envbuild.messages import Line, Message, joined, msg
@@ -137,10 +136,8 @@ class _Server:
         start_seconds, request = time.monotonic() - self.started, self.context.own.request
         error = ""
         if self.running.done():
-            fault = _Fault(
-                "crashed", msg("its command ended with status {0} before it answered", self.running.result())
-            )
-            error = final_error("\n".join(tail))
+            detail = msg("its command ended with status {0} before it answered", self.running.result())
+            fault, error = _Fault("crashed", detail), final_error("\n".join(tail))
         if request and not fault and (fault := self._send(request)):
             wait([self.running], POLL_SECONDS)  # for its traceback
             error = final_error("\n".join(list(tail))) or fault.answer

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from envbuild.catalog.stacks.host import Cards, find_cards, judge_driver
 from envbuild.checks.base_faults import without_base_faults
 from envbuild.checks.context import CheckContext
-from envbuild.checks.import_causes import with_causes
-from envbuild.checks.in_image import explained, run_own_tests, running_payload
+from envbuild.checks.in_image import explained, run_own_tests, running_payload, with_causes
 from envbuild.checks.job_log import InImageReport, JobLog, merged
 from envbuild.checks.registry import check_kind, own_proofs, usual_level
 from envbuild.checks.report import Check, CheckFinding, Report, faulty, level_of, unmet_requirements, unproven_line
@@ -16,7 +15,7 @@ from envbuild.checks.results import OTHER_SCRIPT, CheckInputs, RunScope, record_
 from envbuild.checks.service import check_service
 from envbuild.checks.static.replaced import check_replaced_loaded
 from envbuild.checks.static.run import static_checks
-from envbuild.checks.waivers import unused_waivers, with_waivers
+from envbuild.checks.waivers import warn_of_unused_waivers, with_waivers
 from envbuild.messages import Line, msg
 from envbuild.payload import device_path, own_script
 from envbuild.progress import activity, warn
@@ -98,9 +97,7 @@ def _conclude(
     ran = (with_causes(check, static) if check.id == "imports" else check for check in inside.checks)
     checks = (*static, *ran, *check_replaced_loaded(context.files, inside.loaded), *more)
     checks = tuple(with_waivers(check, context.own.waive) for check in checks)
-    for waiver in unused_waivers(checks, context.own.waive):
-        subject = waiver.subject or waiver.check
-        warn(msg("`smoke.waive` names `{0}`, for which `{1}` did not fail", subject, waiver.check))
+    warn_of_unused_waivers(checks, context.own.waive)
     if expect.twin:  # whatever a redirect or a log says
         checks = tuple(map(_without_device, checks))
     level = level_of(checks)

@@ -14,7 +14,7 @@ from envbuild.catalog.stacks import load_stack, stack_names
 from envbuild.catalog.stacks.model import Flavour
 from envbuild.catalog.targets import target_names, with_target
 from envbuild.checks.context import CheckContext, SmokeOptions
-from envbuild.checks.earlier_results import carry_over_failures
+from envbuild.checks.results import carry_over_failures
 from envbuild.checks.static.versions import match_of
 from envbuild.checks.waivers import validate_waivers
 from envbuild.image.files import ImageFiles
@@ -54,12 +54,9 @@ def context_of_image(
     with activity(msg("Reading the files of {0}", reference)):
         inventory = ImageInventory(ImageFiles(engine, store, image), image, stack="cpu" if labels.twin else stack)
     own_target = labels.target if labels.target in target_names() else "generic"
-    expect = replace(
-        with_target(_recognised(inventory, workspace.project), target or own_target),
-        recipe=labels.recipe,
-        twin=labels.twin,
-    )
-    expect = replace(expect, service=expect.service and expect.service.on_exposed_port(image.ports))
+    expect = with_target(_recognised(inventory, workspace.project), target or own_target)
+    service = expect.service and expect.service.on_exposed_port(image.ports)
+    expect = replace(expect, recipe=labels.recipe, twin=labels.twin, service=service)
     return CheckContext(
         engine, store, workspace.project, image, reference, expect, options, against_recipe=False, has_payload=False
     )

@@ -9,6 +9,7 @@ from envbuild.checks.registry import CHECKS, check_kind
 from envbuild.checks.report import Check
 from envbuild.errors import Position, Problem, RecipeError, suggestion
 from envbuild.messages import msg
+from envbuild.progress import warn
 from envbuild.recipe.model import Waiver
 from envbuild.recipe.text import position_of
 
@@ -18,9 +19,8 @@ def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
     for name in (waiver.check for waiver in waivers):
         where = position_of(name, Position(recipe))
         if name not in CHECKS:
-            problems.append(
-                Problem(where, "unknown-check", msg("there is no check `{0}`", name), suggestion(name, CHECKS))
-            )
+            what = msg("there is no check `{0}`", name)
+            problems.append(Problem(where, "unknown-check", what, suggestion(name, CHECKS)))
         elif not CHECKS[name].waivable:
             what = msg("`{0}` cannot be waived: the training step and your script have to run and pass", name)
             problems.append(Problem(where, "not-waivable", what, msg("remove this entry")))
@@ -39,11 +39,9 @@ def with_waivers(check: Check, waivers: Iterable[Waiver]) -> Check:
     return replace(check, status=status, findings=(*failures, *warnings))
 
 
-def unused_waivers(checks: Sequence[Check], waivers: Iterable[Waiver]) -> list[Waiver]:
-    """Return the waivers for which `with_waivers` found no failure, in a check that ran."""
+def warn_of_unused_waivers(checks: Sequence[Check], waivers: Iterable[Waiver]) -> None:
+    """Warn of each waiver for which `with_waivers` found no failure, in a check that ran."""
     ran = {check.id: check.waivers for check in checks if check.status != "skip"}
-    return [
-        waiver
-        for waiver in waivers
-        if waiver.check in ran and (waiver.subject or waiver.check) not in ran[waiver.check]
-    ]
+    for waiver in waivers:
+        if waiver.check in ran and (subject := waiver.subject or waiver.check) not in ran[waiver.check]:
+            warn(msg("`smoke.waive` names `{0}`, for which `{1}` did not fail", subject, waiver.check))

@@ -36,9 +36,5 @@ def command(
     if folders := compared.folders[:MAX_FOLDERS]:
         print()
         print_text(msg("Folders whose size differs ({0} of {1})", len(folders), len(compared.folders)))
-        print_table(
-            [
-                ((("+" if folder.size > 0 else "-") + size_text(abs(folder.size))).rjust(10), folder.name)
-                for folder in folders
-            ]
-        )
+        changes = [(("+" if folder.size > 0 else "-") + size_text(abs(folder.size)), folder.name) for folder in folders]
+        print_table([(change.rjust(10), name) for change, name in changes])

@@ -9,7 +9,7 @@ from envbuild.api._explain import explain
 from envbuild.cli import options
 from envbuild.cli.output import print_json, print_text
 from envbuild.errors import InputError
-from envbuild.explain import described, described_fatal
+from envbuild.explain import described
 from envbuild.messages import msg, plural
 
 
@@ -40,7 +40,7 @@ def command(
         print_json(msgspec.structs.asdict(result))
         return
     nothing = plural(result.lines, "No known failure in {0} line.", "No known failure in {0} lines.")
-    failures = [*described(result.findings), *described_fatal(result.fatal_lines)]
+    failures = described(result.findings, result.fatal_lines)
     summary = failures or [nothing if result.lines else msg("The log is empty.")]
     for line in [*summary, *result.notes, *(steps.message for steps in result.steps)]:
         print_text(line)

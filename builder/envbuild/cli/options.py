@@ -44,16 +44,6 @@ Timeout = Annotated[float, typer.Option("--timeout", min=1, metavar="SECONDS", h
 RecipeOrImage = Annotated[
     str, typer.Argument(metavar="RECIPE|IMAGE", help="A recipe, or a local image.", autocompletion=recipe_names)
 ]
-Code = Annotated[Path | None, typer.Option("--code", metavar="DIR", help="Copied in; the command starts there.")]
-JobData = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The job's input.")]
-Output = Annotated[Path | None, typer.Option("--output", metavar="DIR", help="Receives the job's output.")]
-Variables = Annotated[list[str] | None, typer.Option("--env", "-e", metavar="NAME=VALUE", help="A variable.")]
-Network = Annotated[str, typer.Option("--network", metavar="NAME", help="default, host, or one of the engine's.")]
-Ports = Annotated[
-    list[str] | None, typer.Option("--publish", "-p", metavar="[HERE:]PORT", help="Reach that port from this machine.")
-]
-User = Annotated[str, typer.Option("--user", metavar="USER", help="Who it runs as. Unset: as on the platform.")]
-Target = Annotated[str, typer.Option("--target", metavar="NAME", help="The platform. Unset: the image's own.")]
 
 
 def variables(typed: list[str]) -> dict[str, str]:

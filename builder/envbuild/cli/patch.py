@@ -4,7 +4,6 @@ import typer
 
 from envbuild.api._batch import Batch
 from envbuild.api._patch import patch, replacement
-from envbuild.build.model import Built
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_table
 from envbuild.messages import msg
@@ -30,8 +29,4 @@ def command(
     """
     wanted = [replacement(text, force) for text in replace or ()]
     built = patch(Workspace(engine=engine), image, tag, replace=wanted, restore=restore or (), target=target)
-    conclude(Batch(1, [built]), "images", as_json, _show)
-
-
-def _show(results: list[Built]) -> None:
-    print_table([(built.tag, msg("patched"), built.id[:19]) for built in results])
+    conclude(Batch(1, [built]), "images", as_json, lambda _: print_table([(built.tag, msg("patched"), built.id[:19])]))

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from inspect import signature
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -11,22 +12,27 @@ import typer
 from envbuild.api._run import RunOptions, run
 from envbuild.cli import options
 from envbuild.cli.output import print_json
-from envbuild.explain import described, described_fatal
+from envbuild.explain import described
 from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Workspace
 
 
 def _job_options(
-    code: options.Code = None,
-    data: options.JobData = None,
-    output: options.Output = None,
+    code: Annotated[Path | None, typer.Option(metavar="DIR", help="Copied in; the command starts there.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="The job's input.")] = None,
+    output: Annotated[Path | None, typer.Option(metavar="DIR", help="Receives the job's output.")] = None,
     devices: Annotated[str, typer.Option(metavar="0,1", help="The real cards to use. Unset: the first.")] = "",
-    env: options.Variables = None,
-    network: options.Network = "",
-    publish: options.Ports = None,
-    user: options.User = "",
-    target: options.Target = "",
+    env: Annotated[list[str] | None, typer.Option("--env", "-e", metavar="NAME=VALUE", help="A variable.")] = None,
+    network: Annotated[str, typer.Option(metavar="NAME", help="default, host, or one of the engine's.")] = "",
+    publish: Annotated[
+        list[str] | None,
+        typer.Option("--publish", "-p", metavar="[HERE:]PORT", help="Reach that port from this machine."),
+    ] = None,
+    user: Annotated[
+        str, typer.Option("--user", metavar="USER", help="Who it runs as. Unset: as on the platform.")
+    ] = "",
+    target: Annotated[str, typer.Option(metavar="NAME", help="The platform. Unset: the image's own.")] = "",
     arch: options.Arch = "",
     twin: options.Twin = False,
 ) -> RunOptions:
@@ -76,7 +82,7 @@ def command(
     if as_json:
         print_json(msgspec.structs.asdict(ran))
     else:
-        said = [*described(ran.findings), *described_fatal(ran.fatal_lines)]
+        said = described(ran.findings, ran.fatal_lines)
         for line in [*said, *(steps.message for steps in ran.steps), msg("The job ended with status {0}", ran.status)]:
             say(line)
     raise typer.Exit(ran.status)

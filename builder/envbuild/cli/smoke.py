@@ -5,13 +5,12 @@ import typer
 import yaml
 
 from envbuild.api._batch import Batch
-from envbuild.api._batch_script import batch_script
-from envbuild.api._console import console_entries
 from envbuild.api._inspect import size
+from envbuild.api._remote_jobs import batch_script, console_entries, kubernetes_jobs
 from envbuild.api._smoke import import_report, smoke
 from envbuild.catalog.targets.job import load_job_layout
 from envbuild.checks.context import SmokeOptions
-from envbuild.checks.formats import folder_of, write_reports
+from envbuild.checks.formats import append_summary, as_markdown, write_report
 from envbuild.checks.job_log import COMMON_START
 from envbuild.checks.page import PAGE_FILE, as_page
 from envbuild.checks.report import Report
@@ -80,8 +79,6 @@ def command(
         conclude(Batch(1, [{"script": script}]), "jobs", as_json, lambda _: print(script, end=""))
         return
     if kubernetes:
-        from envbuild.api._kubernetes import kubernetes_jobs
-
         if log or reports or summary:
             what = msg("--kubernetes runs nothing, so there is no report yet")
             raise InputError("bad-option", what, msg("apply the Job, then use --import"), subject="--kubernetes")
@@ -99,9 +96,14 @@ def command(
         batch = Batch(1, [report])
     else:
         batch = smoke(workspace, names, everything=everything, arch=arch, twin=twin, options=how)
-    write_reports(batch.results, reports, summary)
-    if reports:
-        _write_pages(workspace, batch.results, reports)
+    for report in batch.results:
+        if summary:
+            append_summary(summary, as_markdown(report))
+        if reports:
+            folder = reports / f"{report.tag.partition(':')[0]}-{report.arch}"
+            write_report(report, folder)
+            sizes = size(workspace, report.tag)
+            write_if_changed(folder / PAGE_FILE, as_page(report, sizes.total, sizes.folders))
 
     def show(results: list[Report]) -> None:
         print_reports(results, verbose)
@@ -117,12 +119,6 @@ def command(
                 print("\n" + batch_script(workspace, recipe, arch=report.arch, options=how))
 
     conclude(batch, "images", as_json, show, failed=not all(report.passed for report in batch.results))
-
-
-def _write_pages(workspace: Workspace, reports: list[Report], folder: Path) -> None:
-    for report in reports:
-        sizes = size(workspace, report.tag)
-        write_if_changed(folder_of(report, folder) / PAGE_FILE, as_page(report, sizes.total, sizes.folders))
 
 
 def _show_jobs(jobs: list[dict[str, Any]]) -> None:

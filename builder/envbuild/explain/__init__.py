@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from envbuild.explain.findings import Explanation, FatalLine, Finding, Steps, described, described_fatal
+from envbuild.explain.findings import Explanation, FatalLine, Finding, Steps, described
 from envbuild.explain.reader import Reader
 
-__all__ = ["Explanation", "FatalLine", "Finding", "Reader", "Steps", "described", "described_fatal", "findings_in"]
+__all__ = ["Explanation", "FatalLine", "Finding", "Reader", "Steps", "described", "findings_in"]
 
 
 def findings_in(lines: Iterable[str]) -> list[Finding]:

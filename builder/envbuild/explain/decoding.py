@@ -43,9 +43,8 @@ def _with_plain_spaces(block: bytes) -> bytes:
 
 def lines_with(marker: str, path: Path) -> Iterator[str]:
     with path.open("rb") as stream:
-        yield from (
-            decoded(line) for block in blocks_of(stream) for line in block.splitlines() if marker.encode() in line
-        )
+        for block in blocks_of(stream):
+            yield from (decoded(line) for line in block.splitlines() if marker.encode() in line)
 
 
 def _chunks(stream: IO[bytes]) -> Iterator[bytes]:

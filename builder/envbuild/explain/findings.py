@@ -72,13 +72,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
 
 
-def described_fatal(lines: Sequence[FatalLine]) -> list[Message]:
-    quoted = [msg("  {0}", msg("line {0}: {1}", fatal.line, fatal.text)) for fatal in lines]
-    return [msg("No rule knows these lines, which are the last that look fatal:"), *quoted] if lines else []
-
-
-def described(findings: Iterable[Finding]) -> list[Message]:
-    """Return the lines to print for findings: the log's line, and below it the cause, the fix and the source."""
+def described(findings: Iterable[Finding], fatal_lines: Sequence[FatalLine] = ()) -> list[Message]:
+    """Return the lines to print: each finding's line with its cause, fix and source below it, then the fatal lines."""
     lines = []
     for finding in findings:
         folded = finding.count - 1 + finding.echoes
@@ -90,4 +85,6 @@ def described(findings: Iterable[Finding]) -> list[Message]:
             folded and plural(folded, "folded away: {0} related line", "folded away: {0} related lines"),
         ]
         lines += [msg("line {0}: {1}", finding.line, finding.text), *(msg("  {0}", line) for line in details if line)]
-    return lines
+    if fatal_lines:
+        lines.append(msg("No rule knows these lines, which are the last that look fatal:"))
+    return lines + [msg("  {0}", msg("line {0}: {1}", fatal.line, fatal.text)) for fatal in fatal_lines]

@@ -14,6 +14,15 @@ def read_json(path: str) -> Any:
         return json.load(stream)
 
 
+def read_text(path: str) -> str:
+    """Return a file's text, or "" if it is absent or closed to this user."""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as stream:
+            return stream.read()
+    except OSError:
+        return ""
+
+
 def facts_file(folder: str, rank: int = 0) -> str:
     """Return the file in which a child process leaves what it saw."""
     return os.path.join(folder, "facts-{}.json".format(rank))

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from typing import Any, Dict, List, Mapping, NamedTuple, Sequence
 
-from . import EXPECT_FILE, HOME, read_json
+from . import EXPECT_FILE, HOME, read_json, read_text
 
 COUNT_SECONDS = 300
 WSL_GPU = "/dev/dxg"
@@ -27,7 +27,7 @@ def find_device_files(search: Mapping[str, Any], root: str = "/") -> Dict[int, D
     listing = _matching(root, search["listing"]) if search["listing"] else []
     if listing:
         listed = []
-        for description in map(_text, listing):
+        for description in map(read_text, listing):  # the driver refuses to describe a card that a container lacks
             match = re.search(search["listing_pattern"], description)
             if match and os.path.exists(root + pattern.format(n=match.group(1))):
                 listed.append(DeviceFile(pattern.format(n=match.group(1)), description))
@@ -55,14 +55,6 @@ def _under_wsl(command: Sequence[str], root: str) -> Dict[int, DeviceFile]:
 def _matching(root: str, pattern: str) -> List[str]:
     """List the paths, shorter first, so that node 10 follows node 9."""
     return sorted(glob.glob(glob.escape(root) + pattern), key=lambda path: (len(path), path))
-
-
-def _text(path: str) -> str:
-    try:
-        with open(path, errors="replace") as stream:
-            return stream.read()
-    except OSError:  # the driver refuses to describe a card that a container was not given
-        return ""
 
 
 def visible_cards(cards: Mapping[int, DeviceFile], search: Mapping[str, Any], env: Mapping[str, str]) -> List[int]:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from typing import Dict, List
+from typing import Dict, List, Tuple
 
 _METADATA = re.compile(r"([^-]+)(?:-([^-]+?))?(-py.*?)?\.(dist-info|egg-info|egg)$")
 
@@ -12,18 +12,16 @@ def normal_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _names_in(folder: str) -> List[str]:
-    return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+def _distributions_in(folder: str) -> List[Tuple[str, str, str]]:
+    """List each one's name, version (which may be empty) and metadata folder."""
+    matches = map(_METADATA.match, sorted(os.listdir(folder)) if os.path.isdir(folder) else [])
+    return [(normal_name(match[1]), match[2] or "", os.path.join(folder, match[0])) for match in matches if match]
 
 
 def metadata_folder(distribution: str) -> str:
     """Return its .dist-info or .egg-info folder, or "" if it is not installed."""
-    for folder in sys.path:
-        for name in _names_in(folder):
-            match = _METADATA.match(name)
-            if match and normal_name(match.group(1)) == distribution:
-                return os.path.join(folder, name)
-    return ""
+    found = (path for folder in sys.path for name, _, path in _distributions_in(folder) if name == distribution)
+    return next(found, "")
 
 
 def installed_distributions() -> Dict[str, List[str]]:
@@ -31,9 +29,8 @@ def installed_distributions() -> Dict[str, List[str]]:
     found = {}
     for folder in reversed(sys.path):
         here: Dict[str, List[str]] = {}
-        for name in _names_in(folder):
-            match = _METADATA.match(name)
-            if match and match.group(2):
-                here.setdefault(normal_name(match.group(1)), []).append(match.group(2))
+        for name, version, _ in _distributions_in(folder):
+            if version:
+                here.setdefault(name, []).append(version)
         found.update(here)
     return found

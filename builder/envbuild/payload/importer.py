@@ -15,7 +15,7 @@ import traceback
 from contextlib import suppress
 from typing import Dict, List, Optional, Sequence
 
-from . import HOME, read_json
+from . import HOME, read_json, read_text
 from .messages import Message, msg
 from .modules import Import
 from .results import packed, unpacked
@@ -30,11 +30,10 @@ def _short(error: BaseException) -> str:
 
 def _described(error: BaseException) -> str:
     chain = [error]
-    while True:
-        earlier = chain[-1].__cause__ or chain[-1].__context__
-        if earlier is None or earlier in chain:
-            break
-        chain.append(earlier)
+    for later in chain:  # it grows
+        earlier = later.__cause__ or later.__context__
+        if earlier is not None and earlier not in chain:
+            chain.append(earlier)
     files = [frame.filename for frame in traceback.extract_tb(error.__traceback__) if "-packages/" in frame.filename]
     text = msg("{0}, in {1}", _short(error), files[-1].rpartition("-packages/")[2]) if files else _short(error)
     return text if len(chain) == 1 else msg("{0}; before that, {1}", text, _short(chain[-1]))
@@ -74,12 +73,9 @@ def main(arguments: List[str]) -> int:
 
 def _processor_seconds(session: int) -> float:
     """Add up the processor time of a session, with the compilers and other programs that it started."""
-    ticks = 0
-    for path in glob.glob("/proc/[0-9]*/stat"):
-        with suppress(OSError, IndexError), open(path, "rb") as stream:  # the process may just have ended
-            fields = stream.read().rpartition(b")")[2].split()
-            ticks += sum(map(int, fields[11:15])) if int(fields[3]) == session else 0
-    return ticks / os.sysconf("SC_CLK_TCK")
+    rows = (read_text(path).rpartition(")")[2].split() for path in glob.glob("/proc/[0-9]*/stat"))
+    own = (row for row in rows if row and int(row[3]) == session)  # a process may just have ended
+    return sum(int(ticks) for row in own for ticks in row[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
 class Importer:

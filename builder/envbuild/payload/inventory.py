@@ -9,6 +9,7 @@ import sys
 import tempfile
 from typing import Any, Dict, List
 
+from . import read_text
 from .distributions import installed_distributions
 from .messages import msg, verbatim
 from .results import Finding, Result, faulty
@@ -30,10 +31,8 @@ def _is_release(found: str, locked: str, kind: str) -> bool:
 
 
 def _installed_debs() -> Dict[str, List[str]]:
-    if not os.path.exists("/var/lib/dpkg/status"):
-        return {}
-    with open("/var/lib/dpkg/status", encoding="utf-8", errors="replace") as stream:
-        records = [dict(re.findall(r"(?m)^(\w+): (.*)", text)) for text in stream.read().split("\n\n")]
+    paragraphs = read_text("/var/lib/dpkg/status").split("\n\n")
+    records = [dict(re.findall(r"(?m)^(\w+): (.*)", text)) for text in paragraphs]
     return {deb["Package"]: [deb["Version"]] for deb in records if deb.get("Status", "").endswith(" installed")}
 
 
@@ -46,9 +45,8 @@ def _installed_rpms() -> Dict[str, List[str]]:
 
 
 def _installed_conda() -> Dict[str, List[str]]:
-    names = (
-        os.path.basename(path).rsplit("-", 2) for path in glob.glob(os.path.join(sys.prefix, "conda-meta", "*.json"))
-    )
+    paths = glob.glob(os.path.join(sys.prefix, "conda-meta", "*.json"))
+    names = (os.path.basename(path).rsplit("-", 2) for path in paths)
     return {parts[0]: [parts[1]] for parts in names if len(parts) == 3}
 
 
@@ -71,16 +69,14 @@ def versions_check(expect: Dict[str, Any]) -> Result:
         findings = [Finding("not-as-locked", detail, fix, [name]) for name, detail in faults[:LISTED]]
         rest = [name for name, _ in faults[LISTED:]]
         if rest:
-            findings.append(
-                Finding("not-as-locked", msg("{0} more packages differ from the lock", len(rest)), fix, rest)
-            )
+            detail = msg("{0} more packages differ from the lock", len(rest))
+            findings.append(Finding("not-as-locked", detail, fix, rest))
         return faulty("versions", *findings)
     count = sum(len(expect[kind]) for kind in held)
     if not count:
         return Result("versions", "skip", msg("Python {0}; no lock says what this image should hold", python))
-    return Result(
-        "versions", "pass", msg("Python {0}, and all {1} locked packages are at their versions", python, count)
-    )
+    detail = msg("Python {0}, and all {1} locked packages are at their versions", python, count)
+    return Result("versions", "pass", detail)
 
 
 def framework_version_check(expect: Dict[str, Any], found: str) -> Result:
@@ -88,9 +84,8 @@ def framework_version_check(expect: Dict[str, Any], found: str) -> Result:
     if re.match(re.escape(wanted) + r"(?!\d)", found):
         return Result("framework", "pass", verbatim("{} {}".format(expect["framework"], found)))
     fix = msg("correct the version under `framework:`, or use another base image")
-    return faulty(
-        "framework", Finding("wrong-version", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
-    )
+    detail = msg("{0} is {1}, not {2}", expect["framework"], found, wanted)
+    return faulty("framework", Finding("wrong-version", detail, fix))
 
 
 def temporary_folder() -> str:

@@ -8,20 +8,8 @@ import signal
 import sys
 from typing import Any, Dict, List
 
-from . import HOME, read_json
+from . import HOME, nodes, read_json
 from .cards import count_cards
-from .nodes import (
-    Card,
-    LaunchError,
-    Task,
-    job_home,
-    meeting_place,
-    nodes_without_table,
-    number_in,
-    own_index,
-    rank_variables,
-    task_variables,
-)
 from .ranks import STOPPING, Start, Supervisor, say
 
 NOT_FOUND, NOT_STARTED = 127, 3
@@ -57,12 +45,11 @@ def _runnable_anywhere(command: List[str]) -> List[str]:
     return [os.path.abspath(program) if "/" in program else program, *rest]
 
 
-def _task_start(task: Task, command: List[str], env: Dict[str, str], names: Any, plugins: List[Any]) -> Start:
-    variables = dict(env, **task_variables(task, count_cards(), env, names))
+def _start(card: nodes.Card, command: List[str], variables: Dict[str, str], folder: str, plugins: List[Any]) -> Start:
     for plugin in plugins:
-        variables.update(plugin.card_variables(Card(task.rank, variables["LOCAL_RANK"], ""), variables))
-    say("rank {} of {} on device {}, in {}".format(task.rank, task.world, variables["LOCAL_RANK"], os.getcwd()))
-    return Start(task.rank, command, variables, os.getcwd())
+        variables.update(plugin.card_variables(card, variables))
+    say("rank {} of {} on device {}, in {}".format(card.rank, variables["WORLD_SIZE"], variables["LOCAL_RANK"], folder))
+    return Start(card.rank, command, variables, folder)
 
 
 def _starts(asked: argparse.Namespace, command: List[str]) -> List[Start]:
@@ -72,26 +59,28 @@ def _starts(asked: argparse.Namespace, command: List[str]) -> List[Start]:
     names, plugins = settings["names"], [importlib.import_module(name) for name in settings["plugins"]]
     reader = next((plugin for plugin in plugins if plugin.find_table(env, names)), plugins[0])
     place = reader.find_table(env, names) if asked.rank_table is None else asked.rank_table
-    home = job_home(env, names)
+    home = nodes.job_home(env, names)
     if place:
         say("waiting up to {:g} s for the rank table in {}".format(asked.wait, place))
-        nodes = reader.read_table(place, asked.wait, env, home)
+        job = reader.read_table(place, asked.wait, env, home)
     else:
         reader.drop_table(env)
         found = (importlib.import_module(name).find_task(env) for name in settings["task_plugins"])
         task = next(filter(None, found), None)
         if task and task.world > task.node_count:
-            return [_task_start(task, command, env, names, plugins)]
+            env.update(nodes.task_variables(task, count_cards(), env, names))
+            return [_start(nodes.Card(task.rank, env["LOCAL_RANK"], ""), command, env, os.getcwd(), plugins)]
         if task and task.node_count > 1:  # one task on each node, which starts a rank for each card
-            env.update(meeting_place(task, env), NNODES=str(task.node_count), NODE_RANK=str(task.rank))
+            env.update(nodes.meeting_place(task, env), NNODES=str(task.node_count), NODE_RANK=str(task.rank))
         elif task and "NNODES" not in env:
             env.setdefault("MASTER_PORT", str(task.port))
-        count = asked.cards or number_in(env, *names["cards_per_node"]) or count_cards() or 1
-        nodes = nodes_without_table(env, names, count)
-    own = own_index(nodes, env, names)
-    cards = nodes[own].cards
+        count = asked.cards or nodes.number_in(env, *names["cards_per_node"]) or count_cards() or 1
+        job = nodes.nodes_without_table(env, names, count)
+    own = nodes.own_index(job, env, names)
+    cards = job[own].cards
     if not cards or asked.cards not in (0, len(cards)):
-        raise LaunchError("the rank table gives this node {} cards\n  --rank-table '' ignores it".format(len(cards)))
+        what = "the rank table gives this node {} cards".format(len(cards))
+        raise nodes.LaunchError(what + "\n  --rank-table '' ignores it")
     apart = place and not asked.same_folder
     if apart and "-m" in command:
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getcwd(), env.get("PYTHONPATH")]))
@@ -100,11 +89,8 @@ def _starts(asked: argparse.Namespace, command: List[str]) -> List[Start]:
         # Operator compilers write to the working folder, and ranks that share one spoil each other's files.
         folder = os.path.join(home, "workspace", "device{}".format(logical)) if apart else os.getcwd()
         os.makedirs(folder, exist_ok=True)
-        variables = dict(env, PWD=folder, **rank_variables(nodes, own, logical, env, names))
-        for plugin in plugins:
-            variables.update(plugin.card_variables(card, variables))
-        say("rank {} of {} on device {}, in {}".format(card.rank, variables["WORLD_SIZE"], logical, folder))
-        starts.append(Start(card.rank, command, variables, folder))
+        variables = dict(env, PWD=folder, **nodes.rank_variables(job, own, logical, env, names))
+        starts.append(_start(card, command, variables, folder, plugins))
     return starts
 
 
@@ -122,6 +108,6 @@ def main(arguments: List[str]) -> int:
         signal.signal(number, lambda number, frame: sys.exit(128 + number))
     try:
         return Supervisor(asked.grace).run(_starts(asked, command))
-    except (LaunchError, OSError) as error:
+    except (nodes.LaunchError, OSError) as error:
         say("error: {}".format(error))
         return NOT_STARTED

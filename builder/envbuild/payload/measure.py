@@ -5,9 +5,9 @@ import glob
 import importlib
 import os
 import time
-from contextlib import suppress
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
+from . import read_text
 from .libraries import mapped_files
 from .results import own_message, packed
 
@@ -52,11 +52,8 @@ def timed_steps(step: Callable[[], float]) -> Facts:
 
 def _queued_seconds() -> float:
     """Return how long this process's threads have waited for a processor, where the kernel tells."""
-    nanoseconds = 0
-    for path in glob.glob("/proc/self/task/*/schedstat"):
-        with suppress(OSError, IndexError), open(path) as stream:  # the thread may just have ended
-            nanoseconds += int(stream.read().split()[1])
-    return nanoseconds / 1e9
+    rows = (read_text(path).split() for path in glob.glob("/proc/self/task/*/schedstat"))
+    return sum(int(row[1]) for row in rows if row) / 1e9  # a thread may just have ended
 
 
 def half_precision(job: TrainingJob, train: Callable[[], List[float]]) -> Facts:

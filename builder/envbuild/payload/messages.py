@@ -24,13 +24,11 @@ class Message(str):
 
     def with_arguments(self, change: Callable[[str], str]) -> "Message":
         """Apply a function, such as one that hides secrets, to every argument that is not itself a message."""
-        return Message(
-            self.template,
-            {
-                name: value.with_arguments(change) if isinstance(value, Message) else change(value)
-                for name, value in self.arguments.items()
-            },
-        )
+        arguments = {
+            name: value.with_arguments(change) if isinstance(value, Message) else change(value)
+            for name, value in self.arguments.items()
+        }
+        return Message(self.template, arguments)
 
     def as_data(self) -> Dict[str, Any]:
         """Return it as plain JSON data, which `message_from` reads."""

@@ -5,6 +5,7 @@ import os
 import re
 from typing import Iterator, List, NamedTuple, Set
 
+from . import read_text
 from .distributions import metadata_folder, normal_name
 
 # Careless packages ship these beside their own code.
@@ -27,11 +28,7 @@ class Import(NamedTuple):
 
 
 def _lines(folder: str, name: str) -> List[str]:
-    path = os.path.join(folder, name)
-    if not os.path.isfile(path):
-        return []
-    with open(path, encoding="utf-8", errors="replace") as stream:
-        return stream.read().splitlines()
+    return read_text(os.path.join(folder, name)).splitlines()
 
 
 def _top_level(folder: str) -> List[str]:

@@ -6,6 +6,7 @@ from typing import Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 Names = Mapping[str, Sequence[str]]  # as in LaunchNames
 Env = Mapping[str, str]
+DEFAULT_PORT = 29500
 
 
 class LaunchError(Exception):
@@ -25,7 +26,7 @@ class Node(NamedTuple):
 
 
 class Task(NamedTuple):
-    """One of the processes that a cluster's own launcher has started."""
+    """One of a job's processes, which a cluster's own launcher may have started."""
 
     rank: int
     world: int
@@ -59,31 +60,24 @@ def own_index(nodes: List[Node], env: Env, names: Names) -> int:
     name = first_set(env, *names["node_name"])
     candidates = [[index for index, node in enumerate(nodes) if name and node.name == name]]
     for variable in names["node_address"]:
-        candidates.append(
-            [index for index, node in enumerate(nodes) if node.server and node.server == env.get(variable)]
-        )
+        address = env.get(variable)
+        candidates.append([index for index, node in enumerate(nodes) if address and node.server == address])
     for found in candidates:
         if len(found) == 1:
             return found[0]
     index = number_in(env, *names["node_index"])
     if index is None or index >= len(nodes):
-        raise LaunchError(
-            "this node{} is none of the job's {} nodes\n  set NODE_RANK to a number from 0 to {}".format(
-                " (" + name + ")" if name else "", len(nodes), len(nodes) - 1
-            )
-        )
+        what = "this node{} is none of the job's {} nodes".format(name and " ({})".format(name), len(nodes))
+        raise LaunchError("{}\n  set NODE_RANK to a number from 0 to {}".format(what, len(nodes) - 1))
     return index
 
 
-def master_address(nodes: List[Node], env: Env, names: Names) -> str:
-    if env.get("MASTER_ADDR") or len(nodes) == 1:
-        return env.get("MASTER_ADDR") or "127.0.0.1"
+def _first_host(nodes: List[Node], env: Env, names: Names) -> str:
+    if len(nodes) == 1:
+        return "127.0.0.1"
     # A pod's name comes before the table's address, which is that of the machine under it.
     named = re.split("[,:]", first_set(env, *names["hosts"]))[0]
-    address = named or next(node.server for node in nodes if any(card.rank == 0 for card in node.cards))
-    if not address:
-        raise LaunchError("the job has several nodes, and nothing names the first\n  set MASTER_ADDR")
-    return address
+    return named or next((node.server for node in nodes if any(card.rank == 0 for card in node.cards)), "")
 
 
 def job_home(env: Env, names: Names) -> str:
@@ -94,18 +88,10 @@ def job_home(env: Env, names: Names) -> str:
 
 
 def rank_variables(nodes: List[Node], own: int, logical: int, env: Env, names: Names) -> Dict[str, str]:
-    """Return the variables that every distributed launcher sets."""
-    variables = {
-        "RANK": nodes[own].cards[logical].rank,
-        "WORLD_SIZE": sum(len(node.cards) for node in nodes),
-        "LOCAL_RANK": logical,
-        "LOCAL_WORLD_SIZE": len(nodes[own].cards),
-        "GROUP_RANK": own,
-        "MASTER_ADDR": master_address(nodes, env, names),
-        "MASTER_PORT": env.get("MASTER_PORT") or 29500,
-        "JOB_ID": first_set(env, "JOB_ID", *names["job_id"]) or "job",
-    }
-    return {name: str(value) for name, value in variables.items()}
+    """Return the rank variables for one card of this node."""
+    cards, world, first = nodes[own].cards, sum(len(node.cards) for node in nodes), _first_host(nodes, env, names)
+    task = Task(cards[logical].rank, world, logical, len(cards), own, len(nodes), first, DEFAULT_PORT)
+    return task_variables(task, len(cards), env, names)
 
 
 def meeting_place(task: Task, env: Env) -> Dict[str, str]:
@@ -116,7 +102,7 @@ def meeting_place(task: Task, env: Env) -> Dict[str, str]:
 
 
 def task_variables(task: Task, cards: int, env: Env, names: Names) -> Dict[str, str]:
-    """Return a task's rank variables. It sees `cards` cards, which is 1 where the cluster gives each task its own."""
+    """Return the variables that every launcher sets. The task sees `cards` cards: 1 where each is given its own."""
     variables = {
         "RANK": task.rank,
         "WORLD_SIZE": task.world,

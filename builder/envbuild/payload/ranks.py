@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 from contextlib import suppress
-from typing import Any, Deque, Dict, List, NamedTuple, Optional
+from typing import Deque, Dict, List, NamedTuple, Optional
 
 TAIL_LINES = 20
 MAX_LINE = 1 << 16
@@ -43,20 +43,17 @@ class Rank:
         self.tail: Deque[bytes] = deque(maxlen=TAIL_LINES)
         self.pending = b""
         self.pending_since = 0.0
-        self.pipe, writing = os.pipe()
-        try:
-            # A group of its own, so that its data loaders are stopped with it.
-            self.process = subprocess.Popen(
-                start.command,
-                env=start.env,
-                cwd=start.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=writing,
-                stderr=writing,
-                start_new_session=True,
-            )
-        finally:
-            os.close(writing)
+        self.process = subprocess.Popen(
+            start.command,
+            env=start.env,
+            cwd=start.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # a group of its own, so that its data loaders are stopped with it
+        )
+        assert self.process.stdout
+        self.pipe = self.process.stdout.fileno()
 
     def relay(self) -> bool:
         """Pass on what it has written. False at the end of its output."""
@@ -81,10 +78,6 @@ class Rank:
         self.tail.extend(marked)
         write(b"".join(marked))
 
-    def send(self, number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, number)
-
 
 class Supervisor:
     def __init__(self, grace: float) -> None:
@@ -98,7 +91,7 @@ class Supervisor:
 
     def run(self, starts: List[Start]) -> int:
         for number in PASSED_ON:
-            signal.signal(number, self._note)
+            signal.signal(number, lambda received, frame: self.signals.append(received))
         try:
             for start in starts:
                 self.ranks.append(Rank(start))
@@ -110,12 +103,10 @@ class Supervisor:
         self._drain()
         return self._conclude()
 
-    def _note(self, number: int, frame: Any) -> None:
-        self.signals.append(number)
-
     def _send(self, number: int) -> None:
         for rank in self.ranks:
-            rank.send(number)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(rank.process.pid, number)
 
     def _stop(self, number: int) -> None:
         self._send(number)

@@ -29,10 +29,8 @@ def _ask(port: int, path: str, body: str = "", seconds: float = ANSWER_SECONDS) 
     """Return the answer's status and text; or 0 and the error, where there is no answer."""
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=seconds)
     try:
-        if body:
-            connection.request("POST", path, body.encode(), {"Content-Type": _content_type(body)})
-        else:
-            connection.request("GET", path)
+        headers = {"Content-Type": _content_type(body)} if body else {}
+        connection.request("POST" if body else "GET", path, body.encode() or None, headers)
         answer = connection.getresponse()
         return answer.status, answer.read(MAX_ANSWER_BYTES).decode(errors="replace")
     except (OSError, http.client.HTTPException) as error:

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from typing import IO, Any, Deque, Dict, List, Set
 
-from . import EXPECT_FILE, HOME, device_path, evidence, facts_file, inventory, own_script, read_json
+from . import EXPECT_FILE, HOME, device_path, evidence, facts_file, inventory, own_script, read_json, read_text
 from .cards import count_from_files
 from .evidence import Outcome
 from .importer import Importer
@@ -85,9 +85,8 @@ class SmokeRun:
             for raw in log:
                 line = raw.decode("utf-8", "replace").rstrip()
                 tail.append(line[:240])
-                fell_back.update(
-                    name for pattern in self.probe["fallback_patterns"] for name in re.findall(pattern, line)
-                )
+                for pattern in self.probe["fallback_patterns"]:
+                    fell_back.update(re.findall(pattern, line))
                 matched = matched or bool(re.search(self.probe["log_evidence"], line))
         facts = read_json(facts_path) if os.path.exists(facts_path) else {}
         self.libraries.update(facts.get("libraries", ()))
@@ -205,11 +204,7 @@ class SmokeRun:
 
     def loaded_replacements(self) -> List[str]:
         """List the loaded libraries whose names a record of replacements mentions; all of them would be too many."""
-        path = "/opt/envbuild/replaced.json"
-        if not os.path.exists(path):
-            return []
-        with open(path, encoding="utf-8") as stream:
-            record = stream.read()
+        record = read_text("/opt/envbuild/replaced.json")
         return sorted(file for file in self.libraries if os.path.basename(file).partition(".so")[0] + ".so" in record)
 
 

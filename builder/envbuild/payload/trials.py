@@ -107,8 +107,7 @@ def returned_bytes(compiler: ctypes.CDLL, getter: str, program: ctypes.c_void_p)
 
 
 def write_source(name: str, text: str) -> str:
-    with open(name, "w") as stream:
-        stream.write(text)
+    Path(name).write_text(text)
     return name
 
 

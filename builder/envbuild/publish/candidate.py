@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from envbuild.checks.context import own_inputs
-from envbuild.checks.earlier_results import carry_over_failures
 from envbuild.checks.gate import GateRequest, passing_report
 from envbuild.checks.registry import own_proofs, usual_level
 from envbuild.checks.report import Report
+from envbuild.checks.results import carry_over_failures
 from envbuild.engines.model import Image
 from envbuild.errors import Failed, InputError
 from envbuild.messages import joined, msg

@@ -17,10 +17,9 @@ from envbuild.errors import shown
 from envbuild.messages import joined, msg, plural
 from envbuild.progress import activity, heartbeat_paused, say, warn
 from envbuild.quoting import shell_words
-from envbuild.render.metadata import payload_files
 from envbuild.simulate.boot import boot_command
 from envbuild.simulate.cluster import Cluster
-from envbuild.simulate.node import VISITING_FILES, node
+from envbuild.simulate.node import VISITING_FILES, node, visiting_payload
 from envbuild.simulate.transfer import copy_out, exceeds, folder_members, links_out_of, with_data
 from envbuild.text import abbreviate
 
@@ -54,10 +53,7 @@ def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str
     say(msg("Boot command: {0}", boot.line))
     if arguments:
         say(msg("The platform adds: {0}", shell_words(*arguments)))
-    with (
-        _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes,
-        heartbeat_paused(),
-    ):
+    with _nodes(job, ContainerSpec(job.image, boot.command(arguments)), boot.needs_launcher) as boxes:
         return _run_all(job, boxes, on_line), boot.line
 
 
@@ -66,7 +62,7 @@ def _serve(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]
     command = (*job.image.entrypoint, *job.image.cmd)
     places = [msg("port {0} is at http://{1}:{2}/", port.inside, port.address, port.outside) for port in job.ports]
     say(joined([msg("Serving with: {0}; Ctrl-C stops it", shell_words(*command)), *places]))
-    with _nodes(job, ContainerSpec(job.image, command), False) as boxes, heartbeat_paused():
+    with _nodes(job, ContainerSpec(job.image, command)) as boxes:
         return _run_all(job, boxes, on_line), shell_words(*command)
 
 
@@ -75,7 +71,7 @@ def run_shell(job: SimulatedJob, terminal: bool) -> int:
     start = 'cd "$1" && exec "$(command -v bash || echo sh)"'
     command = "/bin/sh", "-c", start, "sh", job.cluster.code if job.code else "."
     spec = ContainerSpec(job.image, command, interactive=True, terminal=terminal)
-    with _nodes(job, spec, False) as boxes, heartbeat_paused():
+    with _nodes(job, spec) as boxes:
         return boxes[0].interact()
 
 
@@ -85,7 +81,7 @@ def _read(job: SimulatedJob, path: str) -> str:
 
 
 @contextmanager
-def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iterator[list[Container]]:
+def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool = False) -> Iterator[list[Container]]:
     engine, cluster = job.engine, job.cluster
     env = {**loopback_env(), **job.env}
     if needs_launcher:
@@ -104,10 +100,10 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool) -> Iter
             for index, cards in enumerate(job.cards):
                 boxes.append(stack.enter_context(node(engine, replace(spec, cards=cards), cluster, index, files)))
                 if needs_launcher:
-                    payload = payload_files(Expectation(python="python"), VISITING_FILES)
-                    boxes[-1].put({f"{VISITING_FILES}/{name}": content for name, content in payload.items()})
+                    boxes[-1].put(visiting_payload(Expectation(python="python")))
         try:
-            yield boxes
+            with heartbeat_paused():
+                yield boxes
         finally:  # a checkpoint of a failed or interrupted job is worth keeping
             if job.output:
                 count = copy_out(boxes, cluster.layout.output, job.output)

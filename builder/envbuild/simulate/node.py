@@ -7,12 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from envbuild.archives import Content
+from envbuild.catalog.expectation import Expectation
 from envbuild.catalog.targets import load_target
 from envbuild.engines.model import ContainerSpec
 from envbuild.engines.protocol import Container, Engine
+from envbuild.render.metadata import payload_files
 from envbuild.simulate.cluster import Cluster
 
 VISITING_FILES = "/envbuild-run"  # where files are put for one run
+
+
+def visiting_payload(expect: Expectation) -> dict[str, Content]:
+    """Return envbuild's in-image commands, for an image that lacks them, by their paths in a container."""
+    return {f"{VISITING_FILES}/{name}": content for name, content in payload_files(expect, VISITING_FILES).items()}
 
 
 def as_a_job(spec: ContainerSpec, cluster: Cluster, index: int = 0) -> ContainerSpec:

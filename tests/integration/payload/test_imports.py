@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from envbuild.catalog.expectation import Expectation, ImportList
-from envbuild.checks.import_causes import with_causes
+from envbuild.checks.in_image import with_causes
 from envbuild.checks.job_log import read_log
 from envbuild.checks.report import CheckFinding, faulty
 from envbuild.messages import msg

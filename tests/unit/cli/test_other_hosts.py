@@ -40,7 +40,7 @@ def test_a_host_with_no_debian_address_is_given_the_line_to_write(project, monke
         monkeypatch.setenv(name, str(project.folder))
     monkeypatch.setenv("ENVBUILD_ONLY_SOURCES", "debian")
     monkeypatch.setattr(clients, "APT_TEMPLATES", project / "none")
-    monkeypatch.setattr("envbuild.checks.machine._engines", lambda workspace: [])
+    monkeypatch.setattr("envbuild.api._doctor._engines", lambda workspace: [])
     (note,) = api.init(api.Workspace(project.folder), "mine").notes
     (check,) = [check for check in api.doctor(api.Workspace(project.folder)) if check.id == "debian"]
     for said in (note, check.fix):

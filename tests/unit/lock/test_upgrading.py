@@ -11,9 +11,8 @@ from envbuild import __version__
 from envbuild.catalog import stacks
 from envbuild.catalog.contribution import STACK, Package
 from envbuild.checks.context import own_inputs
-from envbuild.checks.earlier_results import carry_over_failures
 from envbuild.checks.gate import GateRequest, passing_report
-from envbuild.checks.results import load_report, load_results
+from envbuild.checks.results import carry_over_failures, load_report, load_results
 from envbuild.errors import EnvbuildError, Failed, InputError
 from envbuild.fetch.store import Store
 from envbuild.lock import migration

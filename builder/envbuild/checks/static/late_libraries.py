@@ -9,21 +9,24 @@ from typing import NamedTuple
 from envbuild.catalog.needs import facts_about, load_needs
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult
-from envbuild.messages import Line
+from envbuild.messages import Line, msg
 
 # Builds for several releases of a library, or for several devices, differ by a number or by their last word.
 _VARIANT = re.compile(r"_[a-z]+\d*(?=\.so)|\d+")
 
 
-class LateLibrary(NamedTuple):
+class Root(NamedTuple):
+    """A module or library that a job opens."""
+
     path: str
     outcome: LoadResult
-    distribution: str
+    title: str
     vital: bool
     without: Line = ""  # what happens if it does not load
+    option_of: str = ""  # the distribution, if this is one of its optional libraries
 
 
-def late_libraries(inventory: ImageInventory, asked: Collection[str]) -> Iterator[LateLibrary]:
+def late_libraries(inventory: ImageInventory, asked: Collection[str]) -> Iterator[Root]:
     """Yield one library of each set of alternatives: one that loads, if any does."""
     if not (python := inventory.python):
         return
@@ -43,10 +46,11 @@ def late_libraries(inventory: ImageInventory, asked: Collection[str]) -> Iterato
             families["" if path in needed else _VARIANT.sub("", path)].append(path)
         for family, paths in families.items():
             path = max(paths, key=lambda path: (loads_on_host(loads[path]), -len(loads[path].unmet), path))
+            title, vital = msg("{0}'s {1}", name, posixpath.basename(path)), nothing_loads and name in asked
             if not family:
-                yield LateLibrary(path, loads[path], name, True, declared[name].without)
+                yield Root(path, loads[path], title, True, declared[name].without)
             elif name in asked or nothing_loads:
-                yield LateLibrary(path, loads[path], name, nothing_loads and name in asked)
+                yield Root(path, loads[path], title, vital, option_of="" if vital else name)
 
 
 def _loads(inventory: ImageInventory, paths: list[str]) -> dict[str, LoadResult]:

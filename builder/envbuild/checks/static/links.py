@@ -8,11 +8,11 @@ from typing import NamedTuple
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
-from envbuild.checks.static.late_libraries import LateLibrary, late_libraries
+from envbuild.checks.static.late_libraries import Root, late_libraries
 from envbuild.checks.static.library_fixes import missing_library_fix, unreadable
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.loader import LoadResult, Need
-from envbuild.messages import Line, joined, msg
+from envbuild.messages import joined, msg
 from envbuild.text import abbreviate
 
 _OF_NO_USE_IN_A_JOB = ("_tkinter",)
@@ -60,37 +60,23 @@ def module_name(inventory: ImageInventory, path: str) -> str:
     return inventory.modules[path].name if path in inventory.modules else path
 
 
-class _Root(NamedTuple):
-    """Something that a job opens."""
-
-    path: str
-    outcome: LoadResult
-    title: str
-    vital: bool
-    without: Line = ""
-    option_of: str = ""  # the distribution, if this is one of its optional libraries
-
-
 class _Gap(NamedTuple):
     """A library, or a version of its symbols, that is missing."""
 
     need: Need
-    root: _Root  # the most vital of those that lack it
+    root: Root  # the most vital of those that lack it
     titles: dict[str, None]  # of them all, in order
     package: str  # the one that is at fault, if any is
 
 
-def _broken_roots(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary], broken: set[str]) -> list[_Root]:
+def _broken_roots(inventory: ImageInventory, loads: _Loads, late: list[Root], broken: set[str]) -> list[Root]:
     """Describe the broken modules and libraries, the vital ones first."""
     vital = {*inventory.python_programs, *vital_among(inventory, broken)}
-    roots = [_Root(path, outcome, module_name(inventory, path), path in vital) for path, outcome in loads.items()]
-    for path, outcome, distribution, is_vital, without in late:
-        title = msg("{0}'s {1}", distribution, posixpath.basename(path))
-        roots.append(_Root(path, outcome, title, is_vital, without, "" if is_vital else distribution))
-    return sorted((root for root in roots if root.path in broken), key=lambda root: not root.vital)
+    roots = [Root(path, outcome, module_name(inventory, path), path in vital) for path, outcome in loads.items()]
+    return sorted((root for root in [*roots, *late] if root.path in broken), key=lambda root: not root.vital)
 
 
-def _unmet(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary]) -> Iterator[Fault]:
+def _unmet(inventory: ImageInventory, loads: _Loads, late: list[Root]) -> Iterator[Fault]:
     """Make one fault for the libraries that the same modules lack, and one for all of a distribution's options."""
     if inventory.python:
         loads = {**loads, inventory.python.program: inventory.process.start}
@@ -125,7 +111,7 @@ def _fault(inventory: ImageInventory, gaps: list[_Gap]) -> Fault:
     return Fault(code, joined([cause, root.without], ": "), fix, package or root.path, root.vital, names)
 
 
-def _undefined(inventory: ImageInventory, loads: _Loads, late: list[LateLibrary]) -> Iterator[Fault]:
+def _undefined(inventory: ImageInventory, loads: _Loads, late: list[Root]) -> Iterator[Fault]:
     """Find undefined symbols. Only one that no file defines is fatal: a package may open any library globally."""
     loader, start = inventory.loader, list(inventory.process.start.objects)
     in_use = [*inventory.in_use, *(path for library in late for path in library.outcome.objects)]

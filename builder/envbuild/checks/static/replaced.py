@@ -20,9 +20,8 @@ def check_replaced(context: CheckContext) -> Iterator[Check]:
     for path, entry in record.items():
         if not files.real(path) or file_sha256(files.copy_of(path)) != entry.new_sha256:
             cause = msg("{0} is no longer the replacement {1}", path, entry.new_sha256[:12])
-            faults.append(
-                Fault("replacement-lost", cause, msg("a later layer changed it; replace it again, last"), path)
-            )
+            fix = msg("a later layer changed it; replace it again, last")
+            faults.append(Fault("replacement-lost", cause, fix, path))
         if stale := _original_under_soname(files, entry):
             cause = msg("programs ask for {0}, which is still the original of {1}", stale, path)
             faults.append(Fault("replacement-unused", cause, msg("replace it under that name too"), stale))

@@ -1,4 +1,4 @@
-"""Whether each installed distribution has what it requires, as `pip check` would tell."""
+"""Whether each installed distribution has what it requires, as `pip check` would tell; and each RPM package."""
 
 import re
 import sys
@@ -17,11 +17,13 @@ from envbuild.checks.findings import Fault, skipped, verdict
 from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import Distribution
+from envbuild.image.rpm import DamagedDatabase, database_path, rpm_packages
 from envbuild.lock.model import read_lock
-from envbuild.messages import msg
+from envbuild.messages import msg, plural, verbatim
 from envbuild.plan.pins import pip_installs
 from envbuild.plan.user_pins import applies
-from envbuild.text import matches_any
+from envbuild.quoting import shell_words
+from envbuild.text import abbreviate, matches_any
 
 # The standard library of some Pythons has these, and others need the distribution.
 _ALSO_ON_PYPI = {"contextvars", "dataclasses", "graphlib", "zoneinfo"}
@@ -124,3 +126,32 @@ def _is_built_from_source(context: CheckContext, name: str) -> bool:
         return False
     pins = (pin for part in read_lock(context.files.copy_of(path)).platforms.values() for pin in pip_installs(part))
     return any(pin.name == name and not pin.file.endswith(".whl") for pin in pins)
+
+
+def check_os_packages(context: CheckContext) -> Iterator[Check]:
+    """Check the RPM packages. Slimmed images often lose some to `rpm --nodeps`."""
+    files = context.files
+    if not (path := database_path(files)):
+        return
+    try:
+        packages = rpm_packages(path, files.copy_of(path))
+    except DamagedDatabase as error:
+        yield verdict("os-packages", [Fault(error.code, error.what, error.fix, fatal=False)], error.what)
+        return
+    if not packages:
+        yield skipped("os-packages", msg("the RPM database is empty"))
+        return
+    provided = {name for package in packages for name in package.provides}
+
+    def is_met(need: str) -> bool:
+        """Go by the name alone. A need with a condition counts as met."""
+        return need in provided or need.startswith("(") or (need.startswith("/") and bool(files.real(need)))
+
+    faults = []
+    for package in packages:
+        if needs := [need for need in package.requires if not is_met(need)]:
+            cause = msg("{0} lacks {1}", package.name, abbreviate(needs, 3))
+            fix = verbatim(f"`dnf install {shell_words(*needs[:3])}`")
+            faults.append(Fault("requirement-unmet", cause, fix, fatal=False))
+    good = plural(len(packages), "{0} RPM package has what it requires", "{0} RPM packages have what they require")
+    yield verdict("os-packages", faults, good)

@@ -7,9 +7,8 @@ from envbuild.checks.static.gpu import check_gpu_code
 from envbuild.checks.static.links import check_links
 from envbuild.checks.static.loader_path import check_loader_path
 from envbuild.checks.static.needs import check_needs
-from envbuild.checks.static.os_packages import check_os_packages
 from envbuild.checks.static.replaced import check_replaced
-from envbuild.checks.static.requirements import check_requirements
+from envbuild.checks.static.requirements import check_os_packages, check_requirements
 from envbuild.checks.static.startup import check_startup
 from envbuild.checks.static.target import check_target
 from envbuild.checks.static.versions import check_versions

@@ -39,7 +39,7 @@ def check_versions(context: CheckContext) -> Iterator[Check]:
         yield skipped("compatibility", msg("{0}: there is no framework release to compare with", held))
     else:
         yield _compatibility(context, held)
-        yield _flavour_check(inventory)
+        yield _flavour(inventory)
     wanted = [part for part in inventory.signature.parts if not part.when or inventory.seen(part.when) is not None]
     if wanted:
         absent = (part for part in wanted if inventory.seen(part.markers) is None)
@@ -63,13 +63,6 @@ def _compatibility(context: CheckContext, held: str) -> Check:
     return skipped("compatibility", msg("{0}: the tables have nothing to compare that with", held))
 
 
-def _flavour_check(inventory: ImageInventory) -> Check:
-    faults = list(_flavour(inventory))
-    if faults or inventory.framework in inventory.signature.flavours:
-        return verdict("flavour", faults, msg("{0} is a build for {1}", inventory.framework, inventory.stack))
-    return skipped("flavour", msg("no build of {0} is known to be made for {1}", inventory.framework, inventory.stack))
-
-
 def _limits(context: CheckContext, row: FrameworkRelease) -> Iterator[Fault]:
     inventory, python = context.inventory, context.inventory.python
     framework = f"{inventory.framework} {inventory.framework_version}"
@@ -85,8 +78,8 @@ def _limits(context: CheckContext, row: FrameworkRelease) -> Iterator[Fault]:
             yield Fault("incompatible", cause, msg("install '{0}'", pin), found.name, fatal)
 
 
-def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
-    held = inventory.flavours_of(inventory.framework)
+def _flavour(inventory: ImageInventory) -> Check:
+    held, faults = inventory.flavours_of(inventory.framework), []
     names = ", ".join(f"{flavour.name} {flavour.version}" for flavour in held)
     wanted = inventory.signature.flavours.get(inventory.framework)
     # A distribution whose compiled files another has replaced is there only in name.
@@ -94,8 +87,11 @@ def _flavour(inventory: ImageInventory) -> Iterator[Fault]:
     gone = {name for (name, _), paths in lost.items() if any(".so" in path for path in paths)}
     if wanted and inventory.seen(marker for marker in wanted.markers if marker.distribution not in gone) is None:
         cause = msg("{0} cannot use {1} cards: that takes {2}", names, inventory.stack, wanted.what)
-        yield Fault("wrong-flavour", cause, wanted.fix, inventory.framework)
+        faults.append(Fault("wrong-flavour", cause, wanted.fix, inventory.framework))
     wrapped = any(text.startswith(other.name) for flavour in held for text in flavour.requires for other in held[1:])
     if len(held) > 1 and not wrapped:
         cause = msg("{0} have written over each other's files", names)
-        yield Fault("files-overwritten", cause, msg("uninstall them all, and install one"), fatal=False)
+        faults.append(Fault("files-overwritten", cause, msg("uninstall them all, and install one"), fatal=False))
+    if faults or wanted:
+        return verdict("flavour", faults, msg("{0} is a build for {1}", inventory.framework, inventory.stack))
+    return skipped("flavour", msg("no build of {0} is known to be made for {1}", inventory.framework, inventory.stack))
