@@ -6,6 +6,7 @@ looked up whole in the gettext catalog. Its arguments stay as they are, unless t
 
 import gettext
 import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -15,6 +16,8 @@ from envbuild.payload.messages import Message, filled, joined, message_from, msg
 __all__ = ["Line", "Message", "is_english", "joined", "message_from", "msg", "plural", "translated", "verbatim"]
 
 Line = Message | Literal[""]  # a message, or none
+_CHINESE = "[\u3001-\u9fff\uff01-\uff1f]"  # characters and punctuation
+_FULL_WIDTH = {"; ": "；", ": ": "：", ", ": "，"}
 
 
 @cache
@@ -32,4 +35,17 @@ def translated(text: str) -> str:
     if not isinstance(text, Message) or not text.template or is_english():
         return text
     arguments = {name: translated(value) for name, value in text.arguments.items()}
-    return filled(_catalog().gettext(text.template), arguments)
+    template = _catalog().gettext(text.template)
+    for name, words in arguments.items():
+        if words != text.arguments[name]:
+            template = _fitted(template, rf"\{{{name}\}}", words)
+    return filled(template, arguments)
+
+
+def _fitted(template: str, field: str, words: str) -> str:
+    """Suit the spaces and punctuation around a field to the Chinese words that will fill it."""
+    if re.match(_CHINESE, words):
+        template = re.sub(rf"(?<={_CHINESE}) (?={field})", "", template)
+    if re.match(_CHINESE, words[-1:]):
+        template = re.sub(rf"(?<={field}) (?={'[^ ]' if words.endswith('。') else _CHINESE})", "", template)
+    return re.sub(rf"(?<={field})[;:,] (?=\{{)", lambda mark: _FULL_WIDTH[mark[0]], template)

@@ -56,6 +56,6 @@ def load_settings(project: Path) -> Settings:
         presets = mirror_presets()
         if preset not in presets:
             what = msg("unknown mirror preset `{0}`", preset)
-            raise InputError("bad-settings", what, suggestion(preset, presets), msg("or write SOURCE=URL"))
+            raise InputError("unknown-name", what, suggestion(preset, presets), msg("or write SOURCE=URL"))
         raw["mirrors"] = presets[preset] | raw.get("mirrors", {})
     return typed(raw, Settings, project / "envbuild.yaml")

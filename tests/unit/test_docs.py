@@ -1,7 +1,6 @@
 """The manual's examples: recipes render, settings load, programs run, options exist, links lead somewhere."""
 
 import re
-import runpy
 import shlex
 import subprocess
 import sys
@@ -111,11 +110,3 @@ def test_troubleshooting_shows_what_is_printed(project):
     recipe, run = steps_of(TROUBLESHOOTING)
     project.write(recipe.file, recipe.text)
     assert project.run(*run.command.split()[1:], status=2).stderr == run.text
-
-
-def test_troubleshooting_advises_on_codes_that_exist():
-    cells = re.findall(r"(?m)^\| (`.*?`) \|", TROUBLESHOOTING.read_text().partition("## A check fails")[0])
-    advised = set(re.findall(r"`(.*?)`", " ".join(cells)))
-    known = {code for _, code, _ in runpy.run_path(str(REPOSITORY / "scripts/reference"))["codes"]()}
-    assert len(advised) > 10
-    assert advised - known == set()

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from envbuild import messages
 from envbuild.cli import COMMANDS
 from envbuild.messages import Message, joined, message_from, msg, plural, translated, verbatim
+from support import source
 from support.project import REPOSITORY
 
 ZH = {"ENVBUILD_LANG": "zh"}
@@ -36,18 +37,13 @@ def language(request, monkeypatch):
 
 
 @cache
-def script(name):
-    return runpy.run_path(str(REPOSITORY / "scripts" / name))
-
-
-@cache
 def templates():
-    return script("messages")["templates"]()
+    return runpy.run_path(str(REPOSITORY / "scripts/messages"))["templates"]()
 
 
 def message_calls():
     """Yield the place, the templates and the arguments of each `msg` and `plural`."""
-    for path, call in script("reference")["nodes"](ast.Call):
+    for path, call in source.nodes(ast.Call):
         name, place = getattr(call.func, "id", ""), f"{path.relative_to(REPOSITORY)}:{call.lineno}"
         if name == "plural":
             yield place, call.args[1:3], [call.args[0], *call.args[3:]]
@@ -76,6 +72,15 @@ def test_a_message_among_the_arguments_is_translated_and_plain_text_is_not(langu
     assert translated("cached") == "cached"
 
 
+def test_punctuation_suits_the_words_around_it(language):
+    cached, sentence = msg("cached"), msg("Missing command.")
+    assert translated(joined([cached, "a; b", "c"], "; ")) == "已缓存；a; b; c"
+    assert translated(msg("{0}: {1}", "r.yaml:1:1", cached)) == "r.yaml:1:1: 已缓存"
+    assert translated(joined([sentence, "a b"], " ")) == f"{translated(sentence)}a b"
+    assert translated(msg("{0} and {1}", cached, cached)) == "已缓存和已缓存"
+    assert translated(msg("{0} and {1}", "模型", "文件")) == "模型 和 文件"
+
+
 def test_each_template_is_a_whole_literal_with_a_field_for_each_argument():
     faults = []
     for place, nodes, arguments in message_calls():
@@ -88,7 +93,7 @@ def test_each_template_is_a_whole_literal_with_a_field_for_each_argument():
         if is_counted and fields | ({0} if len(texts) == 2 else set()) != set(range(len(arguments))):
             faults.append(f"{place}: its fields are not its arguments")
         # A template with no words, such as "  {0}", only lays others out.
-        for text in (text for text in texts if re.search("[A-Za-z]{2}", FIELD.sub("", text))):
+        for text in (text for text in texts if re.search("[A-Za-z]", FIELD.sub("", text))):
             if text != text.strip():
                 faults.append(f"{place}: space at an end")
             if text not in templates():
@@ -96,11 +101,17 @@ def test_each_template_is_a_whole_literal_with_a_field_for_each_argument():
     assert faults == []
 
 
-def test_each_code_is_a_few_words_in_kebab_case():
-    codes = {place: code for place, code, _ in script("reference")["codes"]()}
-    assert len(codes) > 100
-    assert {place: code for place, code in codes.items() if not re.fullmatch(r"[a-z]+(-[a-z0-9]+){0,3}", code)} == {}
-    assert [path for path, node in script("reference")["nodes"](ast.Constant) if node.value == "TODO"] == []
+def test_troubleshooting_explains_each_code_once_and_no_other():
+    page = (REPOSITORY / "docs/troubleshooting.md").read_text()
+    listed = re.findall(r"(?m)^\| `([^`]*)` \| \S.*\. \|$", page.partition("\n## Codes\n")[2])
+    assert sorted(listed) == sorted(set(source.codes()))
+    assert [code for code in listed if not re.fullmatch(r"[a-z]+(-[a-z0-9]+){0,3}", code)] == []
+
+
+def test_a_failed_lock_has_the_code_of_its_cause(project):
+    project.write("recipes/r.yaml", "pip: [six]")
+    (error,) = project.json("lock", "r", status=3, env={"ENVBUILD_ONLY_SOURCES": "file"})["errors"]
+    assert error["code"] == "source-not-allowed"
 
 
 def nested(depth, template):

@@ -20,7 +20,7 @@ def audit(
 ) -> Report:
     """Run the checks that need no recipe on anyone's image. A failed check is no error: see the report's `passed`."""
     if stack and not find_stack(stack):
-        raise InputError("unknown-stack", msg("unknown stack `{0}`", stack), suggestion(stack, stack_names()))
+        raise InputError("unknown-name", msg("unknown stack `{0}`", stack), suggestion(stack, stack_names()))
     require_target(target or "generic")
     if options.gpu:
         named_card(options.gpu)

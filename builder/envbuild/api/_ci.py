@@ -22,7 +22,7 @@ def ci_matrix(workspace: Workspace, *, since: str = "", device_stacks: Collectio
     """List the project's recipes that CI is to build. Those of `device_stacks` go to self-hosted runners with cards."""
     for name in device_stacks:
         if not find_stack(name):
-            raise InputError("unknown-stack", msg("there is no stack `{0}`", name), suggestion(name, stack_names()))
+            raise InputError("unknown-name", msg("there is no stack `{0}`", name), suggestion(name, stack_names()))
     # For a branch's first push, GitHub names the commit before it with zeros.
     listed = list_recipes(workspace, since=since if since.strip("0") else "", shipped=False)
     if listed.errors:

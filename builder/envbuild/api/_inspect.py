@@ -101,7 +101,7 @@ def _contents(workspace: Workspace, name: RecipeName, arch: str, twin: bool) -> 
         unit = BuildUnit(workspace, found, arch, twin)
         if not unit.sections:
             fix = msg("run `envbuild lock {0}`", unit.arguments)
-            raise InputError("not-locked", msg("{0} is not locked", unit.plan.image_name), fix)
+            raise InputError("lock-outdated", msg("{0} is not locked", unit.plan.image_name), fix)
         if unit.unlocked:
             warn(msg("the lock of {0} lacks {1}", unit.plan.image_name, ", ".join(unit.unlocked)))
         return lock_contents(unit.sections)

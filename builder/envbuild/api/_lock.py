@@ -55,7 +55,7 @@ def lock(
     for name in update or ():
         if not any(map(Update(names=[name]).covers, pinned)):
             fix = suggestion(name, sorted({entry.name for entry in pinned}))
-            raise InputError("bad-option", msg("nothing named `{0}` is locked", name), fix)
+            raise InputError("unknown-name", msg("nothing named `{0}` is locked", name), fix)
     how = Update(everything=update is not None and not update, names=update or ())
     for before in units:
         with batch.attempt(before.plan.name):

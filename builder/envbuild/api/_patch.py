@@ -41,7 +41,7 @@ def patch(
         raise InputError("bad-option", msg("there is nothing to change"), fix)
     if not is_reference(tag):
         fix = msg("give NAME:TAG, with the name in lower case")
-        raise InputError("bad-option", msg("`{0}` cannot name an image", tag), fix)
+        raise InputError("bad-name", msg("`{0}` cannot name an image", tag), fix)
     for entry in replace:
         if not Path(entry.source).is_file():
             fix = msg("name the file to put in place of {0}", entry.library)

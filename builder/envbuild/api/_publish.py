@@ -78,5 +78,5 @@ def _recipe_or_image(workspace: Workspace, name: RecipeName, arch: str, twin: bo
     if isinstance(found, Path):
         return found, arch, twin
     if arch and canonical_arch(arch) != found.arch:
-        raise InputError("bad-option", msg("{0} is for {1}, not {2}", name, found.arch, arch), msg("leave out --arch"))
+        raise InputError("wrong-arch", msg("{0} is for {1}, not {2}", name, found.arch, arch), msg("leave out --arch"))
     return str(name)

@@ -58,7 +58,7 @@ def _obstacles(unit: BuildUnit, accepted_licences: Collection[str]) -> Iterator[
         yield Unavailable("no-emulation", msg("this machine cannot run {0} programs", plan.arch), fix)
     for name in plan.secrets:
         if not os.environ.get(name):
-            yield Unavailable("secret-not-set", msg("the secret {0} is not set", name), msg("export it"))
+            yield Unavailable("host-variable-unset", msg("the secret {0} is not set", name), msg("export it"))
 
 
 def _check_secrets(plan: Plan) -> None:

@@ -121,7 +121,7 @@ class Matcher:
         stack = load_stack(name, self.project)
         if arch not in stack.arch:
             fix = msg("set `arch: [{0}]`", listing(stack.arch))
-            self._refuse(wanted.name, "no-build", msg("{0} has no build for {1}", name, arch), fix)
+            self._refuse(wanted.name, "not-available", msg("{0} has no build for {1}", name, arch), fix)
             return None
         framework = load_framework(framework_name, self.project) if framework_name else None
         chip = stack.chip_aliases.get(wanted.chip.lower(), wanted.chip.lower())
@@ -141,7 +141,9 @@ class Matcher:
                 self._warn(wanted.name, msg("{0} is made for {1}, and is untried on {2}", title, systems, base_os))
         if asked and row and not release and not asked.origin and arch not in row.cpu_arch:
             what = msg("{0} {1} has no CPU build for {2}", framework_name, version, arch)
-            self._refuse(asked.version or asked.name, "no-build", what, msg("set `arch: [{0}]`", listing(row.cpu_arch)))
+            self._refuse(
+                asked.version or asked.name, "not-available", what, msg("set `arch: [{0}]`", listing(row.cpu_arch))
+            )
         match = Match(name, stack, release, chip, framework_name, framework, version, row, pair, "")
         return match._replace(python=self._python(match))
 
@@ -169,7 +171,7 @@ class Matcher:
         if not (pairs := [pair for pair in pairs if not pair.arch or arch in pair.arch]):
             others = listing(pair.framework for pair in stack.pairs if not pair.arch or arch in pair.arch)
             what = msg("{0} has no build for {1} on {2}", framework, name, arch)
-            self._refuse(asked.name, "no-build", what, msg("there it has: {0}", others))
+            self._refuse(asked.name, "not-available", what, msg("there it has: {0}", others))
             return None
         of_version = [pair for pair in pairs if starts_with(pair.version, asked.version)]
         of_release = [pair for pair in pairs if not release or release.version in pair.stack]
@@ -279,7 +281,7 @@ class Matcher:
             if limit and not runs_on(limit, asked.version):
                 what = msg("{0} has no build for Python {1}", subject, asked.version)
                 fix = _python_fix(match, asked.version, limit, working, is_framework=subject == framework)
-                self._refuse(asked.version, "no-build", what, fix)
+                self._refuse(asked.version, "not-available", what, fix)
                 break
         return asked.version
 

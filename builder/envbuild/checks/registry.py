@@ -93,4 +93,4 @@ def check_requirement_names(required: Iterable[str]) -> None:
     for name in required:
         if name not in LEVELS and name not in CHECKS:
             what = msg("`{0}` is neither a level nor a check", name)
-            raise InputError("unknown-check", what, suggestion(name, [*LEVELS[1:], *CHECKS]))
+            raise InputError("unknown-name", what, suggestion(name, [*LEVELS[1:], *CHECKS]))

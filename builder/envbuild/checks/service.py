@@ -156,7 +156,7 @@ class _Server:
         faults = [ignored, _health_path_fault(seen, self.service)]
         if self.context.target.service and not tail:
             fix = msg("log to standard output: the platform keeps no other log")
-            faults.append(_Fault("no-log", msg("it printed nothing"), fix))
+            faults.append(_Fault("no-output", msg("it printed nothing"), fix))
         if warnings := [fault.finding("warn") for fault in faults if fault]:
             return faulty("service", *warnings, note=detail)
         return Check(id="service", status="pass", detail=detail)

@@ -19,7 +19,7 @@ def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
         where = position_of(name, Position(recipe))
         if name not in CHECKS:
             problems.append(
-                Problem(where, "unknown-check", msg("there is no check `{0}`", name), suggestion(name, CHECKS))
+                Problem(where, "unknown-name", msg("there is no check `{0}`", name), suggestion(name, CHECKS))
             )
         elif not CHECKS[name].waivable:
             what = msg("`{0}` cannot be waived: the training step and your script have to run and pass", name)

@@ -26,7 +26,7 @@ _DOCKER_SOCKET = "unix:///var/run/docker.sock"
 def choose_engine(wanted: str, embedded: Callable[[Message], Engine | None]) -> Engine | None:
     """Return the first engine that works. `embedded` is the last resort, and is told why it is needed."""
     if wanted not in ("", *_CHOICES):
-        raise InputError("bad-option", msg("unknown engine `{0}`", wanted), suggestion(wanted, _CHOICES))
+        raise InputError("unknown-name", msg("unknown engine `{0}`", wanted), suggestion(wanted, _CHOICES))
     faults = []
     for name in (name for name in ENGINE_NAMES if wanted in ("", name)):
         try:

@@ -101,7 +101,7 @@ def _read_own(path: Path) -> Rules:
     except re.error as error:
         mistake = verbatim(error)
     if mistake:
-        raise InputError("bad-rule", msg("{0}: {1}", shown(path), mistake), msg("correct that rule"))
+        raise InputError("bad-settings", msg("{0}: {1}", shown(path), mistake), msg("correct that rule"))
     return table
 
 

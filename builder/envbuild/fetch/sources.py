@@ -14,7 +14,7 @@ def expand_host_variables(text: str) -> str:
     def value(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
             what = msg("a download needs the variable {0}, which is not set", match[1])
-            raise Unavailable("variable-missing", what, msg("set it on this machine"))
+            raise Unavailable("host-variable-unset", what, msg("set it on this machine"))
         if match.start():  # at the very start, it is a whole address rather than a secret
             secrets.remember(os.environ[match[1]])
         return os.environ[match[1]]

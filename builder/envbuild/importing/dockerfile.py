@@ -125,7 +125,7 @@ class DockerfileReader:
         elif self.base:
             self.base.user = self.user
         else:
-            self._leave_out(instruction, self.user, NO_KEY)
+            self._leave_out(instruction, self.user, msg("set `user:` if the job needs it"))
 
     def _shell(self, instruction: Instruction) -> None:
         self.shell = instruction.array or self.shell

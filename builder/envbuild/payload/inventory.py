@@ -89,7 +89,7 @@ def framework_version_check(expect: Dict[str, Any], found: str) -> Result:
         return Result("framework", "pass", verbatim("{} {}".format(expect["framework"], found)))
     fix = msg("correct the version under `framework:`, or use another base image")
     return faulty(
-        "framework", Finding("wrong-version", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
+        "framework", Finding("not-as-locked", msg("{0} is {1}, not {2}", expect["framework"], found, wanted), fix)
     )
 
 

@@ -167,7 +167,7 @@ class SmokeRun:
             return Result("kernel", "skip", reason, needs_card=True)
         if "absent" in facts:
             fix = msg("register it: `python -m ipykernel install`")
-            return faulty("kernel", Finding("no-kernel", unpacked(facts["absent"]), fix))
+            return faulty("kernel", Finding("kernel-missing", unpacked(facts["absent"]), fix))
         if "error" in facts:
             return faulty("kernel", Finding("cell-failed", msg("the cell `{0}` failed with {1}", facts["cell"], error)))
         return faulty("kernel", evidence.no_result(outcome))

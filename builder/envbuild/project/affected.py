@@ -20,11 +20,11 @@ def changed_since(project: Path, revision: str) -> set[Path]:
         raise Unavailable("program-missing", msg("--since needs git"), msg("install git"))
     if not (top := git_output(project, "rev-parse", "--show-toplevel")):
         what = msg("{0} is not in a git repository that git will read", shown(project))
-        raise InputError("bad-option", what, msg("leave out --since"))
+        raise InputError("git-failed", what, msg("leave out --since"))
     root = Path(top).resolve()
     if not (base := git_output(root, "merge-base", "--end-of-options", revision, "HEAD")):
         fix = msg("name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first")
-        raise InputError("bad-option", msg("git finds no history shared with `{0}`", revision), fix)
+        raise InputError("git-failed", msg("git finds no history shared with `{0}`", revision), fix)
     tracked = git_output(root, "diff", "--name-only", "--no-renames", "-z", base, "--")
     untracked = git_output(root, "ls-files", "--others", "--exclude-standard", "-z")
     if tracked is None or untracked is None:

@@ -104,10 +104,11 @@ def twin_account(unit: BuildUnit) -> Message:
 
 
 def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildError:
-    """Make one error of the reasons why sections could not be resolved."""
+    """Make one error of the reasons why sections could not be resolved. Its code is that of the main one."""
     if gone := next((failure for failure in failures if isinstance(failure, PinsGone)), None):
         return gone
-    kind = InputError if any(isinstance(failure, InputError) for failure in failures) else Unavailable
+    cause = next((failure for failure in failures if isinstance(failure, InputError)), failures[0])
+    kind = InputError if isinstance(cause, InputError) else Unavailable
     reasons = list(dict.fromkeys(nested(failure.message) for failure in failures))
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
         fix = msg("if the recipe's have not changed since, run `envbuild lock {0} --trust-pins`", unit.arguments)
@@ -116,7 +117,7 @@ def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildErro
     what = msg("the lock of {0} ({1}) could not be updated", name, arch)
     if unit.unlocked:
         what = msg("the lock of {0} ({1}) lacks {2}", name, arch, ", ".join(unit.unlocked))
-    return kind("lock-incomplete", what, *reasons)
+    return kind(cause.code, what, *reasons, subject=cause.subject)
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:

@@ -132,7 +132,7 @@ class Workspace:
         if found := [path.resolve() for path in recipes_in(self.project / "recipes").values()]:
             return found
         fix = msg("name a recipe (`envbuild list` shows the shipped ones), or start one with `envbuild init NAME`")
-        raise InputError("no-recipe", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
+        raise InputError("unknown-recipe", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
 
     def remember(self, command: str, selections: Sequence[Selection]) -> None:
         relative = ((os.path.relpath(path, self.project), arch, twin) for path, arch, twin in selections)

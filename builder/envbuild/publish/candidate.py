@@ -122,7 +122,7 @@ def candidate_of_image(
     elif unit and has_own_tag:
         what = msg("{0} is not the image of its recipe as that is now", reference)
         changes = joined([] if find_built(unit) else what_changed(unit))
-        raise InputError("not-built", what, changes, msg("run `envbuild build {0}`", unit.arguments))
+        raise InputError("image-outdated", what, changes, msg("run `envbuild build {0}`", unit.arguments))
     else:
         request = GateRequest(reference, f"envbuild audit {shell_words(reference)}", require or ["static"])
         report = passing_report(workspace.store, image.id, request)

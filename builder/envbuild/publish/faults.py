@@ -60,7 +60,7 @@ def fault(what: Message, output: str, login_advice: Line) -> EnvbuildError:
         what = msg("{0}: the registry does not answer", what)
         fix = msg("run it again; what has arrived is not sent twice")
         return TransientError("registry-unreachable", what, said, fix, subject=subject)
-    return Failed("registry-refused", what, said)
+    return Failed("registry-failed", what, said)
 
 
 def with_retries(work: Callable[[], T]) -> T:

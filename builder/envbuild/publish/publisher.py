@@ -76,7 +76,7 @@ class Publisher:
         rows += [row for other in self.publication.elsewhere if (row := self._find(other))]
         if not rows:
             what = msg("{0} holds no image of this recipe as it is now", self.repository.address)
-            raise Failed("not-in-registry", what, msg("publish one first"))
+            raise Failed("not-published", what, msg("publish one first"))
         arches = {row.arch for row in rows}
         if len(rows) > 1:
             rows.append(self._join(rows))
@@ -98,7 +98,7 @@ class Publisher:
         what = msg("{0} holds no {1} image of this recipe as it is now", self.repository.address, other.arch)
         if other.needed:
             fix = msg("no tag was moved; build, smoke and publish it with --arch {0}", other.arch)
-            raise Failed("not-in-registry", what, fix)
+            raise Failed("not-published", what, fix)
         say(joined([what, msg("it joins the others when it is published")], "; "))
         return None
 

@@ -45,5 +45,5 @@ def check_names(rules: RegistryRules, destination: Destination, name: str) -> No
 def check_sizes(rules: RegistryRules, engine: Engine, image: Image) -> None:
     for breach in rules.breaches(engine.unpacked_size(image), lambda: engine.layer_sizes(image)):
         if breach.refused:
-            raise Failed("too-large", breach.cause, breach.fix, subject=breach.subject)
+            raise Failed("image-too-large", breach.cause, breach.fix, subject=breach.subject)
         warn(joined([breach.cause, breach.fix], "; "))

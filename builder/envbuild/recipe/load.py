@@ -90,7 +90,7 @@ class RecipeFile:
             where = position_of(name, only.where)
             if canonical_arch(name) not in MACHINES:
                 what = msg("unknown architecture `{0}`", name)
-                self.problems.append(Problem(where, "unknown-arch", what, suggestion(name, MACHINES)))
+                self.problems.append(Problem(where, "unknown-name", what, suggestion(name, MACHINES)))
             for key in keys.keys() & {"arch", "extends"}:
                 what = msg("`{0}` cannot differ by architecture", key)
                 self.problems.append(Problem(where, "bad-value", what, msg("move it out of `only`")))

@@ -93,7 +93,7 @@ def _unzip(archive: Path, entry: Entry, destination: Path) -> None:
             "unpack it yourself, put the installer in the vendor folder as {0} with no zip beside it, and build again",
             entry.name,
         )
-        raise InputError("installer-not-in-zip", joined([what, listing]), kept, fix, subject=entry.file) from None
+        raise InputError("unsupported-archive", joined([what, listing]), kept, fix, subject=entry.file) from None
 
 
 def _helper_files(store: Store, sections: Sections, name: str, absent: Collection[str]) -> dict[str, Path]:

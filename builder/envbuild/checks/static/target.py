@@ -152,4 +152,4 @@ def _arch(context: CheckContext) -> Iterator[Fault]:
 def _size(context: CheckContext, size: int) -> Iterator[Fault]:
     for limits in size_limits(context.expect.target):
         for breach in limits.breaches(size, lambda: context.engine.layer_sizes(context.inventory.image)):
-            yield Fault("too-large", breach.cause, breach.fix, breach.subject, breach.refused)
+            yield Fault("image-too-large", breach.cause, breach.fix, breach.subject, breach.refused)

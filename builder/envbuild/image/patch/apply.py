@@ -34,7 +34,7 @@ def replace_libraries(
     paths = [locate(inventory, entry.library, entry.path) for entry, _ in wanted]
     for (entry, new), path in zip(wanted, paths, strict=True):
         if path in layer.entries:
-            raise InputError("named-twice", msg("{0} is named twice", path), msg("give one file for each library"))
+            raise InputError("bad-value", msg("{0} is named twice", path), msg("give one file for each library"))
         replaced = _replace(files, inventory, layer, entry, new, path, record.get(path))
         names = files.names_beside(path)
         layer.put_linked(names, new)
@@ -80,7 +80,7 @@ def _replace(
 def _original(files: ImageFiles, entry: Replaced) -> Path:
     if not files.real(entry.original) or file_sha256(copy := files.copy_of(entry.original)) != entry.old_sha256:
         what = msg("the original of {0} is no longer in the image", entry.path)
-        raise InputError("patch-damaged", what, msg("start from the unpatched image"))
+        raise InputError("file-damaged", what, msg("start from the unpatched image"))
     return copy
 
 

@@ -30,10 +30,10 @@ def locate(inventory: ImageInventory, library: str, path: str = "") -> str:
         if chosen := next(filter(tree.elf, (path, f"{path}/{library}")), ""):
             return tree.real(chosen)
         what = msg("the image has no library at {0}", path)
-        raise InputError("no-such-library", what, joined([msg("it has:"), *copies], "\n  ") if copies else "")
+        raise InputError("unknown-name", what, joined([msg("it has:"), *copies], "\n  ") if copies else "")
     if not copies:
         fix = _near_names(library, sorted({name for file, name in names.items() if tree.elf(file)}))
-        raise InputError("no-such-library", msg("the image has no library named {0}", library), fix)
+        raise InputError("unknown-name", msg("the image has no library named {0}", library), fix)
     own = [file for file in copies if (elf := tree.elf(file)) and elf.arch == inventory.image.arch] or copies
     if set(own) <= set(tree.names_beside(own[0])):
         return own[0]
@@ -46,7 +46,7 @@ def locate(inventory: ImageInventory, library: str, path: str = "") -> str:
     else:
         what = msg("{0} copies of {1} are in use", len(used), library)
     fix = joined([msg("choose one with `path:` in a recipe, or with --replace PATH=FILE:"), *(used or own)], "\n  ")
-    raise InputError("library-ambiguous", what, fix, subject=library)
+    raise InputError("ambiguous-file", what, fix, subject=library)
 
 
 def _near_names(library: str, known: list[str]) -> Message:

@@ -31,7 +31,7 @@ def read_record(tree: Tree) -> dict[str, Replaced]:
         record = msgspec.json.decode(tree.index.texts.get(tree.real(RECORD), b"{}"), type=_Record)
     except (msgspec.DecodeError, UnicodeError) as error:
         what = msg("the image's {0} is damaged: {1}", RECORD, error)
-        raise InputError("patch-damaged", what, msg("start from the unpatched image")) from None
+        raise InputError("file-damaged", what, msg("start from the unpatched image")) from None
     return {entry.path: entry for entry in record.replaced}
 
 

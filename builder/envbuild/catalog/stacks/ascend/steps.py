@@ -125,7 +125,7 @@ class _Layout:
     def _nnal(self, file: FileInput) -> ShellStep:
         if self.kind == "legacy" or version_numbers(self.version)[0] < 8:
             fix = msg("choose 8.0.0 or later, or remove `with: [nnal]`")
-            raise InputError("part-unavailable", msg("CANN {0} has no NNAL", self.version), fix)
+            raise InputError("not-available", msg("CANN {0} has no NNAL", self.version), fix)
         install = shell_words("bash", "-c", f". {self.root}/ascend-toolkit/set_env.sh && {_install_command(file)}")
         commands = install, "rm -rf /var/log/ascend_seclog /var/log/cann_atb_log /root/.cache"
         title = msg("Install NNAL for CANN {0}", self.version)
@@ -143,7 +143,7 @@ class _Layout:
             return ()
         if not (tag := self.settings.get("adapter")):
             fix = msg("choose another release, or a base image that holds the adapter, with `from: base`")
-            raise InputError("part-unavailable", msg("no TensorFlow adapter is known for CANN {0}", self.version), fix)
+            raise InputError("not-available", msg("no TensorFlow adapter is known for CANN {0}", self.version), fix)
         name = f"{ADAPTER_WHEELS[self.selection.flavour]}-py3-none-manylinux2014_{self.machine}.whl"
         if folder := self.settings.get("adapter_folder"):  # the copy whose hash is published
             return (self.selection.vendor_file(name, f"{BUCKET}/MindX/OpenSource/python/packages/{folder}/{name}"),)
