@@ -20,7 +20,7 @@ def validate_waivers(waivers: Iterable[Waiver], recipe: Path) -> None:
         where = position_of(name, Position(recipe))
         if name not in CHECKS:
             what = msg("there is no check `{0}`", name)
-            problems.append(Problem(where, "unknown-check", what, suggestion(name, CHECKS)))
+            problems.append(Problem(where, "unknown-name", what, suggestion(name, CHECKS)))
         elif not CHECKS[name].waivable:
             what = msg("`{0}` cannot be waived: the training step and your script have to run and pass", name)
             problems.append(Problem(where, "not-waivable", what, msg("remove this entry")))

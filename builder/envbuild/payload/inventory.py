@@ -85,7 +85,7 @@ def framework_version_check(expect: Dict[str, Any], found: str) -> Result:
         return Result("framework", "pass", verbatim("{} {}".format(expect["framework"], found)))
     fix = msg("correct the version under `framework:`, or use another base image")
     detail = msg("{0} is {1}, not {2}", expect["framework"], found, wanted)
-    return faulty("framework", Finding("wrong-version", detail, fix))
+    return faulty("framework", Finding("not-as-locked", detail, fix))
 
 
 def temporary_folder() -> str:

@@ -30,7 +30,7 @@ def replace_libraries(
     paths = [locate(held, entry.library, entry.path) for entry, _ in wanted]
     for (entry, new), path in zip(wanted, paths, strict=True):
         if path in layer.entries:
-            raise InputError("named-twice", msg("{0} is named twice", path), msg("give one file for each library"))
+            raise InputError("bad-value", msg("{0} is named twice", path), msg("give one file for each library"))
         earlier = record.get(path)  # a second replacement is judged against the first original
         old = _original(files, earlier) if earlier else files.copy_of(path)
         replaced = _checked(held, entry, path, old, new)
@@ -69,7 +69,7 @@ def _checked(inventory: ImageInventory, entry: Replacement, path: str, old: Path
 def _original(files: ImageFiles, entry: Replaced) -> Path:
     if not files.real(entry.original) or file_sha256(copy := files.copy_of(entry.original)) != entry.old_sha256:
         what = msg("the original of {0} is no longer in the image", entry.path)
-        raise InputError("patch-damaged", what, msg("start from the unpatched image"))
+        raise InputError("file-damaged", what, msg("start from the unpatched image"))
     return copy
 
 
