@@ -38,10 +38,10 @@ class RecipeFile:
         return self._by_arch.get(arch, self.common)
 
     def own_values(self, arch: str) -> dict[str, list[YamlNode]]:
-        """Return what the user's own files say, by key, leaving out the shipped recipes that they extend."""
+        """Return what its files say, by key. Shipped recipes that a user's extends are left out, being envbuild's."""
         values: dict[str, list[YamlNode]] = {}
         for path, (keys, only) in zip(reversed(self.chain), self._layers, strict=True):
-            if path.parent == shipped_folder().resolve():
+            if path.parent == shipped_folder().resolve() != self.path.parent:
                 values["extends"] = [Text(path.stem, Position(path))]
                 continue
             for key, value in (*keys.items(), *only.get(arch, {}).items()):

@@ -19,9 +19,11 @@ from envbuild.lock import migration
 from envbuild.lock.keys import is_sealed
 from envbuild.lock.model import read_lock
 from envbuild.plan.assemble import architectures, read_recipe
+from envbuild.project.build_records import sources_of
 from envbuild.project.download import complete_lock
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
+from envbuild.recipe import load
 from envbuild.recipe.model import SmokeSpec
 from support.project import REPOSITORY
 
@@ -164,6 +166,17 @@ def test_a_recorded_default_yields_to_another_framework_release(project):
         project.write("recipes/r.yaml", f"stack: cuda\n{text}")
         unit = unit_of(project, "r")
         assert unit.plan.expect.stack_version == unit.plan_for({}).expect.stack_version != "12.5"
+
+
+def test_an_edit_is_seen_where_the_projects_recipes_are_the_shipped_ones(project, monkeypatch):
+    """As in a checkout of envbuild."""
+    monkeypatch.setattr(load, "shipped_folder", lambda: project / "recipes")
+    for suffix in (".yaml", ".lock"):
+        project.write(f"recipes/r{suffix}", (REPOSITORY / f"recipes/cuda-torch{suffix}").read_bytes())
+    before = sources_of(complete_lock(unit_of(project, "r"), keep_lock=False))
+    with (project / "recipes/r.yaml").open("a") as recipe:
+        recipe.write("pip: [six]")
+    assert unit_of(project, "r").unlocked == ["pip"] and sources_of(unit_of(project, "r")) != before
 
 
 def test_shipped_locks_are_as_this_release_would_write_them():
