@@ -67,7 +67,7 @@ def test_the_workflows_own_commands_publish_what_a_change_affects(docker, tmp_pa
     commit(project)
     run_workflow(project, "pull_request", {"number": 1, "pull_request": {"base": {"sha": base}}}, ghcr=registry.host)
     summary = (tmp_path / "summary").read_text()
-    assert "NOT BUILT" in summary and re.findall(r"### (\w+):.*: (\w+)", summary) == [("flow", "passed")]
+    assert "NOT BUILT" in summary and re.findall(r"### (\w+):\S+: (\w+)", summary) == [("flow", "passed")]
     assert registry.get("_catalog").json()["repositories"] == []
 
     with proxy_to(registry) as swr:

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -75,13 +75,17 @@ class Listing:
             if not name:
                 what = msg("{0} lists no {1}Packages", redact(self.address), folder)
                 raise NotFound(what, msg("check its suite, components and architecture"))
-            for again in (False, True):
-                self.files[name] = fetcher.http.index(f"{self.address}/{name}", again)
-                if file_sha256(self.files[name]) == hashes[name]:
-                    break
-            else:
-                what = msg("{0}/{1} does not match its release file", redact(self.address), name)
-                raise Unavailable("hash-mismatch", what, msg("the mirror may be syncing; try again"))
+            self.files[name] = self._list(fetcher, name, hashes[name])
+
+    def _list(self, fetcher: Fetcher, name: str, sha256: str) -> Path:
+        """Download a list. While a mirror syncs, the one that the release file names is found by its hash."""
+        by_hash = PurePosixPath(name).parent / "by-hash/SHA256" / sha256
+        for place, fresh in ((name, False), (name, True), (by_hash, False)):
+            with suppress(NotFound) if place == by_hash else nullcontext():
+                if file_sha256(path := fetcher.http.index(f"{self.address}/{place}", fresh)) == sha256:
+                    return path
+        what = msg("{0}/{1} does not match its release file", redact(self.address), name)
+        raise Unavailable("hash-mismatch", what, msg("the mirror may be syncing; try again"))
 
     def paragraphs(self) -> Iterator[str]:
         for name, path in self.files.items():

@@ -1,5 +1,6 @@
 """What vouches for the package lists that a system is bootstrapped from."""
 
+import hashlib
 import socket
 import ssl
 import subprocess
@@ -92,3 +93,14 @@ def test_a_mirror_with_no_security_archive_is_refused_unless_the_settings_allow_
     with pytest.raises(Unavailable, match="ENVBUILD_MIRROR=debian-security=URL"):
         seed(server.folder.as_uri())
     assert seed(server.folder.as_uri(), allow_no_security_updates=True) == ["apt"]
+
+
+def test_a_list_that_has_moved_on_is_taken_by_its_hash(seed, server):
+    (listed,) = server.folder.glob("debian-security/dists/*/main/binary-amd64/Packages*")
+    content = listed.read_bytes()
+    listed.write_bytes(content + b"\n")
+    with pytest.raises(Unavailable, match="does not match its release file"):
+        seed(allow_unverified_debian=True)
+    (listed.parent / "by-hash/SHA256").mkdir(parents=True)
+    (listed.parent / "by-hash/SHA256" / hashlib.sha256(content).hexdigest()).write_bytes(content)
+    assert seed(allow_unverified_debian=True) == ["apt"]
