@@ -149,8 +149,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-llm" \
       org.opencontainers.image.description="transformers, peft, accelerate and DeepSpeed on Ascend 910B, for ModelArts" \
       dev.envbuild.recipe="ascend-llm" \
@@ -160,4 +160,4 @@ LABEL org.opencontainers.image.title="ascend-llm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 992716cb1103b2ed
+# envbuild checksum: 4d78a6ca76e289ad

@@ -128,8 +128,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-mindspore" \
       org.opencontainers.image.description="MindSpore on Ascend 910B, for ModelArts" \
       dev.envbuild.recipe="ascend-mindspore" \
@@ -139,4 +139,4 @@ LABEL org.opencontainers.image.title="ascend-mindspore" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: d7cafc4c3eec6e7c
+# envbuild checksum: f406a4b91d4b3b55

@@ -125,8 +125,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-paddle" \
       org.opencontainers.image.description="PaddlePaddle on Ascend 910B, for ModelArts" \
       dev.envbuild.recipe="ascend-paddle" \
@@ -136,4 +136,4 @@ LABEL org.opencontainers.image.title="ascend-paddle" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: cc6c995a73ec82f3
+# envbuild checksum: 2c8aac3c25700e26

@@ -110,8 +110,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-tf115-legacy" \
       org.opencontainers.image.description="TensorFlow 1.15 on CANN 20.1.rc1 under /home/HwHiAiUser/Ascend, from your own copies of the installers" \
       dev.envbuild.recipe="ascend-tf115-legacy" \
@@ -121,4 +121,4 @@ LABEL org.opencontainers.image.title="ascend-tf115-legacy" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7a42b805d5e7a12f
+# envbuild checksum: 21125588f2473b61

@@ -121,8 +121,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-tf115" \
       org.opencontainers.image.description="TensorFlow 1.15 on Ascend 910, for ModelArts" \
       dev.envbuild.recipe="ascend-tf115" \
@@ -132,4 +132,4 @@ LABEL org.opencontainers.image.title="ascend-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: ec2ada4ba8a2d59b
+# envbuild checksum: 193c51dd8e55507e

@@ -129,8 +129,8 @@ USER 1000:100
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-torch" \
       org.opencontainers.image.description="PyTorch with torch_npu on Ascend 910B, for ModelArts" \
       dev.envbuild.recipe="ascend-torch" \
@@ -140,4 +140,4 @@ LABEL org.opencontainers.image.title="ascend-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 4f1c224e203b939b
+# envbuild checksum: 14e29d2926d21dfb

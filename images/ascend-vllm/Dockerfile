@@ -188,8 +188,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="ascend-vllm" \
       org.opencontainers.image.description="vLLM with vllm-ascend on Ascend 910B" \
       dev.envbuild.recipe="ascend-vllm" \
@@ -199,4 +199,4 @@ LABEL org.opencontainers.image.title="ascend-vllm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: ecadc3e2dd61bafa
+# envbuild checksum: fb7306de790d50be

@@ -37,8 +37,8 @@ ENV PYTHONUNBUFFERED="1" \
 WORKDIR "/workspace"
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cambricon-mlu270" \
       org.opencontainers.image.description="PyTorch inference on Cambricon MLU270; `docker load` the vendor's image first" \
       dev.envbuild.recipe="cambricon-mlu270" \
@@ -48,4 +48,4 @@ LABEL org.opencontainers.image.title="cambricon-mlu270" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 14fb1f46ce30951d
+# envbuild checksum: dcc405c6fbf0a5c4

@@ -77,8 +77,8 @@ ENV PYTHONUNBUFFERED="1" \
 WORKDIR "/workspace"
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cambricon-torch" \
       org.opencontainers.image.description="PyTorch with torch_mlu on Cambricon MLU370 and MLU590, from your own copies of the vendor's packages" \
       dev.envbuild.recipe="cambricon-torch" \
@@ -88,4 +88,4 @@ LABEL org.opencontainers.image.title="cambricon-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: ead4e80d5e908878
+# envbuild checksum: 036899be6e27257f

@@ -79,8 +79,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cpu-paddle" \
       org.opencontainers.image.description="PaddlePaddle on the CPU" \
       dev.envbuild.recipe="cpu-paddle" \
@@ -90,4 +90,4 @@ LABEL org.opencontainers.image.title="cpu-paddle" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: edb80b06e3bec605
+# envbuild checksum: c4d5bd2e5cea2840

@@ -74,8 +74,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cpu-tf115" \
       org.opencontainers.image.description="TensorFlow 1.15 on the CPU" \
       dev.envbuild.recipe="cpu-tf115" \
@@ -85,4 +85,4 @@ LABEL org.opencontainers.image.title="cpu-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 2770bddf715607c3
+# envbuild checksum: 65ddd250fdd2410e

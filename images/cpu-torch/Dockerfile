@@ -79,8 +79,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cpu-torch" \
       org.opencontainers.image.description="PyTorch on the CPU" \
       dev.envbuild.recipe="cpu-torch" \
@@ -90,4 +90,4 @@ LABEL org.opencontainers.image.title="cpu-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 9e74fdf47f383a6a
+# envbuild checksum: 8b4add577c21154b

@@ -196,8 +196,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cuda-llm" \
       org.opencontainers.image.description="transformers, peft, accelerate and DeepSpeed on CUDA 13.0, with nvcc" \
       dev.envbuild.recipe="cuda-llm" \
@@ -207,4 +207,4 @@ LABEL org.opencontainers.image.title="cuda-llm" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 0bf796fa3541d6e3
+# envbuild checksum: fe20e17232ba558f

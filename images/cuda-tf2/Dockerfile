@@ -135,8 +135,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cuda-tf2" \
       org.opencontainers.image.description="TensorFlow 2 on CUDA 12, with cuDNN and NCCL" \
       dev.envbuild.recipe="cuda-tf2" \
@@ -146,4 +146,4 @@ LABEL org.opencontainers.image.title="cuda-tf2" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 72cd65617f662e81
+# envbuild checksum: 7f9020297397a526

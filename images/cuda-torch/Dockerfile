@@ -158,8 +158,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="cuda-torch" \
       org.opencontainers.image.description="PyTorch on CUDA 13.0, with cuDNN and NCCL (driver 580 or later)" \
       dev.envbuild.recipe="cuda-torch" \
@@ -169,4 +169,4 @@ LABEL org.opencontainers.image.title="cuda-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 6eea413dc32b3cc2
+# envbuild checksum: 4e3fb1b737ff3cd9

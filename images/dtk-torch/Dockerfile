@@ -80,8 +80,8 @@ ENV PYTHONUNBUFFERED="1" \
 WORKDIR "/workspace"
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="dtk-torch" \
       org.opencontainers.image.description="PyTorch on Hygon DCU, from your own copies of DTK and its torch wheel" \
       dev.envbuild.recipe="dtk-torch" \
@@ -91,4 +91,4 @@ LABEL org.opencontainers.image.title="dtk-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 247d5aec8bee2e1a
+# envbuild checksum: 7b364e4a7450236b

@@ -106,8 +106,8 @@ ENV PYTHONUNBUFFERED="1" \
 WORKDIR "/workspace"
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="rocm-tf115-detection" \
       org.opencontainers.image.description="Object detection and segmentation on ROCm 3.3, with Horovod, pycocotools, dllogger, slim and protoc" \
       dev.envbuild.recipe="rocm-tf115-detection" \
@@ -117,4 +117,4 @@ LABEL org.opencontainers.image.title="rocm-tf115-detection" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: 7a947313746de2bc
+# envbuild checksum: 0909144fc71872b4

@@ -81,8 +81,8 @@ ENV PYTHONUNBUFFERED="1" \
 WORKDIR "/workspace"
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="rocm-tf115" \
       org.opencontainers.image.description="TensorFlow 1.15 on ROCm 3.3, with MIOpen and RCCL" \
       dev.envbuild.recipe="rocm-tf115" \
@@ -92,4 +92,4 @@ LABEL org.opencontainers.image.title="rocm-tf115" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: f225af1fdaf0d571
+# envbuild checksum: a74dff0e7cdc4385

@@ -74,8 +74,8 @@ WORKDIR "/workspace"
 CMD ["/bin/bash"]
 
 # envbuild passes the hash of all inputs, which ties a job's report to this image.
-ARG ENVBUILD_INPUTS=""
-ENV ENVBUILD_INPUTS="${ENVBUILD_INPUTS}"
+ARG ENVBUILD_HASH=""
+ENV ENVBUILD_INPUTS="${ENVBUILD_HASH}"
 LABEL org.opencontainers.image.title="rocm-torch" \
       org.opencontainers.image.description="PyTorch on ROCm 7.2; its wheels hold MIOpen, rocBLAS and RCCL" \
       dev.envbuild.recipe="rocm-torch" \
@@ -85,4 +85,4 @@ LABEL org.opencontainers.image.title="rocm-torch" \
       dev.envbuild.cpu-twin="false" \
       dev.envbuild.reproducible="true"
 
-# envbuild checksum: ed2b25549667f80b
+# envbuild checksum: 2e4358b8e4e0a3e8

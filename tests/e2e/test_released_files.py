@@ -65,7 +65,10 @@ def test_an_earlier_image_on_the_other_engines(engine_project, small_image, tmp_
 def use_an_earlier_image(project, small_image, earlier):
     engine, name = project.engine, f"old{os.urandom(4).hex()}"
     write_files(project)
-    plain = engine.build("localhost/plain:1", project / "plain", f"FROM {small_image(engine)}\nRUN rm -r /opt/envbuild")
+    lines = f"FROM {small_image(engine)} AS small\nRUN rm -r /opt/envbuild\n"
+    if engine.name == "podman":  # there, those releases let a base's input hash stand
+        lines += "FROM scratch\nCOPY --from=small / /\nENV PATH=/opt/python/bin:/usr/sbin:/usr/bin"
+    plain = engine.build("localhost/plain:1", project / "plain", lines)
     recipe = project.recipe(name, OWN, start=f"base: {{image: '{plain}'}}\npython: base\n")
     tag = project.image("build", name, env=earlier)["tag"]
     # No card is here, so the real log gets a made-up result of one.

@@ -33,6 +33,8 @@ def installed(tmp_path_factory):
     ],
 )
 def test_the_commands_give_the_output_that_is_shown(page, installed, docker, registry, tmp_path):  # noqa: F811
+    if earlier := docker("images", "--format={{.Repository}}:{{.Tag}}", "digits").stdout.split():
+        docker("rmi", *earlier)  # the other language's, which would be up to date
     follow(page, logged_in(docker, tmp_path, registry.host), installed, registry)
     assert ("latest" in registry.tags("my-team/digits")) == ("tutorial" in page)
 

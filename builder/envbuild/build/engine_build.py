@@ -18,7 +18,7 @@ from envbuild.files import digest_of, remove, stamps_below
 from envbuild.journal import note_path
 from envbuild.lock.base_image import local_name, pinned_image
 from envbuild.messages import msg, verbatim
-from envbuild.plan.labels import INPUTS_VARIABLE, SECRETS_ARGUMENT
+from envbuild.plan.labels import INPUTS_ARGUMENT, SECRETS_ARGUMENT
 from envbuild.plan.locked import LockedPlan
 from envbuild.plan.model import Plan
 from envbuild.plan.order import check_layer_count
@@ -60,7 +60,7 @@ def _download_bytes(locked: LockedPlan, store: Store) -> int:
 def complete_context(unit: BuildUnit, locked: LockedPlan, options: BuildOptions) -> Iterator[Callable[[], Image]]:
     """Fill the build context, and keep other processes out of it meanwhile. Yield the function that builds it."""
     workspace, plan = unit.workspace, locked.plan
-    arguments = {INPUTS_VARIABLE: locked.inputs}
+    arguments = {INPUTS_ARGUMENT: locked.inputs}
     check_base(workspace, locked)
     if plan.secrets:
         arguments[SECRETS_ARGUMENT] = secrets_digest(unit)

@@ -7,6 +7,7 @@ from envbuild.plan.model import Plan
 
 LABEL_PREFIX = "dev.envbuild."
 INPUTS_VARIABLE = "ENVBUILD_INPUTS"
+INPUTS_ARGUMENT = "ENVBUILD_HASH"  # with Podman, a base's variable would win over an argument of the same name
 SECRETS_ARGUMENT = "ENVBUILD_SECRETS"  # a salted hash of their values, so that no engine reuses a step that had others
 
 

@@ -149,6 +149,7 @@ def test_a_tag_counts_only_for_the_image_that_was_built(engine_project, small_im
     project, engine = engine_project, engine_project.engine
     on_small(project, small_image, "r", f"labels: {{test: {os.getpid()}}}")
     built = project.image("build", "r")
+    assert engine.run(built["tag"], "printenv", "ENVBUILD_INPUTS").strip() in built["tag"]  # its base has another
     engine("tag", built["tag"], "localhost/kept:1")
     edited = engine.build("localhost/edited:1", project / "edited", f"FROM {built['tag']}\nRUN touch /edited")
     for other in (edited, small_image(engine)):
