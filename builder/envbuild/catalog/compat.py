@@ -62,6 +62,7 @@ class VersionRequest(NamedTuple):
     as_of: str = ""
     pins: Mapping[str, SpecifierSet] = MappingProxyType({})  # the user's own, by distribution
     is_chosen: bool = False  # the framework's version is one that `lock` chose
+    is_built: bool = False  # a project's lock shows that the framework has a build for this release of the stack
 
 
 class Matcher:
@@ -160,7 +161,7 @@ class Matcher:
         known = release.version if release and release.source else ""
         clashes = known and line and pairing(stack, pairs, of_version or line, known).is_known_bad
         title = f"{name} {release.version}" if release else name
-        if not asked.origin and (clashes or too_old):
+        if not (asked.origin or self.request.is_built) and (clashes or too_old):
             versions = listing(pair.version for pair in of_release or pairs)
             fixes = [msg("{0} goes with {1} {2}", title if of_release else name, framework, versions)]
             if line:
@@ -172,7 +173,7 @@ class Matcher:
         # Wheels that hold the stack hold the same one in each patch release.
         if patched := [pair for pair in line if pair in of_release and stack.flavour_of(pair).bundled]:
             like = patched[-1]
-        else:
+        elif not self.request.is_built:
             self._warn(at, msg("{0} is untried with {1}", f"{framework} {version}", title))
         if of_version and not patched:
             return like

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from envbuild.arch import MACHINES, canonical_arch
 from envbuild.catalog.frameworks import find_framework, load_framework
-from envbuild.catalog.stacks import load_stack, stack_names
+from envbuild.catalog.stacks import load_stack, stack_names, version_in
 from envbuild.catalog.versions import specifier_for, starts_with
 from envbuild.engines.model import Image
 from envbuild.image.files import ImageFiles
 from envbuild.image.inventory import ImageInventory
-from envbuild.importing.draft import Draft, FromLine, version_in
+from envbuild.importing.draft import Draft, FromLine
 from envbuild.messages import joined, msg
 from envbuild.progress import activity
 from envbuild.project.workspace import Workspace

@@ -12,9 +12,15 @@ from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
-from envbuild.catalog.frameworks import find_framework, framework_names, framework_providing, load_framework
+from envbuild.catalog.frameworks import (
+    find_framework,
+    framework_names,
+    framework_providing,
+    is_framework_index,
+    load_framework,
+)
 from envbuild.catalog.pythons import preferred_pythons
-from envbuild.catalog.stacks import load_stack, stack_names
+from envbuild.catalog.stacks import load_stack, stack_by_sign
 from envbuild.catalog.versions import exact_version, line_of, never_meet, specifier_for, starts_with, version_numbers
 from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
@@ -123,16 +129,11 @@ class Draft:
 
     def detect_stack(self, kind: str, text: str, own_version: str = "") -> bool:
         """Set `stack:` if the text is a sign of one, and return whether it is. `kind` is a field of Signs."""
-        match = re.search if kind == "builds" else re.fullmatch
-        for name in stack_names():
-            signs = load_stack(name).signs
-            if found := next(filter(None, (match(pattern, text) for pattern in getattr(signs, kind))), None):
-                version = version_in(found) or (own_version if text in signs.versioned else "")
-                stack = self.keys.setdefault("stack", {"name": name})
-                if stack["name"] == name and "." in version:
-                    stack.setdefault("version", line_of(version))
-                return True
-        return False
+        if found := stack_by_sign(kind, text, own_version):
+            stack = self.keys.setdefault("stack", {"name": found[0]})
+            if stack["name"] == found[0] and found[1]:
+                stack.setdefault("version", found[1])
+        return bool(found)
 
     def framework(self, name: str, version: str = "") -> bool:
         """Set `framework:`. Return False if the project has another one already."""
@@ -271,9 +272,7 @@ class Draft:
         return f"${{{name}}}"
 
     def _is_framework_index(self, url: str) -> bool:
-        builds = (build for name in framework_names() for build in load_framework(name).cpu_builds)
-        known = [index.url for build in builds for index in build.indexes]
-        if is_known := any(url.startswith(own.rpartition("/")[0]) for own in known):
+        if is_known := is_framework_index(url):
             self.detect_stack("builds", re.sub(r"/(\w+\.html)?$", "", url))
         return is_known
 
@@ -383,9 +382,3 @@ class Draft:
             else:
                 self.note(where, msg("left out the source of {0}: `stack:` and `framework:` choose one", name))
         return sources, unknown
-
-
-def version_in(sign: re.Match[str]) -> str:
-    """Return the version that a sign captured. A build's name leaves out the dot: 118 is 11.8."""
-    version = sign[1] if sign.groups() else ""
-    return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version

@@ -61,11 +61,19 @@ class Candidates:
             for package in current.packages
             if package.requirement and package.layer != FRAMEWORK and not (package.file or package.build)
         }
+        pythons = preferred_pythons(recipe.as_of)
+        if project := current.project:
+            if line_of(project.python) == current.python_version:
+                return [self.planner.replan(current, **reset | {"python": current.python_version})]
+            own = (pin for pin in project.locked if pin.name not in project.swapped and not pin.index)
+            wanted |= {pin.name: SpecifierSet(f"=={pin.version}") for pin in own}
+            usual = [] if project.python else [python for python in pythons if python in project.pythons]
+            pythons = list(dict.fromkeys([*usual, *project.pythons]))
         lacking = preview.without_wheels({name: limit for name, limit in wanted.items() if limit or recipe.as_of})
         first = current.python_version if self.keeps_python else ""
-        pythons = sorted(preferred_pythons(recipe.as_of), key=lambda python: (python != first, len(lacking[python])))
-        plans = [self.planner.replan(current, **reset | {"python": python}) for python in pythons]
-        accepted = [plan for plan in plans if plan.search.choices.python]  # the others have no such framework
+        pythons = sorted(pythons, key=lambda python: (python != first, len(lacking[python])))
+        plans = ((python, self.planner.replan(current, **reset | {"python": python})) for python in pythons)
+        accepted = [plan for python, plan in plans if plan.search.choices.python == python]  # others lack the framework
         return accepted[:MAX_PYTHONS] or [self.planner.replan(current, **reset)]
 
     def _previewed(self, preview: Preview, plans: list[Plan]) -> Iterator[Candidate]:

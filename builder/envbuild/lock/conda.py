@@ -203,6 +203,8 @@ def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collecti
 def _soft_constraints(plan: Plan) -> dict[str, SpecifierSet]:
     """Return the versions that pip's side allows. Where conda brings another, pip has to write over it."""
     versions = {name: SpecifierSet(f"=={version.partition('+')[0]}") for name, version in plan.real_versions.items()}
+    for pin in (pin for pin in plan.project.locked if pin.name not in plan.project.swapped) if plan.project else ():
+        versions.setdefault(pin.name, SpecifierSet(f"=={pin.version.partition('+')[0]}"))
     for text in (*plan.constraints, *(package.requirement for package in plan.packages if package.requirement)):
         requirement = Requirement(text)
         if (name := canonicalize_name(requirement.name)) not in plan.real_versions and not requirement.marker:

@@ -18,7 +18,12 @@ def section_names(plan: Plan) -> Iterator[str]:
     """Yield the sections that the Plan needs, each after those that it depends on."""
     yield from (file_section(file.name) for file in plan.files)
     yield "base"
-    wants = {"apt": plan.apt or plan.dnf, "conda": plan.python_version or plan.conda, "pip": plan.packages}
+    wants: dict[str, object] = {
+        "apt": plan.apt or plan.dnf,
+        "conda": plan.python_version or plan.conda,
+        "pip": plan.packages,
+    }
+    wants["pip"] = wants["pip"] or (plan.project and plan.project.locked)
     yield from (name for name, wanted in wants.items() if wanted)
     if wants["conda"] or wants["pip"]:
         yield "tools"
@@ -87,7 +92,11 @@ def _declared(plan: Plan, name: str) -> list[object]:
     elif name == "pip":
         parts["addresses"] = [plan.addresses[index.name] for index in plan.indexes if index.name in plan.addresses]
         parts["repositories"] = [package for package in plan.packages if package != _without_git_name(plan, package)]
-        parts |= {"flags": plan.pip_flags, "hashes": plan.constraint_hashes}
+        parts |= {
+            "flags": plan.pip_flags,
+            "hashes": plan.constraint_hashes,
+            "project": plan.project and plan.project.digest,
+        }
     elif name.startswith("file:"):
         file = plan.file(name.removeprefix("file:"))
         parts["address"] = file.declared if file.where_to_get else identity_of(file.url or file.git).partition("?")[2]

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
+from envbuild.lock.project_pins import ProjectPins
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import resolve_settings
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
@@ -40,6 +42,7 @@ class PipResolver:
     ) -> None:
         self.fetcher, self.plan, self.keep = sandbox.fetcher, plan, keep
         self.installed, self.present, self.base = installed, installed.versions, BasePackages(installed, sandbox.target)
+        self.project = ProjectPins(plan, sandbox.target)
         self.extras: dict[str, list[str]] = {}  # what installed distributions require for theirs, as far as is read
         named = {package.name: package.build for package in plan.packages if package.build and not package.folder}
         self.metadata = SourceMetadata(sandbox, resolve_settings(plan), named)
@@ -62,7 +65,7 @@ class PipResolver:
         framework = (package for package in plan.packages if package.layer == FRAMEWORK)
         exact = [own.name for own in framework if "==" in own.requirement and "*" not in own.requirement]
         versions = {**kept, **plan.real_versions, **self.present} if plan.twin else {**self.present, **kept}
-        return ResolverRequest(
+        request = ResolverRequest(
             groups,
             constraints=[*plan.constraints, *(name + limit for name, limit in plan.companions.items())],
             overrides=plan.overrides,
@@ -73,6 +76,7 @@ class PipResolver:
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
             undated=exact,
         )
+        return self.project.added_to(request)
 
     def _companions_of_base(self) -> set[str]:
         """Return the companions that the base holds for its framework, unless the recipe has its own file or build."""
@@ -103,12 +107,15 @@ class PipResolver:
         check_extra_indexes(self.fetcher, plan, found)
         fixed = fixed_by(request, found) | fixed_by_framework(plan, pins, found)
         check_dates(self.metadata, found, fixed)
-        entries = [replace(entry, layer=layers[entry.name]) for entry in (*self.located.entries(pins), *found)]
+        reasons = {pin.name: self.project.reason_for(pin) for pin in pins}
+        entries = [*self.located.entries(pins), *found]
+        entries = [replace(entry, layer=layers[entry.name], reason=reasons[entry.name]) for entry in entries]
         self._check_hashes(entries)
         return self._with_build_tools(entries, refresh)
 
     def compile(self, request: ResolverRequest, scratch: Path) -> Pins:
-        return self.base.resolve(request, lambda request: self._compile_with_extras(request, scratch))
+        plain = partial(self._compile_with_extras, scratch=scratch)
+        return self.project.resolve(request, partial(self.base.resolve, compile=plain))
 
     def _compile_with_extras(self, request: ResolverRequest, scratch: Path) -> Pins:
         """Resolve, and again whenever an extra of an installed distribution turns out to be asked for."""
@@ -213,12 +220,19 @@ class PipResolver:
         def entry_for(pin: ResolvedPackage) -> Entry:
             hashes = [] if builds else self._hashes(pin.name)
             source_only = not builds and bool({pin.name, ":all:"} & self.source_only)
-            known = pinned.get((pin.name, pin.version))
-            usable = known and known.source in pin.sources and known.file.endswith(".whl") != source_only
+            known, sources = (
+                pinned.get((pin.name, pin.version)),
+                pin.sources if builds else self.project.sources_of(pin),
+            )
+            usable = known and known.source in sources and known.file.endswith(".whl") != source_only
+            if not builds and (locked := self.project.locked_release(pin)) and not hashes:
+                if not (known and usable and known.sha256 in (*locked.files.values(), *locked.hashes)):
+                    known = self.chooser.choose_locked(locked, sources, source_only, self.project.project.file)
+                return replace(known, layer="", builds="", build_needs=())
             if has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
                 earlier = known.file if known else ""
-                known = self.chooser.choose(pin.name, pin.version, pin.sources, source_only, hashes, earlier)
-            return replace(known, layer="", builds=builds, build_needs=())
+                known = self.chooser.choose(pin.name, pin.version, sources, source_only, hashes, earlier)
+            return replace(known, layer="", builds=builds, build_needs=(), reason="")
 
         with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
             return list(pool.map(entry_for, pins))

@@ -14,7 +14,7 @@ from packaging.version import Version
 
 from envbuild.catalog.contribution import FRAMEWORK
 from envbuild.catalog.frameworks import load_framework
-from envbuild.catalog.pythons import preferred_pythons
+from envbuild.catalog.pythons import PYTHONS
 from envbuild.catalog.versions import specifier_for, version_numbers
 from envbuild.fetch.fetcher import PARALLEL_DOWNLOADS
 from envbuild.lock.installed import InstalledPackages
@@ -42,7 +42,7 @@ class Preview:
     @cached_property
     def choosers(self) -> dict[str, WheelChooser]:
         fetcher, arch, glibc = self.resolver.fetcher, self.current.arch, self.resolver.glibc
-        return {python: WheelChooser(fetcher, Platform(python, arch, glibc)) for python in preferred_pythons()}
+        return {python: WheelChooser(fetcher, Platform(python, arch, glibc)) for python in PYTHONS[1:]}
 
     def without_wheels(self, wanted: Mapping[str, SpecifierSet]) -> dict[str, list[str]]:
         """Return, for each Python, the distributions that it would have to build while some other would not."""
@@ -72,6 +72,8 @@ class Preview:
 
     def versions(self, plan: Plan, ruled_out: Sequence[str] = ()) -> dict[str, str]:
         """Resolve the user's packages, and the framework if its release is open. Raises InputError on a conflict."""
+        if plan.project and plan.project.has_lock and not plan.search.framework_is_open:
+            return {pin.name: pin.version for pin in plan.project.locked}
         packages = [package for package in plan.packages if package.layer != FRAMEWORK]
         context, is_open = self.context, plan.search.framework_is_open
         if (plan.recipe.python and not plan.expect.framework) or not (packages or is_open):

@@ -52,6 +52,7 @@ class ResolverRequest:
     undated: Sequence[str] = ()  # distributions that `as_of` does not limit
     later_days: Mapping[str, str] = field(default_factory=dict)  # and those that have a day of their own
     metadata: Mapping[tuple[str, str], CoreMetadata] = field(default_factory=dict)  # by name and version
+    settings: Mapping[str, Any] = field(default_factory=dict)  # a project's own, for uv.toml
 
 
 class BuildFailure(InputError):
@@ -70,6 +71,7 @@ class MetadataNeeded(BuildFailure):
 class NoSolution(InputError):
     """No set of releases meets the requirements."""
 
+    explanation = ""  # the resolver's
     without_versions = ""  # a package of which the resolver saw no release at all
 
 
@@ -195,7 +197,8 @@ def _config(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, st
         | ({"requires-python": metadata.python} if metadata.python else {})
         for (name, version), metadata in request.metadata.items()
     ]
-    config: dict[str, Any] = {"index": list(listed.values()), "dependency-metadata": known}
+    config: dict[str, Any] = {**request.settings, "index": list(listed.values())}
+    config["dependency-metadata"] = [*config.get("dependency-metadata", ()), *known]
     if as_of:
         days = {name: _end_of(day) for name, day in own_days(as_of, request.later_days).items()}
         config["exclude-newer"] = _end_of(as_of)
@@ -238,6 +241,7 @@ def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Except
     if built:
         return failed_build(f"{built[1]}=={built[2]}" if built[2] else built[1], output, platform, settings)
     error = NoSolution("unresolvable", _unresolved(platform), verbatim(tail), resolver_advice(settings, tail))
+    error.explanation = output
     error.without_versions = next(iter(_NO_VERSIONS.findall(tail)), "")
     return error
 

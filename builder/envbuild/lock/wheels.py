@@ -14,6 +14,7 @@ from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.messages import msg
 from envbuild.plan.pins import Entry
+from envbuild.recipe.projects.model import LockedPackage
 
 _UV_GLIBC_MINORS = (17, 28, *range(31, 41))
 _OLD_NAMES = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
@@ -36,6 +37,10 @@ class Platform(NamedTuple):
 
 def is_later(file: DistributionPackage, day: str) -> bool:
     return bool(day and file.upload_time and file.upload_time.date().isoformat() > day)
+
+
+def _is_wheel(file: DistributionPackage) -> bool:
+    return file.filename.endswith(".whl")
 
 
 class WheelChooser:
@@ -110,6 +115,25 @@ class WheelChooser:
             raise InputError("hash-mismatch", what, msg("add the hash of that platform's file"))
         what = msg("{0} {1} has no file for Python {2} on {3}", *wanted)
         raise InputError("unresolvable", what, msg("ask for another version"))
+
+    def choose_locked(self, locked: LockedPackage, sources: list[str], source_only: bool, lock: str) -> Entry:
+        """Pin a file that a project's lock lists, and check its hash. For a platform that it lacks, another will do."""
+        name, version, hashes = locked.name, locked.version, {*locked.files.values(), *locked.hashes}
+        source = next((source for source in sources if self._files(source, name, version)), sources[0])
+        files = [file for file in self._files(source, name, version) if not (source_only and _is_wheel(file))]
+        listed = [file for file in files if file.filename in locked.files or file.digests.get("sha256") in hashes]
+        best = min([*listed, *files], key=lambda file: not _is_wheel(file), default=None)
+        entry = self.choose(name, version, [source], source_only, (), best.filename if best else "")
+        if entry.sha256 in hashes or not hashes or (locked.files and entry.file not in locked.files):
+            return entry
+        # A lock that names no files may list only those of other platforms.
+        if not locked.files and any(
+            file.digests.get("sha256") in hashes for file in self.fetcher.offered(source, name)
+        ):
+            return entry
+        what = msg("{0} from `{1}` is not the file that {2} pins", entry.file, source, lock)
+        fix = msg("its sha256 is {0}; check that index or mirror, and write the project's lock again", entry.sha256)
+        raise InputError("hash-mismatch", what, fix)
 
     def _entry(self, name: str, version: str, source: str, file: DistributionPackage) -> Entry:
         http, store = self.fetcher.http, self.fetcher.store

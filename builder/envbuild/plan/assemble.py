@@ -24,8 +24,10 @@ from envbuild.messages import joined, msg
 from envbuild.plan.framework import flavour_of
 from envbuild.plan.inputs import Inputs
 from envbuild.plan.model import PackageLayer, Plan
-from envbuild.plan.own_request import request_hashes, source_digests
+from envbuild.plan.own_request import file_key, project_digest, request_hashes, source_digests
 from envbuild.plan.pins import Choices
+from envbuild.plan.project import ProjectSoftware, project_of, with_project_defaults
+from envbuild.plan.project_inputs import ProjectInputs
 from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
 from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
@@ -33,6 +35,7 @@ from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
+from envbuild.recipe.projects.model import Project
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
@@ -162,6 +165,13 @@ class _Assembly:
         self.arch, self.real_arch = platform_arch(file, planner.arch, self.twin)
         self.recipe: Recipe = file.for_arch(self.arch)
         self.problems = list(file.problems)
+        self.dependencies: Project | None = None
+        if self.recipe.project:
+            try:
+                self.dependencies = project_of(file, self.recipe.project)
+                self.recipe = with_project_defaults(self.recipe, self.dependencies, self.real_arch)
+            except RecipeError as error:
+                raise RecipeError([*self.problems, *error.problems]) from None
         self.inputs = Inputs(Position(file.path, 1, 1), self.problems, self.recipe.not_secret)
         self.add_problem = self.inputs.add_problem
 
@@ -172,7 +182,9 @@ class _Assembly:
         base, base_os = self._base(replace(recipe.base, debian=debian or recipe.base.debian))
         target = checked_target(recipe, inputs)
         self._check_day()
-        software = Software(recipe, self.file.path, self.project, self.arch, self.real_arch, self.twin)
+        said = recipe.python.version.replace("base", "") if recipe.python else choices.python
+        followed = ProjectSoftware(self.dependencies, said, self.real_arch) if self.dependencies else None
+        software = Software(recipe, self.file.path, self.project, self.arch, self.real_arch, self.twin, followed)
         match = software.match(base_os, choices)
         python = self._interpreter(match)
         stack, framework = software.contributions(match, base, python) if match else (Contribution(), Contribution())
@@ -182,6 +194,11 @@ class _Assembly:
         if match and not self.twin:
             inputs.add_vendor_files([*stack.files, *framework.files], recipe.stack.files)
         inputs.add_pip((*target.pip, *recipe.pip), USER)
+        project, from_project = None, Contribution()
+        if followed and match:
+            project, from_project = ProjectInputs(
+                recipe, followed, match, self.arch, self.twin, software.keeps_build
+            ).add_to(inputs)
         user_steps = self._user_steps()
         if inputs.editable:
             title = msg("Put the editable packages on Python's path")
@@ -202,15 +219,18 @@ class _Assembly:
         )
         overrides = inputs.parsed(recipe.overrides)
         self._check_secrets()
-        indexes = inputs.indexes([*framework.indexes, *recipe.indexes])
+        indexes = inputs.indexes([*framework.indexes, *recipe.indexes, *from_project.indexes])
         excluded, protected = self._guard_framework(match, framework) if match else ((), ())
         if self.problems or not match:
             raise RecipeError(self.problems)
         asked = [package for package, _ in inputs.packages]
         conda, packages = self._packages(match, software, framework, asked)
         by_conda, texts = set(map(conda_name, framework.conda)), [package.requirement for package in asked]
+        foreign = stacks.wheels_of_others("", ()) if self.twin else stacks.wheels_of_others(match.stack_name, texts)
         virtual = "" if self.twin else match.stack.conda_virtual
         sources = source_digests(self.file, self.arch, inputs.requirements.files, self.project)
+        if project and self.dependencies:
+            sources[file_key(self.dependencies.file, self.file.path)] = project_digest(self.dependencies)
         return Plan(
             name=self.file.name,
             arch=self.arch,
@@ -224,7 +244,7 @@ class _Assembly:
             apt_sources=apt_sources,
             dnf=tuple(sorted(set(recipe.dnf))),
             dnf_sources=dnf_sources,
-            conda=(*stack.conda, *framework.conda, *conda),
+            conda=(*stack.conda, *framework.conda, *conda, *from_project.conda),
             packages=(*stack.packages, *framework.packages, *packages),
             constraints=(
                 *stack.constraints,
@@ -233,11 +253,12 @@ class _Assembly:
                 *map(str, inputs.requirements.constraints),
             ),
             preferred=stack.preferred | framework.preferred,
-            overrides=overrides,
-            excluded=excluded,
+            overrides=(*overrides, *(project.overrides if project else ())),
+            excluded=(*excluded, *(project.excluded if project else ())),
             protected=(*protected, *(name for name in software.companions if protected and name in by_conda)),
             indexes=indexes,
-            addresses=self._addresses(match, (*indexes, *apt_sources)) | inputs.addresses(dnf_sources),
+            addresses=self._addresses(match, (*indexes, *apt_sources))
+            | inputs.addresses([*dnf_sources, *from_project.indexes]),
             pip_flags=tuple(sorted(inputs.requirements.flags)),
             constraint_hashes=inputs.requirements.constraint_hashes,
             trusted_hosts=tuple(inputs.requirements.trusted_hosts),
@@ -267,13 +288,14 @@ class _Assembly:
             framework_pins=framework.constraints,
             conda_virtual={virtual: match.release.version} if virtual and match.release else {},
             companions=software.companions,
-            foreign=stacks.wheels_of_others("", ()) if self.twin else stacks.wheels_of_others(match.stack_name, texts),
+            foreign=() if software.keeps_build and project and project.has_lock else foreign,
             real_versions=self.real_versions,
             redirects=redirect_folder(match) if self.twin else "",
             folders=inputs.folders,
             editable=tuple(inputs.editable),
+            project=project,
             search=software.search_state(match, debian, follows_real_image=bool(self.real_versions)),
-            hashes=request_hashes(recipe, asked, sources, self.real_versions),
+            hashes=request_hashes(recipe, asked, sources, self.real_versions, followed),
         )
 
     def _packages(

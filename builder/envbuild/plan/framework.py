@@ -7,7 +7,7 @@ from packaging.specifiers import SpecifierSet
 from envbuild.arch import MACHINES
 from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import FRAMEWORK, Contribution, Package
-from envbuild.catalog.frameworks import FrameworkBuild
+from envbuild.catalog.frameworks import FrameworkBuild, framework_providing
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks.model import Flavour, Part
 from envbuild.catalog.versions import line_of, specifier_for
@@ -16,7 +16,7 @@ from envbuild.messages import msg
 from envbuild.recipe.model import Index
 from envbuild.recipe.requirement_line import requirement_name
 
-_FLAVOUR = FrameworkBuild(name="")
+FLAVOUR = FrameworkBuild(name="")
 
 
 def flavour_of(match: Match) -> Flavour:
@@ -31,7 +31,7 @@ def builds_of(match: Match, arch: str, twin: bool) -> list[FrameworkBuild]:
     if match.pair and not twin:
         version = match.release.version if match.release else ""
         others = [row for row in flavour_of(match).fallbacks if is_within(version, SpecifierSet(row.stack_versions))]
-        return [_FLAVOUR, *others] if others and match.python else []
+        return [FLAVOUR, *others] if others and match.python else []
     builds = [
         build
         for build in match.framework.cpu_builds
@@ -45,7 +45,7 @@ def builds_of(match: Match, arch: str, twin: bool) -> list[FrameworkBuild]:
 def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None) -> Contribution:
     assert match.framework
     flavour, pins = flavour_of(match), match.framework_release.pins if match.framework_release else ()
-    if build and build != _FLAVOUR:
+    if build and build != FLAVOUR:
         parts = [Part(requires=build.requires, conda=build.conda, indexes=build.indexes)]
     elif not (parts := [part for part in flavour.parts if _applies(part, arch, match.framework_version)]):
         release = match.framework_name, match.framework_version
@@ -77,6 +77,16 @@ def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None
         indexes=tuple(filled_index(index, fields) for part in parts for index in part.indexes),
         files=tuple(files),
     )
+
+
+def with_own_requirement(match: Match, arch: str, build: FrameworkBuild, twin: bool) -> Contribution:
+    """Return what that build adds, with all that the stack's flavour adds beside the framework itself."""
+    own = framework_contribution(match, arch, build)
+    if twin or not match.pair:
+        return own
+    usual = framework_contribution(match, arch, None)
+    others = (package for package in usual.packages if not framework_providing(package.name))
+    return replace(own, apt=usual.apt, packages=(*own.packages, *others))
 
 
 def filled_index(index: Index, fields: dict[str, str]) -> Index:

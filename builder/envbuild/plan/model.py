@@ -1,12 +1,19 @@
 """The Plan: what an image is made of, as plain data that knows nothing of Dockerfiles or engines."""
 
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
 from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Account, Base, FileInput, Package, ShellStep, Variable
 from envbuild.catalog.expectation import Expectation
 from envbuild.datafiles import Data
+from envbuild.files import digest_of
 from envbuild.image_names import repository_for
 from envbuild.messages import Message
 from envbuild.plan.pins import Choices
 from envbuild.recipe.model import AptSource, DnfSource, Healthcheck, Index, Recipe, Replacement, SmokeSpec
+from envbuild.recipe.projects.model import LockedPackage
 
 
 def platform_key(arch: str, twin: bool) -> str:
@@ -29,6 +36,29 @@ class Copy(Data):
     def is_renamed(self) -> bool:
         """Whether `to` names the file itself, unless the image has a folder there."""
         return not (self.unpack or self.is_folder or self.to.endswith("/"))
+
+
+class ProjectPlan(Data):
+    """What the resolver needs of the recipe's project, beyond the packages that it declares."""
+
+    file: str = ""  # the name of its lock, or of the file that declares them
+    read: tuple[str, ...] = ()
+    has_lock: bool = False
+    python: str = ""  # the one that it names
+    pythons: tuple[str, ...] = ()  # those that it allows, the best first
+    locked: tuple[LockedPackage, ...] = ()  # that may apply; with no lock, its exact framework and companions
+    swapped: tuple[str, ...] = ()  # those of them that belong to a build of the framework that the image does not have
+    optional: tuple[str, ...] = ()  # and of these, those that stay only if something needs them
+    private: tuple[str, ...] = ()  # the names of its own indexes
+    overrides: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    uv_settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    folders: tuple[str, ...] = ()  # itself and its local packages, by Package.folder
+
+    @property
+    def digest(self) -> str:
+        """A hash of what decides the pins, alike in any checkout."""
+        return digest_of(replace(self, file="", read=(), pythons=()))[:16]
 
 
 class SearchState(Data):
@@ -106,6 +136,7 @@ class Plan(Data):
     redirects: str  # for a twin: the folder of the modules that stand in for the adapter
     folders: dict[str, str]  # the whole paths of the local packages, by Package.folder
     editable: tuple[str, ...]  # the folders of the image from which packages are imported
+    project: ProjectPlan | None
     search: SearchState
     hashes: RequestHashes
 

@@ -32,6 +32,7 @@ class Entry(Data):
     subdir: Annotated[str, msgspec.Meta(pattern=r"\A[\w./ -]*\Z")] = ""
     provides: dict[_Word, _Word] = msgspec.field(default_factory=dict)  # Python distributions in a conda package
     build_needs: tuple[_Word, ...] = ()  # for source: NEEDS_FRAMEWORK, and the languages that it compiles
+    reason: str = ""  # where a project's lock has another version, the resolver's words; where none, who needs it
 
 
 class Choices(Data):

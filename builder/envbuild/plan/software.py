@@ -16,9 +16,18 @@ from envbuild.catalog.stacks.model import StackSelection
 from envbuild.catalog.versions import exact_version, same_release, specifier_for, starts_with
 from envbuild.errors import InputError, Position, Problem, suggestion
 from envbuild.messages import msg, verbatim
-from envbuild.plan.framework import builds_of, conda_spec, filled_index, flavour_of, framework_contribution
+from envbuild.plan.framework import (
+    builds_of,
+    conda_spec,
+    filled_index,
+    flavour_of,
+    framework_contribution,
+    with_own_requirement,
+)
 from envbuild.plan.model import SearchState
 from envbuild.plan.pins import Choices
+from envbuild.plan.project import ProjectSoftware
+from envbuild.plan.project_choices import PROJECT_BUILD, choices_to_try, has_same_software, with_project_build
 from envbuild.plan.twin import twin_of_stack
 from envbuild.plan.user_pins import RequiredPin, applies, conda_pins, conflicts, specifiers_by_name, user_pins
 from envbuild.recipe.model import FrameworkSpec, PythonSpec, Recipe, StackSpec
@@ -32,11 +41,24 @@ def _narrows(chosen: str, said: StackSpec | FrameworkSpec) -> bool:
 class Software:
     """Matches releases for one image. For a twin, `real_arch` is that of the image that it stands for."""
 
-    def __init__(self, recipe: Recipe, file: Path, project: Path | None, arch: str, real_arch: str, twin: bool) -> None:
-        self.recipe, self.file, self.project = recipe, file, project
+    def __init__(
+        self,
+        recipe: Recipe,
+        file: Path,
+        project: Path | None,
+        arch: str,
+        real_arch: str,
+        twin: bool,
+        followed: ProjectSoftware | None = None,
+    ) -> None:
+        self.recipe, self.file, self.project, self.followed = recipe, file, project, followed
         self.arch, self.real_arch, self.twin = arch, real_arch, twin
         self.start = Position(file, 1, 1)
-        self.asked = [*user_pins(recipe, self.start), *conda_pins(recipe, self.start)]
+        self.asked = [
+            *user_pins(recipe, self.start),
+            *conda_pins(recipe, self.start),
+            *(followed.limits() if followed else ()),
+        ]
         self.pins = specifiers_by_name(pin for pin in self.asked if applies(pin.requirement, "", real_arch))
         self.problems: list[Problem] = []
         self.warnings: list[Problem] = []
@@ -44,6 +66,7 @@ class Software:
         self.builds: list[FrameworkBuild] = []
         self.companions: dict[str, str] = {}
         self.parts: tuple[str, ...] = ()
+        self.keeps_build = False  # the image has the very build that the project locks
 
     def match(self, base_os: str, choices: Choices) -> Match | None:
         """Find releases that go together. A choice counts only where the recipe is silent."""
@@ -57,12 +80,26 @@ class Software:
             stack_version=choices.stack_version if _narrows(choices.stack_version, self.recipe.stack) else "",
             chip="" if self.recipe.stack.chip else choices.chip,
         )
-        matcher, match = self._attempt(base_os)
+        matcher, match = self._following(self.followed, base_os) if self.followed else self._attempt(base_os)
         self.problems += matcher.problems
         self.warnings += matcher.warnings
         if match:
             self.parts = self._optional_parts(match)
         return match
+
+    def _following(self, followed: ProjectSoftware, base_os: str) -> tuple[Matcher, Match | None]:
+        """Take the project's releases where nothing else decides, or else the nearest that go together."""
+        choices, name = self.choices, stacks.find_stack(self.recipe.stack.name)
+        choices = replace(choices, python=choices.python if choices.python in followed.pythons else "")
+        if not self.recipe.framework:
+            choices = replace(choices, framework=followed.framework_name or choices.framework)
+        stack = stacks.load_stack(name, self.project) if name else None
+        tries = list(choices_to_try(followed, self.recipe, choices, name, stack)) if name and stack else [choices]
+        for self.choices in [*tries, tries[0]]:  # if none will do, the problems are those of the project's own
+            matcher, match = self._attempt(base_os)
+            if match and not matcher.problems:
+                break
+        return matcher, match
 
     def _optional_parts(self, match: Match) -> tuple[str, ...]:
         known = match.stack.optional_parts
@@ -87,6 +124,10 @@ class Software:
                 asked = replace(asked, version=Text(version, position_of(asked.version or asked.name, self.start)))
             is_chosen = bool(version) and version == choices.framework_version
             request = VersionRequest(stack, asked, python, recipe.as_of, self.pins, is_chosen)
+            if own := self.followed:
+                held = stacks.find_stack(stack.name), stack.version, asked and asked.version
+                is_built = bool(stack.version) and held == (own.stack, own.stack_version, own.framework_version)
+                request = request._replace(pins=own.adapter_pins() | self.pins, is_built=is_built)
             matcher = Matcher(request, self.file, self.project)
             return matcher, matcher.match(self.real_arch, base_os, self.twin)
 
@@ -125,6 +166,8 @@ class Software:
         asked = self.recipe.framework
         if not match.framework or (asked and (asked.origin or asked.version.count(".") > 1)):
             return False
+        if self.followed and self.followed.framework and self.followed.framework_name == match.framework_name:
+            return False
         return not match.pair or flavour_of(match).bundled
 
     def contributions(self, match: Match, base: Base, python: str) -> tuple[Contribution, Contribution]:
@@ -150,14 +193,23 @@ class Software:
         return stack, framework
 
     def _framework(self, match: Match, arch: str, twin: bool) -> Contribution:
+        followed = self.followed and self.followed.on(match.python, arch)
+        self.keeps_build = bool(followed and has_same_software(followed, match, twin))
         if not match.framework:
             return Contribution()
         if match.framework_release:
             self.companions = match.framework.companion_limits(match.framework_release, self.pins)
         if self.recipe.framework and self.recipe.framework.origin:
+            self.keeps_build = False
             return self._companions_for_base(match.framework)
         self.builds = builds_of(match, arch, twin)
+        if followed:
+            self.builds = with_project_build(self.builds, followed, match, twin)
         build = next((row for row in self.builds if row.name == self.choices.build), next(iter(self.builds), None))
+        if any(row.name == PROJECT_BUILD for row in self.builds):
+            self.keeps_build = bool(build and build.name == PROJECT_BUILD)
+        if build and build.name == PROJECT_BUILD:
+            return with_own_requirement(match, arch, build, twin)
         framework = framework_contribution(match, arch, build)
         if not (build and build.conda):
             return framework

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
+from packaging.markers import InvalidMarker, Marker, UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -61,13 +62,23 @@ def conda_pins(recipe: Recipe, start: Position) -> Iterator[UserPin]:
 
 def applies(requirement: Requirement, python: str, arch: str, extra: str = "") -> bool:
     """Evaluate its marker for Linux, never for the host. False too if it asks for a Python that is not known yet."""
-    if not requirement.marker:
-        return True
+    return not requirement.marker or _evaluate(requirement.marker, python, arch, extra)
+
+
+@cache
+def marker_holds(marker: str, python: str, arch: str) -> bool:
+    """Like `applies`. A line of Python stands for a late release of it, as conda-forge's is."""
+    with suppress(InvalidMarker):
+        return not marker or _evaluate(Marker(marker), python if python.count(".") > 1 else f"{python}.99", arch, "")
+    return False
+
+
+def _evaluate(marker: Marker, python: str, arch: str, extra: str) -> bool:
     environment = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": extra}
     environment |= {"python_version": line_of(python), "python_full_version": python}
     environment["platform_machine"] = MACHINES.get(arch, "")
     with suppress(ValueError, UndefinedComparison, UndefinedEnvironmentName):
-        return bool(python or "python" not in str(requirement.marker)) and requirement.marker.evaluate(environment)
+        return bool(python or "python" not in str(marker)) and marker.evaluate(environment)
     return False
 
 

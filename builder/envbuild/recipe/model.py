@@ -128,6 +128,19 @@ class PipSource(RecipeSection):
 PipEntry = Line | PipSource
 
 
+class ProjectSpec(RecipeSection):
+    short_for = "path"
+    path: Annotated[Line, Doc(msg("The project's folder, or one of its lock files."))]
+    extras: Annotated[tuple[Word, ...], Doc("Its optional dependencies to take.")] = ()
+    groups: Annotated[
+        tuple[Word, ...] | None,
+        Doc("Its dependency groups, or one environment of pixi's. Unset: its default ones, less `dev`."),
+    ] = None
+    install: Annotated[
+        bool | None, Doc("Install the project itself, as editable. Unset: if its own tool would, so no application.")
+    ] = None
+
+
 class File(RecipeSection):
     one_of = ("source", "url", "git")
     source: Annotated[Line, Doc("A local file or folder.")] = field(default="", name="from")
@@ -239,15 +252,21 @@ class Recipe(RecipeSection):
     extends: Annotated[Line, Doc("The name or path of a recipe to build on.")] = ""
     arch: Annotated[tuple[Line, ...], Doc("`amd64`, `arm64` or both. The first is the default.")] = ()
     base: Annotated[BaseSpec, Doc("The operating system. Unset: `{debian: bookworm}`.")] = BaseSpec(debian="bookworm")
-    stack: Annotated[StackSpec, Doc("The accelerator's software.")] = StackSpec(name="cpu")
+    stack: Annotated[StackSpec, Doc("The accelerator's software. Unset: the project's, or `cpu`.")] = StackSpec(
+        name="cpu"
+    )
     python: Annotated[
-        PythonSpec | None, Doc("Unset: 3.11, or the nearest that has wheels for the framework and your pins.")
+        PythonSpec | None,
+        Doc("Unset: the project's; else 3.11, or the nearest that has wheels for the framework and your pins."),
     ] = None
     as_of: Annotated[Day, Doc("Resolve Python packages with what had been published by that day.")] = ""
     framework: Annotated[FrameworkSpec | None, Doc("The training framework, with its adapter and necessary pins.")] = (
         None
     )
     target: Annotated[Word, Doc("Where the image will run: {targets}.")] = "generic"
+    project: Annotated[
+        ProjectSpec | None, Doc("A project's dependencies, at the versions of its own lock file, and its Python.")
+    ] = None
     apt: Annotated[tuple[AptPackage, ...], Doc("OS packages.")] = ()
     apt_sources: Annotated[tuple[AptSource, ...], Doc("More apt repositories.")] = ()
     dnf: Annotated[tuple[DnfPackage, ...], Doc("OS packages, on an RPM base.")] = ()

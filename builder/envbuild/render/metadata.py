@@ -20,6 +20,7 @@ from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, conda_distributions, entries_of, is_rpm, pip_installs
 from envbuild.plan.target import JOB_HOOK
 from envbuild.plan.twin import REDIRECTS
+from envbuild.recipe.model import Recipe
 from envbuild.render.commands import SCRIPTS
 from envbuild.secrets import without_logins_in
 from envbuild.templates import render_template
@@ -95,9 +96,19 @@ def metadata_files(plan: Plan, sections: Sections) -> dict[str, bytes]:
     if plan.base.debian:
         files["bin/envbuild-apt-sources"] = (SCRIPTS / "apt-sources.sh").read_bytes()
     return files | {
-        "recipe.json": _json(recorded_recipe(msgspec.to_builtins(plan.recipe, enc_hook=str))),
+        "recipe.json": _json(recorded_recipe(msgspec.to_builtins(_with_project_overrides(plan), enc_hook=str))),
         "recipe.lock": lock_text(Lock(platforms={plan.platform: dict(sections)})).encode(),
     }
+
+
+def _with_project_overrides(plan: Plan) -> Recipe:
+    """Add the packages that are not as others require them by the project's wish, or for the stack's sake."""
+    if not (project := plan.project):
+        return plan.recipe
+    scoped = (table for key in ("override", "exclude") for table in project.uv_settings.get(f"{key}-dependencies", ()))
+    forced = [*project.overrides, *project.excluded, *(project.swapped if project.folders else ())]
+    forced += [line for table in scoped for line in table.get("dependencies", ())]
+    return replace(plan.recipe, overrides=(*plan.recipe.overrides, *forced))
 
 
 def recorded_recipe(recipe: dict[str, Any]) -> dict[str, Any]:

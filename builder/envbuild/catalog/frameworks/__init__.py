@@ -63,6 +63,7 @@ class Framework(Data):
     companion_sources: tuple[CompanionSource, ...] = ()  # for a base image's build; the first that fits counts
     companion_builds: dict[str, str] = msgspec.field(default_factory=dict)  # the `pip:` entry that builds one, at TAG
     needed_by: tuple[str, ...] = ()  # well-known distributions that require it, or do little without it
+    brings: tuple[str, ...] = ()  # what only some of its builds require, apart from the stacks' own wheels
     pins_for_conda: tuple[str, ...] = ()  # packages that a conda build brings itself, which must keep to the pins too
     module: str = ""  # what is imported; unset: the folder's name
     cpu_backend: str = ""  # of its collectives on a CPU; unset: its step has no collectives
@@ -130,6 +131,12 @@ def with_framework(expect: Expectation, name: str) -> Expectation:
 def framework_providing(distribution: str) -> str:
     """Return the framework that a distribution is a build of, if any."""
     return next((name for name in framework_names() if distribution in load_framework(name).distributions), "")
+
+
+def is_framework_index(url: str) -> bool:
+    """Whether it is one of the indexes in which a framework's makers publish its builds."""
+    builds = (build for name in framework_names() for build in load_framework(name).cpu_builds)
+    return any(url.startswith(index.url.rpartition("/")[0]) for build in builds for index in build.indexes)
 
 
 def release_in_conda(distribution: str, version: str) -> str:

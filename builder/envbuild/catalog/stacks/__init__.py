@@ -9,7 +9,9 @@ from pathlib import Path
 from envbuild.catalog.contribution import Contribution
 from envbuild.catalog.frameworks import framework_folder, framework_names
 from envbuild.catalog.stacks.model import Stack, StackSelection
+from envbuild.catalog.versions import line_of
 from envbuild.datafiles import load_table
+from envbuild.text import matches_any
 
 _ROOT = Path(__file__).parent
 
@@ -52,6 +54,27 @@ def contribute(name: str, selection: StackSelection) -> Contribution:
         return Contribution()
     contribution: Contribution = import_module(f"{__name__}.{name}.steps").contribute(selection)
     return contribution
+
+
+def stack_by_sign(kind: str, text: str, own_version: str = "") -> tuple[str, str] | None:
+    """Return the stack that the text is a sign of, and its version if that shows. `kind` is a field of Signs."""
+    match = re.search if kind == "builds" else re.fullmatch
+    for name in stack_names():
+        signs = load_stack(name).signs
+        if found := next(filter(None, (match(pattern, text) for pattern in getattr(signs, kind))), None):
+            version = version_in(found) or (own_version if kind == "runtimes" or text in signs.versioned else "")
+            return name, line_of(version) if "." in version else ""
+    return None
+
+
+def version_in(sign: re.Match[str]) -> str:
+    """Return the version that a sign captured. A build's name leaves out the dot: 118 is 11.8."""
+    version = sign[1] if sign.groups() else ""
+    return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version
+
+
+def is_vendors_wheel(distribution: str) -> bool:
+    return any(matches_any(distribution, load_stack(name).wheels) for name in stack_names())
 
 
 def wheels_of_others(own: str, requirements: Sequence[str] = ()) -> tuple[str, ...]:

@@ -143,6 +143,7 @@ class Signs(Data):
 
     packages: tuple[str, ...] = ()  # whole names, of what the stack itself brings
     versioned: tuple[str, ...] = ()  # those of them whose own version is the stack's
+    runtimes: tuple[str, ...] = ()  # whole names, of wheels that only come with a build for it, at the stack's version
     builds: tuple[str, ...] = ()  # in a framework's local version, extras, conda build or index
     images: tuple[str, ...] = ()
     bare_images: tuple[str, ...] = ()  # the vendor's images that hold no framework

@@ -109,7 +109,7 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         conda_release = found and found.installer == "conda" and release_in_conda(name, found.version)
         fails = False
         if name in context.overridden:
-            fix = msg("the recipe's `overrides:` asks for that")
+            fix = msg("the recipe or its project overrides that requirement")
         elif conda_release and is_within(conda_release, requirement.specifier):
             fix = msg("it is that release, with conda's build number; do not let pip replace it")
         elif from_vendor:

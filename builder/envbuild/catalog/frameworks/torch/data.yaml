@@ -23,6 +23,7 @@ companion_builds:
   torchvision: "{git: 'https://github.com/pytorch/vision', ref: TAG, isolation: false}"
 needed_by: [accelerate, deepspeed, fastai, kornia, lightning, openai-whisper, peft, pytorch-lightning,
             sentence-transformers, timm, torchmetrics, trl, ultralytics]
+brings: [triton, pytorch-triton, pytorch-triton-rocm, triton-rocm, cuda-pathfinder]
 pins_for_conda: [numpy]
 cpu_backend: gloo
 loopback_env: {GLOO_SOCKET_IFNAME: lo}

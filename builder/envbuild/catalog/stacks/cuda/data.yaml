@@ -14,6 +14,7 @@ conda_virtual: __cuda
 signs:
   packages: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda, 'cuda(\d\d+)', cudnn, pytorch-gpu, tensorflow-gpu]
   versioned: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda]
+  runtimes: ['nvidia-cuda-runtime(?:-cu\d+)?']
   builds: ['cu(\d\d+)$', 'cuda(\d+\.\d)', 'cuda(\d\d+)', and-cuda]
   images: ['nvidia/cuda.*?:(\d+\.\d+)', 'cuda[:_-]?(\d+\.\d+)', '[-_.:]cu(\d\d+)', 'nvidia/', '^nvcr\.io/',
            '-gpu\b', 'pytorch/pytorch(:latest)?$']

@@ -1,0 +1,78 @@
+"""The releases to try for a recipe that leaves them to its project: the project's own first, then the nearest."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from msgspec.structs import replace
+
+from envbuild.catalog.compat import Match
+from envbuild.catalog.frameworks import FrameworkBuild, find_framework
+from envbuild.catalog.stacks.model import Stack
+from envbuild.catalog.versions import same_line, same_release, starts_with, version_numbers
+from envbuild.plan.framework import FLAVOUR, flavour_of
+from envbuild.plan.pins import Choices
+from envbuild.plan.project import ProjectSoftware
+from envbuild.recipe.model import Recipe
+
+PROJECT_BUILD = "project"
+
+
+def choices_to_try(
+    project: ProjectSoftware, recipe: Recipe, choices: Choices, stack_name: str, stack: Stack
+) -> Iterator[Choices]:
+    """Fill in what the choices leave open. The framework's version matters most, and the Python least."""
+    said = recipe.framework
+    is_same_framework = (find_framework(said.name) if said else choices.framework) == project.framework_name
+    versions, stack_versions, pythons = [choices.framework_version], [choices.stack_version], [choices.python]
+    if is_same_framework and project.framework and not (choices.framework_version or (said and said.origin)):
+        nearest = _nearest_versions(project, stack, recipe.stack.version, project.stack == stack_name)
+        versions = [*(version for version in nearest if starts_with(version, said.version if said else "")), ""]
+    if project.stack == stack_name and not (choices.stack_version or recipe.stack.version or recipe.stack.origin):
+        stack_versions = [project.stack_version, ""]
+    if not (choices.python or recipe.python or (said and said.origin)):
+        pythons = project.pythons
+    for version, stack_version, python in product(versions, stack_versions, pythons):
+        yield replace(choices, framework_version=version, stack_version=stack_version, python=python)
+
+
+def _nearest_versions(project: ProjectSoftware, stack: Stack, release: str, is_own_stack: bool) -> list[str]:
+    """List the framework's versions for that stack. A later one comes before an earlier, which lacks features."""
+    wanted = project.framework_version
+    pairs = [pair for pair in stack.pairs if pair.framework == project.framework_name]
+    pairs = [pair for pair in pairs if any(same_release(known, release) for known in pair.stack)] or pairs
+    # Wheels that hold the stack are published for each patch release.
+    is_patch = any(stack.flavour_of(pair).bundled and same_line(pair.version, wanted) for pair in pairs)
+    known = sorted({pair.version for pair in pairs}, key=version_numbers)
+    later = [version for version in known if version_numbers(version) >= version_numbers(wanted)]
+    ordered = [*later, *(version for version in reversed(known) if version not in later)]
+    own = [wanted] if is_own_stack or is_patch or not pairs else []
+    return list(dict.fromkeys([*own, *sorted(ordered, key=lambda version: not same_line(version, wanted))]))
+
+
+def has_same_software(project: ProjectSoftware, match: Match, twin: bool) -> bool:
+    """Whether the image has the stack and the releases that the project is locked for."""
+    release = match.release.version if match.release and not twin else ""
+    is_same_release = not (release and project.stack_version) or same_line(release, project.stack_version)
+    is_same_stack = project.stack == ("cpu" if twin else match.stack_name) and is_same_release
+    return is_same_stack and (not project.framework or _has_same_framework(project, match))
+
+
+def _has_same_framework(project: ProjectSoftware, match: Match) -> bool:
+    return (project.framework_name, project.framework_version) == (match.framework_name, match.framework_version)
+
+
+def with_project_build(
+    builds: list[FrameworkBuild], project: ProjectSoftware, match: Match, twin: bool
+) -> list[FrameworkBuild]:
+    """Add the very build of the framework that the project locks, wherever it would serve."""
+    if not (project.framework and _has_same_framework(project, match)):
+        return builds
+    requires = (f"{project.framework.name}=={project.framework.version}",)
+    own = FrameworkBuild(name=PROJECT_BUILD, requires=requires, indexes=project.own_build_indexes())
+    is_same = has_same_software(project, match, twin)
+    if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
+        return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
+    if not (is_same and flavour_of(match).bundled):
+        return builds
+    rows = (pair for pair in match.stack.pairs if same_line(pair.version, match.framework_version))
+    return [own, *(builds or [FLAVOUR])] if any(match.release.version in pair.stack for pair in rows) else [own]

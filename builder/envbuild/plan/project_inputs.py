@@ -1,0 +1,135 @@
+"""Adding a project's dependencies to a Plan, less the part that another stack replaces."""
+
+import os
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from envbuild.catalog.compat import Match
+from envbuild.catalog.contribution import USER, Contribution
+from envbuild.catalog.frameworks import framework_providing
+from envbuild.catalog.stacks import wheels_of_others
+from envbuild.catalog.versions import never_meet, specifier_for
+from envbuild.errors import Position
+from envbuild.files import path_of_url
+from envbuild.messages import msg
+from envbuild.plan.framework import conda_spec
+from envbuild.plan.inputs import Inputs
+from envbuild.plan.model import ProjectPlan
+from envbuild.plan.project import ProjectSoftware, locked_for
+from envbuild.plan.user_pins import marker_holds
+from envbuild.recipe.model import PipEntry, Recipe
+from envbuild.recipe.projects.model import PackageSource
+from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, requirement_name
+from envbuild.recipe.text import Text, position_of
+from envbuild.text import matches_any
+
+
+class ProjectInputs:
+    def __init__(
+        self, recipe: Recipe, software: ProjectSoftware, match: Match, arch: str, twin: bool, keeps_build: bool
+    ) -> None:
+        self.recipe, self.project, self.python, self.arch = recipe, software.project, match.python, arch
+        software = self.software = software.on(match.python, arch)
+        pythons = self.pythons = [match.python] if match.python else software.pythons  # a base's may be any
+        selections = (locked_for(software.locked, python, arch).values() for python in pythons)
+        self.locked = list({(pin.name, pin.version): pin for pins in selections for pin in pins}.values())
+        self.swapped = set() if keeps_build else {pin.name for pin in self.locked if software.is_for_build(pin)}
+        self.foreign = () if keeps_build else wheels_of_others("" if twin else match.stack_name)
+
+    def add_to(self, inputs: Inputs) -> tuple[ProjectPlan, Contribution]:
+        """Add its packages to those of the recipe, which come first where both name a source."""
+        assert self.recipe.project
+        project, start = self.project, position_of(self.recipe.project.path, inputs.start)
+        named = {package.name for package, _ in inputs.packages}
+        sources = [source for source in project.sources if self._applies(source.marker) and source.name not in named]
+        lines = [*self._requirements({source.name for source in sources}), *map(self._source_line, sources)]
+        lines += [self._built(pin.name, pin.name) for pin in self.locked if self._has_own_build(pin.name)]
+        if project.is_package if self.recipe.project.install is None else self.recipe.project.install:
+            lines.append(Text(f"-e {project.folder.as_uri()}", start))
+        for url in (index.url for index in project.indexes if index.url.startswith("file:")):
+            typed = os.path.relpath(path_of_url(url), project.file.parent)
+            inputs.requirements.index_folders[url] = Text(typed, Position(project.file))
+        earlier = set(inputs.folders)
+        inputs.add_pip(lines, USER)
+        for line in project.constraints:
+            if requirement_name(line) not in self.swapped:
+                inputs.requirements.add(line, as_constraint=True)
+        forced = {*map(requirement_name, self.recipe.overrides), *self.swapped}
+        overrides = [line for line in project.overrides if requirement_name(line) not in forced]
+        plan = ProjectPlan(
+            file=project.file.name,
+            read=tuple(map(str, project.read)),
+            has_lock=bool(project.locked),
+            python=project.python,
+            pythons=tuple(self.software.pythons),
+            locked=tuple(self.locked),
+            swapped=tuple(sorted(self.swapped)),
+            optional=tuple(sorted(filter(self.software.comes_with_build, self.swapped))),
+            private=tuple(index.name for index in self.software.indexes if index.name != "pypi"),
+            overrides=inputs.parsed(line for line in overrides if not framework_providing(requirement_name(line))),
+            excluded=tuple(project.excluded),
+            uv_settings=project.uv_settings,
+            folders=tuple(name for name in inputs.folders if name not in earlier),
+        )
+        return plan, Contribution(indexes=tuple(self.software.indexes), conda=self._python_limits(inputs))
+
+    def _python_limits(self, inputs: Inputs) -> tuple[str, ...]:
+        """Refuse a Python that the project rules out. Return a spec for conda, if it rules out late patch releases."""
+        limits, asked = SpecifierSet(self.project.python_range), self.recipe.python
+        if not self.python:
+            return ()
+        if asked and never_meet(limits, SpecifierSet(specifier_for(self.python))):
+            where = position_of(self.project.python_range, Position(self.project.file))
+            what = msg("the project needs Python {0} ({1}), not {2}", self.project.python_range, where, self.python)
+            inputs.add_problem(asked.version, "pin-conflict", what, msg("set `python: {0}`", self.software.pythons[0]))
+        is_decided = self.python.count(".") > 1 or limits.contains(f"{self.python}.99")
+        return () if is_decided else (conda_spec("python", limits),)
+
+    def _applies(self, marker: object) -> bool:
+        return any(marker_holds(str(marker or ""), python, self.arch) for python in self.pythons)
+
+    def _requirements(self, located: Collection[str]) -> Iterator[Text]:
+        """Yield what the project declares. If it declares nothing, all that it locks is taken as asked for."""
+        valid = {line for line, _ in self.software.declared}
+        yield from (line for line in self.project.requirements if line not in valid)
+        declared = self.software.declared
+        if not (self.project.requirements or self.project.sources):
+            own = (pin.name for pin in self.locked if not self.software.comes_with_build(pin.name))
+            declared = [(Text(name, Position(self.project.file)), Requirement(name)) for name in dict.fromkeys(own)]
+        locked = {pin.name for pin in self.locked}
+        for line, wanted in declared:
+            name = canonicalize_name(wanted.name)
+            is_framework = name in locked and framework_providing(name) == self.software.framework_name != ""
+            is_foreign = name in locked and matches_any(name, self.foreign)
+            if name in located or is_framework or is_foreign or not self._applies(wanted.marker):
+                continue
+            yield Text(str(_at_any_version(wanted)), line.where) if name in self.swapped else line
+
+    def _source_line(self, source: PackageSource) -> PipEntry:
+        declared = (wanted for _, wanted in self.software.declared if canonicalize_name(wanted.name) == source.name)
+        extras = ",".join(sorted({extra for wanted in declared for extra in wanted.extras}))
+        extras, marker = extras and f"[{extras}]", source.marker and f" ; {source.marker}"
+        line, limits = f"{source.name}{extras} @ {source.location}{marker}", extras + marker
+        address, hash_sign, fragment = source.location.partition("#")
+        if address.startswith("file:") and address.endswith(ARCHIVE_SUFFIXES):  # a path is alike in every checkout
+            line = f"{path_of_url(address)}{hash_sign}{fragment}{limits}"
+        if source.name in self.project.builds and not (source.editable or ".whl" in source.location):
+            return self._built(source.name, line)
+        return Text(f"-e {line}" if source.editable else line, Position(self.project.file))
+
+    def _has_own_build(self, name: str) -> bool:
+        files = [file for pin in self.locked if pin.name == name for file in pin.files]
+        return name in self.project.builds and not any(file.endswith(".whl") for file in files)
+
+    def _built(self, name: str, line: str) -> PipEntry:
+        return replace(self.project.builds[name], name=Text(line, Position(self.project.file)))
+
+
+def _at_any_version(wanted: Requirement) -> Requirement:
+    loose = Requirement(str(wanted))
+    loose.specifier, loose.url = SpecifierSet(), None
+    return loose
