@@ -215,6 +215,7 @@ class PipResolver:
             source_only = not builds and bool({pin.name, ":all:"} & self.source_only)
             known = pinned.get((pin.name, pin.version))
             usable = known and known.source in pin.sources and known.file.endswith(".whl") != source_only
+            usable = known and usable and self.chooser.fits(known)
             if has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
                 earlier = known.file if known else ""
                 known = self.chooser.choose(pin.name, pin.version, pin.sources, source_only, hashes, earlier)

@@ -59,6 +59,10 @@ class WheelChooser:
     def takes(self, wheel_tags: Iterable[tags.Tag]) -> bool:
         return any(tag in self._ranks for tag in wheel_tags)
 
+    def fits(self, pin: Entry) -> bool:
+        """Whether a file that was pinned, perhaps for another Python or base, will install."""
+        return self._rank(pin.file, pin.name, pin.version) is not None
+
     def first_day(self, name: str) -> str:
         """Return the day of PyPI's earliest file that will install. It is empty if PyPI has none, or gives no dates."""
 
