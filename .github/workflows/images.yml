@@ -1,4 +1,4 @@
-# Written by `envbuild init --ci`. Pull requests are built and proven; main and tags are also published.
+# Written by `envbuild init --ci`. Pull requests are built and proven; the default branch and tags are also published.
 #
 # Optional variables of the repository:
 #   ENVBUILD_ACCEPT_LICENSE  the stacks whose licences you accept
@@ -12,7 +12,7 @@ name: images
 on:
   pull_request:
   push:
-    branches: [main]
+    branches: ["**"]  # a filter cannot name the default branch, so `plan` skips the others
     tags: ["v*"]
   schedule:
     - cron: "17 3 * * 1"
@@ -30,7 +30,9 @@ env:
 
 jobs:
   plan:
-    if: github.event_name != 'schedule'
+    if: >-
+      github.event_name != 'schedule' &&
+      (github.event_name != 'push' || github.ref_type == 'tag' || github.ref_name == github.event.repository.default_branch)
     runs-on: ubuntu-24.04
     outputs:
       matrix: ${{ steps.list.outputs.matrix }}
@@ -93,7 +95,9 @@ jobs:
   release:
     name: release ${{ matrix.recipe }} (${{ matrix.arch }}, level ${{ matrix.require }})
     needs: plan
-    if: (github.ref == 'refs/heads/main' || github.ref_type == 'tag') && fromJSON(needs.plan.outputs.matrix).include[0]
+    if: >-
+      (github.ref == format('refs/heads/{0}', github.event.repository.default_branch) || github.ref_type == 'tag') &&
+      fromJSON(needs.plan.outputs.matrix).include[0]
     strategy:
       fail-fast: false
       matrix:

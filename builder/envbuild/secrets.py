@@ -47,7 +47,11 @@ def redact(text: str) -> str:
     """Hide known secrets, logins and query values. Any value in a query may be a token, whatever its name."""
     for secret in sorted(_known, key=len, reverse=True):
         text = text.replace(secret, "***")
-    return _QUERY.sub(_hidden_query, _USERINFO.sub("***@", text))
+    return _QUERY.sub(_hidden_query, _USERINFO.sub(_hidden_login, text))
+
+
+def _hidden_login(login: re.Match[str]) -> str:
+    return login[0] if login[0] == "git@" else "***@"  # that account is everyone's
 
 
 def _hidden_query(query: re.Match[str]) -> str:

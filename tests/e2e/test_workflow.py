@@ -46,7 +46,7 @@ def run_workflow(project, event, payload, *options, ghcr="", done=()):
             step["run"] = f"GITHUB_STEP_SUMMARY={temp}/summary\n{step['run']}"
         job["steps"] = [{"run": "true"}] if name in done else steps
     (temp / "workflow.yml").write_text(yaml.safe_dump(workflow, sort_keys=False))
-    (temp / "event.json").write_text(json.dumps(payload))
+    (temp / "event.json").write_text(json.dumps(payload | {"repository": {"default_branch": "trunk"}}))
     env = os.environ | project.env | {"ACT_DISABLE_VERSION_CHECK": "1", "XDG_CACHE_HOME": str(temp / "act")}
     env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
     command = [program("act"), event, "--workflows", temp / "workflow.yml", "--eventpath", temp / "event.json"]
@@ -68,11 +68,14 @@ def test_the_workflows_own_commands_publish_what_a_change_affects(docker, tmp_pa
     run_workflow(project, "pull_request", {"number": 1, "pull_request": {"base": {"sha": base}}}, ghcr=registry.host)
     summary = (tmp_path / "summary").read_text()
     assert "NOT BUILT" in summary and re.findall(r"### (\w+):\S+: (\w+)", summary) == [("flow", "passed")]
+    (tmp_path / "summary").unlink()
+    run_workflow(project, "push", {"ref": "refs/heads/main", "before": base}, "--job=plan")
+    assert not (tmp_path / "summary").exists()  # here, main is a branch like any other
     assert registry.get("_catalog").json()["repositories"] == []
 
     with proxy_to(registry) as swr:
         swr.intercept = refuse_oci
-        push = "push", {"ref": "refs/heads/main", "before": base}, f"--var=SWR_DESTINATION={swr.host}/org"
+        push = "push", {"ref": "refs/heads/trunk", "before": base}, f"--var=SWR_DESTINATION={swr.host}/org"
         secrets = f"--secret=SWR_USERNAME={USER}", f"--secret=SWR_PASSWORD={PASSWORD}"
         run_workflow(project, *push, *secrets, "--job=release", ghcr=registry.host)
         assert 'auth"' not in (tmp_path / "docker/config.json").read_text()

@@ -1,10 +1,12 @@
 """Tokens, wherever an address can hold one."""
 
 import pytest
+from babel.messages.pofile import read_po
 
 from envbuild.render.metadata import metadata_files
 from envbuild.secrets import identity_of, redact
 from support.plans import plan_of, refusal
+from support.project import REPOSITORY
 
 TOKEN = "s3cr3tValue0123456789"
 ADDRESSES = [
@@ -84,3 +86,10 @@ def test_a_downloads_address_is_neither_printed_nor_recorded(project, address):
 
 def test_an_address_is_known_by_all_but_its_credentials():
     assert identity_of("https://me:pw@h/a?rev=2&token=t&key=models/a&Expires=1") == "https://h/a?rev=2&key=models/a"
+
+
+def test_no_message_has_an_example_that_would_be_hidden():
+    with (REPOSITORY / "builder/envbuild/locale/zh/LC_MESSAGES/envbuild.po").open("rb") as catalog:
+        entries = [f"{entry.id} {entry.string}" for entry in read_po(catalog)]
+    assert len(entries) > 100 and [text for text in entries if redact(text) != text] == []
+    assert redact(f"ssh://git@{TOKEN}@host.example") == "ssh://***@host.example"

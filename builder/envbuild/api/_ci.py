@@ -40,5 +40,6 @@ def init_ci(workspace: Workspace, install: str = "") -> Workflow:
     if path.exists() and path.read_text(errors="replace") != text:
         raise InputError("file-exists", msg("{0} already exists", shown(path)), msg("remove it to get a new one"))
     write_if_changed(path, text)
-    note = msg("set the repository's variable ENVBUILD_REQUIREMENT to what pip is to install: git+https://…@COMMIT")
+    example = "git+https://HOST/PATH@COMMIT"
+    note = msg("set the repository's variable ENVBUILD_REQUIREMENT to what pip is to install: {0}", example)
     return Workflow(path=shown(path), notes=() if requirement else (note,))

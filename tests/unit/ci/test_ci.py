@@ -96,6 +96,10 @@ def test_init_keeps_an_edited_workflow(project):
     assert "needs a name" in project.run("init", status=2).stderr
 
 
+def test_the_example_requirement_is_shown_whole(project):
+    assert "git+https://HOST/PATH@COMMIT" in project.run("init", "--ci").stderr
+
+
 def test_a_pull_request_gets_no_secret_and_no_text_reaches_a_shell():
     workflow = yaml.safe_load(workflow_text("."))
     jobs = workflow.pop("jobs")
