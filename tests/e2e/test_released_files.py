@@ -195,6 +195,8 @@ def test_a_released_lock_with_addresses_keeps_its_pins_where_the_bytes_match(pro
     assert "addresses" not in project.run("fetch", "r", "--locked", "--offline").stderr
 
     path.write_bytes(old)
+    project.run("lock", "r", "--trust-pins", "--dry-run", env={"ENVBUILD_ONLY_SOURCES": "git"})
+    assert path.read_bytes() == old
     project.run("lock", "r", "--trust-pins", env={"ENVBUILD_ONLY_SOURCES": "git"})
     project.run("fetch", "r", "--locked", "--offline")
     assert project.lock("r") == pins | {"choices": {}}

@@ -4,7 +4,7 @@ from envbuild.project.affected import changed_since, is_affected
 from envbuild.project.listing import Listed, listed_row
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
-from envbuild.recipe.find import recipes_in, shipped_folder
+from envbuild.recipe.find import buildable_in, shipped_folder
 
 
 def list_recipes(workspace: Workspace, *, since: str = "", shipped: bool = True) -> Batch[Listed]:
@@ -13,8 +13,8 @@ def list_recipes(workspace: Workspace, *, since: str = "", shipped: bool = True)
     With `since`, a git revision: only those of the project's that the changes since then can affect.
     """
     changed = changed_since(workspace.project, since) if since else None
-    own = recipes_in(workspace.project / "recipes")
-    others = recipes_in(shipped_folder()) if shipped and not since else {}
+    own = buildable_in(workspace.project / "recipes")
+    others = buildable_in(shipped_folder()) if shipped and not since else {}
     paths = own | {name: path for name, path in others.items() if name not in own}
     batch: Batch[Listed] = Batch(len(paths))
     for name, path in paths.items():

@@ -24,6 +24,7 @@ class Locked(Data, omit_defaults=False):
     unlocked: tuple[str, ...]
     versions: dict[str, str]  # of Python, the framework and the packages that the recipe names
     failed: bool
+    dry_run: bool  # nothing was written, and the other fields say what would be
 
 
 @as_a_run
@@ -36,11 +37,13 @@ def lock(
     twin: bool = False,
     update: Sequence[str] | None = None,
     trust_pins: bool = False,
+    dry_run: bool = False,
 ) -> Batch[Locked]:
     """Pin what is not pinned yet, for every architecture, and render again.
 
     `update` names pins to give up; an empty list gives up all. What cannot be resolved stays absent: see `errors`.
     `trust_pins` takes a lock that does not record the recipe's addresses as made from those.
+    `dry_run` writes nothing in the project; with `update`, the changes are then what is outdated.
     """
     selections = select(workspace, recipes, everything, "render", arch, twin)
     batch: Batch[Locked] = Batch(len(selections))
@@ -59,8 +62,10 @@ def lock(
     how = Update(everything=update is not None and not update, names=update or ())
     for before in units:
         with batch.attempt(before.plan.name):
-            unit, changes, failures = update_lock(with_recorded_lock(before, True) if trust_pins else before, how)
-            unit.render()
+            start = with_recorded_lock(before, trust_addresses=True, write=not dry_run) if trust_pins else before
+            unit, changes, failures = update_lock(start, how, write=not dry_run)
+            if not dry_run:
+                unit.render()
             locked = Locked(
                 recipe=unit.plan.name,
                 platform=unit.platform,
@@ -69,6 +74,7 @@ def lock(
                 unlocked=tuple(unit.unlocked),
                 versions=asked_versions(unit.plan, unit.sections),
                 failed=bool(failures),
+                dry_run=dry_run,
             )
             batch.results.append(locked)
             if failures:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ from envbuild.errors import InputError, RecipeError
 from envbuild.messages import joined, msg
 from envbuild.progress import warn
 from envbuild.project.workspace import Workspace
+from envbuild.recipe.find import is_only_extended
 
 
 def command(
@@ -49,7 +51,12 @@ def command(
     if name is not None:
         started = init(workspace, name, source or ())
         result |= {"recipe": started.recipe, "path": started.path, "notes": result["notes"] + started.notes}
-        lines.append(msg("Wrote {0}; edit it, then run `envbuild build {1}`", started.path, started.recipe))
+        if is_only_extended(Path(started.path)):
+            lines.append(
+                msg("Wrote {0}; edit it, then add `{1}` to a recipe's `extends:`", started.path, started.recipe)
+            )
+        else:
+            lines.append(msg("Wrote {0}; edit it, then run `envbuild build {1}`", started.path, started.recipe))
     for note in result["notes"]:
         warn(note)
     if not as_json:

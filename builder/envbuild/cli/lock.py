@@ -17,11 +17,17 @@ def command(
     update: Annotated[
         bool, typer.Option("--update", help="Move the packages named after it, or all, to their newest.")
     ] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Show what would change, and write nothing. With --update: what is outdated."),
+    ] = False,
     trust_pins: Annotated[
         bool, typer.Option("--trust-pins", help="Keep a lock of envbuild 0.1.0 without asking the recipe's addresses.")
     ] = False,
     everything: options.All = False,
-    arch: options.Arch = "",
+    arch: Annotated[
+        str, typer.Option("--arch", metavar="ARCH", help="amd64 or arm64. Unset: all that the recipe lists.")
+    ] = "",
     twin: options.Twin = False,
     vendor_dir: options.VendorDir = None,
     engine: options.EngineName = None,
@@ -39,7 +45,14 @@ def command(
         recipes, packages = recipes[:count], recipes[count:]
     workspace = Workspace(engine=engine, vendor_dir=vendor_dir)
     batch = lock(
-        workspace, recipes, everything=everything, arch=arch, twin=twin, update=packages, trust_pins=trust_pins
+        workspace,
+        recipes,
+        everything=everything,
+        arch=arch,
+        twin=twin,
+        update=packages,
+        trust_pins=trust_pins,
+        dry_run=dry_run,
     )
     conclude(batch, "locks", as_json, _show)
 
@@ -48,10 +61,13 @@ def _show(results: list[Locked]) -> None:
     for locked in results:
         where, changes = (locked.lock, locked.platform), locked.changes
         if not locked.failed:
-            title = msg("{0} ({1}): changed", *where) if changes else msg("{0} ({1}): unchanged", *where)
-        elif changes:
-            title = msg("{0} ({1}): FAILED; only the pins that could be resolved are saved", *where)
-            changes = tuple(change for change in changes if change.before)
+            changed = msg("{0} ({1}): would change", *where) if locked.dry_run else msg("{0} ({1}): changed", *where)
+            title = changed if changes else msg("{0} ({1}): unchanged", *where)
         else:
             title = msg("{0} ({1}): FAILED; the lock is as it was", *where)
+            if changes and locked.dry_run:
+                title = msg("{0} ({1}): FAILED; only the pins that could be resolved would be saved", *where)
+            elif changes:
+                title = msg("{0} ({1}): FAILED; only the pins that could be resolved are saved", *where)
+            changes = tuple(change for change in changes if change.before)
         print_text(joined([title, *lock_summary(changes, {} if locked.failed else locked.versions)], "\n  "))

@@ -11,9 +11,10 @@ from envbuild.messages import msg
 
 
 def recipe_names(incomplete: str) -> list[str]:
-    from envbuild.recipe.find import recipes_in, shipped_folder
+    from envbuild.recipe.find import buildable_in, shipped_folder
 
-    return [name for name in recipes_in(Path("recipes")) | recipes_in(shipped_folder()) if name.startswith(incomplete)]
+    names = buildable_in(Path("recipes")) | buildable_in(shipped_folder())
+    return [name for name in names if name.startswith(incomplete)]
 
 
 Recipes = Annotated[

@@ -16,7 +16,7 @@ from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.schema import recipe_schema
 from envbuild.catalog.versions import never_meet, specifier_for
 from envbuild.engines.model import Image
-from envbuild.errors import InputError, Problem, RecipeError, Unavailable
+from envbuild.errors import InputError, Position, Problem, RecipeError, Unavailable
 from envbuild.fetch.git import git_output
 from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
@@ -29,8 +29,10 @@ from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
-from envbuild.recipe.find import shipped_folder
+from envbuild.recipe.find import is_only_extended, shipped_folder
 from envbuild.recipe.model import Recipe
+from envbuild.recipe.nodes import Items, Map
+from envbuild.recipe.text import Text
 from envbuild.templates import render_template
 from envbuild.text import listing
 
@@ -48,12 +50,12 @@ def write_recipe(
     draft = Draft(path.parent, partial(_image_at_hand, workspace))
     if sources:
         _read_sources(draft, workspace, sources)
-    else:
+    elif not is_only_extended(path):  # there, these would override the other parents' choices
         default = next(name for name in framework_names() if load_framework(name).default)
         draft.keys = {"python": "3.11", "framework": {"name": default}}
     draft.keys["description"] = path.stem
     notes = list(dict.fromkeys(draft.notes))
-    if not any(map(draft.keys.get, ("extends", "base", "stack", "framework", "apt", "conda", "pip"))):
+    if sources and not any(map(draft.keys.get, ("extends", "base", "stack", "framework", "apt", "conda", "pip"))):
         what = msg("{0} names no package that can be carried over", ", ".join(map(str, sources)))
         raise InputError("nothing-to-import", what, *notes[:10], msg("leave out --from to start a blank recipe"))
     write_if_changed(path.parent / SCHEMA_FILE, json.dumps(recipe_schema(), separators=(",", ":")) + "\n")
@@ -85,10 +87,10 @@ def _image_at_hand(workspace: Workspace, reference: str) -> Image | None:
 
 
 def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | str]) -> None:
-    parent, image, folders = None, None, []
+    parents, image, folders = [], None, []
     for source in sources:
         here = workspace.project / source
-        found = here.resolve() if os.path.isdir(here) else recipe_or_image(workspace, source)
+        found = here.resolve() if os.path.isdir(here) else recipe_or_image(workspace, source, to_extend=True)
         if isinstance(found, Image):
             image = str(source), found
         elif found.is_dir():
@@ -96,11 +98,9 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
             read_folder(draft, found)
         elif not is_recipe(found):
             read_file(draft, found)
-        elif parent:
-            fix = msg("let one of them extend the other")
-            raise InputError("bad-option", msg("a recipe extends one other, and --from names two"), fix)
-        else:
-            parent = _extend(draft, workspace, found)
+        elif found not in parents:
+            parents.append(found)
+    parent = _extend(draft, workspace, parents) if parents else None
     python = parent.python.version if parent and parent.python else ""
     arches = [image[1].arch if image else "", draft.from_line.arch if draft.from_line else ""]
     arches += parent.arch if parent else ()
@@ -114,7 +114,7 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
         draft.remark(msg("left out {0}: on Debian, name their equals under `apt:`", listing(draft.keys.pop("dnf"))))
     if draft.base_workdir and "workdir" not in draft.keys:
         if parent and (parent.workdir or parent.target != "generic"):
-            what = msg("left out the working folder {0}: {1} has its own", draft.base_workdir, draft.keys["extends"])
+            what = msg("left out the working folder {0}: {1} has its own", draft.base_workdir, _extended(draft))
             draft.remark(what)
         else:
             draft.keys["workdir"] = draft.base_workdir
@@ -131,7 +131,7 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     named, is_named = contents_in_name(line.reference), is_reference(line.reference.partition("@")[0])
     if parent and (parent.stack.name != "cpu" or parent.framework or parent.base.image):
         if named.stack or named.framework or parent.base.image or not is_named:
-            what = msg("left out the base {0}: {1} takes its place", line.reference, draft.keys["extends"])
+            what = msg("left out the base {0}: {1} takes its place", line.reference, _extended(draft))
             draft.note(line.where, what)
         else:
             draft.keys["base"] = {"image": line.reference}
@@ -153,18 +153,28 @@ def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: 
     use_as_base(draft, line.reference, contents)
 
 
-def _extend(draft: Draft, workspace: Workspace, path: Path) -> Recipe:
-    file = read_recipe(path, workspace.project)
+def _extend(draft: Draft, workspace: Workspace, paths: list[Path]) -> Recipe:
+    """Set the draft's `extends`, and return what those recipes say together."""
+    where = Position(draft.destination)
+    tree = Map(where, {"extends": Items(where, [Text(str(path), where) for path in paths])})
+    file = read_recipe(where.file, workspace.project, tree)
     if file.problems:
         raise RecipeError(file.problems)
-    by_name = path.parent in (draft.destination.resolve(), shipped_folder().resolve())
-    draft.keys["extends"] = path.stem if by_name else os.path.relpath(path, draft.destination)
+    by_name = draft.destination.resolve(), shipped_folder().resolve()
+    names = [path.stem if path.parent in by_name else os.path.relpath(path, draft.destination) for path in paths]
+    draft.keys["extends"] = names if len(names) > 1 else names[0]
     return file.common
+
+
+def _extended(draft: Draft) -> str:
+    """Name what the draft extends, for a message."""
+    names = draft.keys["extends"]
+    return names if isinstance(names, str) else " + ".join(names)
 
 
 def _yield_to(draft: Draft, parent: Recipe) -> None:
     """Drop what the extended recipe decides. It says where the project is to run; the project, where it once did."""
-    name, has_stack = draft.keys["extends"], parent.stack.name != "cpu" or parent.framework
+    name, has_stack = _extended(draft), parent.stack.name != "cpu" or parent.framework
     for key, is_decided in {"stack": has_stack, "framework": parent.framework, "python": parent.python}.items():
         if not (is_decided and (value := draft.keys.pop(key, None))):
             continue
@@ -219,7 +229,7 @@ def _keep_framework_range(draft: Draft, parent: Recipe | None) -> None:
     pin, *other_names = (f"{distribution}{wanted}" for distribution in load_framework(name).distributions)
     rows = [row for row in releases if not never_meet(wanted, SpecifierSet(specifier_for(row.version)))]
     if version and never_meet(wanted, SpecifierSet(specifier_for(version))):
-        draft.remark(msg("left out the project's {0}: {1} has its own `{2}:`", pin, draft.keys["extends"], "framework"))
+        draft.remark(msg("left out the project's {0}: {1} has its own `{2}:`", pin, _extended(draft), "framework"))
     elif not other_names:  # otherwise the name to pin depends on the stack
         draft.keys["pip"] = [pin, *draft.keys.get("pip", ())]
     elif own and rows:

@@ -132,8 +132,7 @@ class Resolver(Environment):
             same = next((lock[name] for lock in candidates if name in lock and lock[name].inputs == inputs), None)
             if same and self.has_changed_project(same):
                 same, self.project_changed = None, True
-            earlier = next((lock for lock in (own, *starting_pins) if name in lock), {})
-            before = same.entries if same else self._worth_keeping(name, earlier)
+            before = same.entries if same else self._earlier_pins(name, [own] if name in own else starting_pins)
             keep = [entry for entry in before if not self._gives_up(name, entry)]
             refresh = len(keep) < len(before)
             if same and not refresh:
@@ -159,6 +158,14 @@ class Resolver(Environment):
         """Whether to pin the native installers. A lock that lacks them is not changed for their sake alone."""
         own = self.context.own
         return NATIVE in own or self.update.everything or own.get("conda") != self.resolved["conda"]
+
+    def _earlier_pins(self, name: str, locks: list[Sections]) -> tuple[Entry, ...]:
+        """Gather a section's pins, taking each package's from the first lock that has it."""
+        pins: tuple[Entry, ...] = ()
+        for lock in (lock for lock in locks if name in lock):
+            taken = {(pin.name, pin.builds) for pin in pins}
+            pins += tuple(pin for pin in self._worth_keeping(name, lock) if (pin.name, pin.builds) not in taken)
+        return pins
 
     def _worth_keeping(self, name: str, earlier: Sections) -> tuple[Entry, ...]:
         """Return a section's earlier pins, unless they are OS packages that were chosen for another base."""

@@ -33,6 +33,7 @@ from envbuild.plan.twin import for_twin, redirect_folder
 from envbuild.plan.user_pins import conda_name, conda_pins
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
+from envbuild.recipe.nodes import Map
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.recipe.text import Text, local_path, position_of, real_path
 
@@ -48,8 +49,8 @@ GLIBC = {
 _SUITES = {"12": "bookworm", "13": "trixie"}
 
 
-def read_recipe(path: Path, project: Path) -> RecipeFile:
-    return RecipeFile(path, project, _is_alias)
+def read_recipe(path: Path, project: Path, tree: Map | None = None) -> RecipeFile:
+    return RecipeFile(path, project, _is_alias, tree)
 
 
 def _is_alias(one: str, other: str) -> bool:

@@ -44,7 +44,7 @@ def _is_saved(unit: BuildUnit, sections: Sections) -> bool:
     return sections == {**saved, CHOICES: replace(saved[CHOICES], envbuild=sections[CHOICES].envbuild)}
 
 
-def with_recorded_lock(unit: BuildUnit, trust_addresses: bool = False) -> BuildUnit:
+def with_recorded_lock(unit: BuildUnit, trust_addresses: bool = False, write: bool = True) -> BuildUnit:
     """Write a whole lock in the current format, for the recipe as it is now. With none, that of a bundle is taken."""
     saved = unit.saved_sections(unit.file.path)
     ready = unit
@@ -56,7 +56,7 @@ def with_recorded_lock(unit: BuildUnit, trust_addresses: bool = False) -> BuildU
     if _is_saved(unit, lock):
         return ready
     with suppress(OSError), exclusive_lock(unit):  # the project may be read-only, and no pin is lost
-        if unit.saved_sections(unit.file.path) == saved:  # or else another run has written it meanwhile
+        if write and unit.saved_sections(unit.file.path) == saved:  # or else another run has written it meanwhile
             save_lock(unit, lock)
     return unit.with_lock(lock, ready.plan)
 

@@ -1,7 +1,8 @@
 """Bringing a unit's lock file up to date."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested, shown
@@ -36,7 +37,7 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
     workspace, plan = unit.workspace, unit.plan
     note_lock(workspace.store, unit.lock_path)
     with exclusive_lock(unit):
-        before = unit.in_current_format(unit.saved_sections(unit.file.path))
+        before = unit.in_current_format(unit.saved_sections(unit.file.path)) if write else unit.lock
         context = _context(unit, update, before)
         if update.everything:
             plan = unit.planner.plan(Choices())
@@ -71,18 +72,34 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
 
 
 def _context(unit: BuildUnit, update: Update, own: Sections) -> LockContext:
-    # A twin that has no real lock of its own to follow starts from that of what it extends.
-    real = (unit.saved_sections(recipe, arch) for recipe in unit.file.chain for arch in unit.real_architectures)
     return LockContext(
         engine=unit.workspace.engine,
         fetcher=unit.workspace.fetcher,
         snapshots=lambda: unit.snapshots,
         update=update,
         own=own,
-        starting_pins=[imported_lock(unit), *map(unit.saved_sections, unit.file.chain[1:])],
+        starting_pins=[imported_lock(unit), *_best_first(unit, map(unit.saved_sections, unit.file.chain[1:]))],
         neighbours=_neighbours(unit),
-        hints=next((python_versions(lock) for lock in real if "pip" in lock), {}),
+        hints=_real_versions(unit),
     )
+
+
+def _best_first(unit: BuildUnit, locks: Iterable[Sections]) -> list[Sections]:
+    """Order ancestors' locks, moving those that were made for another stack, framework or Python to the end."""
+    software = unit.plan.hashes.software
+    return sorted(locks, key=lambda lock: CHOICES in lock and lock[CHOICES].software not in ("", software))
+
+
+def _real_versions(unit: BuildUnit) -> Mapping[str, str]:
+    """Return the versions that a twin starts from: the real image's, or else those of what it extends."""
+
+    def real_lock(recipe: Path) -> Sections:
+        locks = (unit.saved_sections(recipe, arch) for arch in unit.real_architectures)
+        return next((lock for lock in locks if "pip" in lock), {})
+
+    own = real_lock(unit.file.path)
+    locks = [own] if own else _best_first(unit, map(real_lock, unit.file.chain[1:]))
+    return {name: version for lock in reversed(locks) for name, version in python_versions(lock).items()}
 
 
 def _environment(unit: BuildUnit) -> Environment:

@@ -8,6 +8,7 @@ from envbuild.errors import InputError, shown
 from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.workspace import Selection, Workspace
+from envbuild.recipe.find import find_recipe, require_buildable
 from envbuild.text import listing
 
 
@@ -31,13 +32,14 @@ def select(
     return [(path, arch, twin) for path in paths]
 
 
-def recipe_or_image(workspace: Workspace, name: Path | str) -> Path | Image:
+def recipe_or_image(workspace: Workspace, name: Path | str, to_extend: bool = False) -> Path | Image:
     """Find a recipe's file; or, where there is none of that name, a local image."""
     try:
-        return workspace.find(name)
+        path = find_recipe(str(name), workspace.project)
     except InputError as error:
         engine = None if str(name).startswith("-") else workspace.engine_at_hand()
         if image := engine and engine.image(str(name)):
             return image
         what = msg("{0}, nor is there a local image of that name", error.what)
         raise InputError(error.code, what, error.fix, subject=str(name)) from None
+    return path if to_extend else require_buildable(path)

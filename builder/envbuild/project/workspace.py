@@ -14,7 +14,7 @@ from envbuild.files import write_if_changed
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
 from envbuild.progress import say, warn
-from envbuild.recipe.find import find_recipe, recipes_in
+from envbuild.recipe.find import buildable_in, find_recipe, is_only_extended, recipes_in, require_buildable
 from envbuild.render.rendering import is_rendering
 from envbuild.settings import Settings, load_settings
 
@@ -126,13 +126,17 @@ class Workspace:
         return self.project.joinpath(".envbuild", *names)
 
     def find(self, recipe: Path | str) -> Path:
-        return find_recipe(str(recipe), self.project)
+        return require_buildable(find_recipe(str(recipe), self.project))
 
     def all_recipes(self) -> list[Path]:
-        if found := [path.resolve() for path in recipes_in(self.project / "recipes").values()]:
+        folder = self.project / "recipes"
+        if found := [path.resolve() for path in buildable_in(folder).values()]:
             return found
+        what = msg("there are no recipes in {0}", shown(folder))
+        if recipes_in(folder):
+            what = msg("each recipe in {0} can only be extended, since its name starts with `_`", shown(folder))
         fix = msg("name a recipe (`envbuild list` shows the shipped ones), or start one with `envbuild init NAME`")
-        raise InputError("unknown-recipe", msg("there are no recipes in {0}", shown(self.project / "recipes")), fix)
+        raise InputError("unknown-recipe", what, fix)
 
     def remember(self, command: str, selections: Sequence[Selection]) -> None:
         relative = ((os.path.relpath(path, self.project), arch, twin) for path, arch, twin in selections)
@@ -149,4 +153,4 @@ class Workspace:
             found = [((self.project / entry["recipe"]).resolve(), entry["arch"], entry["twin"]) for entry in entries]
         except (OSError, ValueError, KeyError, TypeError):
             return []
-        return [selection for selection in found if selection[0].is_file()]
+        return [selection for selection in found if selection[0].is_file() and not is_only_extended(selection[0])]

@@ -20,7 +20,7 @@ from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.publish.names import checked_name, image_tag, readable_version
 from envbuild.quoting import shell_words
-from envbuild.recipe.find import recipes_in, shipped_folder
+from envbuild.recipe.find import buildable_in, shipped_folder
 
 TWIN_SUFFIX = "-cpu-twin"
 
@@ -131,7 +131,9 @@ def candidate_of_image(
 def _unit_of(workspace: Workspace, image: Image) -> BuildUnit | None:
     labels = read_labels(image.labels)
     last_built = {path.stem: path for path, _, _ in workspace.recall("build")}
-    path = (recipes_in(shipped_folder()) | recipes_in(workspace.project / "recipes") | last_built).get(labels.recipe)
+    path = (buildable_in(shipped_folder()) | buildable_in(workspace.project / "recipes") | last_built).get(
+        labels.recipe
+    )
     if not path:
         return None
     file = read_recipe(path.resolve(), workspace.project)

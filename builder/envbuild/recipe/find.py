@@ -21,6 +21,23 @@ def recipes_in(folder: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def is_only_extended(path: Path) -> bool:
+    """Whether a recipe is only a part of others, with no lock or image of its own."""
+    return path.name.startswith("_") or path.resolve().name.startswith("_")
+
+
+def buildable_in(folder: Path) -> dict[str, Path]:
+    return {name: path for name, path in recipes_in(folder).items() if not is_only_extended(path)}
+
+
+def require_buildable(path: Path) -> Path:
+    if is_only_extended(path):
+        what = msg("`{0}` can only be extended, since its name starts with `_`", path.stem)
+        fix = msg("name a recipe that has it under `extends:`, or rename it without the `_`")
+        raise InputError("only-extended", what, fix)
+    return path
+
+
 def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> Path:
     """Find a recipe by path or name. For `extends`, paths start at the recipe `named_in`, which is not a match."""
     here = named_in.parent if named_in else project
@@ -30,7 +47,7 @@ def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> P
     for path in (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES):
         if os.path.isfile(path) and path.resolve() != named_in:
             return path.resolve()
-    known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))
+    known = dict.fromkeys(name for folder in folders for name in (recipes_in if named_in else buildable_in)(folder))
     raise InputError(
         "unknown-recipe", msg("there is no recipe `{0}`", argument), suggestion(Path(argument).stem, known)
     )

@@ -236,7 +236,7 @@ class DnfSource(RecipeSection):
 class Recipe(RecipeSection):
     schema: Annotated[str, Shape(r"^1$", msg("1; a later schema needs a later envbuild")), Doc("Format version.")] = "1"
     description: Annotated[Script, Doc("What the image is for.")] = ""
-    extends: Annotated[Line, Doc("The name or path of a recipe to build on.")] = ""
+    extends: Annotated[tuple[Line, ...], Doc("The names or paths of recipes to build on. A later one wins.")] = ()
     arch: Annotated[tuple[Line, ...], Doc("`amd64`, `arm64` or both. The first is the default.")] = ()
     base: Annotated[BaseSpec, Doc("The operating system. Unset: `{debian: bookworm}`.")] = BaseSpec(debian="bookworm")
     stack: Annotated[StackSpec, Doc("The accelerator's software.")] = StackSpec(name="cpu")

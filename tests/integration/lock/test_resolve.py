@@ -63,7 +63,11 @@ def test_adding_keeps_pins_and_update_moves_only_what_it_must(project, index):
     project.run("lock", "r")
     assert set(versions(project).values()) == {"1.0"}
 
+    files = {path: path.read_bytes() for path in project.folder.rglob("*") if path.is_file()}
+    outdated = project.run("lock", "r", "--update", "--dry-run", "One").stdout
+    assert {path: path.read_bytes() for path in project.folder.rglob("*") if path.is_file()} == files
     table = project.run("lock", "r", "--update", "One").stdout
+    assert outdated.replace("would change", "changed") == table
     assert [line.split() for line in table.splitlines()[1:-1]] == [
         ["pip", name, "1.0", "->", "2.0"] for name in ("needed", "one")
     ]
@@ -76,6 +80,34 @@ def test_adding_keeps_pins_and_update_moves_only_what_it_must(project, index):
     index("extra-one", "1.0")
     project.run("lock", "child")
     assert versions(project, "child")["two"] == "1.0"
+
+
+def test_each_parents_lock_supplies_pins(project, index):
+    for name in ("first", "both", "second"):
+        index(name, "1.0")
+    for python in ("cp310", "cp311"):
+        index("native", "1.0", tag=f"{python}-{python}-manylinux1_x86_64")
+    project.recipe("a", "pip: [first, both]")
+    project.run("lock", "a")
+    index("both", "2.0")
+    project.recipe("b", "pip: [second, both, native]")
+    project.run("lock", "b")
+    for name in ("first", "both", "second"):
+        index(name, "3.0")
+
+    project.recipe("r", start="extends: [a, b]")
+    project.recipe("swapped", start="extends: [b, a]")
+    project.run("lock", "r", "swapped")
+    project.run("lock", "r", "--cpu-twin")
+    assert versions(project) == {"first": "1.0", "both": "2.0", "second": "1.0", "native": "1.0"}
+    assert versions(project, "swapped") == versions(project) | {"both": "1.0"}
+
+    project.recipe("older", "python: 3.10", start="extends: [a, b]\n")
+    project.run("lock", "older")
+    assert "-cp310-" in project.lock("older")["pip"]["native"]["file"]
+    project.recipe("older", start="extends: [a, b]\n")  # so with its own earlier pins
+    project.run("lock", "older")
+    assert "-cp311-" in project.lock("older")["pip"]["native"]["file"]
 
 
 def test_the_lock_does_not_depend_on_the_mirror(project, index, server, tmp_path):

@@ -19,6 +19,18 @@ def test_a_failed_lock_does_not_end_as_a_success_would(project):
     assert project.run("lock", "r", status=3).stdout == shown + "the lock is as it was\n"
 
 
+def test_a_dry_run_shows_what_lock_then_does_and_writes_nothing(project):
+    recipe = project.write("recipes/r.yaml", "extends: cpu-torch\n")
+    failing = project.write("recipes/s.yaml", "extends: cpu-torch\npip: [six]\n")
+    assert project.run("lock", "r", "--dry-run").stdout.startswith("recipes/r.lock (amd64): would change\n")
+    assert "would be saved" in project.run("lock", "s", "--dry-run", status=3).stdout
+    project.run("lock", "r", "--dry-run", "--trust-pins")
+    project.run("lock", "r", "--dry-run", "--cpu-twin", status=3)
+    (dry,) = project.json("lock", "r", "--dry-run")["locks"]
+    assert set(project.folder.rglob("*")) == {recipe.parent, recipe, failing}
+    assert dry["dry_run"] and project.json("lock", "r")["locks"] == [dry | {"dry_run": False}]
+
+
 def test_a_reason_has_its_fix_indented_below_it(project):
     project.write("recipes/r.yaml", "extends: cpu-torch\npip: [six]\n")
     lines = project.run("lock", "r", status=3).stderr
