@@ -1,19 +1,24 @@
 from collections.abc import Sequence
 
+from packaging.utils import canonicalize_name
+
 from envbuild.api._batch import Batch, RecipeName
 from envbuild.datafiles import Data
 from envbuild.errors import InputError, shown, suggestion
 from envbuild.lock.changes import Change
+from envbuild.lock.project_differences import Comparison
 from envbuild.lock.resolve import Update
 from envbuild.messages import msg
 from envbuild.plan.asked import asked_versions
 from envbuild.plan.assemble import architectures, read_recipe
+from envbuild.progress import say
 from envbuild.project.lock_file import with_recorded_lock
-from envbuild.project.locking import lock_failure, update_lock
+from envbuild.project.locking import lock_failure, project_comparison, update_lock
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
+from envbuild.text import abbreviate
 
 
 class Locked(Data, omit_defaults=False):
@@ -23,6 +28,7 @@ class Locked(Data, omit_defaults=False):
     changes: tuple[Change, ...]
     unlocked: tuple[str, ...]
     versions: dict[str, str]  # of Python, the framework and the packages that the recipe names
+    project: Comparison | None  # with the lock of the recipe's `project:`
     failed: bool
     dry_run: bool  # nothing was written, and the other fields say what would be
 
@@ -64,6 +70,7 @@ def lock(
         with batch.attempt(before.plan.name):
             start = with_recorded_lock(before, trust_addresses=True, write=not dry_run) if trust_pins else before
             unit, changes, failures = update_lock(start, how, write=not dry_run)
+            _notice_held(unit, how)
             if not dry_run:
                 unit.render()
             locked = Locked(
@@ -73,6 +80,7 @@ def lock(
                 changes=tuple(changes),
                 unlocked=tuple(unit.unlocked),
                 versions=asked_versions(unit.plan, unit.sections),
+                project=project_comparison(unit),
                 failed=bool(failures),
                 dry_run=dry_run,
             )
@@ -80,3 +88,16 @@ def lock(
             if failures:
                 batch.errors.append((unit.plan.name, lock_failure(unit, failures)))
     return batch
+
+
+def _notice_held(unit: BuildUnit, update: Update) -> None:
+    if project := unit.plan.project:
+        held = {pin.name for pin in project.locked}.difference(project.swapped)
+        if names := sorted(held if update.everything else held.intersection(map(canonicalize_name, update.names))):
+            say(
+                msg(
+                    "{0} decides the version of {1}: update it with the project's own tool",
+                    project.file,
+                    abbreviate(names),
+                )
+            )

@@ -7,6 +7,7 @@ from envbuild.api._lock import Locked, lock
 from envbuild.cli import options
 from envbuild.cli.output import conclude, print_text
 from envbuild.lock.changes import lock_summary
+from envbuild.lock.project_differences import comparison_lines
 from envbuild.messages import joined, msg
 from envbuild.project.workspace import Workspace
 
@@ -70,4 +71,5 @@ def _show(results: list[Locked]) -> None:
             elif changes:
                 title = msg("{0} ({1}): FAILED; only the pins that could be resolved are saved", *where)
             changes = tuple(change for change in changes if change.before)
-        print_text(joined([title, *lock_summary(changes, {} if locked.failed else locked.versions)], "\n  "))
+        lines = lock_summary(changes, {} if locked.failed else locked.versions)
+        print_text(joined([title, *lines, *comparison_lines(locked.project)], "\n  "))

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK
-from envbuild.catalog.frameworks import framework_providing
+from envbuild.catalog.frameworks import CONDA_BUILD, framework_providing
 from envbuild.catalog.needs import INSTALLERS
-from envbuild.catalog.versions import line_of
+from envbuild.catalog.versions import line_of, starts_with
 from envbuild.datafiles import Data
+from envbuild.lock.installed import BasePython
 from envbuild.messages import Message, msg, plural, verbatim
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import Entry, Sections, entries_of, pip_installs, python_versions
+from envbuild.plan.pins import Entry, Sections, conda_distributions, entries_of, pip_installs
 from envbuild.plan.project import locked_for
 from envbuild.recipe.requirement_line import requirement_name
 
@@ -27,43 +28,37 @@ class Comparison(Data, omit_defaults=False):
     differences: tuple[Difference, ...]
 
 
-def compare_with_project(plan: Plan, sections: Sections) -> Comparison | None:
-    """None unless the project pins something, and the Python packages are locked."""
-    if not (plan.project and plan.project.locked and "pip" in sections):
-        return None
-    python = next((entry.version for entry in entries_of(sections, "conda") if entry.name == "python"), "")
-    pins = locked_for(plan.project.locked, python or plan.project.pythons[0], plan.arch)
-    locked, taken = {name: pin.version for name, pin in pins.items()}, python_versions(sections)
+def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None) -> Comparison:
+    """Compare a whole lock. `base` is the image's Python, if that is its base's."""
+    assert plan.project
+    conda = entries_of(sections, "conda")
+    python = base.version if base else next(entry.version for entry in conda if entry.name == "python")
+    locked = {name: pin.version for name, pin in locked_for(plan.project.locked, python, plan.arch).items()}
     entries = {entry.name: entry for entry in pip_installs(sections)}
-    located = {name for name, entry in entries.items() if not entry.version or entry.source in ("file", "git")}
-    differences = list(_python(plan))
-    for name in sorted(locked.keys() | (taken.keys() - located if plan.project.has_lock else set())):
-        before, entry = locked.get(name, ""), entries.get(name)
-        after = taken.get(name, "") or (entry.source if entry else "")
-        if not (entry or name in taken or python or name in plan.project.optional):
-            continue  # the base's Python has it: no pin would differ from it
-        if not entry and after and name in plan.project.swapped:
-            after += " (conda-forge)"
-        if before != after and (before or entry or name not in _with_python(sections)):
-            differences.append(
-                Difference(name=name, locked=before, taken=after, reason=_why(plan, name, before, after, entry))
-            )
+    # A build of the framework is told by its source too; any other package's version says enough.
+    taken = {
+        name: f"{version} ({source})" if name in plan.project.swapped else version
+        for source, versions in (("base", base.versions if base else {}), (CONDA_BUILD, conda_distributions(sections)))
+        for name, version in versions.items()
+    }
+    taken |= {name: entry.version or entry.source for name, entry in entries.items()}
+    with_python = {*INSTALLERS, *(name for entry in conda if entry.layer == "python" for name in entry.provides)}
+    added = {name for name in conda_distributions(sections) if name not in with_python}
+    added |= {name for name, entry in entries.items() if entry.version and name not in plan.project.located}
+    differences = list(_python(plan, line_of(python)))
+    for name in sorted(locked.keys() | (added if plan.project.has_lock else set())):
+        if (before := locked.get(name, "")) != (after := taken.get(name, "")):
+            reason = _why(plan, name, before, after, entries.get(name))
+            if base and name not in {*entries, *plan.project.swapped} and after == base.versions.get(name):
+                reason = msg("the base's other packages need that version")
+            differences.append(Difference(name=name, locked=before, taken=after, reason=reason))
     same = len(locked.keys() - {difference.name for difference in differences})
     return Comparison(file=plan.project.file, same=same, differences=tuple(differences))
 
 
-def _with_python(sections: Sections) -> set[str]:
-    """Return the distributions that come with the interpreter."""
-    return {
-        *INSTALLERS,
-        *(name for pin in entries_of(sections, "conda") if pin.layer == "python" for name in pin.provides),
-    }
-
-
-def _python(plan: Plan) -> Iterator[Difference]:
+def _python(plan: Plan, taken: str) -> Iterator[Difference]:
     assert plan.project
-    named, taken = plan.project.python, line_of(plan.python_version)
-    if named and taken and line_of(named) != taken:
+    if (named := plan.project.python) and line_of(named) != taken:
         reason = _stack_reason(plan) if line_of(named) in plan.project.pythons else msg("the project rules it out")
         reason = msg("the recipe asks for it") if plan.recipe.python else reason
         yield Difference(name="python", locked=named, taken=taken, reason=reason)
@@ -85,7 +80,12 @@ def _why(plan: Plan, name: str, before: str, after: str, entry: Entry | None) ->
     asked = plan.recipe.framework
     if name in map(requirement_name, plan.recipe.overrides):
         return msg("the recipe's `overrides:` asks for that")
-    if framework_providing(name) and asked and asked.version and before.partition("+")[0] != after.partition("+")[0]:
+    if (
+        framework_providing(name)
+        and asked
+        and asked.version
+        and not starts_with(before.partition("+")[0], asked.version)
+    ):
         return msg("the recipe's `framework:` asks for {0}", asked.version)
     if name in plan.project.swapped or not entry or (not before and entry.layer in (STACK, FRAMEWORK)):
         return _stack_reason(plan)
@@ -100,8 +100,10 @@ def _why(plan: Plan, name: str, before: str, after: str, entry: Entry | None) ->
     return msg("it is asked for, and {0} does not have it", plan.project.file)
 
 
-def comparison_lines(comparison: Comparison) -> list[Message]:
+def comparison_lines(comparison: Comparison | None) -> list[Message]:
     """Say how many are the same, and list the others under their reasons."""
+    if not comparison:
+        return []
     same = plural(comparison.same, "{0} package is as {1} has it", "{0} packages are as {1} has them", comparison.file)
     lines = [msg("{0}; these differ:", same) if comparison.differences else same]
     for reason in dict.fromkeys(difference.reason for difference in comparison.differences):

@@ -10,6 +10,7 @@ from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError
 from envbuild.lock.uv import BuildFailure, Pins, ResolvedPackage, ResolverRequest
 from envbuild.lock.wheels import Platform
+from envbuild.messages import msg
 from envbuild.plan.model import Plan, ProjectPlan
 from envbuild.plan.project import locked_for
 from envbuild.recipe.projects.model import LockedPackage
@@ -24,6 +25,9 @@ class ProjectPins:
 
     def __init__(self, plan: Plan, platform: Platform) -> None:
         self.project = plan.project or ProjectPlan()
+        if plan.project and line_of(platform.python) not in plan.project.pythons:
+            what = msg("{0} rules out the base's Python {1}", plan.project.file, platform.python)
+            raise InputError("pin-conflict", what, msg("set `python: {0}`", plan.project.pythons[0]))
         self.locked = locked_for(self.project.locked, platform.python, platform.arch)
         # A twin follows the real image, whose stack may have moved some.
         self.held = {

@@ -7,10 +7,12 @@ from packaging.specifiers import SpecifierSet
 from envbuild.arch import MACHINES
 from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import FRAMEWORK, Contribution, Package
+from envbuild.catalog.expectation import Expectation
 from envbuild.catalog.frameworks import FrameworkBuild, framework_providing
 from envbuild.catalog.needs import is_within
+from envbuild.catalog.stacks import load_stack
 from envbuild.catalog.stacks.model import Flavour, Part
-from envbuild.catalog.versions import line_of, specifier_for
+from envbuild.catalog.versions import line_of, same_line, specifier_for
 from envbuild.errors import InputError
 from envbuild.messages import msg
 from envbuild.recipe.model import Index
@@ -45,7 +47,7 @@ def builds_of(match: Match, arch: str, twin: bool) -> list[FrameworkBuild]:
 def framework_contribution(match: Match, arch: str, build: FrameworkBuild | None) -> Contribution:
     assert match.framework
     flavour, pins = flavour_of(match), match.framework_release.pins if match.framework_release else ()
-    if build and build != FLAVOUR:
+    if build and (build.requires or build.conda):
         parts = [Part(requires=build.requires, conda=build.conda, indexes=build.indexes)]
     elif not (parts := [part for part in flavour.parts if _applies(part, arch, match.framework_version)]):
         release = match.framework_name, match.framework_version
@@ -87,6 +89,17 @@ def with_own_requirement(match: Match, arch: str, build: FrameworkBuild, twin: b
     usual = framework_contribution(match, arch, None)
     others = (package for package in usual.packages if not framework_providing(package.name))
     return replace(own, apt=usual.apt, packages=(*own.packages, *others))
+
+
+def release_on_pypi(expect: Expectation) -> str:
+    """Return the stack's release that PyPI's build of that framework holds, if it is another than the image's."""
+    stack = load_stack(expect.stack or "cpu")
+    for pair in stack.pairs:
+        flavour = stack.flavour_of(pair)
+        is_same = pair.framework == expect.framework and same_line(pair.version, expect.framework_version)
+        if is_same and flavour.bundled and not any(part.indexes for part in flavour.parts):
+            return "" if expect.stack_version in pair.stack else pair.stack[-1]
+    return ""
 
 
 def filled_index(index: Index, fields: dict[str, str]) -> Index:

@@ -70,9 +70,10 @@ def with_project_build(
     requires = (f"{project.framework.name}=={project.framework.version}",)
     own = FrameworkBuild(name=PROJECT_BUILD, requires=requires, indexes=project.own_build_indexes())
     is_same = has_same_software(project, match, twin)
+    builds = [replace(build, name=build.name or "stack") for build in builds or [FLAVOUR]]  # no choice means the first
     if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
         return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
     if not (is_same and flavour_of(match).bundled):
         return builds
     rows = (pair for pair in match.stack.pairs if same_line(pair.version, match.framework_version))
-    return [own, *(builds or [FLAVOUR])] if any(match.release.version in pair.stack for pair in rows) else [own]
+    return [own, *builds] if any(match.release.version in pair.stack for pair in rows) else [own]

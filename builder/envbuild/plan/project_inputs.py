@@ -69,6 +69,7 @@ class ProjectInputs:
             locked=tuple(self.locked),
             swapped=tuple(sorted(self.swapped)),
             optional=tuple(sorted(filter(self.software.comes_with_build, self.swapped))),
+            located=tuple(source.name for source in sources),
             private=tuple(index.name for index in self.software.indexes if index.name != "pypi"),
             overrides=inputs.parsed(line for line in overrides if not framework_providing(requirement_name(line))),
             excluded=tuple(project.excluded),

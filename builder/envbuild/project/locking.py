@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from envbuild.catalog.frameworks import is_framework_index
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested, shown
 from envbuild.fetch.fetcher import PinsGone
 from envbuild.lock.changes import Change, changes_between, lock_summary
@@ -14,9 +15,11 @@ from envbuild.lock.keys import missing_sections, section_names, with_choices
 from envbuild.lock.migration import is_format_1, lacks_addresses
 from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
+from envbuild.lock.project_differences import Comparison, compare_with_project, comparison_lines
 from envbuild.lock.resolve import Environment, LockContext, Update
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.asked import asked_versions
+from envbuild.plan.framework import release_on_pypi
 from envbuild.plan.pins import CHOICES, FOLDER, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
@@ -107,11 +110,19 @@ def _environment(unit: BuildUnit) -> Environment:
     return Environment(unit.plan, fetcher, unit.workspace.engine, lambda: unit.snapshots, dict(unit.sections))
 
 
+def project_comparison(unit: BuildUnit) -> Comparison | None:
+    """Compare the lock with that of the recipe's project. None unless both pin Python packages."""
+    if not (unit.plan.project and unit.plan.project.locked and "pip" in unit.sections):
+        return None
+    return compare_with_project(unit.plan, unit.sections, _environment(unit).base_python)
+
+
 def relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:
     """Complete the lock, giving up the pins of those names, and say what has changed."""
     unit, changes, failures = update_lock(unit, Update(names=names))
     if shown_changes := [change for change in changes if change.before or not failures]:
         lines = lock_summary(shown_changes, {} if failures else asked_versions(unit.plan, unit.sections))
+        lines += comparison_lines(project_comparison(unit))
         say(joined([msg("Changed {0} ({1}):", shown(unit.lock_path), unit.platform), *lines]))
     if failures:
         raise lock_failure(unit, failures)
@@ -160,11 +171,22 @@ def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildErro
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
         fix = msg("if the recipe's have not changed since, run `envbuild lock {0} --trust-pins`", unit.arguments)
         reasons += [msg("the lock does not record which addresses its pins came from"), fix]
+    if (
+        kind is Unavailable
+        and _is_about_framework_index(unit, cause)
+        and (release := release_on_pypi(unit.plan.expect))
+    ):
+        stack = f"{{name: {unit.plan.expect.stack}, version: {release}}}"
+        reasons.append(msg("or take PyPI's build of {0}, with `stack: {1}`", unit.plan.expect.framework, stack))
     name, arch = unit.plan.image_name, unit.arch
     what = msg("the lock of {0} ({1}) could not be updated", name, arch)
     if unit.unlocked:
         what = msg("the lock of {0} ({1}) lacks {2}", name, arch, ", ".join(unit.unlocked))
     return kind(cause.code, what, *reasons, subject=cause.subject)
+
+
+def _is_about_framework_index(unit: BuildUnit, error: EnvbuildError) -> bool:
+    return is_framework_index(unit.plan.declared_address(error.subject) or error.subject)
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:
