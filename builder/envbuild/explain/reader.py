@@ -24,6 +24,7 @@ _RELAYED = re.compile(r"\bINFO\W+(?:(?:[a-z_]+\.)+[A-Z][a-z]\w+|[A-Z]\w+(?:Error
 AFTER_WITHIN = 500  # lines
 MAX_SHOWN = 5  # fatal lines
 _UNKNOWN_EXCEPTION = "python-exception"  # the rule that only quotes it
+_SYNTAX_ERROR, _INSTALLED = "syntax-refused", "Successfully installed"
 
 
 class Reader:
@@ -32,7 +33,7 @@ class Reader:
         self.general = [rule for rule in table.rules if rule.kind == "general"]
         specific = (rule for rule in table.rules if rule.kind != "general")
         self.rules = sorted(specific, key=lambda rule: _PRECEDENCE[rule.kind])
-        watched = {_CHAINED, _TRACEBACK, IGNORED, *(rule.after for rule in self.rules if rule.after)}
+        watched = {_CHAINED, _TRACEBACK, _INSTALLED, IGNORED, *(rule.after for rule in self.rules if rule.after)}
         self.last_seen = dict.fromkeys(watched, 0)  # the number of the last line that held each
         self.rules_for: dict[str, list[int]] = {}
         for index, rule in enumerate(self.rules):
@@ -166,6 +167,8 @@ class Reader:
         return any(any(text in line for text in rule.text) and _match_in(rule, line) for rule in rules)
 
     def _still_counts(self, hit: Hit) -> bool:
+        if hit.rule.id == _SYNTAX_ERROR and self.last_seen[_INSTALLED] > hit.last_line:
+            return False  # pip shows the files that it cannot compile, and goes on
         may_go_on = hit.rule.recoverable or hit.rule.at_end
         if may_go_on and not is_raised(hit.text) and self.tail.last_progress > hit.last_line:
             return False

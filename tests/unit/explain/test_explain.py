@@ -305,6 +305,23 @@ def test_a_wait_that_ended_is_no_finding():
     assert ids("".join(ABORTED.splitlines(keepends=True)[:2])) == []
 
 
+def test_a_file_that_pip_could_not_compile_is_no_failure_once_it_has_installed():
+    refused = "*** Error compiling 'old.py'...\n  File \"old.py\", line 1\nSyntaxError: invalid syntax\n"
+    installed = "Successfully installed old-1.0\n"
+    result = explained(refused + installed)
+    assert (result.findings, result.fatal_lines) == ((), ())
+    assert ids(installed + refused) == ids(refused + installed + refused) == ["syntax-refused"]
+
+
+def test_trying_each_ffmpeg_is_harmless_and_hides_no_later_failure():
+    unloadable = "libavutil.so.58: cannot open shared object file: No such file or directory\n"
+    traceback = 'Traceback (most recent call last):\n  File "utils.py", line 1, in load\n'
+    tried = f"DEBUG - Failed to load FFmpeg6 extension.\n{traceback}OSError: {unloadable}"
+    assert ids(tried + "DEBUG - Successfully loaded FFmpeg5\n") == []
+    for error in ("Failed to intialize FFmpeg extension. Tried versions: ['6', '5', '4', ''].", unloadable):
+        assert ids(f"{tried}{traceback}ImportError: {error}") == ["ffmpeg-missing"]
+
+
 def test_a_missing_or_empty_log(project):
     assert "no log file gone.log" in project.run("explain", "gone.log", status=2).stderr
     assert project.run("explain", input="").stdout == "The log is empty.\n"

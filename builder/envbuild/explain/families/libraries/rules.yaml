@@ -84,7 +84,7 @@ rules:
     kind: harmless
     text: [cannot open shared object]
     after: Failed to load FFmpeg
-    pattern: 'lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open'
+    pattern: 'OSError: lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open'
     cause: torchaudio tries each version of FFmpeg in turn.
     fix: ""
     source: GitHub pytorch/audio, src/torio/_extension/utils.py
@@ -93,8 +93,8 @@ rules:
       OSError: libavutil.so.58: cannot open shared object file: No such file or directory
 
   - id: ffmpeg-missing
-    text: [cannot open shared object, FFmpeg is not properly installed, Couldn't find ffmpeg]
-    pattern: 'lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open|FFmpeg is not|find ffmpeg'
+    text: [cannot open shared object, FFmpeg is not properly installed, Couldn't find ffmpeg, FFmpeg extension. Tried versions]
+    pattern: 'lib(?:av[a-z]+|sw[a-z]+)\.so[\d.]*: cannot open|FFmpeg is not|find ffmpeg|Tried versions'
     recoverable: true
     likely: true
     cause: FFmpeg is missing, or of a version that this package has no build for.
