@@ -56,7 +56,7 @@ def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Se
     if look_up and finding.subject:
         conclusion = look_up(finding.subject, rule, inventory)
     else:
-        conclusion = _checked(finding, [check for check in checks if check.id in rule.checks])
+        conclusion = _checked(finding, rule, [check for check in checks if check.id in rule.checks])
         if rule.subject == "package" and (held := inventory.distributions.get(canonicalize_name(finding.subject))):
             release = msg("It has {0}.", f"{held.name} {held.version}")
             conclusion = conclusion._replace(evidence=joined([release, conclusion.evidence], " "))
@@ -65,16 +65,21 @@ def _weighed(finding: Finding, rule: Rule, inventory: ImageInventory, checks: Se
     return replace(finding.with_cause(cause, conclusion.likely), fix=fix or finding.fix, evidence=evidence)
 
 
-def _checked(finding: Finding, checks: Sequence[Check]) -> Conclusion:
-    """Look for the fault among the checks' findings. One confirms the cause only if it names the same thing."""
+def _checked(finding: Finding, rule: Rule, checks: Sequence[Check]) -> Conclusion:
+    """Look for the fault among the checks' findings.
+
+    One confirms the cause only if it names the same thing, or if it fails and the rule has `if_absent`.
+    """
     subject = finding.subject
     faults = [(check.id, fault) for check in checks for fault in check.findings if not subject or fault.names(subject)]
     if faults:
         name, fault = min(faults, key=lambda pair: pair[1].status != "fail")
         evidence = msg("`{0}` finds: {1}. To mend that: {2}.", name, fault.message("detail"), fault.message("fix"))
-        return Conclusion(evidence, likely=finding.likely and not subject)
+        confirms = subject or (rule.if_absent and fault.status == "fail")
+        return Conclusion(evidence, likely=finding.likely and not confirms)
     passed = [f"`{check.id}`" for check in checks if check.status == "pass"]
-    return Conclusion(msg("It passes {0}.", ", ".join(passed)) if passed else "", likely=finding.likely)
+    fix: Line = _rules_fix(rule) if passed and len(passed) == len(rule.checks) else ""
+    return Conclusion(msg("It passes {0}.", ", ".join(passed)) if passed else "", fix=fix, likely=finding.likely)
 
 
 def _same_image_fix(folder: str) -> Message:

@@ -40,7 +40,7 @@ class Rule(Data):
     recoverable: bool = False  # programs often try this and go on, so a warning or later progress excuses it
     subject: str = ""  # the group that names what is at fault
     checks: tuple[str, ...] = ()  # of an audit, which would find this fault in an image
-    if_absent: str = ""  # the fix if an image does not hold the subject at all
+    if_absent: str = ""  # the fix if an image does not hold the subject at all, or passes all of `checks`
 
 
 class TimingRule(Data):

@@ -80,13 +80,24 @@ def test_the_image_chooses_the_cause(faulty, line, likely, words):
     assert (finding["likely"], finding["cause"].startswith("Likely: ")) == (likely, likely), said
 
 
-def test_what_a_check_finds_stands_beside_a_likely_cause(faulty, healthy):
+def test_a_check_confirms_a_likely_cause_or_rules_the_image_out(faulty, healthy):
     (found,) = explained(faulty, ERROR_803)["findings"]
     assert "/usr/lib is on the loader's path" in found["evidence"]
+    assert (found["likely"], "remove the library" in found["fix"]) == (False, True)
     (clean,) = explained(healthy, ERROR_803)["findings"]
     assert clean["evidence"] == "It passes `driver-libraries`."
-    assert clean["cause"] == found["cause"]
-    assert "If the image has none, the host's driver" in clean["cause"]
+    assert (clean["likely"], clean["fix"].startswith("Reboot the host")) == (True, True)
+
+
+def test_an_image_that_shadows_nothing_is_not_told_to_change_its_path(healthy):
+    line = "ImportError: libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1"
+    (finding,) = explained(healthy, line)["findings"]
+    assert (finding["evidence"], finding["fix"].startswith("Install builds")) == ("It passes `shadowed`.", True)
+
+
+def test_a_failed_check_does_not_confirm_a_cause_that_may_lie_elsewhere(faulty):
+    (finding,) = explained(faulty, "RuntimeError: CUDA driver initialization failed")["findings"]
+    assert (finding["likely"], "`driver-libraries` finds" in finding["evidence"]) == (True, True)
 
 
 def test_failed_checks_are_named_even_if_no_rule_knows_the_log(faulty):

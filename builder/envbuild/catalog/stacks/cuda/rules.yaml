@@ -136,11 +136,12 @@ rules:
     checks: [driver-libraries]
     likely: true
     cause: >-
-      A libcuda.so of the image, such as the one in `compat`, is loaded in place of the host's. If the image has none, the
-      host's driver libraries and its kernel module differ, or a mounted folder brings another libcuda.so.
+      The libcuda.so that is loaded does not go with the host's kernel module. It is the image's own, such as the one in
+      `compat`; or, if the image has none, it is from a mounted folder or from a driver that was just updated.
     fix: >-
       Take that folder off the loader's path, or remove the library; `envbuild audit IMAGE --stack cuda` finds it. If there
       is none, reboot the host if its driver was updated, and check the job's mounts and LD_LIBRARY_PATH.
+    if_absent: Reboot the host if its driver was updated, and check the job's mounts and LD_LIBRARY_PATH.
     source: GitHub lbcb-sci/herro, issue 76
     example: "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 803: system has unsupported display driver / cuda driver combination"
 
@@ -284,6 +285,7 @@ rules:
     fix: >-
       Take the toolkit's folder off LD_LIBRARY_PATH, in the image and in the job. If it is not there, install builds for one
       CUDA version (`pip check` shows nvidia-* wheels that differ).
+    if_absent: Install builds for one CUDA version (`pip check` shows nvidia-* wheels that differ), and check the job's variables.
     source: GitHub pytorch/pytorch, issues 111469 and 152783
     example: "ImportError: /v/site-packages/torch/lib/../../nvidia/cusparse/lib/libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1"
 
