@@ -29,6 +29,11 @@ def repository_for(recipe_name: str) -> str:
     return f"{plain or 'image'}-{digest_of(recipe_name)[:6]}"
 
 
+def inputs_in(tag: str) -> str:
+    """Return the input hash in a built image's NAME:HASH-ARCH, or in a published one's VERSION-HASH-ARCH."""
+    return re.split("[:-]", tag.rpartition("-")[0])[-1]
+
+
 def local_base_name(image_id: str) -> str:
     """Name a base by its ID. BuildKit takes no image ID after FROM, and no registry is asked for `localhost/`."""
     return f"localhost/envbuild-base:{image_id.removeprefix('sha256:')[:12]}"

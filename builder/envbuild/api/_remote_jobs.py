@@ -9,8 +9,8 @@ from envbuild.checks.context import SmokeOptions
 from envbuild.checks.remote_jobs import smoke_job, smoke_script, usual_resource
 from envbuild.errors import InputError
 from envbuild.files import digest_of
+from envbuild.image_names import inputs_in
 from envbuild.messages import Message, msg
-from envbuild.project.build_records import inputs_in
 from envbuild.project.built import present_tag
 from envbuild.project.selection import select
 from envbuild.project.unit import BuildUnit

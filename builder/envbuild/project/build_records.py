@@ -32,11 +32,6 @@ class BuildRecord(Data, omit_defaults=False, forbid_unknown_fields=False):
     secrets: str = ""  # see `secrets_digest`
 
 
-def inputs_in(tag: str) -> str:
-    """Return the input hash in NAME:HASH-ARCH."""
-    return tag.rpartition(":")[2].partition("-")[0]
-
-
 def sources_of(unit: BuildUnit) -> dict[str, str]:
     """Hash the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
     plan, expect = unit.plan, unit.plan.expect

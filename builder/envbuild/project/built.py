@@ -6,11 +6,11 @@ from typing import NamedTuple
 from envbuild import __version__
 from envbuild.engines.model import Image
 from envbuild.errors import InputError
-from envbuild.image_names import repository_for
+from envbuild.image_names import inputs_in, repository_for
 from envbuild.messages import Message, msg
 from envbuild.plan.locked import LockedPlan
 from envbuild.progress import say
-from envbuild.project.build_records import describe_changes, inputs_in, record_build, record_of, records_of, sources_of
+from envbuild.project.build_records import describe_changes, record_build, record_of, records_of, sources_of
 from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate
 

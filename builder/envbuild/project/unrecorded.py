@@ -12,11 +12,12 @@ from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Container, Engine
 from envbuild.files import digest_of
 from envbuild.image.patch.record import ORIGINALS, RECORD
+from envbuild.image_names import inputs_in
 from envbuild.lock.model import Lock
 from envbuild.messages import Message, msg
 from envbuild.plan.labels import INPUTS_VARIABLE, LABEL_PREFIX
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
-from envbuild.project.build_records import describe_changes, inputs_in, pin_digests
+from envbuild.project.build_records import describe_changes, pin_digests
 from envbuild.project.unit import BuildUnit
 from envbuild.render.metadata import recorded_recipe
 from envbuild.render.rendering import present_text

@@ -6,10 +6,10 @@ from envbuild.checks.registry import LEVELS
 from envbuild.checks.report import unmet_requirements
 from envbuild.engines.model import DOCKER_MANIFEST
 from envbuild.errors import Failed
+from envbuild.image_names import inputs_in
 from envbuild.messages import msg
 from envbuild.plan.labels import INPUTS_VARIABLE
 from envbuild.publish.evidence import attached_reports
-from envbuild.publish.names import inputs_in
 from envbuild.publish.registry import Manifest, Repository
 
 _REPLACE = msg("publish an image that passed in its place, with `--if-taken replace`")

@@ -77,10 +77,5 @@ def image_tag(version: str, inputs: str, arch: str) -> str:
     return f"{version}-{inputs}-{arch}"
 
 
-def inputs_in(tag: str) -> str:
-    """Return the input hash in a tag that `image_tag` made."""
-    return tag.rsplit("-", 2)[1]
-
-
 def list_tag(version: str, member_tags: Iterable[str]) -> str:
     return f"{version}-{digest_of(sorted(member_tags))[:12]}"

@@ -12,6 +12,7 @@ from envbuild.checks.formats import as_json, as_junit, as_markdown
 from envbuild.checks.report import Check, Report
 from envbuild.engines.logins import login_file
 from envbuild.errors import Failed, InputError, Unavailable
+from envbuild.image_names import inputs_in
 from envbuild.publish.faults import Denied, TransientError, fault
 from envbuild.publish.names import Destination, checked_tag, image_tag, parse_destination, readable_version
 from envbuild.publish.rules import check_names, rules_for
@@ -121,3 +122,9 @@ def test_an_unmet_level_fails_in_junit_and_a_skip_is_no_pass():
     suite = ElementTree.fromstring(as_junit(made).encode())[0]
     assert [suite.get(name) for name in ("tests", "failures", "skipped")] == ["2", "1", "1"]
     assert all(words in as_markdown(made) for words in ("FAILED", "device is required", "CPU twin"))
+
+
+@pytest.mark.parametrize("start", ["my-recipe:", "localhost:5000/my-recipe:", "cuda12.4-torch2.5-py3.11-"])
+def test_the_input_hash_is_read_from_a_local_and_a_published_tag(start):
+    assert inputs_in(f"{start}0123456789ab-arm64") == "0123456789ab"
+    assert inputs_in("") == ""
