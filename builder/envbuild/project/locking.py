@@ -55,7 +55,7 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
         if before and (moves_choices or (failed and unit.behind)):
             after, locked = before, unit
         changes = changes_between(before, after)
-        if write and (changes or not failed or not is_format_1(unit.saved_sections(unit.file.path))):
+        if write and (changes or not failed or (before and not is_format_1(unit.saved_sections(unit.file.path)))):
             save_lock(unit, after)
     if write and not failed:
         conflicts = (*companion_warnings(plan, sections), *conflict_warnings(sections, workspace.store))

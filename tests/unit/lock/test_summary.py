@@ -19,6 +19,12 @@ def test_a_failed_lock_does_not_end_as_a_success_would(project):
     assert project.run("lock", "r", status=3).stdout == shown + "the lock is as it was\n"
 
 
+def test_a_lock_that_could_pin_nothing_writes_no_file(project):
+    project.write("recipes/r.yaml", "framework: torch\n")
+    assert project.run("lock", "r", status=3).stdout.endswith("FAILED; the lock is as it was\n")
+    assert not (project / "recipes/r.lock").exists()
+
+
 def test_a_reason_has_its_fix_indented_below_it(project):
     project.write("recipes/r.yaml", "extends: cpu-torch\npip: [six]\n")
     lines = project.run("lock", "r", status=3).stderr
