@@ -9,6 +9,7 @@ from envbuild.errors import shown
 from envbuild.messages import msg
 from envbuild.progress import say
 from envbuild.project.download import download
+from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.readiness import lacks_consent
 from envbuild.project.runs import as_a_run
 from envbuild.project.selection import select
@@ -39,6 +40,7 @@ def fetch(
     for selection in selections:
         with batch.attempt(selection[0].stem):
             unit = BuildUnit(workspace, *selection)
+            unit = unit if options.locked else with_recorded_lock(unit)
             if unit.plan.replace:  # the image is built as far as the replacement, installers and all
                 preflight(unit, options.accept_licenses)
             elif lacks_consent(unit, options.accept_licenses):

@@ -18,6 +18,7 @@ from envbuild.messages import msg
 from envbuild.plan.pins import entries_of
 from envbuild.progress import say, warn
 from envbuild.project.download import complete_lock, download
+from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.readiness import lacks_consent
 from envbuild.project.runs import as_a_run
 from envbuild.project.unit import BuildUnit
@@ -57,7 +58,7 @@ def standalone(
     if lacks_consent(unit, accept_licenses):
         fix = msg("once you have read it, add --accept-license {0}", unit.plan.expect.stack)
         raise Unavailable("licence-not-accepted", msg("the build would accept a licence: {0}", unit.plan.licence), fix)
-    unit = complete_lock(unit, keep_lock=False)
+    unit = complete_lock(with_recorded_lock(unit), keep_lock=False)
     plan, locked = unit.plan, unit.locked_plan
     assert locked
     check_base(workspace, locked)

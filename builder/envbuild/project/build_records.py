@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -37,6 +38,7 @@ def inputs_in(tag: str) -> str:
     return tag.rpartition(":")[2].partition("-")[0]
 
 
+@lru_cache(maxsize=1)  # a unit never changes, and one build asks several times
 def sources_of(unit: BuildUnit) -> dict[str, str]:
     """Hash the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
     plan, expect = unit.plan, unit.plan.expect

@@ -19,6 +19,7 @@ from envbuild.messages import msg
 from envbuild.plan.pins import NATIVE, entries_of
 from envbuild.progress import activity, warn
 from envbuild.project.download import download
+from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.unit import BuildUnit
 
 FORMAT = 1
@@ -30,7 +31,7 @@ _MEMBER = re.compile(r"blobs/[0-9a-f]{64}|bases/[0-9a-f]{64}\.tar|locks/[^/]+\.l
 def export_bundle(unit: BuildUnit, destination: Path, locked: bool) -> int:
     """Write the bundle, and return the number of files in it."""
     workspace, store = unit.workspace, unit.workspace.store
-    unit, _ = download(unit, locked)
+    unit, _ = download(unit if locked else with_recorded_lock(unit), locked)
     entries = [entry for section in unit.sections.values() for entry in section.entries if entry.file]
     workspace.fetcher().fetch(entries_of(unit.sections, NATIVE))  # the other machine may be an x86 one
     files: dict[str, Path] = {}

@@ -11,7 +11,7 @@ from envbuild.plan.locked import LockedPlan
 from envbuild.plan.pins import FOLDER, NATIVE, entries_of
 from envbuild.progress import warn
 from envbuild.project.in_use import note_lock
-from envbuild.project.lock_file import notice_additions, with_recorded_lock
+from envbuild.project.lock_file import notice_additions
 from envbuild.project.unit import BuildUnit
 from envbuild.project.vendor_files import check_vendor_files
 from envbuild.project.workspace import Workspace
@@ -39,7 +39,6 @@ def download(unit: BuildUnit, keep_lock: bool) -> tuple[BuildUnit, LockedPlan]:
 
 
 def complete_lock(unit: BuildUnit, keep_lock: bool, vanished: Collection[str] = ()) -> BuildUnit:
-    unit = unit if keep_lock or vanished else with_recorded_lock(unit)
     fetcher = unit.workspace.fetcher(unit.plan)
     superseded = [name for name, section in unit.sections.items() if any(map(fetcher.is_superseded, section.entries))]
     outdated = [*unit.unlocked, *superseded, *vanished]

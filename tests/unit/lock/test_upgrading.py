@@ -21,6 +21,7 @@ from envbuild.lock.model import read_lock
 from envbuild.plan.assemble import architectures, read_recipe
 from envbuild.project.build_records import sources_of
 from envbuild.project.download import complete_lock
+from envbuild.project.lock_file import with_recorded_lock
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from envbuild.recipe import load
@@ -32,6 +33,12 @@ RELEASED = REPOSITORY / "tests/released"
 
 def unit_of(project, name):
     return BuildUnit(Workspace(project.folder, offline=True), project / f"recipes/{name}.yaml")
+
+
+def completed(project, name, keep_lock=False):
+    """The unit as `build` leaves it before it downloads."""
+    unit = unit_of(project, name)
+    return complete_lock(unit if keep_lock else with_recorded_lock(unit), keep_lock)
 
 
 def pins(sections):
@@ -49,13 +56,23 @@ def test_a_released_lock_is_used_as_it_is_and_migrated_once_with_its_pins(projec
     as_released(project, release)
     path = project / "recipes/old.lock"
     written, before = path.read_bytes(), pins(read_lock(path).platforms["amd64"])
-    kept = complete_lock(unit_of(project, "old"), keep_lock=True)
+    kept = completed(project, "old", keep_lock=True)
     assert (pins(kept.sections), kept.plan.python_version, path.read_bytes()) == (before, python, written)
 
-    complete_lock(unit_of(project, "old"), keep_lock=False)
+    completed(project, "old")
     assert read_lock(path).format == 2 and read_lock(path).platforms["amd64"]["choices"].envbuild == __version__
     monkeypatch.setattr(migration, "_matching", None)  # it is not needed again
     assert unit_of(project, "old").locked_plan.tag == kept.locked_plan.tag
+
+
+def test_a_bundles_lock_is_taken_after_an_attempt_without_it(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("ENVBUILD_CACHE", str(tmp_path / "store"))
+    as_released(project, "0.2.0")
+    brought = (project / "recipes/old.lock").rename(tmp_path / "old.lock")
+    with pytest.raises(EnvbuildError, match="offline"):
+        completed(project, "old")
+    shutil.copy(brought, Store(tmp_path / "store").folder("locks"))
+    assert pins(completed(project, "old").sections) == pins(read_lock(brought).platforms["amd64"])
 
 
 @pytest.mark.parametrize("keep_lock", [True, False])
@@ -63,7 +80,7 @@ def test_what_a_later_release_has_added_to_a_released_lock_is_a_notice(project, 
     as_released(project, "0.1.0")
     before = pins(read_lock(project / "recipes/cuda-torch.lock").platforms["amd64"])
     for _ in range(2):
-        assert pins(complete_lock(unit_of(project, "cuda-torch"), keep_lock).sections) == before
+        assert pins(completed(project, "cuda-torch", keep_lock).sections) == before
         said = capsys.readouterr().err
         assert "as envbuild 0.1.0 wrote it" in said and "would add g++, gcc, libc6-dev" in said
     shutil.copy(RELEASED / "0.1.0/cuda-torch.lock", project / "recipes")
@@ -85,13 +102,13 @@ def test_changed_requests_of_a_released_lock_are_told_from_an_edit(project):
 @pytest.mark.parametrize("is_migrated", [False, True])
 def test_a_changed_recipe_does_not_pass_for_an_old_lock(project, line, is_migrated):
     as_released(project, "0.2.0")
-    complete_lock(unit_of(project, "old"), keep_lock=not is_migrated)
+    completed(project, "old", keep_lock=not is_migrated)
     project.run("render", "old")
     recipe = project / "recipes/old.yaml"
     recipe.write_text(recipe.read_text().replace("[six", f"['{line}', six"))
     assert "STALE" in project.run("render", "old", "--check", status=1).stdout
     with pytest.raises(EnvbuildError, match=r"out of date \(pip\)|lacks pip"):
-        complete_lock(unit_of(project, "old"), keep_lock=True)
+        completed(project, "old", keep_lock=True)
 
 
 @pytest.fixture
@@ -101,7 +118,7 @@ def locked_today(project):
     project.write("recipes/more.txt", "")
     with (project / "recipes/r.yaml").open("a") as recipe:
         recipe.write("pip: [-r more.txt]\n")
-    return complete_lock(unit_of(project, "r"), keep_lock=False)
+    return completed(project, "r")
 
 
 @pytest.fixture
@@ -122,7 +139,7 @@ def test_a_package_that_a_new_release_would_add_is_a_notice(project, locked_toda
     with (project / "recipes/r.yaml").open("a") as recipe:
         recipe.write("env: {A: b}  # no concern of the lock\n")
     for keep_lock in (True, False):
-        assert pins(complete_lock(unit_of(project, "r"), keep_lock).sections) == pins(locked_today.sections)
+        assert pins(completed(project, "r", keep_lock).sections) == pins(locked_today.sections)
         assert "would add pciutils, tqdm" in capsys.readouterr().err
     assert (project / "recipes/r.lock").read_bytes() == written
 
@@ -142,14 +159,14 @@ def test_an_edit_is_never_taken_for_an_upgrade(project, upgraded, file, old, new
     path = project / "recipes" / file
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(InputError, match=r"is out of date \(.*pip"):
-        complete_lock(unit_of(project, "r"), keep_lock=True)
+        completed(project, "r", keep_lock=True)
 
 
 @pytest.mark.parametrize("edit", ["", "apt: [git]"])
 def test_recorded_defaults_stay_when_the_tables_grow(project, edit):
     project.write("recipes/r.yaml", "stack: cuda\nframework: tensorflow\n")
     project.write("recipes/r.lock", (REPOSITORY / "recipes/cuda-tf2.lock").read_bytes())
-    before = complete_lock(unit_of(project, "r"), keep_lock=False).plan.expect
+    before = completed(project, "r").plan.expect
     row = {"framework": "tensorflow", "version": "2.99.0", "stack": ["12.8"], "source": "a test"}
     project.write("compat/cuda.yaml", json.dumps({"pairs": [row]}))
     project.write("recipes/r.yaml", f"stack: cuda\nframework: tensorflow\n{edit}")
@@ -161,7 +178,7 @@ def test_recorded_defaults_stay_when_the_tables_grow(project, edit):
 def test_a_recorded_default_yields_to_another_framework_release(project):
     project.write("recipes/r.yaml", "stack: cuda\nframework: tensorflow\n")
     project.write("recipes/r.lock", (REPOSITORY / "recipes/cuda-tf2.lock").read_bytes())
-    complete_lock(unit_of(project, "r"), keep_lock=False)
+    completed(project, "r")
     for text in ("framework: {name: tensorflow, version: 2.15}", "framework: tensorflow\npip: [tensorflow==2.15.1]"):
         project.write("recipes/r.yaml", f"stack: cuda\n{text}")
         unit = unit_of(project, "r")
@@ -173,7 +190,7 @@ def test_an_edit_is_seen_where_the_projects_recipes_are_the_shipped_ones(project
     monkeypatch.setattr(load, "shipped_folder", lambda: project / "recipes")
     for suffix in (".yaml", ".lock"):
         project.write(f"recipes/r{suffix}", (REPOSITORY / f"recipes/cuda-torch{suffix}").read_bytes())
-    before = sources_of(complete_lock(unit_of(project, "r"), keep_lock=False))
+    before = sources_of(completed(project, "r"))
     with (project / "recipes/r.yaml").open("a") as recipe:
         recipe.write("pip: [six]")
     assert unit_of(project, "r").unlocked == ["pip"] and sources_of(unit_of(project, "r")) != before
