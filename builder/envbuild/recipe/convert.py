@@ -15,6 +15,7 @@ from envbuild.secrets import redact
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _INVALID: Any = object()
+_NAME_AND_VERSION = re.compile(r"([A-Za-z][\w-]*)[ =:@]+(\d[\w.+-]*)", re.A)
 _FULL_WIDTH = {
     "：": msg("it holds a full-width colon `：`; type `: ` instead"),
     "，": msg("it holds a full-width comma `，`; type `, ` instead"),
@@ -34,6 +35,10 @@ def expand_shorthand(node: YamlNode, kind: Kind, key: str, problems: list[Proble
         return Items(node.where, [expand_shorthand(item, kind.parts[0], "", problems) for item in items])
     if not issubclass(kind.base, RecipeSection):
         return node
+    if key and kind.base.short_for and isinstance(node, Items) and node:
+        what = msg("`{0}` takes one value, not a list", key)
+        problems.append(Problem(node.where, "bad-value", what, msg("write it after the colon, with no `[ ]` or `-`")))
+        return expand_shorthand(node[0], kind, "", problems)
     if isinstance(node, Text) and kind.base.short_for:
         return Map(node.where, {Text(kind.base.short_for, node.where): node})
     if not isinstance(node, Map):
@@ -119,11 +124,16 @@ class Converter:
     def section(self, node: Map, section: type[RecipeSection], key: str) -> Any:
         fields, values, before = fields_of(section), {}, len(self.problems)
         for name, item in node.items():
+            is_short = name == section.short_for and "version" in fields  # the user may have typed only `key`
+            label = f"{key}.{name}" if is_short else name
             if name not in fields:
                 fix = _punctuation_hint(name) or suggestion(name, fields)
                 what = msg("unknown key `{0}` in `{1}`", name[:80], key) if key else msg("unknown key `{0}`", name[:80])
                 self.report(position_of(name, node.where), "unknown-key", what, fix)
-            elif item is not None and (value := self.value(item, fields[name].kind, name)) is not _INVALID:
+            elif is_short and name == "name" and (both := _NAME_AND_VERSION.fullmatch(str(item))):
+                fix = msg("write `{0}: {name: {1}, version: {2}}`", key, *both.groups())
+                self.refuse(Text(both[0], position_of(item, node.where)), key, fix)
+            elif item is not None and (value := self.value(item, fields[name].kind, label)) is not _INVALID:
                 values[fields[name].attribute] = value
         missing = [name for name, field in fields.items() if field.required and field.attribute not in values]
         ambiguous = section.one_of and sum(bool(values.get(name)) for name in section.one_of) != 1

@@ -30,7 +30,8 @@ def find_recipe(argument: str, project: Path, named_in: Path | None = None) -> P
     for path in (folder / f"{argument}{suffix}" for folder in folders for suffix in SUFFIXES):
         if os.path.isfile(path) and path.resolve() != named_in:
             return path.resolve()
+    if (suffix := Path(argument).suffix)[1:].isalpha() and suffix not in SUFFIXES:
+        raise InputError("file-missing", msg("there is no file {0}", argument), msg("check the path"))
     known = dict.fromkeys(name for folder in folders for name in recipes_in(folder))
-    raise InputError(
-        "unknown-recipe", msg("there is no recipe `{0}`", argument), suggestion(Path(argument).stem, known)
-    )
+    what = msg("there is no recipe or file `{0}`", argument)
+    raise InputError("unknown-recipe", what, suggestion(Path(argument).stem, known))

@@ -21,6 +21,18 @@ def started(project, *sources):
     return yaml.safe_load((project / "recipes/mine.yaml").read_text()), "\n".join(notes)
 
 
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("nope.txt", "there is no file nope.txt"),
+        ("Dockerfile", "there is no recipe or file `Dockerfile`"),
+        ("cpu-toch.yaml", "did you mean `cpu-torch`?"),
+    ],
+)
+def test_init_from_what_is_not_there(project, source, words):
+    assert words in project.run("init", "mine", "--from", source, status=2).stderr
+
+
 def test_init_from_a_recipe_extends_it(project):
     project.run("init", "mine", "--from", "ascend-tf115")
     rows = [row for row in project.json("list")["include"] if row["recipe"] == "mine"]

@@ -123,6 +123,12 @@ def test_yml_and_a_chinese_name_with_spaces(project):
         ("only: {riscv: {python: 3.9}}\n", "unknown architecture `riscv`"),
         ("only: {arm64: {pyton: 3.9}}\n", "did you mean `python`?"),
         ("extends: cpu-tf11\n", "did you mean `cpu-tf115`?"),
+        ("framework: torch 9.9\n", "write `framework: {name: torch, version: 9.9}`"),
+        ("framework: {name: torch==2.1}\n", "write `framework: {name: torch, version: 2.1}`"),
+        ("stack: ascend:8.0.RC1\n", "write `stack: {name: ascend, version: 8.0.RC1}`"),
+        ("framework: torch>=2\n", "`framework.name` cannot be 'torch>=2'"),
+        ("python: [3.10, 3.11]\n", "r.yaml:1:9: `python` takes one value, not a list"),
+        ("python: [3]\n", "`python.version` cannot be '3'\n  expected a version such as"),
     ],
 )
 def test_a_mistake_is_named(project, content, words):
