@@ -102,7 +102,7 @@ def credentials_in(name: str, text: str) -> dict[str, str]:
     """
     named = [(name, text)]
     named += [(m["assigned"] or m["option"] or m["header"], m["value"]) for m in _NAMED_VALUE.finditer(text)]
-    found = {token: name if token == text else token[:6] for token in _TOKEN_FORM.findall(text)}
+    found = {token: name if name and token == text else token[:6] for token in _TOKEN_FORM.findall(text)}
     return _tokens_in_addresses(text) | found | {value: key for key, value in named if _is_credential(key, value)}
 
 
@@ -132,7 +132,7 @@ def shown_value(name: str, text: str) -> str:
     """Return a variable's value or a command, with whatever may be a credential hidden."""
     for value in credentials_in(name, text):
         text = "(hidden)" if text == value else text.replace(value, "***")
-    return redact(text)
+    return text if (hidden := redact(text)) == text else hidden  # a message stays one
 
 
 def names_credential(name: str) -> bool:

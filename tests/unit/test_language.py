@@ -203,12 +203,31 @@ def test_help_is_whole_and_has_no_english_sentence(project, command):
         ("build --all=yes", ["选项 --all 不接受值"]),
         ("diff one", ["必须提供", "B"]),
         ("cache import nowhere", ["请给出一个已存在的文件"]),
+        ("publish --to a.tar --if-taken some", ["--if-taken", "可选：refuse, keep, replace"]),
         ("size any --top 0", ["--top", "请给出不小于 1 的数"]),
     ],
 )
 def test_usage_errors_are_translated(project, line, words):
     said = project.run(*line.split(), status=2, env=ZH).stderr
     assert all(word in said for word in words), said
+
+
+@pytest.mark.parametrize(("line", "status"), [("build -h", 0), ("biuld", 2)])
+def test_the_usage_line_is_translated(project, line, status):
+    result = project.run(*line.split(), status=status, env=ZH)
+    assert "用法：envbuild " in result.stdout + result.stderr
+
+
+def test_diff_translates_its_own_words(project):
+    base = {"name": "base:1", "source": "image", "sha256": "0" * 64}
+    for name, version in (("a", "1"), ("b", "")):
+        pin = {"name": "own", "version": version, "source": "pypi", "file": "own", "sha256": "1" * 64}
+        entries = {"base": base, "apt": pin | {"version": name}, "pip": pin}
+        sections = {section: {"inputs": "0", "entries": [entry]} for section, entry in entries.items()}
+        project.write(f"{name}.lock", json.dumps({"format": 2, "platforms": {"amd64": sections}}))
+    shown = project.run("diff", "a.lock", "b.lock", env=ZH).stdout
+    assert "来自源码" in shown and "新增的系统包" in shown, shown
+    assert {row["kind"] for row in project.json("diff", "a.lock", "b.lock")["differences"]} == {"python", "added os"}
 
 
 def test_an_error_keeps_its_place_its_names_and_its_code(project):

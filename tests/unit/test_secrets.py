@@ -51,6 +51,7 @@ def test_what_holds_no_secret_is_kept_whole(project, command):
         ("env: {HOOK: 'https://host.example/api?code=%s'}", "made0up" * 4, "code"),
         ("env: {ALERTS: 'https://host.example/bot/v2/hook/%s'}", "made0up" * 4, "made0u"),
         ("cmd: [serve, --api-key, %s]", "hunter2pass", "api-key"),
+        ("cmd: [%s]", "ghp_" + "made0up00" * 4, "ghp_ma"),
     ],
 )
 def test_a_credential_is_refused_until_it_is_said_to_be_none(project, text, value, name):

@@ -1,12 +1,14 @@
 """Help and usage errors in the user's language."""
 
 import sys
+from functools import partialmethod
 from typing import Any
 
 from rich.console import Group
 from rich.table import Table
 from typer import rich_utils
 from typer._click import exceptions
+from typer._click.formatting import HelpFormatter
 
 from envbuild.errors import suggestion
 from envbuild.messages import Message, joined, msg, translated, verbatim
@@ -40,6 +42,8 @@ def translate_help(command: Any) -> None:
         "RICH_HELP": msg("Try '{command_path} {help_option}' for help."),
     }
     vars(rich_utils).update({name: translated(text) for name, text in words.items()})
+    write_usage = partialmethod(HelpFormatter.write_usage, prefix=translated(msg("Usage: {0}", "")))
+    HelpFormatter.write_usage = write_usage  # type: ignore[method-assign,assignment]
     show = rich_utils.rich_format_error
 
     def show_translated(error: Any) -> None:
@@ -90,4 +94,6 @@ def _wanted(kind: Any) -> Message | None:
         return msg("give a file that exists") if kind.exists else msg("give a file, not a folder")
     if kind.name == "directory":
         return msg("give a folder, not a file")
+    if hasattr(kind, "choices"):
+        return msg("choose from: {0}", ", ".join(kind.choices))
     return msg("give a number, {0} or more", kind.min) if hasattr(kind, "min") else None

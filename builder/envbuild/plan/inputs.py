@@ -241,7 +241,7 @@ class Inputs:
         if holds_secret(value):
             self.add_problem(value, "secret-in-image", msg("{0} holds an address with a password or token", name), fix)
             return
-        credentials = credentials_in(name, value)
+        credentials = credentials_in("" if isinstance(name, Message) else name, value)  # a description is no name
         for key in dict.fromkeys(key for key in credentials.values() if key not in self.not_secret):
             holds = msg("{0} holds a password or token: {1}", name, key)
             what = msg("{0} is a password or token", name) if key == name else holds

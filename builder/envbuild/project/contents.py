@@ -27,7 +27,7 @@ def lock_contents(sections: Sections) -> Contents:
     found["conda"] = versions("conda")
     bases = {entry.name: entry.version or entry.sha256[:12] for entry in entries_of(sections, "base") if not entry.file}
     # The lock does not list what a base image holds.
-    found |= {"base": bases, "added os": versions("apt")} if bases else {"os": versions("base", "apt")}
+    found |= {"base": bases, msg("added os"): versions("apt")} if bases else {"os": versions("base", "apt")}
     files = [entry for name in sections if name.startswith("file:") for entry in sections[name].entries]
     return Contents(found | {"download": {entry.name: entry.version or entry.sha256[:12] for entry in files}})
 
