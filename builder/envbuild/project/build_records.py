@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -32,6 +33,7 @@ class BuildRecord(Data, omit_defaults=False, forbid_unknown_fields=False):
     secrets: str = ""  # see `secrets_digest`
 
 
+@lru_cache(maxsize=1)  # a unit never changes, and one build asks several times
 def sources_of(unit: BuildUnit) -> dict[str, str]:
     """Hash the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
     plan, expect = unit.plan, unit.plan.expect
