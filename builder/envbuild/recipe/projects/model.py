@@ -106,5 +106,9 @@ def check_selection(spec: ProjectSpec, project: Project) -> None:
             if canonicalize_name(name) in map(canonicalize_name, kinds[other][1]):
                 fix = msg("move it to `{0}:`", other)
             raise refusal(
-                name, project.file, "unknown-name", msg("the project has no `{0}` in its {1}", name, key), fix
+                name,
+                project.file,
+                "unknown-name",
+                msg("`{1}:` names `{0}`, which the project does not have", name, key),
+                fix,
             )
