@@ -45,22 +45,23 @@ with tf.Session(config=config) as session:
 
 def test_torch_code_for_the_npu_is_rehearsed(docker_project):
     project = docker_project
-    project.recipe("r", "pip: [torchvision, torchaudio, einops]", start="extends: ascend-torch\n")
+    # A name of its own, since the engine must hold no real image of it.
+    project.recipe("npu", "pip: [torchvision, torchaudio, einops]", start="extends: ascend-torch\n")
     project.write("code/train.py", TORCH)
-    project.run("lock", "r", "--arch", "arm64")
-    assert re.search("without .*torch-npu", project.run("lock", "r", "--cpu-twin").stderr)
-    differences = project.json("diff", "r", "r", "--cpu-twin")["differences"]
+    project.run("lock", "npu", "--arch", "arm64")
+    assert re.search("without .*torch-npu", project.run("lock", "npu", "--cpu-twin").stderr)
+    differences = project.json("diff", "npu", "npu", "--cpu-twin")["differences"]
     differing = {each["name"] for each in differences if each["kind"] == "python"}
     assert "torch-npu" in differing
     assert not {"einops", "numpy", "setuptools"} & differing
-    tag = project.image("build", "r", "--cpu-twin")["tag"]
+    tag = project.image("build", "npu", "--cpu-twin")["tag"]
     assert "Free Software" in project.engine.run(tag, "g++", "--version")
-    assert "only the CPU twin of r has been built" in project.run("run", "r", "--", "true", status=2).stderr
+    assert "only the CPU twin of npu has been built" in project.run("run", "npu", "--", "true", status=2).stderr
 
-    report = project.image("smoke", "r", "--cpu-twin")
+    report = project.image("smoke", "npu", "--cpu-twin")
     assert (report["level"], checks(report)["imports"]["status"]) == ("cpu", "pass")
-    project.run("smoke", "r", "--cpu-twin", "--require", "device", status=1)
-    job = ("run", "r", "--cpu-twin", "--code", "code", "--cards", "2", "--")
+    project.run("smoke", "npu", "--cpu-twin", "--require", "device", status=1)
+    job = ("run", "npu", "--cpu-twin", "--code", "code", "--cards", "2", "--")
     said = project.run(*job, "envbuild-launch", "python", "train.py").stdout
     assert said.count("trained on 2") == said.count("torch_npu is a redirect") == 2
     said = project.run(*job, "python", "-c", "import torch_npu; torch_npu.npu_rms_norm(1)", status=1).stdout
