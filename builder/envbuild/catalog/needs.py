@@ -3,7 +3,7 @@
 There is a general table, and each stack's and framework's folder may add to it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +18,8 @@ from envbuild.catalog.os_packages import install_advice
 from envbuild.datafiles import Data, load_table
 from envbuild.messages import Message, msg
 
-INSTALLERS = ("pip", "setuptools", "wheel")  # they come with every Python, and replace their own copies cleanly
+# They come with every Python, `packaging` for the sake of `wheel`, and replace their own copies cleanly.
+INSTALLERS = ("packaging", "pip", "setuptools", "wheel")
 
 
 class PackageFact(Data):
@@ -44,6 +45,8 @@ class RunTimeNeed(PackageFact):
     fix: Message = Message("", {})  # unset: the Debian package that holds what is missing
     stack: str = ""  # it matters only there
     instead: str = ""  # a distribution that does without
+    met_by: tuple[str, ...] = ()  # globs of other OS and conda packages that hold it
+    large: bool = False  # the program is not added for a package that the recipe does not ask for
 
     def advice(self, missing_files: Sequence[str], uses_rpm: bool = False) -> Message:
         fix = self.fix or install_advice(missing_files, uses_rpm) or msg("install '{0}'", self.requires)
@@ -85,6 +88,8 @@ class Needs(Data):
     mistaken: tuple[MistakenName, ...] = ()
     exercises: dict[str, str] = msgspec.field(default_factory=dict)  # by distribution, as in ImportList
     rivals: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)  # distributions that all own one module
+    # Rivals that are builds of one project, in ranks. Each serves for those of its own and of later ranks.
+    builds: dict[str, tuple[tuple[str, ...], ...]] = msgspec.field(default_factory=dict)
     languages: tuple[Language, ...] = ()
     need_no_compiler: tuple[str, ...] = ()
     headers: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)  # OS packages to build a distribution
@@ -115,6 +120,24 @@ def facts_about(versions: Mapping[str, str], facts: Sequence[Fact]) -> Iterator[
         for name in fact.of:
             if name in versions and is_within(versions[name], SpecifierSet(fact.versions)):
                 yield name, fact
+
+
+def build_ranks(name: str) -> dict[str, int]:
+    """Return all builds of that distribution's project, the preferred first. The fullest have rank 0."""
+    for ranks in load_needs().builds.values():
+        if name in (builds := {build: rank for rank, names in enumerate(ranks) for build in names}):
+            return builds
+    return {}
+
+
+def build_in_place_of(name: str, held: Container[str]) -> str:
+    """Return another build that is held in place of that distribution, if there is one."""
+    return "" if name in held else next((build for build in build_ranks(name) if build in held), "")
+
+
+def serves_for(build: str, other: str) -> bool:
+    ranks = build_ranks(build)
+    return ranks[build] <= ranks[other]
 
 
 def with_distributions(imports: ImportList, names: Sequence[str]) -> ImportList:

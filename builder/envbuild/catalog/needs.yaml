@@ -1,6 +1,6 @@
 # The shape is in needs.py. A source with no host is on GitHub.
 needs:
-  - {of: &opencv [opencv-python, opencv-contrib-python, opencv-python-headless, opencv-contrib-python-headless],
+  - {of: [opencv-python, opencv-contrib-python, opencv-python-headless, opencv-contrib-python-headless],
      versions: "<4.10.0.84", requires: numpy<2, without: &abi "it fails to import, being built for numpy 1",
      source: opencv/opencv/issues/25772}
   - {of: [pandas], versions: "<2.2.2", requires: numpy<2, without: *abi, source: &floors lorentzenchr/model-diagnostics/pull/206}
@@ -27,15 +27,17 @@ needs:
   - {of: [openmim], versions: "<=0.3.9", requires: setuptools<82, module: pkg_resources, without: *import,
      source: hongsukchoi/VideoMimic/issues/26}
 
-  - {of: [openai-whisper], programs: [ffmpeg], without: it cannot read audio files, source: Plachtaa/VITS-fast-fine-tuning/issues/465}
-  - {of: [ffmpeg-python], programs: [ffmpeg], without: &call every call fails, source: kkroening/ffmpeg-python/issues/811}
+  - {of: [openai-whisper], programs: [ffmpeg], large: true, without: it cannot read audio files,
+     source: Plachtaa/VITS-fast-fine-tuning/issues/465}
+  - {of: [ffmpeg-python], programs: [ffmpeg], large: true, without: &call every call fails,
+     source: kkroening/ffmpeg-python/issues/811}
   - {of: [pydub], programs: [ffmpeg, avconv], optional: true, without: it reads only WAV, source: jiaaro/pydub/issues/348}
   - {of: [pytesseract], programs: [tesseract], without: *call, source: madmaze/pytesseract/issues/268}
-  - {of: [pdf2image], programs: [pdfinfo], without: *call, source: Belval/pdf2image/issues/142}
+  - {of: [pdf2image], programs: [pdfinfo], met_by: [poppler], without: *call, source: Belval/pdf2image/issues/142}
   - {of: [graphviz], programs: [dot], optional: true, without: it cannot draw, source: "xflr6/graphviz, backend/execute.py"}
-  - {of: [pyspark], programs: [java, "${JAVA_HOME}/bin/java"], without: no session starts,
-     source: "apache/spark, python/pyspark/java_gateway.py"}
-  - {of: [pycocoevalcap], programs: [java], optional: true, without: its tokenizer and METEOR fail,
+  - {of: [pyspark], programs: [java, "${JAVA_HOME}/bin/java"], met_by: &java ["*jdk*", "*jre*"], large: true,
+     without: no session starts, source: "apache/spark, python/pyspark/java_gateway.py"}
+  - {of: [pycocoevalcap], programs: [java], met_by: *java, optional: true, without: its tokenizer and METEOR fail,
      source: salaniz/pycocoevalcap/issues/16}
   # A variable can quieten it, so `imports` has the last word.
   - {of: [gitpython], programs: [git, "${GIT_PYTHON_GIT_EXECUTABLE}"], optional: true, without: *import,
@@ -73,13 +75,16 @@ mistaken:
   - {of: [sklearn], versions: ">0.0", fix: the module sklearn comes from scikit-learn, source: scikit-learn/sklearn-pypi-package}
 
 rivals:
-  cv2: *opencv
-  faiss: [faiss-cpu, faiss-gpu]
   jwt: [jwt, pyjwt]
-  mmcv: [mmcv, mmcv-full, mmcv-lite]
-  onnxruntime: [onnxruntime, onnxruntime-gpu]
-  PIL: [pillow, pillow-simd]
-  xgboost: [xgboost, xgboost-cpu]
+
+# Within a rank the first is preferred. A job has no display, so a headless OpenCV serves as well as one with windows.
+builds:
+  cv2: [[opencv-contrib-python-headless, opencv-contrib-python], [opencv-python-headless, opencv-python]]
+  faiss: [[faiss-gpu], [faiss-cpu]]
+  mmcv: [[mmcv-full], [mmcv], [mmcv-lite]]
+  onnxruntime: [[onnxruntime-gpu], [onnxruntime]]
+  PIL: [[pillow, pillow-simd]]
+  xgboost: [[xgboost], [xgboost-cpu]]
 
 # `import NAME` loads little or nothing of these.
 exercises:

@@ -23,7 +23,6 @@ from envbuild.image_names import is_reference
 from envbuild.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
 from envbuild.importing.draft import Draft, FromLine
 from envbuild.importing.files import is_recipe, read_file, read_folder
-from envbuild.importing.os_needs import add_os_needs
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
@@ -123,8 +122,6 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     if not image:
         _propose_as_of(draft, folders, parent)
     _keep_framework_range(draft, parent)
-    if "base" not in draft.keys and not (parent and parent.base.image):  # another base may have them, or no apt
-        add_os_needs(draft)
 
 
 def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: Recipe | None) -> None:

@@ -1,6 +1,8 @@
 """A base that is someone else's image: pinning it, and finding out what it holds."""
 
+import fnmatch
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from envbuild.engines.model import ContainerSpec, Image
@@ -17,6 +19,7 @@ from envbuild.plan.pins import Entry, pinned_reference
 from envbuild.progress import activity
 
 SOURCE = "image"
+_DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 class NoApt(InputError):
@@ -114,6 +117,23 @@ def read_system(engine: Engine, sources: Sources, image: Image, reference: str) 
         raise NoApt("base-mismatch", what, fix)
     distribution = "ubuntu" if "UBUNTU_CODENAME" in release else "debian"
     return System(distribution, suite, status, b"".join(binary_key(data) for _, data in keys))
+
+
+def lacking_files(engine: Engine, image: Image, files: Iterable[str]) -> list[str]:
+    """Return the libraries that the image's loader would not find, and the programs that are not on its PATH."""
+    with engine.container(ContainerSpec(image)) as box:
+        cached = box.read_text("/etc/ld.so.cache").replace("/", "\0").split("\0")
+
+        def is_in(variable: str, file: str) -> bool:
+            folders = image.env.get(variable, _DEFAULT_PATH if variable == "PATH" else "").split(":")
+            return any(box.read(f"{folder}/{file}") for folder in folders if folder.startswith("/"))
+
+        def has(file: str) -> bool:
+            if ".so" not in file:
+                return is_in("PATH", file)
+            return bool(fnmatch.filter(cached, file)) or is_in("LD_LIBRARY_PATH", file)
+
+        return [file for file in files if not has(file)]
 
 
 def read_glibc(engine: Engine, image: Image) -> str:

@@ -5,7 +5,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import chain, combinations
 
 from envbuild.catalog.frameworks import load_framework
 from envbuild.catalog.needs import INSTALLERS, load_needs
@@ -49,7 +49,8 @@ def conflict_warnings(sections: Sections, store: Store) -> Iterator[Message]:
             yield joined([what, msg("ask for a version that suits all under `conda:`")])
     names = {entry.name for entry in wheels}
     shared = _shared_files(wheels, store)
-    for module, rivals in load_needs().rivals.items():
+    builds = {module: tuple(chain(*ranks)) for module, ranks in load_needs().builds.items()}
+    for module, rivals in (load_needs().rivals | builds).items():
         for pair in combinations(sorted(names.union(from_conda).intersection(rivals)), 2):
             if names.intersection(pair):
                 shared[pair] = msg("the module {0}", module)

@@ -1,4 +1,4 @@
-"""Choosing what a recipe leaves open: its Python, its framework's release and build, and what source builds need."""
+"""Choosing what a recipe leaves open: its Python, its framework's release and build, and the OS packages it needs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,17 +7,18 @@ from msgspec.structs import replace
 
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
+from envbuild.lock.base_image import lacking_files
 from envbuild.lock.candidates import Candidate, Candidates
 from envbuild.lock.conda import Unsolvable, resolve_python
-from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
-from envbuild.lock.needs import build_packages
+from envbuild.lock.keys import fresh_sections, is_sealed, missing_sections, prerequisites
+from envbuild.lock.needs import added_packages, build_packages, needed_files
 from envbuild.lock.preview import Preview
 from envbuild.lock.resolve import Environment, LockContext, Resolution, Resolver
 from envbuild.lock.uv import BuildFailure
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import Choices, Sections, conda_distributions, pip_installs
+from envbuild.plan.pins import CHOICES, Choices, Sections, conda_distributions, entries_of, is_rpm, pip_installs
 from envbuild.progress import say
 from envbuild.text import matches_any
 
@@ -31,8 +32,11 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
     if _is_up_to_date(plan, context):
         resolver = Resolver(plan, context)
         resolution = resolver.resolve()
-        if not resolver.project_changed:
+        if is_sealed(plan, context.own) and not (resolver.project_changed or context.update.names):
             return plan, resolution
+        if not resolver.project_changed:  # the pins may be a neighbour's, or `apt:` may have changed
+            fuller = _with_os_packages(planner, plan, resolution.sections)
+            return _resolve_all(fuller, context, resolution if fuller.apt == plan.apt else None)
     plan, resolution = _search(planner, plan, context)
     if framework := _framework_to_adopt(plan, resolution):
         say(msg("Taking {0} as the framework, since PyPI's build of it is for other cards", framework))
@@ -40,9 +44,30 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
         plan, resolution = _search(planner, plan, context)
     if "pip" in resolution.sections:
         _follow_pip(plan, context, resolution.sections)
-        plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
-    sections, failures = Resolver(plan, context).resolve()
+    plan, (sections, failures) = _resolve_all(_with_os_packages(planner, plan, resolution.sections), context)
     return plan, Resolution(sections, failures | resolution.failures)
+
+
+def _with_os_packages(planner: Planner, plan: Plan, sections: Sections) -> Plan:
+    """Choose the OS packages that the locked Python packages need, to be built and to run."""
+    if "pip" not in sections:
+        return plan
+    bare = planner.replan(plan, apt=(), os_files=())
+    files = tuple(sorted(needed_files(bare, sections)))
+    return planner.replan(plan, apt=build_packages(bare, sections), os_files=files)
+
+
+def _resolve_all(plan: Plan, context: LockContext, done: Resolution | None = None) -> tuple[Plan, Resolution]:
+    """Resolve every section, unless that is `done`, and say which OS packages are new."""
+    resolution = done or Resolver(plan, context).resolve()
+    earlier = context.own[CHOICES].choices if CHOICES in context.own else None
+    files = [file for file in plan.search.choices.os_files if not (earlier and file in earlier.os_files)]
+    if files and any(map(is_rpm, entries_of(resolution.sections, "apt"))):  # their names do not tell what was added
+        system = Environment(plan, context.fetcher(plan), context.engine, context.snapshots, dict(resolution.sections))
+        files = lacking_files(context.engine(), system.image, files)
+    for message in added_packages(plan, resolution.sections, files):
+        say(message)
+    return plan, resolution
 
 
 def _follow_pip(plan: Plan, context: LockContext, sections: Sections) -> None:

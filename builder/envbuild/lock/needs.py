@@ -1,6 +1,7 @@
 """Run-time needs that a lock can meet, and those that it can only warn of."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 
 from packaging.requirements import Requirement
 
@@ -41,7 +42,7 @@ def need_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
         if is_known and is_meant and not is_met(need, python_versions(sections)):
             fix = msg("add '{0}' under `pip:`, or use a later {1}", need.requires, name)
             yield _lacks(f"{name} {versions[name]}", need.requires, need, fix)
-    yield from _missing_files(plan, sections, versions)
+    yield from _missing_files(plan, sections)
     yield from _missing_compilers(plan, sections)
 
 
@@ -76,22 +77,60 @@ def _missing_compilers(plan: Plan, sections: Sections) -> Iterator[Message]:
             yield msg("the build of {0} imports a framework that is not locked; set `framework:`", entry.name)
 
 
-def _missing_files(plan: Plan, sections: Sections, versions: Mapping[str, str]) -> Iterator[Message]:
-    """Warn of missing programs and libraries. They are not added, since a recipe may bring them in its own way."""
-    asked = asked_distributions(plan, sections)
-    held = {entry.name.removesuffix("t64") for part in ("base", "apt", "conda") for entry in entries_of(sections, part)}
-    held.update(plan.apt, plan.stack_parts)
-    if any(map(is_rpm, entries_of(sections, "apt"))):
-        return  # the table has Debian's names; the checks `needs` and `links` look at the image itself
+def needed_files(plan: Plan, sections: Sections) -> dict[str, list[str]]:
+    """Return the libraries and programs to add OS packages for, each with the distributions that need it."""
+    asked, files = asked_distributions(plan, sections), defaultdict(list)
+    # A need is recorded even if `apt:` names its package, so that the package stays when that line goes.
+    for name, need, lacking in _lacking_files(plan, sections):
+        if not (need.optional or need.fix) and (name in asked or not need.large):
+            for file in lacking:
+                files[file].append(name)
+    return files
+
+
+def added_packages(plan: Plan, sections: Sections, files: Collection[str]) -> Iterator[Message]:
+    """Say which OS packages are there only for these files, and which distribution needs each."""
+    entries = entries_of(sections, "apt")
+    added = set(plan.needed_apt) & set(map(package_holding, files))
+    if "apt" in sections and not any(map(is_rpm, entries)):  # the base holds the others, or they cannot be had
+        added &= {entry.name.removesuffix("t64") for entry in entries}
+    by_user: dict[str, set[str]] = defaultdict(set)
+    for file, users in needed_files(plan, sections).items():
+        if (package := package_holding(file)) in added:
+            by_user[users[0]].add(package)
+    for user, packages in by_user.items():
+        names, removals = listing(sorted(packages)), ", ".join(f"{name}: null" for name in sorted(packages))
+        yield msg("Adding {0}, which {1} needs; to do without, write `apt: [{2}]`", names, user, removals)
+
+
+def _lacking_files(plan: Plan, sections: Sections) -> Iterator[tuple[str, RunTimeNeed, list[str]]]:
+    """Yield each need with its files, less those that conda, the stack or an alternative OS package brings."""
+    versions = {entry.name: entry.version for entry in pip_installs(sections)}
+    held = {*(entry.name for entry in entries_of(sections, "conda")), *plan.stack_parts}
+    packages = {*held, *plan.recipe.apt, *plan.dnf}
+    # conda names a package after its program, alone or after a vendor's prefix.
+    names = {*held, *(package.rpartition("-")[2] for package in held)}
     for name, need in facts_about(versions, load_needs().needs):
-        if not (name in asked or need.linked) or need.stack not in ("", plan.expect.stack):
+        if need.stack not in ("", plan.expect.stack) or any(matches_any(own, need.met_by) for own in packages):
             continue
         lacking = [file for file in (*need.libraries, *need.linked) if package_holding(file) not in {*held, ""}]
-        # conda names a package after its program, alone or after a vendor's prefix.
-        names = {*held, *(package.rpartition("-")[2] for package in held)}
         if need.programs and not any({program, package_holding(program)} & names for program in need.programs):
             lacking.append(need.programs[0])
         if lacking:
+            yield name, need, lacking
+
+
+def _missing_files(plan: Plan, sections: Sections) -> Iterator[Message]:
+    """Warn of the programs and libraries that were neither added nor declined."""
+    asked, recorded = asked_distributions(plan, sections), plan.search.choices.os_files
+    held = {entry.name.removesuffix("t64") for part in ("base", "apt") for entry in entries_of(sections, part)}
+    held.update(plan.apt)
+    if any(map(is_rpm, entries_of(sections, "apt"))):
+        return  # the table has Debian's names; the checks `needs` and `links` look at the image itself
+    for name, need, files in _lacking_files(plan, sections):
+        lacking = [file for file in files if file not in recorded and package_holding(file) not in held]
+        has_program = any({program, package_holding(program)} & held for program in need.programs)
+        if lacking and not has_program and (name in asked or not (need.optional or need.fix)):
             what = _lacks(name, listing(lacking), need, msg("add `apt: [{0}]`", listing(map(package_holding, lacking))))
             instead = msg("or use {0} instead", need.instead) if need.instead else ""
             yield joined([what, instead, _UNLESS_IN_BASE if plan.base.image else ""])

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from envbuild.catalog.os_packages import load_os_packages, rpm_names
+from msgspec.structs import replace
+
+from envbuild.catalog.os_packages import load_os_packages, package_holding, rpm_names
 from envbuild.engines.model import Image
 from envbuild.engines.protocol import Engine
 from envbuild.errors import InputError
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.lock.apt import KeyReader, resolve_apt
-from envbuild.lock.base_image import NoApt, read_system
+from envbuild.lock.base_image import NoApt, lacking_files, read_system
 from envbuild.lock.dnf import NoDnf, RpmBase
 from envbuild.messages import msg
 from envbuild.plan.model import Plan
@@ -29,6 +31,9 @@ def read_base_addresses(engine: Engine, fetcher: Fetcher, image: Image, referenc
 def resolve_on_image(
     plan: Plan, engine: Engine, fetcher: Fetcher, image: Image, key: KeyReader, keep: list[Entry], fresh: bool
 ) -> list[Entry]:
+    plan = _less_what_base_holds(plan, engine, image)
+    if not (plan.apt or plan.dnf):
+        return []
     rpm_base = RpmBase(engine, fetcher, image, plan.base.image)
     if plan.dnf or plan.dnf_sources:
         return _with_dnf(plan, rpm_base, key, keep, fresh)
@@ -43,6 +48,14 @@ def resolve_on_image(
         warn(msg("{0}, so it must itself hold what Debian calls {1}; `envbuild smoke` tries them", no_apt.what, names))
         return []
     return resolve_apt(fetcher, engine, system, plan, key, keep, fresh)
+
+
+def _less_what_base_holds(plan: Plan, engine: Engine, image: Image) -> Plan:
+    """Drop the packages that were added for files which the base has, however it got them."""
+    if not plan.needed_apt:
+        return plan
+    lacking = set(map(package_holding, lacking_files(engine, image, plan.search.choices.os_files)))
+    return replace(plan, apt=tuple(name for name in plan.apt if name in lacking or name not in plan.needed_apt))
 
 
 def _with_dnf(plan: Plan, base: RpmBase, key: KeyReader, keep: list[Entry], fresh: bool) -> list[Entry]:

@@ -22,6 +22,7 @@ from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
 from envbuild.lock.project_pins import ProjectPins
+from envbuild.lock.rivals import at_one_version, choose_builds, report_builds, without_rivals
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import resolve_settings
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
@@ -92,8 +93,14 @@ class PipResolver:
             request, pins = self._without_foreign(request, pins, scratch)
             request, pins = self._with_extras(request, pins, scratch)
             request, pins = self._with_needs(request, pins, scratch)
+            fixed_builds, compile = {*self.present, *self.project.held}, partial(self.compile, scratch=scratch)
+            request, pins = at_one_version(
+                request, pins, choose_builds(plan, pins, self.present), fixed_builds, compile
+            )
             if "--prefer-binary" in plan.pip_flags:
                 pins = self._preferring_wheels(request, pins, scratch)
+        report_builds(left_out := choose_builds(plan, pins, self.present))
+        pins = without_rivals(pins, left_out)
         if self.base.notice:
             say(self.base.notice)
         for name, day in self.metadata.later_days.items():

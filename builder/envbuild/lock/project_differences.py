@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK
 from envbuild.catalog.frameworks import CONDA_BUILD, framework_providing
-from envbuild.catalog.needs import INSTALLERS
+from envbuild.catalog.needs import INSTALLERS, build_in_place_of
 from envbuild.catalog.versions import line_of, starts_with
 from envbuild.datafiles import Data
 from envbuild.lock.installed import BasePython
@@ -51,6 +51,8 @@ def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None
             reason = _why(plan, name, before, after, entries.get(name))
             if base and name not in {*entries, *plan.project.swapped} and after == base.versions.get(name):
                 reason = msg("the base's other packages need that version")
+            if kept := build_in_place_of(name, taken):
+                reason = msg("{0} is another build of it, and they would write over each other", kept)
             differences.append(Difference(name=name, locked=before, taken=after, reason=reason))
     same = len(locked.keys() - {difference.name for difference in differences})
     return Comparison(file=plan.project.file, same=same, differences=tuple(differences))

@@ -4,6 +4,7 @@ from packaging.requirements import Requirement
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, Package
 from envbuild.catalog.frameworks import framework_providing
+from envbuild.catalog.needs import build_in_place_of
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, entries_of, pip_installs, python_versions
 from envbuild.plan.user_pins import applies, conda_name
@@ -42,6 +43,8 @@ def asked_distributions(plan: Plan, sections: Sections) -> list[str]:
     names += [_name_of(package, sections) for package in plan.packages if package.layer not in (STACK, FRAMEWORK)]
     own = {package.name for package in plan.packages if package.layer == FRAMEWORK}.union(plan.protected)
     own -= plan.companions.keys()
+    locked = python_versions(sections)
+    names = [build_in_place_of(name, locked) or name for name in names]
     return [name for name in dict.fromkeys(names) if name and name not in own]
 
 

@@ -15,6 +15,7 @@ from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import PYTHON_PREFIX, USER, Account, Base, Contribution, Package, ShellStep
 from envbuild.catalog.expectation import Expectation, ImportList, Probe
 from envbuild.catalog.frameworks import find_framework, with_framework
+from envbuild.catalog.os_packages import package_holding
 from envbuild.catalog.stacks.model import Flavour, Stack
 from envbuild.catalog.targets import load_target, target_names, with_target
 from envbuild.catalog.targets.model import Target
@@ -100,7 +101,8 @@ class Planner:
     def plan(self, choices: Choices) -> Plan:
         """Build a Plan with these choices, dropping those that the recipe rejects."""
         if self.real_choices is not None:
-            choices = replace(self.real_choices, build=choices.build, companions=choices.companions, apt=choices.apt)
+            own = {name: getattr(choices, name) for name in ("build", "companions", "apt", "os_files")}
+            choices = replace(self.real_choices, **own)
         for fewer in dict.fromkeys([choices, replace(choices, framework_version="", stack_version="")]):
             if fewer != Choices():
                 with suppress(RecipeError):
@@ -117,7 +119,7 @@ class Planner:
         if packages_hash in ("", plan.hashes.packages):
             return plan
         # Versions stay, as pins do. What came for some package's sake is chosen again.
-        kept = replace(choices, framework="", companions=(), apt=())
+        kept = replace(choices, framework="", companions=(), apt=(), os_files=())
         if not starts_with(plan.expect.framework_version, kept.framework_version):  # a new pin has moved it
             kept = replace(kept, framework_version="", stack_version="")
         return self.plan(kept)
@@ -232,6 +234,9 @@ class _Assembly:
         sources = source_digests(self.file, self.arch, inputs.requirements.files, self.project)
         if project and self.dependencies:
             sources[file_key(self.dependencies.file, self.file.path)] = project_digest(self.dependencies)
+        apt = {*stack.apt, *framework.apt, *target.apt, *recipe.apt, *software.choices.apt}
+        decided = {name.partition("=")[0] for name in apt} | self.file.removed("apt", self.arch)
+        needed_apt = set(map(package_holding, software.choices.os_files)) - decided - {""}
         return Plan(
             name=self.file.name,
             arch=self.arch,
@@ -241,7 +246,8 @@ class _Assembly:
             base=base,
             python_version=match.python,
             python=python,
-            apt=tuple(sorted({*stack.apt, *framework.apt, *target.apt, *recipe.apt, *software.choices.apt})),
+            apt=tuple(sorted(apt | needed_apt)),
+            needed_apt=tuple(sorted(needed_apt)),
             apt_sources=apt_sources,
             dnf=tuple(sorted(set(recipe.dnf))),
             dnf_sources=dnf_sources,

@@ -91,6 +91,7 @@ class Plan(Data):
     python_version: str  # empty when the interpreter is the base image's
     python: str
     apt: tuple[str, ...]
+    needed_apt: tuple[str, ...]  # those of them that are there only for `Choices.os_files`
     apt_sources: tuple[AptSource, ...]  # `key` names a FileInput
     dnf: tuple[str, ...]
     dnf_sources: tuple[DnfSource, ...]  # likewise

@@ -10,6 +10,7 @@ from envbuild.datafiles import Data
 
 # A lock's text is written into Dockerfiles and paths, so it is held to these shapes.
 _Word = Annotated[str, msgspec.Meta(pattern=r"\A[\w.+!~^:@/=-]*\Z")]
+_FileGlob = Annotated[str, msgspec.Meta(pattern=r"\A[\w.+*-]+\Z")]
 _FileName = Annotated[str, msgspec.Meta(pattern=r"\A(\w[\w.+!~^:%-]*)?\Z")]
 
 
@@ -47,6 +48,7 @@ class Choices(Data):
     build: _Word = ""
     companions: tuple[_Word, ...] = ()  # those that conda brings with the framework
     apt: tuple[_Word, ...] = ()  # for source builds
+    os_files: tuple[_FileGlob, ...] = ()  # the libraries and programs that Python packages need at run time
 
 
 class Section(Data):

@@ -8,7 +8,7 @@ from envbuild.errors import InputError, Position, Problem, RecipeError, suggesti
 from envbuild.messages import Line, Message, msg
 from envbuild.recipe.convert import Converter, expand_shorthand
 from envbuild.recipe.find import find_recipe, shipped_folder
-from envbuild.recipe.merge import IsAlias, merge
+from envbuild.recipe.merge import IsAlias, merge, removed_names
 from envbuild.recipe.model import Recipe
 from envbuild.recipe.nodes import Items, Map, YamlNode, read_tree
 from envbuild.recipe.shapes import Kind
@@ -47,6 +47,11 @@ class RecipeFile:
 
     def for_arch(self, arch: str) -> Recipe:
         return self._by_arch.get(arch, self.common)
+
+    def removed(self, key: str, arch: str) -> set[str]:
+        """Return the names that any of its files removes from that key's list."""
+        maps = (keys for layer in self._layers.values() for keys in (layer.keys, layer.only.get(arch)) if keys)
+        return {name for keys in maps for name in removed_names(keys.get(key))}
 
     def own_values(self, arch: str) -> dict[str, list[YamlNode]]:
         """Return what its files say, by key. Shipped recipes that a user's extends are left out, being envbuild's."""

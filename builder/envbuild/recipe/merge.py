@@ -78,6 +78,12 @@ def _merge_named(parent: list[YamlNode], child: Items) -> Items:
     return Items(child.where, [*kept, *(item for item in child if not _is_removal(item))])
 
 
+def removed_names(items: YamlNode) -> set[str]:
+    """Return the names that a list removes with `- NAME: null`, as they are written."""
+    listed = items if isinstance(items, Items) else ()
+    return {str(name) for item in listed if isinstance(item, Map) and _is_removal(item) for name in item}
+
+
 def _is_removal(item: YamlNode) -> bool:
     return isinstance(item, Map) and list(item.values()) == [None]
 

@@ -319,17 +319,3 @@ def test_no_empty_or_broken_recipe_is_written(project, name, content):
     source = name.partition("/")[0]
     assert source in project.run("init", "mine", "--from", source, status=2).stderr
     assert not (project / "recipes").exists()
-
-
-@pytest.mark.parametrize(
-    ("line", "apt"),
-    [
-        ("opencv-python", ["libgl1", "libglib2.0-0"]),
-        ("opencv-python==4.1.2.30", ["libglib2.0-0", "libsm6", "libxext6", "libxrender1"]),
-        ("openai-whisper", ["ffmpeg"]),
-        ("opencv-python-headless", None),
-        ("matplotlib", None),
-    ],
-)
-def test_os_packages_that_the_author_took_for_granted_are_added(project, line, apt):
-    assert started_from(project, "requirements.txt", line)[0].get("apt") == apt

@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import PAYLOAD_HOME
 from envbuild.catalog.frameworks import framework_providing, release_in_conda
-from envbuild.catalog.needs import is_within
+from envbuild.catalog.needs import INSTALLERS, build_in_place_of, is_within, serves_for
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.checks.context import CheckContext
 from envbuild.checks.findings import Fault, skipped, verdict
@@ -93,16 +93,23 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         name = canonicalize_name(requirement.name)
         if name not in inventory.distributions and name in sys.stdlib_module_names and name not in _ALSO_ON_PYPI:
             continue
-        found = inventory.distributions.get(name)
+        other_build = build_in_place_of(name, inventory.distributions)
+        serves = other_build and serves_for(other_build, name)
+        found = inventory.distributions.get(other_build if serves else name)
         if found and is_within(found.version, requirement.specifier):
             continue
         if not found and inventory.flavours_of(framework_providing(name)):
             continue  # another flavour provides the module
         if not found and not framework_providing(distribution.name) and matches_any(name, left_out):
             continue  # `lock` leaves out what serves only another stack's cards
+        if found and name in INSTALLERS and _came_with_python(context, distribution):
+            continue  # the recipe's pins come first, and pip has its own copies of what it needs
         wanted = f"{requirement.name}{requirement.specifier}"
         package = f"{subject}{extra and f'[{extra}]'} {distribution.version}"
-        if found:
+        if other_build:
+            installed = f"{other_build} {inventory.distributions[other_build].version}"
+            cause = msg("{0} requires {1}, and {2} is installed", package, wanted, installed)
+        elif found:
             cause = msg("{0} requires {1}, and {2} is installed", package, wanted, found.version)
         else:
             cause = msg("{0} requires {1}, which is not installed", package, wanted)
@@ -110,6 +117,8 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         fails = False
         if name in context.overridden:
             fix = msg("the recipe or its project overrides that requirement")
+        elif other_build:
+            fix = msg("that is another build of it; if it will not do, install '{0}' in its place", wanted)
         elif conda_release and is_within(conda_release, requirement.specifier):
             fix = msg("it is that release, with conda's build number; do not let pip replace it")
         elif from_vendor:
@@ -117,6 +126,13 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
         else:
             fix, fails = msg("install '{0}'", wanted), fatal or (not extra and _is_built_from_source(context, subject))
         yield Fault("requirement-unmet", cause, fix, subject, fails)
+
+
+def _came_with_python(context: CheckContext, distribution: Distribution) -> bool:
+    """Whether it is one of conda's installers in a recipe's image, and the recipe does not ask for it."""
+    if not (context.expect.recipe and distribution.name in INSTALLERS and distribution.installer == "conda"):
+        return False
+    return not (context.against_recipe and distribution.name in context.expect.imports.distributions)
 
 
 def _is_built_from_source(context: CheckContext, name: str) -> bool:
