@@ -58,8 +58,8 @@ def test_the_build_that_is_kept_has_a_version_that_suits_all(project, index):
 
 
 @pytest.mark.heavy
-def test_an_os_package_follows_the_python_package_that_needs_it(docker_project, index):
-    project = docker_project
+def test_an_os_package_follows_the_python_package_that_needs_it(docker_project, project, index):
+    project.env |= docker_project.env
     index("top", "1", requires=["python-magic", "ffmpeg-python"])
     for name in ("python-magic", "ffmpeg-python", "other"):
         index(name, "1")
@@ -89,16 +89,15 @@ def test_an_os_package_follows_the_python_package_that_needs_it(docker_project, 
         ("rm /var/lib/dpkg/status", "has no apt, so it must itself hold what Debian calls sox;"),
     ],
 )
-def test_a_base_gets_only_what_it_lacks(docker_project, small_image, index, change, words):
+def test_a_base_gets_only_what_it_lacks(docker_project, small_image, change, words):
     project = docker_project
-    index("sox", "1")
+    files = [wheel(project / "recipes", name, "1").name for name in ("sox", "python-magic")]
     base = f"base: {{image: '{small_image(project.engine)}'}}\npython: base\n"
     project.recipe("needs-base", f"{base}apt: [libmagic1]\nrun: ['{change}']", start="")
     tag = project.image("build", "needs-base")["tag"]
-    index("python-magic", "1")
-    project.recipe("r", f"base: {{image: '{tag}'}}\npython: base\npip: [sox, python-magic]", start="")
+    project.recipe("r", f"base: {{image: '{tag}'}}\npython: base\npip: {files}", start="")
     said = project.run("lock", "r").stderr
-    assert words in said if words else "sox" not in said
+    assert words in said and ("sox" in said) == bool(words), said
     assert "libmagic" not in said and ("sox" in project.lock("r")["apt"]) == (change == "true")
 
 

@@ -11,7 +11,7 @@ from envbuild.catalog.needs import facts_about, load_needs
 from envbuild.catalog.os_packages import install_advice, package_holding
 from envbuild.catalog.stacks import stack_names
 from envbuild.lock.conflicts import conflict_warnings
-from envbuild.lock.needs import need_warnings
+from envbuild.lock.needs import need_warnings, needed_files
 from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from support.plans import plan_of
@@ -50,6 +50,7 @@ def test_advice_names_each_package_once_and_invents_none():
 def test_a_shipped_lock_gets_no_warning(path):
     unit = BuildUnit(Workspace(REPOSITORY), path)
     assert [*need_warnings(unit.plan, unit.sections), *conflict_warnings(unit.sections, unit.workspace.store)] == []
+    assert sorted(needed_files(unit.plan, unit.sections)) == list(unit.plan.search.choices.os_files)
 
 
 def test_a_twin_excuses_the_vendors_software_and_the_real_image_does_not(project):

@@ -129,8 +129,8 @@ def _broken(context: CheckContext, distribution: Distribution, extra: str, is_vi
 
 
 def _came_with_python(context: CheckContext, distribution: Distribution) -> bool:
-    """Whether it is one of conda's installers in a recipe's image, and the recipe does not ask for it."""
-    if not (context.expect.recipe and distribution.name in INSTALLERS and distribution.installer == "conda"):
+    """Whether it is one of the installers in a recipe's image, and the recipe does not ask for it."""
+    if not (context.expect.recipe and distribution.name in INSTALLERS):
         return False
     return not (context.against_recipe and distribution.name in context.expect.imports.distributions)
 
