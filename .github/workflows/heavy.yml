@@ -34,7 +34,7 @@ jobs:
           - integration/checks/test_real_images.py
           - integration/cli/test_daily_work.py integration/cli/test_init_against_docker.py
           - integration/engines/test_current_docker.py integration/engines/test_remote.py
-          - integration/fetch/test_vendor_hashes.py integration/lock/test_defaults.py integration/lock/test_needs.py
+          - integration/fetch/test_vendor_hashes.py integration/lock/test_defaults.py integration/lock/test_needs.py integration/lock/test_dnf.py
           - integration/lock/test_project.py integration/lock/test_source_metadata.py integration/lock/test_vendor_base.py
           - integration/publish/test_gate.py integration/publish/test_publish.py integration/publish/test_sbom.py
     # The tests start their own Docker and Podman, as root on Debian 12.

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from standins import cann, rpms
-from standins.packages import Signer
+from standins.packages import Signer, wheel
 from support.project import Project, checks, has
 
 RELEASE = "openEuler-24.03-LTS"
@@ -43,6 +43,7 @@ def archive(scratch):
             ("tool", "Requires: libtool.so.1()(64bit)", "Recommends: extra", "Epoch: 2"),
             ("tool-libs", "Provides: libtool.so.1()(64bit)"),
             ("extra",),
+            ("zbar-libs", "Provides: libzbar.so.0()(64bit)"),
             ("broken", "Requires: absent"),
             ("gcc",),
             ("gcc-c++", "Requires: gcc"),
@@ -138,3 +139,13 @@ def test_only_a_repository_that_the_base_calls_optional_may_be_missing(project, 
     assert f"has no {RELEASE}/EPOL" in project.run("lock", "r").stderr
     shutil.rmtree(server.folder / RELEASE / "update")
     assert f"has no {RELEASE}/update" in project.run("lock", "r", "--update", status=3).stderr
+
+
+@pytest.mark.heavy
+def test_a_library_that_a_python_package_needs_comes_from_dnf(project):
+    files = [wheel(project / "recipes", name, "1").name for name in ("pyzbar", "sounddevice", "python-magic")]
+    on_euler(project, f"pip: {files}")
+    said = project.run("lock", "r").stderr
+    assert "which pyzbar needs" in said and "no repository has libportaudio.so.2()(64bit)" in said
+    assert "magic" not in said  # the base has its library, though no RPM package says so
+    assert project.lock("r")["apt"].keys() == {"zbar-libs"}
