@@ -14,9 +14,13 @@ from envbuild.recipe.text import Text, local_path, read_text, real_path
 # A folder is read by the first of these that it holds. Readers are imported late, since their libraries are large.
 READERS = {
     "uv.lock": "uv.read_uv_project",
+    "poetry.lock": "poetry.read_poetry_project",
+    "pdm.lock": "pdm.read_pdm_project",
     "pylock.toml": "pylock.read_pylock",
     "pylock.*.toml": "pylock.read_pylock",
-    "pyproject.toml": "uv.read_uv_project",
+    "Pipfile.lock": "pipenv.read_pipenv_project",
+    "Pipfile": "pipenv.read_pipenv_project",
+    "pyproject.toml": "tools.read_pyproject",
 }
 
 
@@ -35,10 +39,15 @@ def read_project(spec: ProjectSpec) -> Project:
     if not (reader := next((reader for glob, reader in READERS.items() if file.match(glob)), "")):
         fix = msg("name one of {0}, or its folder; other projects go under `pip:`", ", ".join(READERS))
         raise refusal(spec.path, path, "not-a-project", msg("{0} is no project that can be read", shown(path)), fix)
-    module, _, function = reader.partition(".")
-    project: Project = getattr(import_module(f"{__name__}.{module}"), function)(file, spec)
+    project = read_with(reader, file, spec)
     if not project.python:
         _add_python_version(project)
+    return project
+
+
+def read_with(reader: str, file: Path, spec: ProjectSpec) -> Project:
+    module, _, function = reader.partition(".")
+    project: Project = getattr(import_module(f"{__name__}.{module}"), function)(file, spec)
     return project
 
 

@@ -1,5 +1,6 @@
 """What a project's own files say of its dependencies, whichever tool wrote them."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -75,6 +76,14 @@ class ProjectFile:
         spellings = (form for word in filter(None, (value, near)) for form in (f'"{word}"', f"'{word}'", word))
         start = next((found for found in map(self.content.find, spellings) if found >= 0), None)
         line = 0 if start is None else self.content.count("\n", 0, start) + 1
+        return Text(value, Position(self.path, line, line and 1))
+
+    def at_key(self, value: str, *keys: str) -> Text:
+        """Return the value, with the first place of one of these keys, or else of a requirement of that name."""
+        names = "|".join(map(re.escape, keys))
+        patterns = (rf"""(?im)^[ \t]*["']?(?:{names})["']?[ \t]*[=:](?!=)""", rf"""(?i)["'](?:{names})(?![\w.-])""")
+        found = next(filter(None, (re.search(pattern, self.content) for pattern in patterns)), None)
+        line = self.content.count("\n", 0, found.start()) + 1 if found else 0
         return Text(value, Position(self.path, line, line and 1))
 
     def toml(self, kind: type[T]) -> T:
