@@ -18,6 +18,7 @@ from poetry.core.packages.project_package import ProjectPackage
 from poetry.core.packages.vcs_dependency import VCSDependency
 from poetry.core.pyproject.toml import PyProjectTOML
 
+from envbuild.errors import RecipeError
 from envbuild.messages import msg
 from envbuild.recipe.model import Index, ProjectSpec
 from envbuild.recipe.projects.indexes import Place, declared_index, is_pypi
@@ -90,7 +91,9 @@ def read_poetry_project(path: Path, spec: ProjectSpec) -> Project:
         project.requirements = list(dict.fromkeys(file.at_key(_line(edge), one.pretty_name) for one, edge in wanted))
         if not os.path.isfile(lock_path := path.parent / "poetry.lock"):
             _add_sources(project, wanted)
-    except (ValueError, TypeError, LookupError, AttributeError) as error:  # poetry-core trusts the shape of its input
+    except RecipeError:
+        raise
+    except Exception as error:  # poetry-core trusts the shape of its input, and lets its parser's own errors through
         raise file.unreadable(redact(str(error).partition("\n")[0])) from None
     project.is_package = settings.package_mode and file.tables.build_system is not None and _has_code(package)
     roots = [edge for _, edge in wanted]

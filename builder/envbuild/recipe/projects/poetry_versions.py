@@ -33,8 +33,8 @@ def python_specifier(text: str) -> str:
 
 
 def _between(start: Version, end: Version) -> Iterator[str]:
-    if start == end:
-        yield start.text
+    if start.release == end.release:  # poetry-core may put `.dev0` on an upper bound
+        yield end.text
         return
     lower, upper = start.release.to_parts(), end.release.to_parts()
     for depth, limit in enumerate(upper):
