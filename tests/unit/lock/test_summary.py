@@ -31,6 +31,12 @@ def test_a_dry_run_shows_what_lock_then_does_and_writes_nothing(project):
     assert dry["dry_run"] and project.json("lock", "r")["locks"] == [dry | {"dry_run": False}]
 
 
+def test_a_lock_that_could_pin_nothing_writes_no_file(project):
+    project.write("recipes/r.yaml", "framework: torch\n")
+    assert project.run("lock", "r", status=3).stdout.endswith("FAILED; the lock is as it was\n")
+    assert not (project / "recipes/r.lock").exists()
+
+
 def test_a_reason_has_its_fix_indented_below_it(project):
     project.write("recipes/r.yaml", "extends: cpu-torch\npip: [six]\n")
     lines = project.run("lock", "r", status=3).stderr
