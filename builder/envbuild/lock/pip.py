@@ -20,7 +20,7 @@ from envbuild.lock.dates import check_dates, fixed_by, fixed_by_framework
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
-from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
+from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read, without_pypis_versions
 from envbuild.lock.project_pins import ProjectPins
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import resolve_settings
@@ -88,6 +88,7 @@ class PipResolver:
         with self.fetcher.store.scratch() as scratch:
             request = self.request(plan.packages, resolved, scratch)
             request.options = [*request.options, *refresh]
+            request.constraints = [*request.constraints, *without_pypis_versions(self.fetcher, plan)]
             pins = self.compile(request, scratch)
             request, pins = self._without_foreign(request, pins, scratch)
             request, pins = self._with_extras(request, pins, scratch)

@@ -1,9 +1,11 @@
 """Refusing a lock in which PyPI's package may have taken the place of a private one of the same name."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from packaging.version import VERSION_PATTERN, Version
 from pypi_simple import ACCEPT_JSON_PREFERRED
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK
@@ -18,6 +20,22 @@ from envbuild.plan.pins import Entry
 from envbuild.secrets import without_login
 
 EXTRA_INDEX = "pip-extra-index"  # its name for `only_sources`
+
+
+def without_pypis_versions(fetcher: Fetcher, plan: Plan) -> Iterator[str]:
+    """Yield constraints that keep a package to the index that its project ties it to, where no lock does that."""
+    if not plan.project or plan.project.has_lock:
+        return
+
+    def versions(source: str, name: str) -> set[Version]:
+        texts = {(file.version or "").partition("+")[0] for file in fetcher.offered(source, name)}
+        return {Version(text) for text in texts if re.fullmatch(VERSION_PATTERN, text, re.X | re.I)}
+
+    asked = {package.name for package in plan.packages if package.layer not in (STACK, FRAMEWORK)}
+    for index in (index for index in plan.indexes if index.name in plan.project.private):
+        for name in sorted(asked.intersection(index.packages).difference(plan.project.swapped)):
+            if others := versions("pypi", name) - versions(index.name, name):
+                yield name + ",".join(f"!={version}" for version in sorted(others))
 
 
 def check_indexes_were_read(fetcher: Fetcher, plan: Plan, entries: Sequence[Entry]) -> None:

@@ -123,9 +123,16 @@ class WheelChooser:
     def choose_locked(self, locked: LockedPackage, sources: list[str], source_only: bool, lock: str) -> Entry:
         """Pin a file that a project's lock lists, and check its hash. For a platform that it lacks, another will do."""
         name, version, hashes = locked.name, locked.version, {*locked.files.values(), *locked.hashes}
-        source = next((source for source in sources if self._files(source, name, version)), sources[0])
+
+        def is_listed(file: DistributionPackage) -> bool:
+            return file.filename in locked.files or file.digests.get("sha256") in hashes
+
+        # Some locks do not name the index. Another may have a stranger's package of that name and version.
+        own = (source for source in sources if hashes and any(map(is_listed, self._files(source, name, version))))
+        offering = (source for source in sources if self._files(source, name, version))
+        source = next(own, "") or next(offering, sources[0])
         files = [file for file in self._files(source, name, version) if not (source_only and _is_wheel(file))]
-        listed = [file for file in files if file.filename in locked.files or file.digests.get("sha256") in hashes]
+        listed = filter(is_listed, files)
         best = min([*listed, *files], key=lambda file: not _is_wheel(file), default=None)
         entry = self.choose(name, version, [source], source_only, (), best.filename if best else "")
         if entry.sha256 in hashes or not hashes or (locked.files and entry.file not in locked.files):

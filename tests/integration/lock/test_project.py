@@ -110,3 +110,22 @@ def test_the_image_has_what_uv_installs_and_a_workspace_member_is_editable(app):
     held = app.run("run", "r", "--", "python", "-c", listing).stdout.split()
     assert "lib==1" in own and [line for line in held if line.startswith(("eb-", "lib", "app"))] == own
     assert checks(app.image("smoke", "r"))["requirements"]["status"] in ("pass", "warn")
+
+
+def test_pypis_package_does_not_replace_one_of_that_name_in_the_projects_index(docker_project, server):
+    wheel(server.folder / "six", "six", "1.16.0")
+    offer(server, "six")
+    docker_project.env["ENVBUILD_MIRROR"] = f"own={server.url}"
+    source = f'source = [{{name = "own", url = "{server.url}", priority = "explicit"}}]\n'
+    docker_project.write("pyproject.toml", f'[tool.poetry]\n{source}dependencies.six = {{source = "own"}}')
+    docker_project.recipe("r", "project: ..")
+    docker_project.run("lock", "r")
+    assert versions(docker_project) == {"six": "1.16.0"}  # PyPI has a later one
+
+    # pdm.lock names no index, so only the hash tells.
+    (own,) = (server.folder / "six").glob("*.whl")
+    files = f'files = [{{file = "{own.name}", hash = "sha256:{hashlib.sha256(own.read_bytes()).hexdigest()}"}}]'
+    docker_project.write("pyproject.toml", f'[project]\ndependencies = ["six"]\n[tool.pdm]\n{source}')
+    docker_project.write("pdm.lock", f'[metadata]\n[[package]]\nname = "six"\nversion = "1.16.0"\n{files}')
+    docker_project.run("lock", "r", "--update")
+    assert docker_project.lock("r")["pip"]["six"]["source"] == "own"
