@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from envbuild.errors import InputError
 from envbuild.files import CHUNK, EPOCH, plain_mode, walk
@@ -26,13 +26,21 @@ _ENCRYPTED, _UTF8_NAME, _MADE_ON_UNIX, _MAX_PATH = 0x1, 0x800, 3, 4096
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _UNPACK_YOURSELF = msg("unpack it yourself and name the folder with `from:`")
 
-Content = bytes | Path
+
+class Single(NamedTuple):
+    """One file, link or folder. Unlike with a Path, a link is not followed, and a folder comes empty."""
+
+    path: Path
+    mode: int = 0  # of a file; unset: as its own says
+
+
+Content = bytes | Path | Single
 
 
 def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> None:
     """Write bytes, files and whole folders under the given names, with fixed times, modes and owner."""
     with tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as tar:
-        for name, content in _expanded(members):
+        for name, content, mode in _expanded(members):
             info = tarfile.TarInfo(name.lstrip("/"))
             info.mtime, (info.uid, info.gid) = EPOCH, owner
             if isinstance(content, bytes):
@@ -45,7 +53,7 @@ def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[in
                 info.type, info.mode = tarfile.DIRTYPE, 0o755
                 tar.addfile(info)
             elif content.is_file():
-                info.size, info.mode = content.stat().st_size, plain_mode(content)
+                info.size, info.mode = content.stat().st_size, mode or plain_mode(content)
                 with content.open("rb") as data:
                     tar.addfile(info, data)
 
@@ -68,14 +76,17 @@ def piped_tar(members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -
             written.result()  # a file that cannot be read is the cause of whatever the engine says
 
 
-def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, Content]]:
+def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, bytes | Path, int]]:
     for name, content in members.items():
+        if isinstance(content, Single):
+            yield name, *content
+            continue
         root = content.resolve() if isinstance(content, Path) else content
-        yield name, root
+        yield name, root, 0
         if isinstance(root, Path) and root.is_dir():
             below = ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
             # A link that is a member too is followed, and Podman does not put a folder over a link.
-            yield from ((inner, path) for inner, path in below if not (inner in members and path.is_symlink()))
+            yield from ((inner, path, 0) for inner, path in below if not (inner in members and path.is_symlink()))
 
 
 def unpack(archive: Path, destination: Path, name: str) -> None:

@@ -15,8 +15,7 @@ from envbuild.errors import InputError, Unavailable, shown
 from envbuild.explain import FatalLine, Finding, Reader, Steps
 from envbuild.messages import Message, msg
 from envbuild.plan.labels import read_labels
-from envbuild.progress import say
-from envbuild.project.built import require_built
+from envbuild.project.ignored import mark_as_output
 from envbuild.project.runs import running
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.unit import BuildUnit
@@ -24,8 +23,10 @@ from envbuild.project.workspace import Workspace
 from envbuild.secrets import redact, without_login
 from envbuild.simulate.cards import env_without_driver, share_cards
 from envbuild.simulate.cluster import MAX_CARDS, MAX_NODES, Cluster
+from envbuild.simulate.code import CodeFolder
 from envbuild.simulate.job import SimulatedJob, run_job, run_shell
-from envbuild.simulate.transfer import folder_members
+from envbuild.simulate.node import require_runnable
+from envbuild.simulate.source import JobImage, image_for_job
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,6 @@ def run(
     With no command, an image that has a server serves.
     """
     options = options or RunOptions()
-    if not "".join(command).strip():
-        command, options = (), _for_serving(workspace, recipe, options)
-    tag, job, devices = _prepare(workspace, recipe, command, options)
     reader = Reader()
 
     def note(line: str) -> None:
@@ -82,6 +80,8 @@ def run(
         reader.add_line(line)
 
     with running(workspace, uses_store=False):
+        serves = not "".join(command).strip()
+        tag, job, devices = _prepare(workspace, recipe, () if serves else command, options, serves)
         status, boot = run_job(job, note)
     explained = reader.conclude()
     return Ran(
@@ -101,18 +101,13 @@ def run(
 
 def shell(workspace: Workspace, recipe: RecipeName, options: RunOptions | None = None) -> int:
     """Open a shell on this process's input and output, set up as `run` sets up a job. Return its exit status."""
-    _, job, _ = _prepare(workspace, recipe, (), replace(options or RunOptions(), nodes=1))
-    if folder := job.output and job.cluster.layout.output:
-        say(msg("This is a copy, which goes when you leave; what you put in {0} is copied out", folder))
-    else:
-        say(msg("This is a copy, which goes when you leave; --output keeps files"))
     with running(workspace, uses_store=False):
+        _, job, _ = _prepare(workspace, recipe, (), replace(options or RunOptions(), nodes=1))
         return run_shell(job, terminal=sys.stdin.isatty() and sys.stdout.isatty())
 
 
-def _for_serving(workspace: Workspace, recipe: RecipeName, options: RunOptions) -> RunOptions:
+def _for_serving(image: Image, options: RunOptions) -> RunOptions:
     """Publish the server's ports to this machine alone, unless the user says otherwise."""
-    _, image = _image(workspace, recipe, options)
     service = require_target(options.target or read_labels(image.labels).target or "generic").service
     ports = [service.on_exposed_port(image.ports).port] if service else image.ports
     if not (ports and (image.entrypoint or image.cmd)):
@@ -122,23 +117,22 @@ def _for_serving(workspace: Workspace, recipe: RecipeName, options: RunOptions) 
 
 
 def _prepare(
-    workspace: Workspace, recipe: RecipeName, command: Sequence[str], options: RunOptions
+    workspace: Workspace, recipe: RecipeName, command: Sequence[str], options: RunOptions, serves: bool = False
 ) -> tuple[str, SimulatedJob, tuple[int, ...]]:
     """Return the image's name, the job, and the real cards that it gets."""
-    cards, ports = _check_options(options), tuple(map(_port, options.ports))
-    network = options.network or (DEFAULT_NETWORK if ports else "")
-    if ports and network in ("host", "none"):
-        what = msg("--publish has no effect with --network {0}", network)
-        raise _bad_option("--publish", what, msg("leave one of them out"))
-    code, data = _folder(options.code, "--code"), _folder(options.data, "--data")
-    if code and not folder_members(code, "", [path.resolve() for path in (options.data, options.output) if path]):
+    cards, (network, ports) = _check_options(options), _network(options)
+    folder, data = _folder(options.code, "--code"), _folder(options.data, "--data")
+    not_code = [path.resolve() for path in (options.data, options.output) if path]
+    code = CodeFolder(folder, workspace.project, not_code) if folder else None
+    if code and not code.files:
+        code.say_ignored()
         fix = msg("name the folder that holds your program")
-        raise _bad_option("--code", msg("--code {0} is empty", shown(code)), fix)
-    tag, image = _image(workspace, recipe, options)
+        raise _bad_option("--code", msg("--code {0} is empty", shown(code.folder)), fix)
+    tag, image, projects, copied = _image(workspace, recipe, options, not_code)
+    if serves:
+        network, ports = _network(_for_serving(image, options))
     engine = workspace.engine()
-    if not engine.can_run(image.arch):
-        fix = msg("install qemu-user-static, or build and run it with --cpu-twin")
-        raise Unavailable("no-emulation", msg("this machine cannot run {0} programs", image.arch), fix)
+    require_runnable(engine, image)
     if ports and network == DEFAULT_NETWORK and not engine.has_default_network():
         what = msg("{0} has no bridge network, so port {1} cannot be published", engine.name, ports[0].inside)
         fix = msg("give --network host and no --publish, or name one of the engine's networks with --network")
@@ -146,14 +140,24 @@ def _prepare(
     labels = read_labels(image.labels)
     target, stack = options.target.lower() or labels.target or "generic", find_stack(labels.stack) or "cpu"
     require_target(target)
-    cluster = Cluster(target, stack, options.nodes, cards, code.name if code and code.name else "code")
+    cluster = Cluster(target, stack, options.nodes, cards, folder.name if folder and folder.name else "code")
     devices, shares = share_cards(workspace.project, engine, image, cluster, options.devices)
-    output = _output_folder(options.output)
+    output = _output_folder(options.output, [*filter(None, [folder]), *map(Path, copied)])
     env = {} if devices else dict(env_without_driver(workspace.project, image, stack))
     env |= {"ENVBUILD_CARDS": str(cards)} if labels.twin else {}
     env |= _apt_mirrors(workspace) if network and labels.recipe else {}
     job = SimulatedJob(engine, image, cluster, command, shares, code, data, output, {**env, **options.env})
-    return tag, replace(job, timeout=options.timeout, network=network, ports=ports, user=options.user), devices
+    job = replace(job, timeout=options.timeout, network=network, ports=ports, user=options.user, projects=projects)
+    return tag, job, devices
+
+
+def _network(options: RunOptions) -> tuple[str, tuple[Port, ...]]:
+    ports = tuple(map(_port, options.ports))
+    network = options.network or (DEFAULT_NETWORK if ports else "")
+    if ports and network in ("host", "none"):
+        what = msg("--publish has no effect with --network {0}", network)
+        raise _bad_option("--publish", what, msg("leave one of them out"))
+    return network, ports
 
 
 def _bad_option(option: str, what: Message, *fixes: Message) -> InputError:
@@ -199,19 +203,22 @@ def _folder(path: Path | None, option: str) -> Path | None:
     return path.resolve() if path else None
 
 
-def _output_folder(path: Path | None) -> Path | None:
+def _output_folder(path: Path | None, sources: Sequence[Path]) -> Path | None:
     """Make the folder before the job starts, so that its work is not lost for want of a place."""
     if path and not path.exists():
         path.mkdir(parents=True)
     if (folder := _folder(path, "--output")) and not os.access(folder, os.W_OK):
         what = msg("--output {0} cannot be written", shown(folder))
         raise _bad_option("--output", what, msg("name a folder of your own"))
+    if folder and not set(sources).isdisjoint(folder.parents) and not any(folder.iterdir()):
+        mark_as_output(folder)
     return folder
 
 
-def _image(workspace: Workspace, name: RecipeName, options: RunOptions) -> tuple[str, Image]:
+def _image(workspace: Workspace, name: RecipeName, options: RunOptions, not_code: Sequence[Path]) -> JobImage:
     found = recipe_or_image(workspace, name)
     if isinstance(found, Image):
-        return str(name), found
-    built = require_built(BuildUnit(workspace, found, options.arch, options.twin))
-    return built.tag, built.image
+        return JobImage(str(name), found)
+    unit = BuildUnit(workspace, found, options.arch, options.twin)
+    target = require_target(options.target.lower() or unit.plan.expect.target)
+    return image_for_job(unit, not_code, read_only_root=bool(target.managed and target.shared_home))

@@ -30,8 +30,9 @@ from envbuild.payload.own_script import script_files
 from envbuild.secrets import redact
 from envbuild.simulate.boot import expanded
 from envbuild.simulate.cluster import Cluster
+from envbuild.simulate.code import CodeFolder
 from envbuild.simulate.node import VISITING_FILES, node, visiting_payload
-from envbuild.simulate.transfer import folder_members, with_data
+from envbuild.simulate.transfer import with_data
 
 GRACE_SECONDS = 20  # for envbuild-smoke to report that its own time ran out
 _ABOUT_PACKAGES = ("needs", "conflicts", "requirements")
@@ -157,7 +158,9 @@ def started_as_a_job(
     spec = ContainerSpec(context.image, command, cards=cards, env=env or {})
     files: dict[str, Content] = {}
     if own.code:
-        files = folder_members(Path(own.code), cluster.code, [Path(own.data)])
+        code = CodeFolder(Path(own.code), context.project, [Path(own.data)])
+        code.say_ignored()
+        files = code.members(cluster.code)
     if own.data:
         if not Path(own.data).is_dir():
             what = msg("`smoke.data` names {0}, which is not a folder", shown(Path(own.data)))

@@ -19,7 +19,12 @@ from envbuild.project.workspace import Workspace
 
 
 def _job_options(
-    code: Annotated[Path | None, typer.Option(metavar="DIR", help="Copied in; the command starts there.")] = None,
+    code: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The job starts in it. `run` copies it, less what git ignores; `shell` mounts it."
+        ),
+    ] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="The job's input.")] = None,
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Receives the job's output.")] = None,
     devices: Annotated[str, typer.Option(metavar="0,1", help="The real cards to use. Unset: the first.")] = "",

@@ -10,6 +10,8 @@ from envbuild.project.workspace import Workspace
 def command(recipe: options.RecipeOrImage, job: RunOptions, engine: options.EngineName = None) -> None:
     """Open a shell in an image, with the user, folders and variables that `run` gives a job.
 
+    With --code, that folder is mounted, and you are its owner there.
+
     Example: envbuild shell my-model --code . --network default
     """
     raise typer.Exit(shell(Workspace(engine=engine), recipe, job))

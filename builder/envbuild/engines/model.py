@@ -123,6 +123,8 @@ class ContainerSpec:
     empty_folders: tuple[str, ...] = ()  # volumes that hide what the image holds there
     read_only_root: bool = False  # /tmp is fresh and can be written, and files can be put only in `empty_folders`
     read_only: Mapping[str, Path] = field(default_factory=dict)  # folders of this machine, by their place inside
+    shared: Mapping[str, Path] = field(default_factory=dict)  # likewise, and it can write to them
+    groups: tuple[str, ...] = ()  # besides its user's
     network: str = ""  # `host`, the name of one of the engine's, or DEFAULT_NETWORK
     ports: tuple[Port, ...] = ()
     interactive: bool = False  # it reads this process's input
@@ -136,7 +138,7 @@ class ContainerSpec:
     @property
     def uses_host_files(self) -> bool:
         """SELinux keeps a labelled container from them, and relabelling the user's files would be a lasting change."""
-        return bool(self.read_only or (self.cards and self.cards.numbers))
+        return bool(self.read_only or self.shared or (self.cards and self.cards.numbers))
 
 
 class PushError(Exception):

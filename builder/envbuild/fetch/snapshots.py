@@ -99,6 +99,8 @@ class _Walk:
             name = folder + entry.name
             if reason := self.why_left_out(Path(entry.path)):
                 self.left_out.setdefault(reason, []).append(name)
+                if entry.name.endswith("ignore"):  # its rules count although it stays out
+                    self._record_stamp(name)
                 continue
             self._record_stamp(name)
             if not entry.is_dir(follow_symlinks=False):

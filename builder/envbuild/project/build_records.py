@@ -1,11 +1,12 @@
 """What the store knows of each image that was built: its ID, and what it was made from."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from envbuild import __version__
 from envbuild.datafiles import Data
@@ -16,6 +17,7 @@ from envbuild.messages import Message, msg
 from envbuild.plan.locked import Snapshot
 from envbuild.plan.own_request import FILE, RECIPE_KEY, file_key
 from envbuild.plan.pins import CHOICES, FOLDER, NATIVE, Sections
+from envbuild.project.exclusions import source_only
 from envbuild.project.unit import BuildUnit
 from envbuild.text import abbreviate
 
@@ -30,6 +32,8 @@ class BuildRecord(Data, omit_defaults=False, forbid_unknown_fields=False):
     envbuild: str  # the release that built it; empty for one that kept no records
     sources: dict[str, str]  # see `sources_of`
     secrets: str = ""  # see `secrets_digest`
+    environment: dict[str, str] = msgspec.field(default_factory=dict)  # see `environment_of`
+    projects: dict[str, str] = msgspec.field(default_factory=dict)  # their snapshots' digests, by Plan.folders' keys
 
 
 def inputs_in(tag: str) -> str:
@@ -37,15 +41,21 @@ def inputs_in(tag: str) -> str:
     return tag.rpartition(":")[2].partition("-")[0]
 
 
-def sources_of(unit: BuildUnit) -> dict[str, str]:
+def sources_of(unit: BuildUnit, without: Collection[str] = ()) -> dict[str, str]:
     """Hash the recipe's keys, the lock's sections and the local files: all of an image but envbuild's part."""
     plan, expect = unit.plan, unit.plan.expect
     sources = plan.hashes.sources | pin_digests(unit.lock if unit.unlocked else unit.sections)
     releases = expect.stack_version, expect.chip, expect.framework_version, plan.python_version
     sources[f"{LOCK_SECTION}{CHOICES}"] = digest_of(releases)[:16]
     for path, snapshot in unit.snapshots.items():
-        sources |= _file_digests(file_key(Path(path), unit.file.path), snapshot)
+        if path not in without:
+            sources |= _file_digests(file_key(Path(path), unit.file.path), snapshot)
     return sources
+
+
+def environment_of(unit: BuildUnit) -> dict[str, str]:
+    """Hash what `sources_of` does, but for the source of local projects."""
+    return sources_of(unit, source_only(unit.plan))
 
 
 def pin_digests(sections: Sections) -> dict[str, str]:
@@ -104,8 +114,22 @@ def _path(unit: BuildUnit, image_id: str) -> Path:
 
 def record_build(unit: BuildUnit, image_id: str, tag: str, release: str = __version__, secrets: str = "") -> None:
     record = BuildRecord(id=image_id, tag=tag, envbuild=release, sources=sources_of(unit), secrets=secrets)
+    for name, path in unit.plan.folders.items():
+        snapshot = unit.snapshots[path]
+        record.projects[name] = snapshot.digest
+        if not (listing := _folder(unit) / f"{record.projects[name]}.files").exists():
+            write_if_changed(listing, msgspec.msgpack.encode(replace(snapshot, notes=())))
+    record = replace(record, environment=environment_of(unit)) if record.projects else record
     write_if_changed(_path(unit, image_id), msgspec.json.encode(record))
     os.utime(_path(unit, image_id))  # `records_of` goes by it
+
+
+def built_source(unit: BuildUnit, record: BuildRecord) -> dict[str, Snapshot]:
+    """Return the local projects as they went into that image. Empty unless all of them are known."""
+    with suppress(OSError, KeyError, msgspec.DecodeError):
+        paths = {name: _folder(unit) / f"{record.projects[name]}.files" for name in unit.plan.folders}
+        return {name: msgspec.msgpack.decode(path.read_bytes(), type=Snapshot) for name, path in paths.items()}
+    return {}
 
 
 def record_of(unit: BuildUnit, image: Image, tag: str) -> BuildRecord | None:

@@ -73,14 +73,14 @@ def what_changed(unit: BuildUnit) -> list[Message]:
         if record_of(unit, image, locked.tag):
             return [msg("a secret has changed")]  # nothing else keeps `build` from taking it
         return [msg("{0} is not the image that envbuild recorded under that tag", locked.tag)]
-    outdated = [msg("the lock is out of date ({0})", abbreviate(unit.unlocked))] if unit.unlocked else []
+    unlocked = [msg("the lock is out of date ({0})", abbreviate(unit.unlocked))] if unit.unlocked else []
     upgraded = [msg("envbuild has changed, and is now {0}", __version__)]
     if record := next(records_of(unit), None):
         if locked and record.tag == locked.tag:
             return []  # it was removed
-        return describe_changes(unit, record.sources, sources_of(unit)) or outdated or upgraded
+        return describe_changes(unit, record.sources, sources_of(unit)) or unlocked or upgraded
     found = [changes for _, _, changes in _unrecorded(unit) if changes is not None]
-    return (min(found, key=len) or outdated or upgraded) if found else []
+    return (min(found, key=len) or unlocked or upgraded) if found else []
 
 
 def require_built(unit: BuildUnit, inputs: str = "") -> BuiltImage:
@@ -91,11 +91,15 @@ def require_built(unit: BuildUnit, inputs: str = "") -> BuiltImage:
     return built
 
 
+def outdated(unit: BuildUnit, reasons: list[Message]) -> InputError:
+    what = msg("{0} ({1}) needs a new build", unit.plan.image_name, unit.plan.arch)
+    return InputError("image-outdated", what, *reasons, msg("run `envbuild build {0}`", unit.arguments))
+
+
 def not_built(unit: BuildUnit) -> InputError:
     plan, engine, fix = unit.plan, unit.workspace.engine_at_hand(), msg("run `envbuild build {0}`", unit.arguments)
     if engine and any(tag.endswith(f"-{plan.arch}") for tag in engine.tags_of(plan.repository)):
-        what = msg("{0} ({1}) needs a new build", plan.image_name, plan.arch)
-        return InputError("image-outdated", what, *what_changed(unit), fix)
+        return outdated(unit, what_changed(unit))
     if engine and not plan.twin and engine.tags_of(repository_for(f"{plan.name}-cpu-twin")):
         fix = msg("add --cpu-twin to use that, or run `envbuild build {0}`", unit.arguments)
         return InputError("not-built", msg("only the CPU twin of {0} has been built", plan.name), fix)

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from envbuild import __version__
+from envbuild.catalog.contribution import SOURCES
 from envbuild.errors import InputError, shown
 from envbuild.lock.model import is_lock
 from envbuild.messages import Line, msg
 from envbuild.plan.inputs import is_named
 from envbuild.plan.model import Plan
+from envbuild.project.ignored import IgnoreRules, is_job_output
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import SUFFIXES
 from envbuild.recipe.text import read_text
@@ -46,10 +48,18 @@ def is_locked_recipe(path: Path) -> bool:
     return path.suffix in SUFFIXES and is_lock(path.with_suffix(".lock"))
 
 
+def source_only(plan: Plan) -> set[str]:
+    """Return the folders that go into the image as a local project's source, and in no other way."""
+    as_projects = {(f"{SOURCES}/{name}", path) for name, path in plan.folders.items()}
+    return set(plan.folders.values()) - {copy.path for copy in plan.copies if (copy.to, copy.path) not in as_projects}
+
+
 class Exclusions:
     def __init__(self, workspace: Workspace, plan: Plan, root: Path) -> None:
         self.project, self.store, self.root = workspace.project, workspace.store.root, root
         self.is_package = str(root) in plan.folders.values()
+        # What `files:` names is often what git ignores, such as weights.
+        self.ignored = IgnoreRules(root, self.project) if str(root) in source_only(plan) else None
         # A recipe and its requirements files may hold a download's password.
         read = [Path(name) for name in plan.recipe_files if Path(name).is_relative_to(root)]
         self.private = {path for path in read if path.suffix in SUFFIXES or holds_secret(read_text(path))}
@@ -62,6 +72,7 @@ class Exclusions:
     def key(self) -> str:
         """What its verdicts depend on, besides the folder."""
         rules = [self.is_package, sorted(self.private), self.vendor_files, self.ignore_files]
+        rules += [self.ignored.key] if self.ignored else []
         return ascii([__version__, _VARIABLES_FILE.pattern, self.project, self.store, *rules])
 
     def reason(self, path: Path) -> Line:
@@ -73,6 +84,8 @@ class Exclusions:
             return msg("recipes and virtual environments")
         if path == self.store or is_output(path):
             return msg("envbuild's own output")
+        if is_job_output(path):
+            return msg("a job's output")
         # --vendor-dir does not count, since `smoke` must find the same tag without it.
         if path == self.project / "vendor" or self._is_vendor_file(path.name):
             return msg("vendor files")
@@ -80,8 +93,9 @@ class Exclusions:
             return msg("recipes, which may hold secrets")
         if path.name == "envbuild.yaml" or (_VARIABLES_FILE.fullmatch(path.name) and not _EXAMPLE.search(path.name)):
             return msg("settings, which may hold secrets")
-        is_ignored = any(_is_ignored(path, folder, rules) for folder, rules in self._rules.items())
-        return msg("what .dockerignore names") if is_ignored else ""
+        if any(_is_ignored(path, folder, rules) for folder, rules in self._rules.items()):
+            return msg("what .dockerignore names")
+        return msg("what .gitignore or .envbuildignore names") if self.ignored and self.ignored.ignores(path) else ""
 
     def _is_vendor_file(self, name: str) -> bool:
         return any(is_named(file, name) or (file.zip and file.zip.name == name) for file in self.vendor_files)

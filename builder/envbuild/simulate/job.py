@@ -17,10 +17,13 @@ from envbuild.errors import shown
 from envbuild.messages import joined, msg, plural
 from envbuild.progress import activity, heartbeat_paused, say, warn
 from envbuild.quoting import shell_words
+from envbuild.simulate import live
 from envbuild.simulate.boot import boot_command
 from envbuild.simulate.cluster import Cluster
-from envbuild.simulate.node import VISITING_FILES, node, visiting_payload
-from envbuild.simulate.transfer import copy_out, exceeds, folder_members, links_out_of, with_data
+from envbuild.simulate.code import CodeFolder, left_behind
+from envbuild.simulate.edits import LocalProject
+from envbuild.simulate.node import VISITING_FILES, as_a_job, node, visiting_payload
+from envbuild.simulate.transfer import copy_out, exceeds, with_data
 from envbuild.text import abbreviate
 
 TIMED_OUT = 124
@@ -34,7 +37,7 @@ class SimulatedJob:
     cluster: Cluster
     words: Sequence[str]
     cards: Sequence[Cards]  # of each node
-    code: Path | None = None
+    code: CodeFolder | None = None
     data: Path | None = None
     output: Path | None = None
     env: Mapping[str, str] = field(default_factory=dict)
@@ -42,6 +45,7 @@ class SimulatedJob:
     network: str = ""
     ports: tuple[Port, ...] = ()
     user: str = ""  # unset: the platform's, or the image's
+    projects: Sequence[LocalProject] = ()  # those that the image holds
 
 
 def run_job(job: SimulatedJob, on_line: Callable[[str], None]) -> tuple[int, str]:
@@ -71,8 +75,38 @@ def run_shell(job: SimulatedJob, terminal: bool) -> int:
     start = 'cd "$1" && exec "$(command -v bash || echo sh)"'
     command = "/bin/sh", "-c", start, "sh", job.cluster.code if job.code else "."
     spec = ContainerSpec(job.image, command, interactive=True, terminal=terminal)
+    accounts = None
+    if job.code:
+        folders = list(dict.fromkeys([job.code.folder, *(project.folder for project in job.projects)]))
+        accounts = live.probe_mounts(job.engine, as_a_job(replace(spec, user=job.user), job.cluster), folders)
+    if job.code and accounts:
+        return _live_shell(job, replace(spec, shared={job.cluster.code: job.code.folder}), accounts)
+    if folder := job.output and job.cluster.layout.output:
+        say(msg("This is a copy, which goes when you leave; what you put in {0} is copied out", folder))
+    else:
+        say(msg("This is a copy, which goes when you leave; --output keeps files"))
     with _nodes(job, spec) as boxes:
         return boxes[0].interact()
+
+
+def _live_shell(job: SimulatedJob, spec: ContainerSpec, accounts: live.Accounts) -> int:
+    inside = job.cluster.code
+    say(msg("{0} is your own {1}; what you change elsewhere goes when you leave", inside, spec.shared[inside]))
+    with ExitStack() as stack:
+        spec = stack.enter_context(live.with_projects(spec, job.projects))
+        spec = as_a_job(replace(spec, env=job.env), job.cluster)
+        if not job.user:
+            spec = live.as_the_caller(spec, accounts)
+        elif accounts.job[0] != accounts.caller[0]:
+            stack.enter_context(live.handing_over(job.engine, spec, accounts))
+        (box,) = stack.enter_context(_nodes(replace(job, code=None, projects=()), spec))
+        if not job.user:
+            live.introduce(box, spec, accounts)
+        if not spec.read_only_root:
+            live.link_modules(box, job.projects)
+        elif names := abbreviate([place.source for project in job.projects for place in project.modules]):
+            warn(msg("the installed {0} will not follow your edits; install the project with `-e`", names))
+        return box.interact()
 
 
 def _read(job: SimulatedJob, path: str) -> str:
@@ -83,10 +117,13 @@ def _read(job: SimulatedJob, path: str) -> str:
 @contextmanager
 def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool = False) -> Iterator[list[Container]]:
     engine, cluster = job.engine, job.cluster
-    env = {**loopback_env(), **job.env}
+    env = {**loopback_env(), **spec.env, **job.env}
     if needs_launcher:
         env["PATH"] = f"{env.get('PATH') or job.image.env.get('PATH', '/usr/bin:/bin')}:{VISITING_FILES}/bin"
-    spec, files = replace(spec, env=env, user=job.user), _code(job)
+    edited = [replacement for project in job.projects for replacement in project.replacements()]
+    hidden = (*spec.empty_folders, *(replacement.inside for replacement in edited if replacement.is_folder))
+    spec, code = replace(spec, env=env, user=job.user or spec.user, empty_folders=hidden), _code(job)
+    files = dict(code)
     if job.data:
         spec, data = with_data(engine, spec, cluster, job.data, [job.output] if job.output else [])
         files |= data
@@ -99,6 +136,8 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool = False)
             boxes = []
             for index, cards in enumerate(job.cards):
                 boxes.append(stack.enter_context(node(engine, replace(spec, cards=cards), cluster, index, files)))
+                for replacement in edited:
+                    boxes[-1].put(replacement.files, replacement.owner)
                 if needs_launcher:
                     boxes[-1].put(visiting_payload(Expectation(python="python")))
         try:
@@ -108,19 +147,36 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool = False)
             if job.output:
                 count = copy_out(boxes, cluster.layout.output, job.output)
                 say(msg("Output files copied to {0}: {1}", shown(job.output), count))
+            if code:
+                _say_left_behind(job, boxes, code)
 
 
 def _code(job: SimulatedJob) -> dict[str, Content]:
     if not job.code:
         return {}
-    layout = job.cluster.layout
-    files = folder_members(job.code, job.cluster.code, [path for path in (job.data, job.output) if path])
-    if layout.max_code_files and exceeds(files, layout.max_code_files, layout.max_code_bytes):
-        facts = layout.max_code_files, f"{layout.max_code_bytes / 1e9:g}", shown(job.code)
+    code, layout = job.code, job.cluster.layout
+    code.say_ignored()
+    if layout.max_code_files and exceeds(code.files.values(), layout.max_code_files, layout.max_code_bytes):
+        facts = layout.max_code_files, f"{layout.max_code_bytes / 1e9:g}", shown(code.folder)
         warn(msg("the platform refuses a code folder of more than {0} files or {1} GB, as {2} is", *facts))
-    if links := abbreviate([shown(link) for link in links_out_of(job.code, files)]):
+    if links := abbreviate([shown(link) for link in code.links_out()]):
         warn(msg("the job cannot follow {0} out of the code folder; if it needs that, put a copy there", links))
-    return files
+    # The working folder comes first on Python's path, so a package in it needs its compiled parts too.
+    built = {name: file for project in job.projects for name, file in project.built_below(code.folder).items()}
+    lacking = [
+        name for name in built if name not in code.files and f"{name.partition('/')[0]}/__init__.py" in code.files
+    ]
+    if lacking:
+        say(msg("The code gets {0} from the image; a copy that you upload would lack that", abbreviate(lacking)))
+    return code.members(job.cluster.code) | {f"{job.cluster.code}/{name}": file for name, file in built.items()}
+
+
+def _say_left_behind(job: SimulatedJob, boxes: Sequence[Container], code: Mapping[str, Content]) -> None:
+    inside, output = job.cluster.code, job.cluster.layout.output
+    if names := abbreviate(left_behind(boxes, inside, {name.removeprefix(f"{inside}/") for name in code})):
+        what = msg("the job wrote {0} beside its code, and that is discarded", names)
+        fix = msg("to keep files, write them to {0} and give --output DIR, or work in `envbuild shell`", output)
+        warn(joined([what, fix]))
 
 
 @contextmanager

@@ -9,12 +9,20 @@ from pathlib import Path
 from envbuild.archives import Content
 from envbuild.catalog.expectation import Expectation
 from envbuild.catalog.targets import load_target
-from envbuild.engines.model import ContainerSpec
+from envbuild.engines.model import ContainerSpec, Image
 from envbuild.engines.protocol import Container, Engine
+from envbuild.errors import Unavailable
+from envbuild.messages import msg
 from envbuild.render.metadata import payload_files
 from envbuild.simulate.cluster import Cluster
 
 VISITING_FILES = "/envbuild-run"  # where files are put for one run
+
+
+def require_runnable(engine: Engine, image: Image) -> None:
+    if not engine.can_run(image.arch):
+        fix = msg("install qemu-user-static, or build and run it with --cpu-twin")
+        raise Unavailable("no-emulation", msg("this machine cannot run {0} programs", image.arch), fix)
 
 
 def visiting_payload(expect: Expectation) -> dict[str, Content]:
@@ -42,18 +50,20 @@ def node(
     """Create and fill a node's container, without starting it. `files` lie below the mounts of the layout."""
     mounts, files = cluster.layout.mounts, files or {}
     spec = as_a_job(spec, cluster, index)
-    spec = replace(spec, empty_folders=(*mounts, *([VISITING_FILES] if spec.read_only_root else [])))
+    spec = replace(
+        spec, empty_folders=(*mounts, *spec.empty_folders, *([VISITING_FILES] if spec.read_only_root else []))
+    )
     folders = [f"{top}/{name}".rstrip("/") for top, names in mounts.items() for name in ("", *names)]
     if any(name.startswith(f"{cluster.code}/") for name in files):
         folders.append(cluster.code)
     with engine.container(spec) as box:
         with tempfile.TemporaryDirectory() as empty:
-            members = {folder: Path(empty) for folder in folders if folder not in spec.read_only}
-            box.put({**members, **cluster.files(), **files}, _ids(box, spec.user or spec.image.user))
+            members = {folder: Path(empty) for folder in folders if folder not in {**spec.read_only, **spec.shared}}
+            box.put({**members, **cluster.files(), **files}, ids_of(box, spec.user or spec.image.user))
         yield box
 
 
-def _ids(box: Container, user: str) -> tuple[int, int]:
+def ids_of(box: Container, user: str) -> tuple[int, int]:
     name, _, group = (user or "0:0").partition(":")
     if name.isdecimal() and group.isdecimal():
         return int(name), int(group)

@@ -1,10 +1,10 @@
-"""Getting code and data into a job, and its output back, with an engine that may not see this machine's folders."""
+"""Getting data into a job, and its output back, with an engine that may not see this machine's folders."""
 
 import filecmp
 import os
 import tarfile
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
@@ -24,16 +24,14 @@ MOUNT_FROM_BYTES = 256 * 10**6
 MOUNT_FROM_FILES = 20_000
 
 
-def folder_members(folder: Path, inside: str, without: Collection[Path] = ()) -> dict[str, Content]:
+def _folder_members(folder: Path, inside: str, without: Collection[Path] = ()) -> dict[str, Content]:
     """Map paths in the job to a folder's entries, less those that travel by themselves or not at all."""
     skipped = {*without, *(folder / name for name in (".git", ".envbuild", "__pycache__"))}
     return {f"{inside}/{path.name}": path for path in sorted(folder.iterdir()) if path not in skipped}
 
 
-def exceeds(members: Mapping[str, Content], max_files: int, max_bytes: int) -> bool:
-    roots = (root for root in members.values() if isinstance(root, Path))
-    files = (path for root in roots for path in (walk(root) if root.is_dir() else [root]) if path.is_file())
-    totals = accumulate(path.stat().st_size for path in files)
+def exceeds(paths: Iterable[Path], max_files: int, max_bytes: int) -> bool:
+    totals = accumulate(path.stat().st_size for path in paths if path.is_file())
     return any(count > max_files or total > max_bytes for count, total in enumerate(totals, 1))
 
 
@@ -41,7 +39,7 @@ def should_mount(engine: Engine, job: ContainerSpec, folder: Path, inside: str) 
     """Return whether the data is large, the engine sees this very folder, and the job's user can read it all."""
     if not engine.local or set(str(folder)) & set(',"\n'):
         return False
-    if not exceeds({inside: folder}, MOUNT_FROM_FILES, MOUNT_FROM_BYTES):
+    if not exceeds(walk(folder), MOUNT_FROM_FILES, MOUNT_FROM_BYTES):
         return False
     look = 'stat -c %i:%Y "$1" && find -L "$1" ! -readable -print -quit'
     probe = replace(job, command=("/bin/sh", "-c", look, "sh", inside), read_only={inside: folder})
@@ -60,7 +58,7 @@ def with_data(
     if should_mount(engine, as_a_job(spec, cluster), data, inside):
         say(msg("{0} is large, so it is mounted read-only instead of copied", shown(data)))
         return replace(spec, read_only={inside: data}), {}
-    members = folder_members(data, inside, without)
+    members = _folder_members(data, inside, without)
     return spec, members | _behind_links(members)
 
 
@@ -79,13 +77,6 @@ def _links_below(members: Mapping[str, Content]) -> Iterator[tuple[str, Path]]:
         if isinstance(root, Path) and root.is_dir():
             links = filter(Path.is_symlink, walk(root))
             yield from ((f"{name}/{link.relative_to(root).as_posix()}", link) for link in links)
-
-
-def links_out_of(folder: Path, members: Mapping[str, Content]) -> Iterator[Path]:
-    """Yield the links that will lead nowhere in a job. A link at the top is followed."""
-    sent = [folder, *(root.resolve() for root in members.values() if isinstance(root, Path) and root.is_dir())]
-    links = (link for _, link in _links_below(members))
-    return (link for link in links if not any(map(Path(os.path.realpath(link)).is_relative_to, sent)))
 
 
 def copy_out(boxes: Sequence[Container], inside: str, destination: Path) -> int:

@@ -21,7 +21,8 @@ def host_settings(spec: ContainerSpec) -> dict[str, Any]:
     """Return the arguments of the SDK's `create_host_config`."""
     mounts = [Mount(folder, None, no_copy=True) for folder in spec.empty_folders]
     mounts += [Mount(inside, str(here), "bind", read_only=True) for inside, here in spec.read_only.items()]
-    settings: dict[str, Any] = {"mounts": mounts}
+    mounts += [Mount(inside, str(here), "bind") for inside, here in spec.shared.items()]
+    settings: dict[str, Any] = {"mounts": mounts, "group_add": list(spec.groups)}
     if spec.read_only_root:
         settings.update(read_only=True, tmpfs=dict.fromkeys(("/tmp", "/var/tmp"), "exec,mode=1777"))
     if spec.uses_host_files:
@@ -43,7 +44,7 @@ def host_settings(spec: ContainerSpec) -> dict[str, Any]:
     else:
         mounts += [Mount(inside, here, "bind", read_only=True) for here, inside in cards.mounts]
         settings["devices"] = [f"{here}:{inside}:rwm" for here, inside in cards.devices]
-        settings["group_add"] = list(cards.groups)
+        settings["group_add"] += cards.groups
     return settings
 
 

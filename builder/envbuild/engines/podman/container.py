@@ -4,6 +4,7 @@ import fcntl
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any
 
 from envbuild.archives import Content, write_tar
@@ -35,6 +36,12 @@ def card_options(cards: Cards, rootless: bool) -> list[str]:
         # Its group numbers are not the host's, and only crun can leave it the caller's own groups.
         return [*options, "--group-add=keep-groups", "--runtime=crun"]
     return options + [f"--group-add={group}" for group in cards.groups]
+
+
+def _bind(here: Path, inside: str, *flags: str) -> str:
+    """Make the option for a bind mount, whose value is a row of CSV."""
+    fields = "type=bind", f"src={here}", f"dst={inside}", *flags
+    return "--mount=" + ",".join('"' + field.replace('"', '""') + '"' for field in fields)
 
 
 def remove_container(program: str, name: str) -> None:
@@ -72,7 +79,10 @@ class PodmanContainer(Container):
             options += card_options(spec.cards, rootless)
         options += [f"--env={name}={value}" for name, value in spec.variables.items()]
         options += [f"--volume={name}:{folder}:nocopy,U" for folder, name in self.volumes.items()]
-        options += [f"--mount=type=bind,src={here},dst={inside},readonly" for inside, here in spec.read_only.items()]
+        options += [_bind(here, inside, "readonly") for inside, here in spec.read_only.items()]
+        options += [_bind(here, inside) for inside, here in spec.shared.items()]
+        if "--group-add=keep-groups" not in options:  # which allows no other
+            options += [f"--group-add={group}" for group in spec.groups]
         arguments = ["create", *options, "--entrypoint", spec.command[0], spec.image.id, *spec.command[1:]]
         call(self.engine, msg("a container could not be created"), *arguments)
         if spec.network_of:  # it shares the namespace, but not /etc/hosts

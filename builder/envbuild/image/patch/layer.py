@@ -6,7 +6,6 @@ import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from envbuild.archives import Content
 from envbuild.files import EPOCH
 from envbuild.image.scan import FILE, FOLDER, FileNode
 from envbuild.image.tree import Tree, parents
@@ -15,7 +14,7 @@ from envbuild.image.tree import Tree, parents
 class PatchLayer:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.entries: dict[str, tuple[FileNode, Content | None]] = {}
+        self.entries: dict[str, tuple[FileNode, bytes | Path | None]] = {}
         self.hard_links: dict[str, str] = {}
 
     def _real(self, path: str) -> str:
@@ -23,14 +22,14 @@ class PatchLayer:
         folder, name = posixpath.split(path)
         return self.tree.real(path) or posixpath.join(self._real(folder), name)
 
-    def put(self, path: str, content: Content | None, like: FileNode | None = None) -> None:
+    def put(self, path: str, content: bytes | Path | None, like: FileNode | None = None) -> None:
         """Add a file, or with no content a folder. Unless `like` is given, what is there keeps owner and mode."""
         path = self._real(path)
         for folder in parents(path):
             self.entries.setdefault(folder, (self.tree.nodes.get(folder) or FileNode(FOLDER), None))
         self.entries[path] = like or self.tree.nodes.get(path) or FileNode(FILE, 0o644), content
 
-    def put_linked(self, paths: Sequence[str], content: Content) -> None:
+    def put_linked(self, paths: Sequence[str], content: bytes | Path) -> None:
         """Add one file under several names."""
         first, *others = sorted(map(self._real, paths))
         for path in (first, *others):

@@ -1,0 +1,72 @@
+"""The copy of the user's code that a job gets, and what the job leaves in it."""
+
+import os
+import tarfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from envbuild.archives import Content, Single
+from envbuild.engines.protocol import Container
+from envbuild.errors import Failed, shown
+from envbuild.files import EPOCH
+from envbuild.messages import msg
+from envbuild.progress import say
+from envbuild.project.ignored import IgnoreRules
+from envbuild.text import abbreviate
+
+_NEVER = (".git", ".envbuild", "__pycache__")
+
+
+class CodeFolder:
+    """A folder's files, less what is ignored and what travels by itself. A link at the top is followed."""
+
+    def __init__(self, folder: Path, project: Path, without: Collection[Path] = ()) -> None:
+        self.folder, self._without, self._rules = folder, without, IgnoreRules(folder, project)
+        self.ignored: list[Path] = []
+        self.files = dict(self._below(folder, ""))  # by their names below it; folders and links too
+
+    def _below(self, folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+        for path in sorted(folder.iterdir()):
+            if path.name in _NEVER or path in self._without or (path / ".envbuild-inputs").exists():
+                continue
+            if self._rules.ignores(path):
+                self.ignored.append(path)
+                continue
+            real = path.resolve() if not prefix and os.path.exists(path) else path
+            is_folder = real.is_dir() and not real.is_symlink()
+            inside = list(self._below(path, f"{prefix}{path.name}/")) if is_folder else []
+            yield from [(prefix + path.name, real), *inside]
+
+    def members(self, inside: str) -> dict[str, Content]:
+        return {f"{inside}/{name}": Single(path) for name, path in self.files.items()}
+
+    def say_ignored(self) -> None:
+        # Hidden ones, such as .venv, are the least likely to be missed.
+        paths = sorted(self.ignored, key=lambda path: path.name.startswith(".") or path.suffix == ".egg-info")
+        if names := abbreviate([shown(path) for path in paths]):
+            say(msg("Ignored, so not copied: {0}. To copy one, put `!NAME` in .envbuildignore", names))
+
+    def links_out(self) -> list[Path]:
+        """List the links that will lead nowhere in a job."""
+        sent = [self.folder, *(path for name, path in self.files.items() if "/" not in name and path.is_dir())]
+        links = filter(Path.is_symlink, self.files.values())
+        return [link for link in links if not any(map(Path(os.path.realpath(link)).is_relative_to, sent))]
+
+
+def left_behind(boxes: Sequence[Container], inside: str, copied: Collection[str]) -> list[str]:
+    """Name the files that a job made or changed in that folder. A new folder stands for all that it holds."""
+    found = set()
+    for box in boxes:
+        with (
+            suppress(Failed, tarfile.ReadError),
+            box.archive(inside) as stream,
+            tarfile.open(None, "r|", stream) as tar,
+        ):
+            for member in tar:
+                path = PurePosixPath(member.name.lstrip("/").partition("/")[2])
+                is_untouched = member.mtime == EPOCH and str(path) in copied
+                if not (member.isdir() or is_untouched or "__pycache__" in path.parts):
+                    new = (f"{folder}/" for folder in reversed(path.parents[:-1]) if str(folder) not in copied)
+                    found.add(next(new, str(path)))
+    return sorted(found, key=lambda name: (name.startswith("."), name))
