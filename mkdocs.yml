@@ -17,6 +17,7 @@ nav:
       - glossary.md
   - Guides:
       - projects.md
+      - running.md
       - vendor-images.md
       - modelarts.md
       - targets.md

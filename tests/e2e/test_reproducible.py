@@ -113,7 +113,8 @@ def test_a_user_who_is_not_root_builds_and_smokes_with_the_embedded_engine(scrat
     try:
         project.run("build", "r")
         assert project.image("smoke")["passed"]
+        project.run("shell", "r", "--code=.", input="touch made")
     finally:
         for pause in home.rglob("pause.pid"):  # the process that keeps rootless Podman's namespace
             os.kill(int(pause.read_text()), 15)
-    assert (project / "recipes/r.lock").stat().st_uid == uid
+    assert (project / "recipes/r.lock").stat().st_uid == (project / "made").stat().st_uid == uid

@@ -33,7 +33,7 @@ class Replacement(NamedTuple):
     """The files for one place of the image."""
 
     inside: str
-    is_folder: bool  # then an empty one hides the image's first, so that deleted files are gone
+    is_whole: bool  # then an empty folder must hide the image's; otherwise they are laid over it
     files: dict[str, Content]
     owner: tuple[int, int]
 
@@ -161,26 +161,30 @@ class LocalProject:
             return {}
         paths = {self.folder / name: file for name, file in self.installed.built.items()}
         return {
-            path.relative_to(folder).as_posix(): Single(self.store.path(file.sha256), file.mode)
+            path.relative_to(folder).as_posix(): self._stored(file)
             for path, file in paths.items()
             if path.is_relative_to(folder)
         }
 
-    def replacements(self) -> Iterator[Replacement]:
+    def replacements(self, read_only_root: bool) -> Iterator[Replacement]:
         """Yield what to put in place of the image's older copies."""
-        for place in self.places:
-            if not any(map(place.path_of, self.changed)):
+        for place in self.places if self.changed else ():
+            if not (changed := [name for name in self.changed if place.path_of(name)]):
                 continue
+            # An engine can add a file to a container, and cannot delete one.
+            is_whole = place not in self.modules and (read_only_root or not all(map(self._can_overwrite, changed)))
+            names = self._new if is_whole else changed
             files: dict[str, Content] = {place.inside: Single(self.folder / place.source)}
-            files |= {path: Single(self.folder / name) for name in self._new if (path := place.path_of(name))}
-            for file in place.built:
-                files[place.path_of(file.path) or ""] = Single(self.store.path(file.sha256), file.mode)
-            if is_module := place in self.modules:
-                files |= dict.fromkeys(_bytecode_of(place.inside), b"")
-            yield Replacement(place.inside, not is_module, files, place.owner)
+            files |= {path: Single(self.folder / name) for name in names if (path := place.path_of(name))}
+            if is_whole:
+                files |= {place.path_of(file.path) or "": self._stored(file) for file in place.built}
+            elif self.installed.python == "3.6":  # it trusts bytecode by the source's size and time, which we fix
+                modules = [PurePosixPath(path) for path in files if path.endswith(".py")]
+                files |= {f"{path.parent}/__pycache__/{path.stem}.cpython-36.pyc": b"" for path in modules}
+            yield Replacement(place.inside, is_whole, files, place.owner)
 
+    def _can_overwrite(self, name: str) -> bool:
+        return name not in self._old or bool(self._old[name].sha256 and name in self._new and self._new[name].sha256)
 
-def _bytecode_of(module: str) -> list[str]:
-    """Name a module's bytecode where Python 3.6 would trust it, going by a size and our fixed time."""
-    path = PurePosixPath(module)
-    return [f"{path.parent}/__pycache__/{path.stem}.cpython-36.pyc"] if "python3.6" in path.parts else []
+    def _stored(self, file: SnapshotFile) -> Single:
+        return Single(self.store.path(file.sha256), file.mode)

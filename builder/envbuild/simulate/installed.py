@@ -23,10 +23,11 @@ from envbuild.messages import msg
 from envbuild.plan.locked import Snapshot, SnapshotFile
 from envbuild.simulate.node import require_runnable
 
-_FORMAT = 1
+_FORMAT = 1  # of what is kept in the store
 _LIST_DISTRIBUTIONS = """import glob, sys
 for folder in filter(None, sys.path):
-    print(*glob.glob(glob.escape(folder) + "/*.dist-info"), sep="\\n")"""
+    print(*glob.glob(glob.escape(folder) + "/*.dist-info"), sep="\\n")
+print("%d.%d" % sys.version_info[:2])"""
 
 
 class Place(Data):
@@ -46,6 +47,7 @@ class Place(Data):
 
 
 class Installed(Data):
+    python: str  # its release, such as 3.11
     places: tuple[Place, ...]  # the first is the whole project; the rest are in site-packages
     elsewhere: tuple[SnapshotFile, ...] = ()  # the install's other files, such as scripts, by their paths in the image
     is_compiled: bool = False
@@ -67,7 +69,8 @@ def read_installed(
             if status != 0:
                 raise engine.error(msg("the image could not be read"), listed)
             found = (line for line in listed.splitlines() if _distribution_at(line) == distribution)
-            path.write_bytes(msgspec.msgpack.encode(_Reader(store, box, source).read(name, next(found, ""))))
+            installed = _Reader(store, box, source).read(name, next(found, ""), listed.split()[-1])
+            path.write_bytes(msgspec.msgpack.encode(installed))
 
     saved = store.derived(f"installed-{digest_of([_FORMAT, image.id, name])[:32]}", write)
     return msgspec.msgpack.decode(saved.read_bytes(), type=Installed)
@@ -94,7 +97,7 @@ class _Reader:
         for path, sha256 in self.hashes.items():
             self.by_hash[sha256].append(path)
 
-    def read(self, name: str, dist_info: str) -> Installed:
+    def read(self, name: str, dist_info: str, python: str) -> Installed:
         places, site = [self._place(f"{SOURCES}/{name}", "")], posixpath.dirname(dist_info)
         files = self._recorded(dist_info) if dist_info else {}  # a marker may have left the project out
         for unit in sorted(import_units(path for path in files if not path.startswith(("../", "/")))):
@@ -103,7 +106,7 @@ class _Reader:
                 places.append(self._place(f"{site}/{unit}", origin))
                 files = {path: sha256 for path, sha256 in files.items() if path not in own}
         rest = tuple(SnapshotFile(path=f"{site}/{path}", mode=0, sha256=sha256) for path, sha256 in files.items())
-        return Installed(places=tuple(places), elsewhere=rest, is_compiled=self.is_compiled)
+        return Installed(python=python, places=tuple(places), elsewhere=rest, is_compiled=self.is_compiled)
 
     def _recorded(self, dist_info: str) -> dict[str, str]:
         """Return the sha256 of each installed file, by its path from site-packages."""

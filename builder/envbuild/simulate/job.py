@@ -1,5 +1,6 @@
 """A whole simulated job: the nodes side by side, their output, and what they leave behind."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
@@ -91,7 +92,11 @@ def run_shell(job: SimulatedJob, terminal: bool) -> int:
 
 def _live_shell(job: SimulatedJob, spec: ContainerSpec, accounts: live.Accounts) -> int:
     inside = job.cluster.code
-    say(msg("{0} is your own {1}; what you change elsewhere goes when you leave", inside, spec.shared[inside]))
+    folder = spec.shared[inside]
+    say(msg("{0} is your own {1}; what you change elsewhere goes when you leave", inside, folder))
+    links = filter(Path.is_symlink, sorted(folder.iterdir()))
+    if names := abbreviate([shown(link) for link in links if not Path(os.path.realpath(link)).is_relative_to(folder)]):
+        warn(msg("the shell cannot follow {0} out of the code folder; --data brings in another folder", names))
     with ExitStack() as stack:
         spec = stack.enter_context(live.with_projects(spec, job.projects))
         spec = as_a_job(replace(spec, env=job.env), job.cluster)
@@ -120,8 +125,9 @@ def _nodes(job: SimulatedJob, spec: ContainerSpec, needs_launcher: bool = False)
     env = {**loopback_env(), **spec.env, **job.env}
     if needs_launcher:
         env["PATH"] = f"{env.get('PATH') or job.image.env.get('PATH', '/usr/bin:/bin')}:{VISITING_FILES}/bin"
-    edited = [replacement for project in job.projects for replacement in project.replacements()]
-    hidden = (*spec.empty_folders, *(replacement.inside for replacement in edited if replacement.is_folder))
+    read_only_root = as_a_job(spec, cluster).read_only_root
+    edited = [replacement for project in job.projects for replacement in project.replacements(read_only_root)]
+    hidden = (*spec.empty_folders, *(replacement.inside for replacement in edited if replacement.is_whole))
     spec, code = replace(spec, env=env, user=job.user or spec.user, empty_folders=hidden), _code(job)
     files = dict(code)
     if job.data:
