@@ -32,6 +32,7 @@ class Single(NamedTuple):
 
     path: Path
     mode: int = 0  # of a file; unset: as its own says
+    mtime: int = EPOCH
 
 
 Content = bytes | Path | Single
@@ -40,9 +41,9 @@ Content = bytes | Path | Single
 def write_tar(stream: IO[bytes], members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -> None:
     """Write bytes, files and whole folders under the given names, with fixed times, modes and owner."""
     with tarfile.open(fileobj=stream, mode="w|", format=tarfile.GNU_FORMAT) as tar:
-        for name, content, mode in _expanded(members):
+        for name, content, mode, mtime in _expanded(members):
             info = tarfile.TarInfo(name.lstrip("/"))
-            info.mtime, (info.uid, info.gid) = EPOCH, owner
+            info.mtime, (info.uid, info.gid) = mtime, owner
             if isinstance(content, bytes):
                 info.size, info.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
                 tar.addfile(info, io.BytesIO(content))
@@ -76,17 +77,18 @@ def piped_tar(members: Mapping[str, Content], owner: tuple[int, int] = (0, 0)) -
             written.result()  # a file that cannot be read is the cause of whatever the engine says
 
 
-def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, bytes | Path, int]]:
+def _expanded(members: Mapping[str, Content]) -> Iterator[tuple[str, bytes | Path, int, int]]:
     for name, content in members.items():
         if isinstance(content, Single):
             yield name, *content
             continue
         root = content.resolve() if isinstance(content, Path) else content
-        yield name, root, 0
+        yield name, root, 0, EPOCH
         if isinstance(root, Path) and root.is_dir():
             below = ((f"{name}/{path.relative_to(root).as_posix()}", path) for path in walk(root))
             # A link that is a member too is followed, and Podman does not put a folder over a link.
-            yield from ((inner, path, 0) for inner, path in below if not (inner in members and path.is_symlink()))
+            kept = ((inner, path) for inner, path in below if not (inner in members and path.is_symlink()))
+            yield from ((inner, path, 0, EPOCH) for inner, path in kept)
 
 
 def unpack(archive: Path, destination: Path, name: str) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -168,6 +169,7 @@ class LocalProject:
 
     def replacements(self, read_only_root: bool) -> Iterator[Replacement]:
         """Yield what to put in place of the image's older copies."""
+        now = int(time.time())
         for place in self.places if self.changed else ():
             if not (changed := [name for name in self.changed if place.path_of(name)]):
                 continue
@@ -175,12 +177,10 @@ class LocalProject:
             is_whole = place not in self.modules and (read_only_root or not all(map(self._can_overwrite, changed)))
             names = self._new if is_whole else changed
             files: dict[str, Content] = {place.inside: Single(self.folder / place.source)}
-            files |= {path: Single(self.folder / name) for name in names if (path := place.path_of(name))}
+            # With the image's fixed time, an edit that keeps the size could leave the old bytecode valid.
+            files |= {path: Single(self.folder / name, mtime=now) for name in names if (path := place.path_of(name))}
             if is_whole:
                 files |= {place.path_of(file.path) or "": self._stored(file) for file in place.built}
-            elif self.installed.python == "3.6":  # it trusts bytecode by the source's size and time, which we fix
-                modules = [PurePosixPath(path) for path in files if path.endswith(".py")]
-                files |= {f"{path.parent}/__pycache__/{path.stem}.cpython-36.pyc": b"" for path in modules}
             yield Replacement(place.inside, is_whole, files, place.owner)
 
     def _can_overwrite(self, name: str) -> bool:

@@ -26,8 +26,7 @@ from envbuild.simulate.node import require_runnable
 _FORMAT = 1  # of what is kept in the store
 _LIST_DISTRIBUTIONS = """import glob, sys
 for folder in filter(None, sys.path):
-    print(*glob.glob(glob.escape(folder) + "/*.dist-info"), sep="\\n")
-print("%d.%d" % sys.version_info[:2])"""
+    print(*glob.glob(glob.escape(folder) + "/*.dist-info"), sep="\\n")"""
 
 
 class Place(Data):
@@ -47,7 +46,6 @@ class Place(Data):
 
 
 class Installed(Data):
-    python: str  # its release, such as 3.11
     places: tuple[Place, ...]  # the first is the whole project; the rest are in site-packages
     elsewhere: tuple[SnapshotFile, ...] = ()  # the install's other files, such as scripts, by their paths in the image
     is_compiled: bool = False
@@ -69,7 +67,7 @@ def read_installed(
             if status != 0:
                 raise engine.error(msg("the image could not be read"), listed)
             found = (line for line in listed.splitlines() if _distribution_at(line) == distribution)
-            installed = _Reader(store, box, source).read(name, next(found, ""), listed.split()[-1])
+            installed = _Reader(store, box, source).read(name, next(found, ""))
             path.write_bytes(msgspec.msgpack.encode(installed))
 
     saved = store.derived(f"installed-{digest_of([_FORMAT, image.id, name])[:32]}", write)
@@ -97,7 +95,7 @@ class _Reader:
         for path, sha256 in self.hashes.items():
             self.by_hash[sha256].append(path)
 
-    def read(self, name: str, dist_info: str, python: str) -> Installed:
+    def read(self, name: str, dist_info: str) -> Installed:
         places, site = [self._place(f"{SOURCES}/{name}", "")], posixpath.dirname(dist_info)
         files = self._recorded(dist_info) if dist_info else {}  # a marker may have left the project out
         for unit in sorted(import_units(path for path in files if not path.startswith(("../", "/")))):
@@ -106,7 +104,7 @@ class _Reader:
                 places.append(self._place(f"{site}/{unit}", origin))
                 files = {path: sha256 for path, sha256 in files.items() if path not in own}
         rest = tuple(SnapshotFile(path=f"{site}/{path}", mode=0, sha256=sha256) for path, sha256 in files.items())
-        return Installed(python=python, places=tuple(places), elsewhere=rest, is_compiled=self.is_compiled)
+        return Installed(places=tuple(places), elsewhere=rest, is_compiled=self.is_compiled)
 
     def _recorded(self, dist_info: str) -> dict[str, str]:
         """Return the sha256 of each installed file, by its path from site-packages."""

@@ -37,7 +37,7 @@ def edited(project, edit, is_compiled=True):
         Place(inside=f"{SITE}/solo.py", source="src/solo.py"),
     )
     elsewhere = file(f"{SITE}/../../../bin/tool"), file(f"{SITE}/../../../share/renamed", "share/table")
-    vars(local)["installed"] = Installed(python="3.11", places=places, elsewhere=elsewhere, is_compiled=is_compiled)
+    vars(local)["installed"] = Installed(places=places, elsewhere=elsewhere, is_compiled=is_compiled)
     return local
 
 
