@@ -41,9 +41,11 @@ class CodeFolder:
     def members(self, inside: str) -> dict[str, Content]:
         return {f"{inside}/{name}": Single(path) for name, path in self.files.items()}
 
-    def say_ignored(self) -> None:
+    def say_ignored(self, supplied: Collection[str] = ()) -> None:
+        """Name what is not copied, unless the job gets a file of that name in another way."""
+        missing = (path for path in self.ignored if path.relative_to(self.folder).as_posix() not in supplied)
         # Hidden ones, such as .venv, are the least likely to be missed.
-        paths = sorted(self.ignored, key=lambda path: path.name.startswith(".") or path.suffix == ".egg-info")
+        paths = sorted(missing, key=lambda path: path.name.startswith(".") or path.suffix == ".egg-info")
         if names := abbreviate([shown(path) for path in paths]):
             say(msg("Ignored, so not copied: {0}. To copy one, put `!NAME` in .envbuildignore", names))
 

@@ -120,8 +120,8 @@ class LocalProject:
             return True
         if path.suffix == ".in" and name.removesuffix(".in") in built:
             return True
-        if path.suffix == ".py" and any(f"/{name}".endswith(f"/{module}.py") for module in self._extension_modules):
-            return True  # Cython and mypyc compile Python, and the result is imported in its place
+        if path.suffix == ".py" and any(f"/{name}".endswith(f"/{module}.py") for module in self._converted_modules):
+            return True
         if not old or not old.sha256:
             return False
         # It is installed under another name too. A script's first line is rewritten, so its name has to tell.
@@ -129,10 +129,11 @@ class LocalProject:
         return any(file.sha256 == old.sha256 or file.path.endswith(f"/bin/{path.name}") for file in copies)
 
     @cached_property
-    def _extension_modules(self) -> list[str]:
-        """Their paths with no suffix, from the project or from site-packages."""
-        paths = [*self.installed.built, *(file.path.rpartition("-packages/")[2] for file in self.installed.elsewhere)]
-        return [re.sub(r"\.[^/]*$", "", path) for path in paths if path.endswith(".so")]
+    def _converted_modules(self) -> list[str]:
+        """The paths, with no suffix, of modules that may stand for a Python file, as Cython's and mypyc's do."""
+        paths = [path for path in self.installed.built if path.endswith(".so")]
+        paths += [file.path.rpartition("-packages/")[2] for file in self.installed.elsewhere]
+        return [re.sub(r"\.[^/]*$", "", path) for path in paths if path.endswith((".so", ".py"))]
 
     @property
     def modules(self) -> list[Place]:

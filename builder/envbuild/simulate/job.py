@@ -161,7 +161,6 @@ def _code(job: SimulatedJob) -> dict[str, Content]:
     if not job.code:
         return {}
     code, layout = job.code, job.cluster.layout
-    code.say_ignored()
     if layout.max_code_files and exceeds(code.files.values(), layout.max_code_files, layout.max_code_bytes):
         facts = layout.max_code_files, f"{layout.max_code_bytes / 1e9:g}", shown(code.folder)
         warn(msg("the platform refuses a code folder of more than {0} files or {1} GB, as {2} is", *facts))
@@ -169,6 +168,7 @@ def _code(job: SimulatedJob) -> dict[str, Content]:
         warn(msg("the job cannot follow {0} out of the code folder; if it needs that, put a copy there", links))
     # The working folder comes first on Python's path, so a package in it needs its compiled parts too.
     built = {name: file for project in job.projects for name, file in project.built_below(code.folder).items()}
+    code.say_ignored(built)
     lacking = [
         name for name in built if name not in code.files and f"{name.partition('/')[0]}/__init__.py" in code.files
     ]

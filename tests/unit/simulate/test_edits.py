@@ -37,6 +37,7 @@ def edited(project, edit, is_compiled=True):
         Place(inside=f"{SITE}/solo.py", source="src/solo.py"),
     )
     elsewhere = file(f"{SITE}/../../../bin/tool"), file(f"{SITE}/../../../share/renamed", "share/table")
+    elsewhere += (file(f"{SITE}/rewritten.py"),)
     vars(local)["installed"] = Installed(places=places, elsewhere=elsewhere, is_compiled=is_compiled)
     return local
 
@@ -67,6 +68,10 @@ def test_other_edits_go_wherever_the_image_holds_that_source(project, edit, plac
     assert local.needing_build(read_only_root=False) == local.changed_declarations == []
     found = [(each.inside, each.is_whole) for each in local.replacements(read_only_root=False)]
     assert found == [("/opt/src/mine", is_whole), (f"{SITE}/{place}", is_whole)]
+
+
+def test_a_module_that_the_build_rewrites_needs_a_build(project):
+    assert edited(project, "src/rewritten.py").needing_build(read_only_root=False) == ["src/rewritten.py"]
 
 
 def test_a_namespace_is_no_projects_own():
