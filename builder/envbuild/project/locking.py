@@ -1,9 +1,11 @@
 """Bringing a unit's lock file up to date."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
+from envbuild.catalog.frameworks import is_framework_index
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested, shown
 from envbuild.fetch.fetcher import PinsGone
 from envbuild.lock.changes import Change, changes_between, lock_summary
@@ -13,9 +15,11 @@ from envbuild.lock.keys import missing_sections, section_names, with_choices
 from envbuild.lock.migration import is_format_1, lacks_addresses
 from envbuild.lock.model import read_lock
 from envbuild.lock.needs import need_warnings
+from envbuild.lock.project_differences import Comparison, compare_with_project, comparison_lines
 from envbuild.lock.resolve import Environment, LockContext, Update
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.asked import asked_versions
+from envbuild.plan.framework import release_on_pypi
 from envbuild.plan.pins import CHOICES, FOLDER, Choices, Sections, python_versions
 from envbuild.plan.twin import differences
 from envbuild.progress import say, warn
@@ -36,7 +40,7 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
     workspace, plan = unit.workspace, unit.plan
     note_lock(workspace.store, unit.lock_path)
     with exclusive_lock(unit):
-        before = unit.in_current_format(unit.saved_sections(unit.file.path))
+        before = unit.in_current_format(unit.saved_sections(unit.file.path)) if write else unit.lock
         context = _context(unit, update, before)
         if update.everything:
             plan = unit.planner.plan(Choices())
@@ -71,18 +75,34 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
 
 
 def _context(unit: BuildUnit, update: Update, own: Sections) -> LockContext:
-    # A twin that has no real lock of its own to follow starts from that of what it extends.
-    real = (unit.saved_sections(recipe, arch) for recipe in unit.file.chain for arch in unit.real_architectures)
     return LockContext(
         engine=unit.workspace.engine,
         fetcher=unit.workspace.fetcher,
         snapshots=lambda: unit.snapshots,
         update=update,
         own=own,
-        starting_pins=[imported_lock(unit), *map(unit.saved_sections, unit.file.chain[1:])],
+        starting_pins=[imported_lock(unit), *_best_first(unit, map(unit.saved_sections, unit.file.chain[1:]))],
         neighbours=_neighbours(unit),
-        hints=next((python_versions(lock) for lock in real if "pip" in lock), {}),
+        hints=_real_versions(unit),
     )
+
+
+def _best_first(unit: BuildUnit, locks: Iterable[Sections]) -> list[Sections]:
+    """Order ancestors' locks, moving those that were made for another stack, framework or Python to the end."""
+    software = unit.plan.hashes.software
+    return sorted(locks, key=lambda lock: CHOICES in lock and lock[CHOICES].software not in ("", software))
+
+
+def _real_versions(unit: BuildUnit) -> Mapping[str, str]:
+    """Return the versions that a twin starts from: the real image's, or else those of what it extends."""
+
+    def real_lock(recipe: Path) -> Sections:
+        locks = (unit.saved_sections(recipe, arch) for arch in unit.real_architectures)
+        return next((lock for lock in locks if "pip" in lock), {})
+
+    own = real_lock(unit.file.path)
+    locks = [own] if own else _best_first(unit, map(real_lock, unit.file.chain[1:]))
+    return {name: version for lock in reversed(locks) for name, version in python_versions(lock).items()}
 
 
 def _environment(unit: BuildUnit) -> Environment:
@@ -90,11 +110,19 @@ def _environment(unit: BuildUnit) -> Environment:
     return Environment(unit.plan, fetcher, unit.workspace.engine, lambda: unit.snapshots, dict(unit.sections))
 
 
+def project_comparison(unit: BuildUnit) -> Comparison | None:
+    """Compare the lock with that of the recipe's project. None unless both pin Python packages."""
+    if not (unit.plan.project and unit.plan.project.locked and "pip" in unit.sections):
+        return None
+    return compare_with_project(unit.plan, unit.sections, _environment(unit).base_python)
+
+
 def relock(unit: BuildUnit, names: Collection[str]) -> BuildUnit:
     """Complete the lock, giving up the pins of those names, and say what has changed."""
     unit, changes, failures = update_lock(unit, Update(names=names))
     if shown_changes := [change for change in changes if change.before or not failures]:
         lines = lock_summary(shown_changes, {} if failures else asked_versions(unit.plan, unit.sections))
+        lines += comparison_lines(project_comparison(unit))
         say(joined([msg("Changed {0} ({1}):", shown(unit.lock_path), unit.platform), *lines]))
     if failures:
         raise lock_failure(unit, failures)
@@ -143,11 +171,22 @@ def lock_failure(unit: BuildUnit, failures: list[EnvbuildError]) -> EnvbuildErro
     if kind is Unavailable and lacks_addresses(unit.plan, unit.saved_sections(unit.file.path) or imported_lock(unit)):
         fix = msg("if the recipe's have not changed since, run `envbuild lock {0} --trust-pins`", unit.arguments)
         reasons += [msg("the lock does not record which addresses its pins came from"), fix]
+    if (
+        kind is Unavailable
+        and _is_about_framework_index(unit, cause)
+        and (release := release_on_pypi(unit.plan.expect))
+    ):
+        stack = f"{{name: {unit.plan.expect.stack}, version: {release}}}"
+        reasons.append(msg("or take PyPI's build of {0}, with `stack: {1}`", unit.plan.expect.framework, stack))
     name, arch = unit.plan.image_name, unit.arch
     what = msg("the lock of {0} ({1}) could not be updated", name, arch)
     if unit.unlocked:
         what = msg("the lock of {0} ({1}) lacks {2}", name, arch, ", ".join(unit.unlocked))
     return kind(cause.code, what, *reasons, subject=cause.subject)
+
+
+def _is_about_framework_index(unit: BuildUnit, error: EnvbuildError) -> bool:
+    return is_framework_index(unit.plan.declared_address(error.subject) or error.subject)
 
 
 def _neighbours(unit: BuildUnit) -> list[Sections]:

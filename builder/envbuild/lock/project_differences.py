@@ -1,0 +1,118 @@
+"""Where a lock's versions differ from those of the project's own lock, and why."""
+
+from collections.abc import Iterator, Sequence
+
+from envbuild.catalog.contribution import FRAMEWORK, STACK
+from envbuild.catalog.frameworks import CONDA_BUILD, framework_providing
+from envbuild.catalog.needs import INSTALLERS
+from envbuild.catalog.versions import line_of, starts_with
+from envbuild.datafiles import Data
+from envbuild.lock.installed import BasePython
+from envbuild.messages import Message, msg, plural, verbatim
+from envbuild.plan.model import Plan
+from envbuild.plan.pins import Entry, Sections, conda_distributions, entries_of, pip_installs
+from envbuild.plan.project import locked_for
+from envbuild.recipe.requirement_line import requirement_name
+
+
+class Difference(Data, omit_defaults=False):
+    name: str
+    locked: str  # in the project's lock; empty if that has none
+    taken: str  # empty if the image has none
+    reason: Message
+
+
+class Comparison(Data, omit_defaults=False):
+    file: str
+    same: int  # how many packages are as it locks them
+    differences: tuple[Difference, ...]
+
+
+def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None) -> Comparison:
+    """Compare a whole lock. `base` is the image's Python, if that is its base's."""
+    assert plan.project
+    conda = entries_of(sections, "conda")
+    python = base.version if base else next(entry.version for entry in conda if entry.name == "python")
+    locked = {name: pin.version for name, pin in locked_for(plan.project.locked, python, plan.arch).items()}
+    entries = {entry.name: entry for entry in pip_installs(sections)}
+    # A build of the framework is told by its source too; any other package's version says enough.
+    taken = {
+        name: f"{version} ({source})" if name in plan.project.swapped else version
+        for source, versions in (("base", base.versions if base else {}), (CONDA_BUILD, conda_distributions(sections)))
+        for name, version in versions.items()
+    }
+    taken |= {name: entry.version or entry.source for name, entry in entries.items()}
+    with_python = {*INSTALLERS, *(name for entry in conda if entry.layer == "python" for name in entry.provides)}
+    added = {name for name in conda_distributions(sections) if name not in with_python}
+    added |= {name for name, entry in entries.items() if entry.version and name not in plan.project.located}
+    differences = list(_python(plan, line_of(python)))
+    for name in sorted(locked.keys() | (added if plan.project.has_lock else set())):
+        if (before := locked.get(name, "")) != (after := taken.get(name, "")):
+            reason = _why(plan, name, before, after, entries.get(name))
+            if base and name not in {*entries, *plan.project.swapped} and after == base.versions.get(name):
+                reason = msg("the base's other packages need that version")
+            differences.append(Difference(name=name, locked=before, taken=after, reason=reason))
+    same = len(locked.keys() - {difference.name for difference in differences})
+    return Comparison(file=plan.project.file, same=same, differences=tuple(differences))
+
+
+def _python(plan: Plan, taken: str) -> Iterator[Difference]:
+    assert plan.project
+    if (named := plan.project.python) and line_of(named) != taken:
+        reason = _stack_reason(plan) if line_of(named) in plan.project.pythons else msg("the project rules it out")
+        reason = msg("the recipe asks for it") if plan.recipe.python else reason
+        yield Difference(name="python", locked=named, taken=taken, reason=reason)
+
+
+def _stack_reason(plan: Plan) -> Message:
+    expect = plan.expect
+    stack = f"{expect.stack} {expect.stack_version}".strip()
+    if not expect.framework:
+        return msg("the stack is {0}", stack)
+    framework = f"{expect.framework} {expect.framework_version}"
+    if plan.twin or expect.stack == "cpu":
+        return msg("the image has {0}, built for the CPU", framework)
+    return msg("the image has {0}, built for {1} on {2}", framework, stack, plan.arch)
+
+
+def _why(plan: Plan, name: str, before: str, after: str, entry: Entry | None) -> Message:
+    assert plan.project
+    asked = plan.recipe.framework
+    if name in map(requirement_name, plan.recipe.overrides):
+        return msg("the recipe's `overrides:` asks for that")
+    if (
+        framework_providing(name)
+        and asked
+        and asked.version
+        and not starts_with(before.partition("+")[0], asked.version)
+    ):
+        return msg("the recipe's `framework:` asks for {0}", asked.version)
+    if name in plan.project.swapped or not entry or (not before and entry.layer in (STACK, FRAMEWORK)):
+        return _stack_reason(plan)
+    if before and plan.real_versions.get(name) == after:
+        return msg("the real image has that version")
+    if before:
+        return (
+            msg("forced, since {0}", entry.reason) if entry.reason else msg("it goes with the others that have moved")
+        )
+    if entry.reason:
+        return msg("{0} needs it", entry.reason)
+    return msg("it is asked for, and {0} does not have it", plan.project.file)
+
+
+def comparison_lines(comparison: Comparison | None) -> list[Message]:
+    """Say how many are the same, and list the others under their reasons."""
+    if not comparison:
+        return []
+    same = plural(comparison.same, "{0} package is as {1} has it", "{0} packages are as {1} has them", comparison.file)
+    lines = [msg("{0}; these differ:", same) if comparison.differences else same]
+    for reason in dict.fromkeys(difference.reason for difference in comparison.differences):
+        lines.append(msg("  {0}:", reason))
+        lines += _rows([difference for difference in comparison.differences if difference.reason == reason])
+    return lines
+
+
+def _rows(differences: Sequence[Difference]) -> Iterator[Message]:
+    width = max(len(difference.name) for difference in differences)
+    for row in differences:
+        yield verbatim(f"    {row.name.ljust(width)}  {row.locked or '-'} -> {row.taken or '-'}")
