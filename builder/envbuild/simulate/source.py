@@ -64,7 +64,7 @@ def _differences(unit: BuildUnit, records: list[BuildRecord], without: Collectio
     if not (found := next(_with_images(unit, records[:1], without), None)):
         return []
     reasons = describe_changes(unit, records[0].environment, environment_of(unit))
-    if declaring := _paths(found, lambda project: project.changed_declarations):
+    if not reasons and (declaring := _paths(found, lambda project: project.changed_declarations)):
         reasons.append(msg("only a build can take in the change to {0}", declaring))
     return reasons
 
