@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.specifiers import SpecifierSet
 
 from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.package_names import distribution_of, load_package_names
@@ -15,12 +15,13 @@ from envbuild.importing.draft import NO_KEY, SECRET, Draft
 from envbuild.importing.hiding import is_secret
 from envbuild.lookalikes import lookalikes
 from envbuild.messages import msg
+from envbuild.recipe.conda_line import conda_name, match_spec, pip_specifier
 from envbuild.recipe.nodes import Items, Map, YamlNode, read_tree
 from envbuild.recipe.requirements import logical_lines
 from envbuild.recipe.text import Text, position_of, read_text
 from envbuild.text import abbreviate
 
-_SPEC = re.compile(r"(?:([\w/-]+)::)?([\w.-]+)\s*(?:(==?)?\s*(\d[\w.*+!]*)(?:[= ](\S+))?|([<>!~].*))?", re.A)
+_ONE_VERSION = re.compile(r"(?:==)?(\d[\w.+!]*?)(\.\*)?")
 _FILE = re.compile(r"\S*/([\w.-]+)-([^-/]+)-([^-/]+?)(?:\.tar\.bz2|\.conda)(?:#\w+)?", re.A)
 _EXPORTED = re.compile(r"[\w.-]+=\d[\w.+!]*=\w\S*")
 _OWN_CHANNELS = ("conda-forge", "nodefaults")
@@ -136,11 +137,15 @@ def read_conda_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
         elif any(re.fullmatch(pattern, name) for pattern in names.conda_plumbing):
             plumbing.append(name)
         elif _comes_from_pypi(package, is_export):
+            if pip_specifier(package.limits) is None:
+                draft.note(
+                    package.where, msg("left out the versions `{0}` of {1}: pip cannot say that", package.limits, name)
+                )
             draft.pip_line(Text(names.conda.get(name, name) + _specifier(package, is_export), package.where))
         elif is_export and name not in names.conda_programs:
             libraries.append(name)
         else:
-            _conda(draft, package._replace(version="", build="") if is_export else package)
+            _conda(draft, package._replace(version="", build="", limits="") if is_export else package)
     if plumbing:
         what = msg("left out {0}: these come with Python, or belong to another system", abbreviate(plumbing, 12))
         draft.note(path, what)
@@ -151,11 +156,17 @@ def read_conda_packages(draft: Draft, path: Path, lines: list[Text]) -> None:
 def _parsed(draft: Draft, line: Text) -> _Package | None:
     if found := _FILE.fullmatch(line):
         return _Package(found[1].lower(), found[2], found[3], "", "", line.where)
-    if found := _SPEC.fullmatch(line.strip()):
-        channel, name, _, version, build, limits = found.groups("")
-        return _Package(name.lower(), version, build, limits.replace(" ", ""), channel, line.where)
-    draft.leave_out(line.where, line, msg("it is not a conda package"))
-    return None
+    try:
+        spec = match_spec(line.strip())
+    except ValueError:
+        draft.leave_out(line.where, line, msg("it is not a conda package"))
+        return None
+    version, limits = "", "" if spec.version in (None, "*") else str(spec.version)
+    if one := _ONE_VERSION.fullmatch(limits):  # rattler spells `=1.2` with a star too
+        version = one[1] + (".*" if re.search(rf"{re.escape(one[1])}\.?\*", line) else "")
+        limits = limits if f"=={version}" in line.replace(" ", "") and not one[2] else ""
+    channel = spec.channel.name if spec.channel else ""
+    return _Package(conda_name(str(spec)), version, spec.build or "", limits, channel or "", line.where)
 
 
 def _specifier(package: _Package, is_exact: bool) -> str:
@@ -163,10 +174,7 @@ def _specifier(package: _Package, is_exact: bool) -> str:
     version = package.version.rstrip(".*")
     is_renamed = package.name in load_package_names().conda
     is_whole = (is_exact or version.count(".") > 1) and not is_renamed and "*" not in package.version
-    try:
-        return str(SpecifierSet(f"=={version}{'' if is_whole else '.*'}" if version else package.limits))
-    except InvalidSpecifier:
-        return ""
+    return str(pip_specifier(f"=={version}{'' if is_whole else '.*'}" if version else package.limits) or "")
 
 
 def _is_taken_over(draft: Draft, package: _Package) -> bool:
@@ -191,8 +199,11 @@ def _comes_from_pypi(package: _Package, is_export: bool) -> bool:
 
 def _conda(draft: Draft, package: _Package) -> None:
     name, version, build, limits, channel, where = package
-    if build:
+    is_variant = "*" in build or not version  # such as `*mkl`, which any channel may have
+    if build and not is_variant:
         draft.note(where, msg("left out the build `{0}` of {1}: it belongs to one machine", build, name))
     if channel not in ("", *_OWN_CHANNELS):
         draft.note(where, msg("{0} is taken from conda-forge, not from `{1}`", name, channel))
-    draft.add("conda", f"{name}={version}" if version else name + limits)
+    versions = limits or (version and f"={version}")
+    line = f"{name} {versions}" if versions[:1].isdigit() else name + versions
+    draft.add("conda", f"{name} {limits or version or '*'} {build}" if build and is_variant else line)

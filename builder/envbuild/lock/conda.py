@@ -15,19 +15,23 @@ from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError, Solve
 
 from envbuild.arch import CONDA_SUBDIRS
 from envbuild.catalog.needs import is_within
+from envbuild.catalog.versions import same_line
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
 from envbuild.lock.installed import BasePython, CondaPackage
+from envbuild.lock.nearest_conda import conda_advice
 from envbuild.lock.settings import resolve_settings, resolver_advice
-from envbuild.messages import msg, verbatim
+from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
+from envbuild.recipe.conda_line import CHANNEL, conda_name, match_spec
 from envbuild.text import listing
 
-SOURCE = "conda-forge"
+SOURCE = CHANNEL
+_Solve = Callable[[list[str]], list[RepoDataRecord]]  # with those limits
 
 
 @contextmanager
@@ -82,24 +86,63 @@ def _solve(
         keep = [entry for entry in keep if entry.name not in names]
         kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
 
+        wanted = list(map(match_spec, specs))
+
         def solve_with(limits: list[str]) -> list[RepoDataRecord]:
             solving = rattler.solve_with_sparse_repodata(
-                specs, tables, locked_packages=kept, pinned_packages=fixed, virtual_packages=system, constraints=limits
+                wanted, tables, locked_packages=kept, pinned_packages=fixed, virtual_packages=system, constraints=limits
             )
             return [record for record in asyncio.run(solving) if record.name.normalized not in names]
 
         try:
             records = solve_with([])
-        except InvalidMatchSpecError as error:
-            what = msg("a conda package is misspelt: {0}", error)
-            raise InputError("bad-requirement", what, msg("write NAME, NAME=1.2 or NAME<2")) from None
         except SolverError as error:
             what = msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch)
             output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
-            fix = resolver_advice(resolve_settings(plan), output, is_pip=False) if plan else msg("use a fuller mirror")
+            fix = _advice(plan, specs, tables, installed, output) if plan else msg("use a fuller mirror")
             raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
-        limits = _unmet_constraints(plan, records, tables) if plan else ()
-        return _apply_soft_constraints(list(limits), records, solve_with)
+        limits = list(_unmet_constraints(plan, records, tables)) if plan else []
+        limits, records = _apply_soft_constraints([], limits, records, solve_with)
+        return _hold_pins(kept, limits, records, solve_with, fresh)
+
+
+def _advice(
+    plan: Plan, specs: Sequence[str], tables: Sequence[SparseRepoData], installed: Iterable[CondaPackage], output: str
+) -> Message:
+    """Name the nearest to each package that the channel lacks; if it has them all, say what to loosen."""
+    held = {package.name: package.version for package in installed}
+    python = held.get("python", plan.python_version)
+    lacking = joined(
+        conda_advice(plan, line, list(_records(tables, conda_name(line))), python)
+        for line in specs
+        if conda_name(line) not in held
+    )
+    return lacking or resolver_advice(resolve_settings(plan), output, is_pip=False)
+
+
+def _hold_pins(
+    kept: Sequence[RepoDataRecord],
+    limits: list[str],
+    records: list[RepoDataRecord],
+    solve_with: _Solve,
+    is_update: bool,
+) -> list[RepoDataRecord]:
+    """Put back each pin that can stay. rattler only prefers one, and gives it up for a new package's last release."""
+    before = {record.name.normalized: record for record in kept}
+    after = {record.name.normalized: record for record in records}
+    moved = [name for name in before if name in after and before[name].file_name != after[name].file_name]
+    if "python" in moved and not same_line(str(before["python"].version), str(after["python"].version)):
+        return records  # little can stay, and finding out takes a solution for each pin
+    # What an update has brought is meant to be the newest.
+    settled = [after[name] for name in after if name not in moved and (name in before or is_update)]
+    # Python packages first, since their versions are what the user's code sees.
+    moved.sort(key=lambda name: "python" not in map(conda_name, before[name].depends))
+    pins = [_exactly(before[name]) for name in moved]
+    return _apply_soft_constraints([*limits, *map(_exactly, settled)], pins, records, solve_with)[1]
+
+
+def _exactly(record: RepoDataRecord) -> str:
+    return f"{record.name.normalized} =={record.version} {record.build}"
 
 
 def _as_records(installed: Iterable[CondaPackage], arch: str) -> Iterator[RepoDataRecord]:
@@ -137,17 +180,15 @@ def _unmet_constraints(plan: Plan, records: list[RepoDataRecord], tables: list[S
 
 
 def _apply_soft_constraints(
-    limits: list[str], records: list[RepoDataRecord], solve_with: Callable[[list[str]], list[RepoDataRecord]]
-) -> list[RepoDataRecord]:
-    """Solve with all the limits; failing that, with each that can be added to those before it."""
+    met: list[str], limits: list[str], records: list[RepoDataRecord], solve_with: _Solve
+) -> tuple[list[str], list[RepoDataRecord]]:
+    """Add all the limits to those that the records meet; failing that, each that can be. Return what then holds."""
     with suppress(SolverError, InvalidMatchSpecError):
-        return solve_with(limits) if limits else records
-    applied: list[str] = []
+        return [*met, *limits], solve_with([*met, *limits]) if limits else records
     for limit in limits:
         with suppress(SolverError, InvalidMatchSpecError):
-            records = solve_with([*applied, limit])
-            applied.append(limit)
-    return records
+            records, met = solve_with([*met, limit]), [*met, limit]
+    return met, records
 
 
 def pin_tools(fetcher: Fetcher, specs: Sequence[str], arch: str, glibc: str, fresh: bool = False) -> dict[str, Entry]:

@@ -20,6 +20,7 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_tar
 from envbuild.fetch.store import Store
 from envbuild.files import digest_of
+from envbuild.lock.legacy_metadata import lenient_requirement
 from envbuild.messages import msg
 from envbuild.plan.pins import Entry
 
@@ -41,11 +42,11 @@ class Metadata(importlib.metadata.Distribution):
 
     @cached_property
     def requirements(self) -> list[Requirement]:
-        """Its requirements, with those of its extras. Lines that no current installer reads are left out."""
+        """Its requirements, with those of its extras. Lines that cannot be read are left out."""
         parsed = []
         for text in self.requires or ():
             with suppress(InvalidRequirement):
-                parsed.append(Requirement(text))
+                parsed.append(lenient_requirement(text))
         return parsed
 
 

@@ -1,11 +1,12 @@
 """What a recipe says about how to resolve, apart from its packages, and what to change of that after a failure."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import field
 
 from envbuild.datafiles import Data
-from envbuild.messages import Message, joined, msg
+from envbuild.messages import Line, Message, joined, msg, verbatim
 from envbuild.plan.model import Plan
 from envbuild.recipe.model import Index
 from envbuild.text import abbreviate
@@ -38,10 +39,16 @@ def resolve_settings(plan: Plan) -> ResolveSettings:
     )
 
 
-def resolver_advice(settings: ResolveSettings, output: str, is_pip: bool = True, build_failed: bool = False) -> Message:
+def resolver_advice(
+    settings: ResolveSettings, output: str, is_pip: bool = True, build_failed: bool = False, lines: Line = ""
+) -> Message:
+    """List the ways out. `lines` are exact ones for the user's pins, which take the place of general advice on those."""
     words, ways = set(re.findall(r"[a-z0-9][\w-]*", output.lower().replace("_", "-"))), []
     has_failed = build_failed or "Failed to" in output
-    if pinned := [f"{name} ({place})" for name, place in settings.places.items() if name in words]:
+    pinned = [f"{name} ({place})" for name, place in settings.places.items() if name in words and not lines]
+    if lines:
+        ways.append(verbatim(lines))
+    elif pinned:
         ways.append(msg("loosen the version of {0}", abbreviate(pinned)))
     if not is_pip and settings.is_for_cpu:
         ways.append(msg("if the job has a card, set `stack:`: this image is for the CPU, which has fewer builds"))
@@ -60,4 +67,9 @@ def resolver_advice(settings: ResolveSettings, output: str, is_pip: bool = True,
     first, *others = ways or [msg("remove one of the packages named above")]
     if is_pip and (pinned or not ways):
         others.insert(0, msg("force a version under `overrides:`"))
-    return joined([first, *(msg("or {0}", way) for way in others)])
+    return alternatives([first, *others])
+
+
+def alternatives(ways: Iterable[Line]) -> Message:
+    """Give each way out a line. Empty ones are left out."""
+    return joined(msg("or {0}", way) if place else way for place, way in enumerate(filter(None, ways)))

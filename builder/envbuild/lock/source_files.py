@@ -12,8 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 import msgspec
-from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -22,6 +20,7 @@ from envbuild.catalog.frameworks import framework_names, load_framework
 from envbuild.catalog.needs import load_needs
 from envbuild.errors import InputError
 from envbuild.lock.installed import Metadata
+from envbuild.lock.legacy_metadata import lenient_requirement, lenient_specifier
 from envbuild.messages import msg
 from envbuild.plan.pins import FOLDER, NEEDS_FRAMEWORK, Entry
 from envbuild.recipe.declaration import parse_python, setup_arguments
@@ -30,6 +29,7 @@ from envbuild.text import matches_any
 
 DEFAULT_BUILD_REQUIRES = ("setuptools", "wheel")
 _READ = re.compile(r"pyproject\.toml|setup\.py|PKG-INFO|requirements\.txt|(src/)?[^/]+\.egg-info/requires\.txt")
+_WHEEL_METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
 MAX_TEXT_BYTES = 10**7
 _EXTRA = re.compile(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?")
 FOLDER_ARCHIVE = "folder.tar"  # a local project, packed
@@ -198,20 +198,24 @@ def parse_metadata(text: str) -> CoreMetadata | None:
     return _normalized(CoreMetadata(name, version, requires, extras, python))
 
 
+def wheel_metadata(path: Path, title: str) -> CoreMetadata | None:
+    """Read a wheel's METADATA. None if it has none that is valid."""
+    with refusing_damage(title), zipfile.ZipFile(path) as wheel:
+        for name in filter(_WHEEL_METADATA.fullmatch, wheel.namelist()):
+            with wheel.open(name) as stream:
+                return parse_metadata(stream.read(MAX_TEXT_BYTES).decode(errors="replace"))
+    return None
+
+
 def _normalized(metadata: CoreMetadata) -> CoreMetadata | None:
-    """Return it in normal form; None if any part is not valid."""
-
-    def repaired(text: str) -> str:
-        """Drop the star from `>=3.6.*`, which old releases write and installers accept."""
-        return re.sub(r"([<>]=?\s*[\d.]*\d)\.\*", r"\1", text)
-
+    """Return it in normal form, with old spellings mended; None if any part is beyond that."""
     try:
         return CoreMetadata(
             canonicalize_name(metadata.name, validate=True),
             str(Version(metadata.version)),
-            [str(Requirement(repaired(text))) for text in metadata.requires],
+            [str(lenient_requirement(text)) for text in metadata.requires],
             sorted({canonicalize_name(extra) for extra in metadata.extras if _EXTRA.fullmatch(extra)}),
-            str(SpecifierSet(repaired(metadata.python))),
+            str(lenient_specifier(metadata.python)),
         )
     except ValueError:
         return None
@@ -222,7 +226,7 @@ def extras_in(requirements: Iterable[str]) -> list[str]:
 
 
 def _for_extra(text: str, extra: str) -> str:
-    requirement = Requirement(text)
+    requirement = lenient_requirement(text)
     condition, requirement.marker = requirement.marker, None
     return f"{requirement} ; " + (f"({condition}) and " if condition else "") + f'extra == "{extra}"'
 

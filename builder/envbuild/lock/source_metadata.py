@@ -1,8 +1,9 @@
-"""What a package with no wheel requires: read from its files where they say so, and else asked in a sandbox."""
+"""The metadata that uv cannot read for itself: an old wheel's, and a source package's, which may need a sandbox."""
 
 import dataclasses
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -12,19 +13,29 @@ from packaging.utils import canonicalize_name
 from envbuild.catalog.contribution import SourceBuild
 from envbuild.catalog.needs import is_within, load_needs
 from envbuild.catalog.versions import line_of
-from envbuild.errors import InputError, suggestion
+from envbuild.errors import InputError, Unavailable, suggestion
 from envbuild.files import digest_of
 from envbuild.lock import uv
+from envbuild.lock.nearest import NearestReleases
 from envbuild.lock.sandbox import Sandbox
-from envbuild.lock.settings import ResolveSettings
-from envbuild.lock.source_files import CoreMetadata, SourceFiles, is_framework_module, parse_metadata, read_archive
+from envbuild.lock.settings import ResolveSettings, resolver_advice
+from envbuild.lock.source_files import (
+    CoreMetadata,
+    SourceFiles,
+    is_framework_module,
+    parse_metadata,
+    read_archive,
+    wheel_metadata,
+)
 from envbuild.lock.wheels import Platform, WheelChooser
-from envbuild.messages import Line, msg
+from envbuild.messages import Line, joined, msg, verbatim
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity, warn
+from envbuild.recipe.requirement_line import requirement_name
 
 # Earlier ones lack the backend that builds a project with only a setup.py.
 SETUPTOOLS_WITH_BACKEND = "setuptools>=40.8"
+_BUILD = "build"  # the group of a build's requirements
 _MAX_ROUNDS = 8  # of adding build requirements
 # An image's build may have these, and the sandbox has not.
 _LACKS_PROGRAM_OR_NETWORK = re.compile(
@@ -49,25 +60,66 @@ class SourceMetadata:
         self.framework = {settings.framework: settings.framework_version}
         self.undeclared_tools: dict[str, list[str]] = {}  # by distribution
         self.known: dict[tuple[str, str], CoreMetadata] = {}  # by name and version
+        self.unreadable: set[tuple[str, str]] = set()
         self.later_days: dict[str, str] = {}
+        self.nearest = NearestReleases(self.fetcher, self.platform, settings)
 
     def compile(self, request: uv.ResolverRequest, scratch: Path, platform: Platform | None = None) -> uv.Pins:
-        """Resolve, and supply the metadata of each source release at which the resolver stops."""
+        """Resolve, and supply the metadata of each release that the resolver cannot read."""
         while True:
-            fuller = dataclasses.replace(request, metadata=self.known, later_days=self.later_days)
+            fuller = dataclasses.replace(
+                request, metadata=self.known, unreadable=self.unreadable, later_days=self.later_days
+            )
             try:
                 return uv.compile_pins(self.fetcher, platform or self.platform, fuller, scratch, self.settings)
+            except uv.InvalidMetadata as invalid:
+                self._read_wheel(invalid.name, invalid.version, platform or self.platform)
             except uv.MetadataNeeded as needed:
-                if (release := (needed.name, needed.version)) in self.known:
+                if (needed.name, needed.version) in self.known:
                     raise
-                self.known[release] = self.read(self._download(*release), self.builds.get(needed.name, SourceBuild()))
+                self._read_source(needed.name, needed.version)
             except uv.NoSolution as error:
                 # Projects delete their old files. Then the earliest that is left is the nearest to what there was.
                 name = error.without_versions
                 is_new = self.as_of and name and name not in self.later_days
-                if not is_new or (day := self.chooser.first_day(name)) <= self.as_of:
-                    raise
-                self.later_days[name] = day
+                if is_new and (day := self.chooser.first_day(name)) > self.as_of:
+                    self.later_days[name] = day
+                    continue
+                if _BUILD not in request.groups:  # the recipe has no line for a build's requirements
+                    self._add_advice(error, request)
+                raise
+
+    def _add_advice(self, error: uv.NoSolution, request: uv.ResolverRequest) -> None:
+        """Name the lines to write, where the indexes show them."""
+        forced = set(map(requirement_name, request.overrides))
+        asked = [line for group in request.groups.values() for line in group if requirement_name(line) not in forced]
+        with suppress(Unavailable):  # the first error matters more
+            if missing := self.nearest.for_missing([*request.overrides, *asked], error.output, request.present):
+                error.fix = joined([verbatim(error.output), missing])
+            elif conflicts := self.nearest.for_conflicts(asked, error.output):
+                error.fix = joined(
+                    [verbatim(error.output), resolver_advice(self.settings, error.output, lines=conflicts)]
+                )
+
+    def _read_wheel(self, name: str, version: str, platform: Platform) -> None:
+        chooser = WheelChooser(self.fetcher, platform, self.as_of)
+        entry = chooser.choose(name, version, uv.index_order(self.settings, name), False, ())
+        self.fetcher.fetch([entry])
+        is_wheel = entry.file.endswith(".whl")
+        if is_wheel and (metadata := wheel_metadata(self.fetcher.store.path(entry.sha256), entry.file)):
+            self.known[name, version] = metadata
+        else:
+            self.unreadable.add((name, version))
+
+    def _read_source(self, name: str, version: str) -> None:
+        try:
+            self.known[name, version] = self.read(self._download(name, version), self.builds.get(name, SourceBuild()))
+        except uv.BuildFailure as error:
+            if name not in self.builds:
+                with suppress(Unavailable):
+                    advice = self.nearest.advice(Requirement(f"{name}=={version}"), needs_wheel=True)
+                    error.fix = joined([error.fix, advice])
+            raise
 
     def _download(self, name: str, version: str, also: str = "") -> SourceFiles:
         entry = self.chooser.choose(name, version, uv.index_order(self.settings, name), True, ())
@@ -144,7 +196,7 @@ class SourceMetadata:
                 what = msg("{0} needs `{1}` to build, which names no package of an index", _title(user), text)
                 raise InputError("bad-package", what, msg("use another release, or a wheel of it"))
         constraints = [SETUPTOOLS_WITH_BACKEND] if self.as_of else []
-        return uv.ResolverRequest({"build": [*requirements, *own]}, constraints, options=["--only-binary=:all:"])
+        return uv.ResolverRequest({_BUILD: [*requirements, *own]}, constraints, options=["--only-binary=:all:"])
 
     def _tools(self, requirements: Sequence[str], user: Entry) -> list[Entry]:
         """Pin the wheels that the sandbox needs to build `user`."""

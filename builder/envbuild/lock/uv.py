@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +33,8 @@ _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==(
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
 _NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
+_INVALID_METADATA = re.compile(r"(?m)^WARN `([\w.-]+)==([^`]+)` has invalid metadata")
+_LOG_RECORD = re.compile(r"(?ms)^WARN .*?(?=^(?:WARN|warning:|error:) |\Z)")
 _NO_VERSIONS = re.compile(r"no versions of ([\w.-]+)")
 _OPTIONS = """--config-file=uv.toml --index-strategy=unsafe-first-match --no-python-downloads --no-sources --color=never
 --no-build-isolation --no-progress --no-header --no-strip-extras --annotation-style=line --emit-index-annotation"""
@@ -52,6 +54,7 @@ class ResolverRequest:
     undated: Sequence[str] = ()  # distributions that `as_of` does not limit
     later_days: Mapping[str, str] = field(default_factory=dict)  # and those that have a day of their own
     metadata: Mapping[tuple[str, str], CoreMetadata] = field(default_factory=dict)  # by name and version
+    unreadable: Collection[tuple[str, str]] = ()  # releases whose metadata is beyond repair
 
 
 class BuildFailure(InputError):
@@ -67,10 +70,15 @@ class MetadataNeeded(BuildFailure):
         self.name, self.version = name, version
 
 
+class InvalidMetadata(MetadataNeeded):
+    """The resolver has passed over a release, since today's standards refuse its wheel's metadata."""
+
+
 class NoSolution(InputError):
     """No set of releases meets the requirements."""
 
     without_versions = ""  # a package of which the resolver saw no release at all
+    output = ""  # the resolver's words
 
 
 class ResolvedPackage(NamedTuple):
@@ -137,8 +145,12 @@ def compile_pins(
     if undated := set(map(canonicalize_name, _NO_DATE.findall(result.stderr))) - set(request.undated):
         request = replace(request, undated=[*request.undated, *undated])
         return compile_pins(fetcher, platform, request, scratch, settings)
+    # Also after a success: uv has then taken another release than pip once did.
+    for name, version in _INVALID_METADATA.findall(result.stderr):
+        if (name, version) not in (*request.metadata, *request.unreadable):
+            raise InvalidMetadata(name, version)
     if result.returncode:
-        raise _error(result.stderr, platform, settings)
+        raise _error(_LOG_RECORD.sub("", result.stderr), platform, settings)
     by_address = {without_login(address): name for name, address in addresses.items()}
     own_index = {canonicalize_name(name): [index.name] for index in limited for name in index.packages}
     pins: dict[str, ResolvedPackage] = {}
@@ -180,6 +192,7 @@ def _run(fetcher: Fetcher, arguments: list[str], links: list[str], folder: Path)
     command += [f"--allow-insecure-host={host}" for host in http.trusted_hosts]
     env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
     env |= {"UV_NO_WRAP": "1", "UV_FIND_LINKS": ",".join(links), "SSL_CERT_FILE": http.ca_bundle}
+    env["RUST_LOG"] = "uv_resolver=warn"  # only its log tells of every release with invalid metadata
     env["ALL_PROXY"] = http.proxy or env.get("ALL_PROXY", "")
     env = {name: value for name, value in env.items() if value}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, errors="replace")
@@ -238,7 +251,7 @@ def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Except
     if built:
         return failed_build(f"{built[1]}=={built[2]}" if built[2] else built[1], output, platform, settings)
     error = NoSolution("unresolvable", _unresolved(platform), verbatim(tail), resolver_advice(settings, tail))
-    error.without_versions = next(iter(_NO_VERSIONS.findall(tail)), "")
+    error.without_versions, error.output = next(iter(_NO_VERSIONS.findall(tail)), ""), tail
     return error
 
 

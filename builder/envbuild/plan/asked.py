@@ -6,7 +6,8 @@ from envbuild.catalog.contribution import FRAMEWORK, STACK, Package
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Sections, entries_of, pip_installs, python_versions
-from envbuild.plan.user_pins import applies, conda_name
+from envbuild.plan.user_pins import applies
+from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.requirement_line import requirement_name
 
 

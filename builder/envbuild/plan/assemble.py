@@ -30,7 +30,8 @@ from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
 from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
 from envbuild.plan.twin import for_twin, redirect_folder
-from envbuild.plan.user_pins import conda_name, conda_pins
+from envbuild.plan.user_pins import conda_pins
+from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
 from envbuild.recipe.requirement_line import requirement_name

@@ -1,6 +1,5 @@
 """The versions that the user asks for, held against those that the stack and the framework need."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from envbuild.arch import MACHINES
 from envbuild.catalog.versions import line_of, never_meet
 from envbuild.errors import Position, Problem
 from envbuild.messages import msg
+from envbuild.recipe.conda_line import conda_name, match_spec, pip_specifier
 from envbuild.recipe.model import PipSource, PipStep, Recipe
 from envbuild.recipe.requirements import Requirements
 from envbuild.recipe.text import Text, position_of
@@ -45,18 +45,13 @@ def user_pins(recipe: Recipe, start: Position) -> list[UserPin]:
     return [pin for pin in pins if pin.name not in forced]
 
 
-def conda_name(spec: str) -> str:
-    return re.split(r"[^\w.-]", spec)[0].lower()
-
-
 def conda_pins(recipe: Recipe, start: Position) -> Iterator[UserPin]:
-    """Yield the user's conda packages that pip's syntax can say too. To conda, `=1.2` means any 1.2.x."""
-    for spec in recipe.conda:
-        name, equals, version = spec.replace(" ", "=", 1).partition("=")
-        text = f"{name}=={version.rstrip('.*')}.*" if equals and version[:1].isdigit() and name[-1].isalnum() else spec
-        with suppress(InvalidRequirement):
-            requirement = Requirement(text)
-            yield UserPin(canonicalize_name(requirement.name), requirement, position_of(spec, start))
+    """Yield the user's conda packages that pip's syntax can say too."""
+    for line in recipe.conda:
+        if (specifier := pip_specifier(match_spec(line).version or "")) is not None:
+            with suppress(InvalidRequirement):  # conda's names may start with `_`
+                requirement = Requirement(f"{conda_name(line)}{specifier}")
+                yield UserPin(canonicalize_name(requirement.name), requirement, position_of(line, start))
 
 
 def applies(requirement: Requirement, python: str, arch: str, extra: str = "") -> bool:

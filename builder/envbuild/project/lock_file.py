@@ -14,9 +14,9 @@ from envbuild.lock.migration import is_format_1
 from envbuild.lock.model import Lock, lock_text, read_lock
 from envbuild.messages import joined, msg
 from envbuild.plan.pins import CHOICES, Sections, python_versions
-from envbuild.plan.user_pins import conda_name
 from envbuild.progress import say
 from envbuild.project.unit import BuildUnit
+from envbuild.recipe.conda_line import conda_name
 from envbuild.text import abbreviate, listing
 
 

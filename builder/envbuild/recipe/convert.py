@@ -7,6 +7,7 @@ from typing import Any
 
 from envbuild.errors import Position, Problem, suggestion
 from envbuild.messages import Line, Message, msg
+from envbuild.recipe.conda_line import conda_fault
 from envbuild.recipe.model import RecipeSection
 from envbuild.recipe.nodes import Items, Map, YamlNode
 from envbuild.recipe.shapes import COMMAND_KEYS, Kind, fields_of
@@ -102,6 +103,8 @@ class Converter:
             return self.refuse(text, key, msg("write a whole number"))
         if kind.shape and not re.fullmatch(kind.shape.pattern, text):
             return self.refuse(text, key, _punctuation_hint(text) or msg("expected {0}", kind.shape.expected))
+        if key == "conda" and (fault := conda_fault(text)):
+            return self.refuse(text, key, fault)
         if key in ("url", "key", "path") and "://" in text and (fault := address_fault(text)):
             what = msg("{0} is not a usable address: {1}", _quoted(text), fault)
             return self.report(text.where, "bad-address", what, msg("correct it"))

@@ -10,7 +10,7 @@ from envbuild.recipe.text import Text
 IsAlias = Callable[[str, str], bool]  # whether two names mean one stack or framework
 _REPLACED_WHOLE = ("base", "python", "arch", *COMMAND_KEYS)
 _MERGED_BY_NAME = ("apt", "dnf", "conda", "pip", "overrides", "indexes", "apt_sources", "dnf_sources", "replace")
-_NAME = re.compile(r"\s*([A-Za-z0-9_][A-Za-z0-9._+-]*)\s*(?:$|[\[<>=!~;@( ])")
+_NAME = re.compile(r"\s*(?:[\w/-]+::)?([A-Za-z0-9_][A-Za-z0-9._+-]*)\s*(?:$|[\[<>=!~;@( ])")
 
 
 def merge(parent: Map, child: Map, is_alias: IsAlias) -> Map:

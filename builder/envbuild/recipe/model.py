@@ -40,7 +40,7 @@ AptPackage = Annotated[
 DnfPackage = Annotated[
     str, Shape(r"^[A-Za-z0-9/][A-Za-z0-9+._:~^()/-]*$", msg("one package, as `dnf install` takes it"))
 ]
-CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][A-Za-z0-9_.*<>=!,|~+ -]*$", msg("a conda package such as numpy<2"))]
+CondaSpec = Annotated[str, Shape(r"^[A-Za-z0-9_][ -~]*$", msg("a conda package such as numpy<2"))]
 Day = Annotated[
     str, Shape(r"^20[0-9]{2}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])$", msg("a day such as 2021-06-10"))
 ]

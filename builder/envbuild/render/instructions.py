@@ -20,8 +20,8 @@ from envbuild.plan.steps import (
     SetVariables,
     Step,
 )
-from envbuild.plan.user_pins import conda_name
 from envbuild.quoting import VARIABLE_SYNTAX, shell_words
+from envbuild.recipe.conda_line import conda_name
 from envbuild.render.commands import (
     MAX_LISTED,
     NATIVE_TOOLS,

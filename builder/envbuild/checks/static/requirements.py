@@ -18,6 +18,7 @@ from envbuild.checks.report import Check
 from envbuild.image.inventory import ImageInventory
 from envbuild.image.python import Distribution
 from envbuild.image.rpm import DamagedDatabase, database_path, rpm_packages
+from envbuild.lock.legacy_metadata import lenient_requirement
 from envbuild.lock.model import read_lock
 from envbuild.messages import msg, plural, verbatim
 from envbuild.plan.pins import pip_installs
@@ -66,8 +67,8 @@ def _applying(inventory: ImageInventory, distribution: Distribution | None, extr
         return
     python = f"{inventory.python.version}.99"  # no file tells the patch number, and markers ask for a least one
     for text in (text for text in distribution.requires if bool(re.search(r"extra *==", text)) == bool(extra)):
-        with suppress(ValueError):  # old metadata that installers ignore as well
-            if applies(requirement := Requirement(text), python, inventory.image.arch, extra):
+        with suppress(ValueError):  # a line that no installer has ever read
+            if applies(requirement := lenient_requirement(text), python, inventory.image.arch, extra):
                 yield requirement
 
 
