@@ -18,7 +18,7 @@ from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Choices, Sections, conda_distributions, pip_installs
-from envbuild.progress import say
+from envbuild.progress import say, warn
 from envbuild.text import matches_any
 
 MAX_ATTEMPTS = 20
@@ -40,6 +40,7 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
         plan, resolution = _search(planner, plan, context)
     if "pip" in resolution.sections:
         _follow_pip(plan, context, resolution.sections)
+        _warn_of_compiling(plan, context, resolution.sections)
         plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
     sections, failures = Resolver(plan, context).resolve()
     return plan, Resolution(sections, failures | resolution.failures)
@@ -54,6 +55,21 @@ def _follow_pip(plan: Plan, context: LockContext, sections: Sections) -> None:
         plan, keep = replace(plan, constraints=(*plan.constraints, *pins)), sections["conda"].entries
         with suppress(Unavailable, InputError):
             context.cache[key] = resolve_python(system.fetcher, plan, system.glibc, keep, False, system.base_python)
+
+
+def _warn_of_compiling(plan: Plan, context: LockContext, sections: Sections) -> None:
+    """Warn of each new pin that has wheels, but none for this image. Its build would take long, and often fail."""
+    earlier = {pin.sha256 for pin in pip_installs(context.own)}
+    built = [pin for pin in pip_installs(sections) if pin.build_needs and pin.version and pin.sha256 not in earlier]
+    if not built:
+        return
+    pip = Environment(plan, context.fetcher(plan), context.engine, context.snapshots, dict(sections)).pip_resolver()
+    for pin in (pin for pin in built if not {pin.name, ":all:"} & pip.source_only):
+        with suppress(Unavailable):
+            if advice := pip.metadata.nearest.for_source_build(pin.name, pin.version):
+                warn(
+                    joined([msg("{0} {1} will be compiled from source, which may fail", pin.name, pin.version), advice])
+                )
 
 
 def _is_up_to_date(plan: Plan, context: LockContext) -> bool:

@@ -59,6 +59,10 @@ class _File(NamedTuple):
     is_yanked: bool
 
 
+def _has_linux_wheel(files: Iterable[_File]) -> bool:
+    return any("linux" in tag.platform for file in files for tag in file.tags)
+
+
 class NearestReleases:
     """Advice from the indexes' own lists of files, for one platform."""
 
@@ -85,6 +89,11 @@ class NearestReleases:
                 keep = msg("keep it regardless, as pip once did: `overrides: [{0}]`", f"{pin.name}{pin.specifier}")
                 advice.append(alternatives([way, keep]))
         return joined(advice)
+
+    def for_source_build(self, name: str, version: str) -> Line:
+        """Advise on a release that would be compiled here, though it has wheels for another Python or architecture."""
+        files = self._read(name).get(Version(version), ())
+        return self.advice(Requirement(f"{name}=={version}"), needs_wheel=True) if _has_linux_wheel(files) else ""
 
     def _named(self, lines: Iterable[str], output: str) -> Iterator[Requirement]:
         """Yield the lines that limit a package which the output names, each with its name in normal form."""
@@ -134,8 +143,7 @@ class NearestReleases:
     def _other_release(self, wanted: Requirement, needs_wheel: bool, within: SpecifierSet) -> Line:
         releases = self._read(wanted.name)
         # The source of a compiled package seldom builds on a Python that it has no wheel for.
-        tags = (tag for files in releases.values() for file in files for tag in file.tags)
-        needs_wheel = needs_wheel or any("linux" in tag.platform for tag in tags)
+        needs_wheel = needs_wheel or any(map(_has_linux_wheel, releases.values()))
         days = {
             version: min(file.day for file in usable)
             for version, files in releases.items()

@@ -6,7 +6,7 @@ import rattler
 from rattler import RepoDataRecord
 
 from envbuild.catalog.frameworks import load_framework
-from envbuild.catalog.versions import line_of
+from envbuild.catalog.versions import line_of, same_line
 from envbuild.lock.nearest import nearest, other_python
 from envbuild.lock.settings import alternatives
 from envbuild.messages import Line, joined, msg
@@ -31,11 +31,9 @@ def conda_advice(plan: Plan, line: str, builds: Sequence[RepoDataRecord], python
     versions = {str(build.version) for build in builds if _runs_on(build, python) and not build.version.is_dev}
     if version := nearest(spec.version or "", sorted(versions, reverse=True)):
         if own:
-            ways.append(
-                msg("write `{0}` at {1}, the nearest release that will install", f"{name}={version}", own.where)
-            )
+            ways.append(msg("write `{0}` at {1}, the nearest release that it has", f"{name}={version}", own.where))
         elif key := _key_for(plan, name, version):
-            ways.append(msg("write `{0}`, the nearest release that will install", key))
+            ways.append(msg("write `{0}`, the nearest release that it has", key))
     elif own and not builds:
         ways.append(msg("check the name at {0}; a package of another channel may be on PyPI, for `pip:`", own.where))
     return joined([what, alternatives(ways)]) if any(ways) else ""
@@ -44,7 +42,7 @@ def conda_advice(plan: Plan, line: str, builds: Sequence[RepoDataRecord], python
 def _key_for(plan: Plan, name: str, version: str) -> str:
     """Return the recipe's line that chooses the version of a package that `conda:` does not name, if it has one."""
     if name == "python":
-        return f"python: {version}"
+        return f"python: {version if same_line(version, plan.python_version) else line_of(version)}"
     framework = plan.expect.framework
     is_framework = framework and name in (framework, *load_framework(framework).aliases)
     return f"framework: {{name: {framework}, version: {version}}}" if is_framework else ""

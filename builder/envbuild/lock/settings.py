@@ -42,7 +42,7 @@ def resolve_settings(plan: Plan) -> ResolveSettings:
 def resolver_advice(
     settings: ResolveSettings, output: str, is_pip: bool = True, build_failed: bool = False, lines: Line = ""
 ) -> Message:
-    """List the ways out. `lines` are exact ones for the user's pins, which take the place of general advice on those."""
+    """List the ways out. `lines` are exact ones for the user's pins, in place of general advice on those."""
     words, ways = set(re.findall(r"[a-z0-9][\w-]*", output.lower().replace("_", "-"))), []
     has_failed = build_failed or "Failed to" in output
     pinned = [f"{name} ({place})" for name, place in settings.places.items() if name in words and not lines]

@@ -198,9 +198,9 @@ def parse_metadata(text: str) -> CoreMetadata | None:
     return _normalized(CoreMetadata(name, version, requires, extras, python))
 
 
-def wheel_metadata(path: Path, title: str) -> CoreMetadata | None:
+def wheel_metadata(path: Path) -> CoreMetadata | None:
     """Read a wheel's METADATA. None if it has none that is valid."""
-    with refusing_damage(title), zipfile.ZipFile(path) as wheel:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as wheel:
         for name in filter(_WHEEL_METADATA.fullmatch, wheel.namelist()):
             with wheel.open(name) as stream:
                 return parse_metadata(stream.read(MAX_TEXT_BYTES).decode(errors="replace"))

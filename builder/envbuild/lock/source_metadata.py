@@ -73,7 +73,7 @@ class SourceMetadata:
             try:
                 return uv.compile_pins(self.fetcher, platform or self.platform, fuller, scratch, self.settings)
             except uv.InvalidMetadata as invalid:
-                self._read_wheel(invalid.name, invalid.version, platform or self.platform)
+                self._read_wheel(invalid, platform or self.platform)
             except uv.MetadataNeeded as needed:
                 if (needed.name, needed.version) in self.known:
                     raise
@@ -101,15 +101,17 @@ class SourceMetadata:
                     [verbatim(error.output), resolver_advice(self.settings, error.output, lines=conflicts)]
                 )
 
-    def _read_wheel(self, name: str, version: str, platform: Platform) -> None:
-        chooser = WheelChooser(self.fetcher, platform, self.as_of)
-        entry = chooser.choose(name, version, uv.index_order(self.settings, name), False, ())
-        self.fetcher.fetch([entry])
-        is_wheel = entry.file.endswith(".whl")
-        if is_wheel and (metadata := wheel_metadata(self.fetcher.store.path(entry.sha256), entry.file)):
-            self.known[name, version] = metadata
+    def _read_wheel(self, invalid: uv.InvalidMetadata, platform: Platform) -> None:
+        release, wheel = (invalid.name, invalid.version), invalid.wheel
+        if not wheel:
+            chooser = WheelChooser(self.fetcher, platform, self.as_of)
+            entry = chooser.choose(*release, uv.index_order(self.settings, invalid.name), False, ())
+            self.fetcher.fetch([entry])
+            wheel = self.fetcher.store.path(entry.sha256)
+        if metadata := wheel_metadata(wheel):
+            self.known[release] = metadata
         else:
-            self.unreadable.add((name, version))
+            self.unreadable.add(release)
 
     def _read_source(self, name: str, version: str) -> None:
         try:

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import zipfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.store import RESOLVER_CACHE
+from envbuild.files import path_of_url
 from envbuild.lock.inert_python import REFUSAL, inert_python
 from envbuild.lock.settings import ResolveSettings, resolver_advice
 from envbuild.lock.source_files import CoreMetadata, extras_in
@@ -33,7 +34,8 @@ _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==(
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
 _NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
-_INVALID_METADATA = re.compile(r"(?m)^WARN `([\w.-]+)==([^`]+)` has invalid metadata")
+_INVALID_WHEEL = re.compile(r"Couldn't parse metadata of \S+ from `\S+ @ (file:\S+\.whl)`")
+_INVALID_RELEASE = re.compile(r"(?m)^WARN `([\w.-]+)==([^`]+)` has invalid metadata")
 _LOG_RECORD = re.compile(r"(?ms)^WARN .*?(?=^(?:WARN|warning:|error:) |\Z)")
 _NO_VERSIONS = re.compile(r"no versions of ([\w.-]+)")
 _OPTIONS = """--config-file=uv.toml --index-strategy=unsafe-first-match --no-python-downloads --no-sources --color=never
@@ -71,7 +73,11 @@ class MetadataNeeded(BuildFailure):
 
 
 class InvalidMetadata(MetadataNeeded):
-    """The resolver has passed over a release, since today's standards refuse its wheel's metadata."""
+    """Today's standards refuse the metadata of that release's wheel."""
+
+    def __init__(self, name: str, version: str, wheel: Path | None = None) -> None:
+        super().__init__(name, version)
+        self.wheel = wheel  # if a requirement names the file
 
 
 class NoSolution(InputError):
@@ -146,9 +152,9 @@ def compile_pins(
         request = replace(request, undated=[*request.undated, *undated])
         return compile_pins(fetcher, platform, request, scratch, settings)
     # Also after a success: uv has then taken another release than pip once did.
-    for name, version in _INVALID_METADATA.findall(result.stderr):
-        if (name, version) not in (*request.metadata, *request.unreadable):
-            raise InvalidMetadata(name, version)
+    for invalid in _invalid_metadata(result.stderr):
+        if (invalid.name, invalid.version) not in (*request.metadata, *request.unreadable):
+            raise invalid
     if result.returncode:
         raise _error(_LOG_RECORD.sub("", result.stderr), platform, settings)
     by_address = {without_login(address): name for name, address in addresses.items()}
@@ -166,6 +172,14 @@ def compile_pins(
             pin = pin._replace(needed_by=same.needed_by + users, has_extras=same.has_extras or pin.has_extras)
         pins[pin.name] = pin
     return list(pins.values())
+
+
+def _invalid_metadata(stderr: str) -> Iterator[InvalidMetadata]:
+    for name, version in _INVALID_RELEASE.findall(stderr):
+        yield InvalidMetadata(name, version)
+    for wheel in map(path_of_url, _INVALID_WHEEL.findall(stderr)):
+        name, version, _, _ = parse_wheel_filename(wheel.name)
+        yield InvalidMetadata(name, str(version), wheel)
 
 
 def _write_inputs(folder: Path, request: ResolverRequest, marked: dict[str, str], stubs: dict[str, Path]) -> list[str]:
