@@ -21,12 +21,14 @@ from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.formats import conda_distributions
 from envbuild.fetch.http import NotFound
 from envbuild.lock.installed import BasePython, CondaPackage
+from envbuild.lock.kept_pins import Addition
 from envbuild.lock.nearest_conda import conda_advice
 from envbuild.lock.settings import resolve_settings, resolver_advice
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
+from envbuild.progress import say
 from envbuild.recipe.conda_line import CHANNEL, conda_name, match_spec
 from envbuild.text import listing
 
@@ -103,7 +105,7 @@ def _solve(
             raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
         limits = list(_unmet_constraints(plan, records, tables)) if plan else []
         limits, records = _apply_soft_constraints([], limits, records, solve_with)
-        return _hold_pins(kept, limits, records, solve_with, fresh)
+        return _hold_pins(kept, set(map(conda_name, specs)), limits, records, solve_with, fresh)
 
 
 def _advice(
@@ -122,12 +124,13 @@ def _advice(
 
 def _hold_pins(
     kept: Sequence[RepoDataRecord],
+    asked: Collection[str],
     limits: list[str],
     records: list[RepoDataRecord],
     solve_with: _Solve,
     is_update: bool,
 ) -> list[RepoDataRecord]:
-    """Put back each pin that can stay. rattler only prefers one, and gives it up for a new package's last release."""
+    """Put back each pin that the records move and that can stay; see lock/kept_pins.py."""
     before = {record.name.normalized: record for record in kept}
     after = {record.name.normalized: record for record in records}
     moved = [name for name in before if name in after and before[name].file_name != after[name].file_name]
@@ -137,8 +140,17 @@ def _hold_pins(
     settled = [after[name] for name in after if name not in moved and (name in before or is_update)]
     # Python packages first, since their versions are what the user's code sees.
     moved.sort(key=lambda name: "python" not in map(conda_name, before[name].depends))
-    pins = [_exactly(before[name]) for name in moved]
-    return _apply_soft_constraints([*limits, *map(_exactly, settled)], pins, records, solve_with)[1]
+    addition = Addition(
+        {name: str(before[name].version) for name in moved if before[name].version != after[name].version},
+        {name: str(after[name].version) for name in after if name not in before},
+        asked,
+    )
+    met = [*limits, *addition.floors, *map(_exactly, settled)]
+    _, records = _apply_soft_constraints(met, [_exactly(before[name]) for name in moved], records, solve_with)
+    if not (is_update or limits):  # otherwise those may be why a pin moves
+        for notice in addition.notices({record.name.normalized: str(record.version) for record in records}):
+            say(notice)
+    return records
 
 
 def _exactly(record: RepoDataRecord) -> str:
@@ -244,6 +256,8 @@ def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collecti
 def _soft_constraints(plan: Plan) -> dict[str, SpecifierSet]:
     """Return the versions that pip's side allows. Where conda brings another, pip has to write over it."""
     versions = {name: SpecifierSet(f"=={version.partition('+')[0]}") for name, version in plan.real_versions.items()}
+    for pin in (pin for pin in plan.project.locked if pin.name not in plan.project.swapped) if plan.project else ():
+        versions.setdefault(pin.name, SpecifierSet(f"=={pin.version.partition('+')[0]}"))
     for text in (*plan.constraints, *(package.requirement for package in plan.packages if package.requirement)):
         requirement = Requirement(text)
         if (name := canonicalize_name(requirement.name)) not in plan.real_versions and not requirement.marker:

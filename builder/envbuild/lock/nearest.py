@@ -14,6 +14,7 @@ from packaging.version import Version
 
 from envbuild.arch import MACHINES
 from envbuild.catalog.frameworks import framework_providing
+from envbuild.catalog.package_names import load_package_names
 from envbuild.catalog.pythons import preferred_pythons
 from envbuild.catalog.versions import exact_version, line_of, never_meet, version_numbers
 from envbuild.fetch.fetcher import Fetcher
@@ -125,9 +126,16 @@ class NearestReleases:
             what = msg("{0} has no wheel for Python {1} on {2}", title, python, here.arch)
             ways = list(self._other_platforms(files))
         else:
-            what, ways = msg("no index has {0}", title), []
+            what, ways = msg("no index has {0}", title), [self._name_on_pypi(wanted)]
         ways.append(self._other_release(wanted, needs_wheel, SpecifierSet()))
         return joined([what, alternatives(ways)]) if any(ways) else ""
+
+    def _name_on_pypi(self, wanted: Requirement) -> Line:
+        """Many a requirements.txt was copied from `conda list`."""
+        name = load_package_names().conda.get(wanted.name)
+        if not (name and any(wanted.specifier.filter(self._read(name)))):
+            return ""
+        return msg("write `{0}`: {1} is conda's name for it", f"{name}{wanted.specifier}", wanted.name)
 
     def _other_platforms(self, files: Sequence[_File]) -> Iterator[Line]:
         here = self.platform

@@ -28,7 +28,7 @@ from envbuild.lock.source_files import (
     wheel_metadata,
 )
 from envbuild.lock.wheels import Platform, WheelChooser
-from envbuild.messages import Line, joined, msg, verbatim
+from envbuild.messages import Line, joined, msg
 from envbuild.plan.pins import Entry
 from envbuild.progress import activity, warn
 from envbuild.recipe.requirement_line import requirement_name
@@ -93,13 +93,12 @@ class SourceMetadata:
         """Name the lines to write, where the indexes show them."""
         forced = set(map(requirement_name, request.overrides))
         asked = [line for group in request.groups.values() for line in group if requirement_name(line) not in forced]
+        output = error.explanation
         with suppress(Unavailable):  # the first error matters more
-            if missing := self.nearest.for_missing([*request.overrides, *asked], error.output, request.present):
-                error.fix = joined([verbatim(error.output), missing])
-            elif conflicts := self.nearest.for_conflicts(asked, error.output):
-                error.fix = joined(
-                    [verbatim(error.output), resolver_advice(self.settings, error.output, lines=conflicts)]
-                )
+            if missing := self.nearest.for_missing([*request.overrides, *asked], output, request.present):
+                error.advise(missing)
+            elif conflicts := self.nearest.for_conflicts(asked, output):
+                error.advise(resolver_advice(self.settings, output, lines=conflicts))
 
     def _read_wheel(self, invalid: uv.InvalidMetadata, platform: Platform) -> None:
         release, wheel = (invalid.name, invalid.version), invalid.wheel

@@ -24,7 +24,7 @@ from envbuild.lock.inert_python import REFUSAL, inert_python
 from envbuild.lock.settings import ResolveSettings, resolver_advice
 from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
-from envbuild.messages import Line, Message, msg, verbatim
+from envbuild.messages import Line, Message, joined, msg, verbatim
 from envbuild.recipe.model import Index
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.secrets import redact, without_login
@@ -32,6 +32,7 @@ from envbuild.secrets import redact, without_login
 _PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==([^`]+)|\s+@)")
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
+_MAX_QUOTED = 3000  # characters of uv's output
 _NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
 _INVALID_WHEEL = re.compile(r"Couldn't parse metadata of \S+ from `\S+ @ (file:\S+\.whl)`")
@@ -57,6 +58,7 @@ class ResolverRequest:
     later_days: Mapping[str, str] = field(default_factory=dict)  # and those that have a day of their own
     metadata: Mapping[tuple[str, str], CoreMetadata] = field(default_factory=dict)  # by name and version
     unreadable: Collection[tuple[str, str]] = ()  # releases whose metadata is beyond repair
+    settings: Mapping[str, Any] = field(default_factory=dict)  # a project's own, for uv.toml
 
 
 class BuildFailure(InputError):
@@ -83,8 +85,12 @@ class InvalidMetadata(MetadataNeeded):
 class NoSolution(InputError):
     """No set of releases meets the requirements."""
 
+    explanation = ""  # the resolver's
     without_versions = ""  # a package of which the resolver saw no release at all
-    output = ""  # the resolver's words
+
+    def advise(self, advice: Line) -> None:
+        """Put that advice below the resolver's last words."""
+        self.fix = joined([verbatim(self.explanation[-_MAX_QUOTED:]), advice])
 
 
 class ResolvedPackage(NamedTuple):
@@ -222,7 +228,8 @@ def _config(fetcher: Fetcher, request: ResolverRequest, indexes: Mapping[str, st
         | ({"requires-python": metadata.python} if metadata.python else {})
         for (name, version), metadata in request.metadata.items()
     ]
-    config: dict[str, Any] = {"index": list(listed.values()), "dependency-metadata": known}
+    config: dict[str, Any] = {**request.settings, "index": list(listed.values())}
+    config["dependency-metadata"] = [*config.get("dependency-metadata", ()), *known]
     if as_of:
         days = {name: _end_of(day) for name, day in own_days(as_of, request.later_days).items()}
         config["exclude-newer"] = _end_of(as_of)
@@ -256,7 +263,7 @@ def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Except
     """Turn what uv printed on failing into an error."""
     output = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
     output = re.sub(r" Consider using `exclude-newer.*", "", output).replace("`exclude-newer`", "`as_of`")
-    built, tail = _BUILD_FAULT.search(output), output[-3000:]
+    built, tail = _BUILD_FAULT.search(output), output[-_MAX_QUOTED:]
     if built and REFUSAL in output:
         return MetadataNeeded(canonicalize_name(built[1]), built[2]) if built[2] else asked_by_address(built[1])
     if _NETWORK_FAULT.search(output):
@@ -265,7 +272,8 @@ def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Except
     if built:
         return failed_build(f"{built[1]}=={built[2]}" if built[2] else built[1], output, platform, settings)
     error = NoSolution("unresolvable", _unresolved(platform), verbatim(tail), resolver_advice(settings, tail))
-    error.without_versions, error.output = next(iter(_NO_VERSIONS.findall(tail)), ""), tail
+    error.explanation = output
+    error.without_versions = next(iter(_NO_VERSIONS.findall(tail)), "")
     return error
 
 

@@ -21,8 +21,10 @@ BUILDS = {
     "jpeg-9-0": [],
     "pillow-11.0-0": ["python", "jpeg 8.*"],
     "pillow-12.0-0": ["python", "jpeg 9.*"],
-    "viewer-1.0-0": ["jpeg 8.*"],
-    "viewer-2.0-0": ["jpeg 9.*"],
+    "gallery-3.0-0": [],
+    "gallery-6.0-0": ["pillow >=12"],
+    "viewer-2.0-0": ["jpeg 8.*"],
+    "viewer-2.1-0": ["jpeg 9.*"],
 }
 
 
@@ -38,7 +40,10 @@ def solve(project, monkeypatch):
     monkeypatch.setenv("ENVBUILD_MIRROR", f"conda-forge={(project / 'channel').as_uri()}")
 
     def solve(*lines, python="3.11", keep=(), update=False):
-        plan, fetcher = plan_of(project, f"conda: {json.dumps(lines)}", arch="amd64"), Workspace(project.folder).fetcher()
+        plan, fetcher = (
+            plan_of(project, f"python: {python}\nconda: {json.dumps(lines)}", arch="amd64"),
+            Workspace(project.folder).fetcher(),
+        )
         found = conda._solve(fetcher, [f"python {python}.*", *plan.conda], "amd64", "2.36", keep, update, plan)
         return {record.name.normalized: conda._entry_of(record) for record in found}
 
@@ -92,7 +97,12 @@ def test_what_the_channel_lacks_leads_to_the_nearest(solve):
 def test_a_pin_moves_only_when_it_is_forced_or_updated(solve):
     before = solve("pillow<12")
     after = solve("viewer", "pillow", keep=before.values())
-    assert after.items() >= before.items() and after["viewer"].version == "1.0"
-    assert solve("viewer=2", "pillow", keep=before.values())["pillow"].version == "12.0"
+    assert after.items() >= before.items() and after["viewer"].version == "2.0"
+    assert solve("viewer=2.1", "pillow", keep=before.values())["pillow"].version == "12.0"
     others = [entry for entry in after.values() if entry.name != "viewer"]
-    assert solve("viewer", "pillow", keep=others, update=True)["viewer"].version == "2.0"
+    assert solve("viewer", "pillow", keep=others, update=True)["viewer"].version == "2.1"
+
+
+def test_an_added_package_stays_in_its_major_version(solve):
+    after = solve("gallery", keep=solve("pillow<12").values())
+    assert (after["gallery"].version, after["pillow"].version) == ("6.0", "12.0")

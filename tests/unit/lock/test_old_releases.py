@@ -36,7 +36,7 @@ class Index:
     def advice(self, *lines):
         with pytest.raises(uv.NoSolution) as caught:
             self.resolve(*lines)
-        return caught.value.fix.removeprefix(caught.value.output).strip().splitlines()
+        return caught.value.fix.removeprefix(caught.value.explanation).strip().splitlines()
 
 
 @pytest.fixture
@@ -103,6 +103,11 @@ def test_a_release_that_is_gone_leads_to_the_nearest(index):
         "write `old==1.0.3` at r.yaml:2, the nearest release that will install",
     ]
     assert "write `overrides: [inner==1.0]`" in index.advice("user")[1]
+
+
+def test_condas_name_for_a_package_leads_to_pypis(index):
+    index.add("msgpack", "1.0.2")
+    assert "write `msgpack==1.0.2`" in index.advice("msgpack-python==1.0.2")[1]
 
 
 def test_a_release_for_other_platforms_leads_to_those(index):
