@@ -140,15 +140,18 @@ def _hold_pins(
     settled = [after[name] for name in after if name not in moved and (name in before or is_update)]
     # Python packages first, since their versions are what the user's code sees.
     moved.sort(key=lambda name: "python" not in map(conda_name, before[name].depends))
-    addition = Addition(
-        {name: str(before[name].version) for name in moved if before[name].version != after[name].version},
-        {name: str(after[name].version) for name in after if name not in before},
-        asked,
-    )
+
+    def title(record: RepoDataRecord) -> str:
+        name = record.name.normalized
+        is_rebuilt = name in moved and before[name].version == after[name].version
+        return f"{record.version} {record.build}" if is_rebuilt else str(record.version)
+
+    added = {name: title(after[name]) for name in after if name not in before}
+    addition = Addition({name: title(before[name]) for name in moved}, added, asked)
     met = [*limits, *addition.floors, *map(_exactly, settled)]
     _, records = _apply_soft_constraints(met, [_exactly(before[name]) for name in moved], records, solve_with)
     if not (is_update or limits):  # otherwise those may be why a pin moves
-        for notice in addition.notices({record.name.normalized: str(record.version) for record in records}):
+        for notice in addition.notices({record.name.normalized: title(record) for record in records}):
             say(notice)
     return records
 

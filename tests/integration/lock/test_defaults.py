@@ -92,7 +92,7 @@ def test_python_defaults_to_one_that_has_the_wheels(project):
     ran = project.run("lock", "r", status=2)
     said = ran.stderr
     assert "FAILED" in ran.stdout and "changed" not in ran.stdout
-    assert "loosen the version of numpy (recipes/r.yaml:1:" in said
+    assert "write `numpy==1.19.5` at recipes/r.yaml:1:" in said
     assert "`python:`" not in said
     assert "`framework:`" not in said
 
