@@ -220,18 +220,17 @@ class PipResolver:
         def entry_for(pin: ResolvedPackage) -> Entry:
             hashes = [] if builds else self._hashes(pin.name)
             source_only = not builds and bool({pin.name, ":all:"} & self.source_only)
-            known, sources = (
-                pinned.get((pin.name, pin.version)),
-                pin.sources if builds else self.project.sources_of(pin),
-            )
+            known = pinned.get((pin.name, pin.version))
+            sources = pin.sources if builds else self.project.sources_of(pin)
             usable = known and known.source in sources and known.file.endswith(".whl") != source_only
-            if not builds and (locked := self.project.locked_release(pin)) and not hashes:
+            usable = known and usable and self.chooser.fits(known)
+            if not (builds or hashes) and (locked := self.project.locked_release(pin)):
                 if not (known and usable and known.sha256 in (*locked.files.values(), *locked.hashes)):
                     known = self.chooser.choose_locked(locked, sources, source_only, self.project.project.file)
-                return replace(known, layer="", builds="", build_needs=())
-            if has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
+            elif has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
                 earlier = known.file if known else ""
                 known = self.chooser.choose(pin.name, pin.version, sources, source_only, hashes, earlier)
+            assert known
             return replace(known, layer="", builds=builds, build_needs=(), reason="")
 
         with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
