@@ -9,16 +9,25 @@ from envbuild.catalog.frameworks import framework_providing
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
 from envbuild.lock.candidates import Candidate, Candidates
 from envbuild.lock.conda import Unsolvable, resolve_python
+from envbuild.lock.kept_pins import Addition
 from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
 from envbuild.lock.needs import build_packages
 from envbuild.lock.preview import Preview
-from envbuild.lock.resolve import Environment, LockContext, Resolution, Resolver
+from envbuild.lock.resolve import Environment, LockContext, Resolution, Resolver, Update
 from envbuild.lock.uv import BuildFailure
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
-from envbuild.plan.pins import Choices, Sections, conda_distributions, pip_installs
-from envbuild.progress import say
+from envbuild.plan.pins import (
+    Choices,
+    Sections,
+    conda_distributions,
+    entries_of,
+    in_order,
+    pip_installs,
+    python_versions,
+)
+from envbuild.progress import say, warn
 from envbuild.text import matches_any
 
 MAX_ATTEMPTS = 20
@@ -39,10 +48,45 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
         plan = planner.plan(Choices(framework=framework, debian=plan.search.choices.debian))
         plan, resolution = _search(planner, plan, context)
     if "pip" in resolution.sections:
+        kept, notices = _keep_condas_pins(plan, context, resolution.sections)
+        resolution = resolution._replace(sections=kept)
+        for notice in notices:
+            say(notice)
         _follow_pip(plan, context, resolution.sections)
+        _warn_of_compiling(plan, context, resolution.sections)
         plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
     sections, failures = Resolver(plan, context).resolve()
+    if "pip" in sections and sections.get("conda") != resolution.sections.get("conda"):  # so pip was resolved anew
+        _keep_condas_pins(plan, context, sections)
+        sections, failures = Resolver(plan, context).resolve()
     return plan, Resolution(sections, failures | resolution.failures)
+
+
+def _keep_condas_pins(plan: Plan, context: LockContext, sections: Sections) -> tuple[Sections, list[Message]]:
+    """Where an added package would make pip write over a pin of conda's, try its earlier releases.
+
+    The next resolution uses the result too.
+    """
+    before, held = python_versions(context.own), conda_distributions(sections)
+    installs = {pin.name: pin.version for pin in pip_installs(sections)}
+    addition = Addition(
+        {name: held[name] for name in installs if name in held and before.get(name) == held[name]},
+        {name: installs[name] for name in installs if name not in before},
+        {package.name for package in plan.packages},
+    )
+    if not (addition.pins and addition.newest) or context.update != Update():
+        return sections, []
+    limits, keep, entries = addition.floors, entries_of(context.own, "pip"), []
+    for name, version in addition.pins.items():
+        stricter = replace(plan, constraints=(*plan.constraints, *limits, f"{name}=={version}"))
+        system = Environment(stricter, context.fetcher(plan), context.engine, context.snapshots, dict(sections))
+        with suppress(Unavailable, InputError):
+            entries = system.pip_resolver(keep, context.hints).resolve(sections, [])
+            limits.append(f"{name}=={version}")
+    if entries:
+        context.cache["pip", sections["pip"].inputs] = entries
+        sections = {**sections, "pip": replace(sections["pip"], entries=in_order(entries))}
+    return sections, list(addition.notices(python_versions(sections)))
 
 
 def _follow_pip(plan: Plan, context: LockContext, sections: Sections) -> None:
@@ -54,6 +98,21 @@ def _follow_pip(plan: Plan, context: LockContext, sections: Sections) -> None:
         plan, keep = replace(plan, constraints=(*plan.constraints, *pins)), sections["conda"].entries
         with suppress(Unavailable, InputError):
             context.cache[key] = resolve_python(system.fetcher, plan, system.glibc, keep, False, system.base_python)
+
+
+def _warn_of_compiling(plan: Plan, context: LockContext, sections: Sections) -> None:
+    """Warn of each new pin that has wheels, but none for this image. Its build would take long, and often fail."""
+    earlier = {pin.sha256 for pin in pip_installs(context.own)}
+    built = [pin for pin in pip_installs(sections) if pin.build_needs and pin.version and pin.sha256 not in earlier]
+    if not built:
+        return
+    pip = Environment(plan, context.fetcher(plan), context.engine, context.snapshots, dict(sections)).pip_resolver()
+    for pin in (pin for pin in built if not {pin.name, ":all:"} & pip.source_only):
+        with suppress(Unavailable):
+            if advice := pip.metadata.nearest.for_source_build(pin.name, pin.version):
+                warn(
+                    joined([msg("{0} {1} will be compiled from source, which may fail", pin.name, pin.version), advice])
+                )
 
 
 def _is_up_to_date(plan: Plan, context: LockContext) -> bool:

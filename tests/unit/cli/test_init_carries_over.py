@@ -335,3 +335,20 @@ def test_odd_input_within_the_limits_is_read(project):
     }
     recipe, _ = started(project, files | chain, *files, "0.txt")
     assert (recipe["pip"], recipe["cmd"][0], recipe["framework"]["name"]) == (["six"], "/bin/sh", "torch")
+
+
+def test_conda_lines_in_any_spelling_are_carried(project):
+    lines = {
+        "graphviz=13.*": "graphviz=13.*",
+        "ffmpeg==4.2": "ffmpeg==4.2",
+        "conda-forge/linux-64::sox >= 14, <15": "sox>=14,<15",
+        "geos[version='>=3.8']": "geos>=3.8",
+        "proj=6.*|7.*": "proj 6.*|7.*",
+        "hdf5 1.10.* mpi_*": "hdf5 1.10.* mpi_*",
+        "libblas=*=*mkl": "libblas * *mkl",
+        "gdal 3.0.4 py37h4b180d9_10": "gdal=3.0.4",
+    }
+    content = "dependencies:\n" + "".join(f'- "{line}"\n' for line in [*lines, "broken>>1"])
+    recipe, notes = started(project, {"environment.yml": content})
+    assert recipe["conda"] == list(lines.values())
+    assert_named(notes, "environment.yml:10:", "broken>>1")
