@@ -11,6 +11,7 @@ from envbuild.datafiles import Data, load_table
 class PackageNames(Data):
     same: tuple[str, ...]
     modules: dict[str, str]
+    implied: dict[str, str]
     conda: dict[str, str]
     conda_plumbing: tuple[str, ...]  # patterns
     conda_programs: tuple[str, ...]
@@ -18,6 +19,12 @@ class PackageNames(Data):
 
 def load_package_names() -> PackageNames:
     return load_table(Path(__file__).with_name("package-names.yaml"), PackageNames)
+
+
+def implied_by(name: str) -> str:
+    """Return the distribution that importing a dotted name needs, besides the one that provides it."""
+    implied = load_package_names().implied
+    return next((implied[start] for start in implied if f"{name}.".startswith(f"{start}.")), "")
 
 
 def distribution_of(module: str) -> str:

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -20,15 +22,18 @@ from envbuild.catalog.frameworks import (
     load_framework,
 )
 from envbuild.catalog.pythons import preferred_pythons
-from envbuild.catalog.stacks import load_stack, stack_by_sign
+from envbuild.catalog.stacks import load_stack, stack_by_extra, stack_by_sign, stack_of_wheel
 from envbuild.catalog.versions import exact_version, line_of, never_meet, specifier_for, starts_with, version_numbers
 from envbuild.engines.model import Image
 from envbuild.errors import Position, Problem, RecipeError
 from envbuild.importing.hiding import has_token_in_path, hidden, is_secret
-from envbuild.importing.package_sources import PackageSources, package_sources
 from envbuild.messages import Message, msg
 from envbuild.plan.user_pins import applies
+from envbuild.project.python_source import PythonSource
 from envbuild.recipe.declaration import Declaration, declaration_in
+from envbuild.recipe.model import ProjectSpec
+from envbuild.recipe.projects import read_project
+from envbuild.recipe.projects.model import Project, ProjectFile
 from envbuild.recipe.requirement_line import INDEX_OPTIONS, Wanted, split_options
 from envbuild.recipe.requirements import Requirements, logical_lines
 from envbuild.recipe.text import Text, local_path, too_large
@@ -75,6 +80,11 @@ class Draft:
         self.named: set[str] = set()  # distributions
         self.limits: dict[str, SpecifierSet] = {}  # on some of those
         self.pip_lines: dict[str, str] = {}  # for those of them that are under `pip:`
+        self.followed: tuple[ProjectSpec, Project] | None = None  # under `project:`
+        self.installs: dict[str, tuple[Path, tuple[str, ...]]] = {}  # local projects and extras, by their `pip:` lines
+        self.code = PythonSource()
+        self.hints: list[tuple[str, str]] = []  # stacks and versions, which count where no surer sign is found
+        self.stack_is_guess = False
         self.from_line: FromLine | None = None
         self.base_workdir = ""  # where the project's command ran, if no WORKDIR says
         self.framework_range = SpecifierSet()
@@ -99,16 +109,19 @@ class Draft:
         self.note(where, msg("left out `{0}`: {1}", hidden(" ".join(what.split()))[:100], why))
 
     def count(self, where: Position, entries: int = 1) -> None:
-        self._check_room(where, entries)
+        self.check_room(where, entries)
         self._entries += entries
 
-    def _check_room(self, where: Position, entries: int) -> None:
+    def check_room(self, where: Position, entries: int) -> None:
         if self._entries + entries > MAX_ENTRIES:
             raise too_large(where, msg("the project names more than {0} packages and files", f"{MAX_ENTRIES:,}"))
 
     def add(self, key: str, item: Any) -> None:
         if item not in self.keys.setdefault(key, []):
             self.keys[key].append(item)
+
+    def is_empty(self) -> bool:
+        return not any(map(self.keys.get, ("extends", "project", "base", "stack", "framework", "apt", "conda", "pip")))
 
     def relative(self, path: Path) -> str:
         text = Path(os.path.relpath(path, self.destination)).as_posix()
@@ -135,6 +148,17 @@ class Draft:
                 stack.setdefault("version", found[1])
         return bool(found)
 
+    def _detect_build(self, text: str) -> None:
+        """Take a hint from a local version, or from the address of an index or a file."""
+        words = re.split(r"[-/+]|\.html", unquote(text))
+        self.hints += [("cpu", "")] if "cpu" in words else filter(None, (stack_by_sign("builds", w) for w in words))
+
+    def imported_framework(self) -> str:
+        """Return the framework that the code imports most, if any."""
+        by_module = {load_framework(name).module or name: name for name in framework_names()}
+        used = Counter(by_module.get(entry.module, "") for entry in self.code.imports if not entry.is_indented)
+        return next((name for name, _ in used.most_common() if name), "")
+
     def framework(self, name: str, version: str = "") -> bool:
         """Set `framework:`. Return False if the project has another one already."""
         framework = self.keys.setdefault("framework", {"name": name})
@@ -149,6 +173,8 @@ class Draft:
         self.limits[name] = requirement.specifier
         version = exact_version(requirement.specifier)
         is_vendors = self.detect_stack("packages", name, version)
+        if stack := stack_of_wheel(name):
+            self.hints.append(stack_by_sign("runtimes", name, version) or (stack, ""))
         if not (framework := framework_providing(name) or find_framework(name)):
             if is_vendors:
                 self._stack_package(requirement, where)
@@ -156,13 +182,23 @@ class Draft:
         for build in (*requirement.extras, *(limit.version.partition("+")[2] for limit in requirement.specifier)):
             self.detect_stack("builds", build)
         if not self.framework(framework, version):
-            what = msg("`{0}` is a second framework: it is installed, and `smoke` does not train with it", requirement)
-            self.note(where, what)
-            return False
+            if framework != self.imported_framework():
+                self._second_framework(requirement, where)
+                return False
+            for earlier, place in self._framework_requests:
+                self._second_framework(earlier, place)
+                self.add("pip", re.sub(r"\+\w[\w.]*", "", str(earlier)))
+            del self.keys["framework"]
+            self.framework_range, self._framework_requests = SpecifierSet(), []
+            self.framework(framework, version)
         if not version:
             self.framework_range &= requirement.specifier
         self._framework_requests.append((requirement, where))
         return True
+
+    def _second_framework(self, requirement: Requirement, where: Position) -> None:
+        what = msg("`{0}` is a second framework: it is installed, and `smoke` does not train with it", requirement)
+        self.note(where, what)
 
     def _offer(self, wanted: _PipLine) -> None:
         """Give a requirement to `stack:` or `framework:`, or else to `pip:`."""
@@ -191,6 +227,10 @@ class Draft:
             self.note(first.where, msg("the markers are judged for Python {0}, since no file names one", python))
         for wanted in self.conditional:
             self._place(wanted, python, arch)
+        if self.hints:  # a vendor's adapter comes with a build for the CPU, or with another vendor's wheels
+            stack = self.keys.setdefault("stack", {"name": max(self.hints, key=lambda hint: hint[0] != "cpu")[0]})
+            if len(versions := {version for name, version in self.hints if version and name == stack["name"]}) == 1:
+                stack.setdefault("version", versions.pop())
         for name in framework_names():  # a package such as a companion implies its framework
             if self.named.intersection([*load_framework(name).companions, *load_framework(name).needed_by]):
                 self.framework(name)
@@ -256,7 +296,8 @@ class Draft:
 
     def index(self, url: Text) -> str:
         """Return an index's address as the recipe gives it. Empty if the recipe does without that index."""
-        if self._is_framework_index(url):
+        self._detect_build("/".join(url.split("/")[3:]))
+        if is_framework_index(url):
             self.leave_out(url.where, url, msg("`stack:` and `framework:` choose that index"))
             return ""
         if not re.match(r"\w+://|\$\{", url):
@@ -271,11 +312,6 @@ class Draft:
         self.leave_out(where, url, msg("it may hold a password or token; set {0} to that address when you lock", name))
         return f"${{{name}}}"
 
-    def _is_framework_index(self, url: str) -> bool:
-        if is_known := is_framework_index(url):
-            self.detect_stack("builds", re.sub(r"/(\w+\.html)?$", "", url))
-        return is_known
-
     def _include(self, plain: str, parsed: Requirements) -> None:
         """Include a file as a file, unless some of it belongs under other keys or has to be left out."""
         path = parsed.files[0]
@@ -288,7 +324,7 @@ class Draft:
         trial = Draft(self.destination)
         trial.read, trial._is_trial = list(self.read), True
         trial.requirements_file(path)
-        if trial.notes or trial.conditional or trial.keys.keys() - {"pip"}:
+        if trial.notes or trial.conditional or trial.hints or trial.installs or trial.keys.keys() - {"pip"}:
             self.requirements_file(path)
         elif path not in self.read:
             self.read.append(path)
@@ -299,6 +335,11 @@ class Draft:
     def _requirement(self, plain: str, wanted: Wanted) -> None:
         requirement, location, where = wanted.requirement, wanted.location, wanted.where
         name = requirement.name if requirement else ""
+        if not requirement or applies(requirement, "", "amd64"):
+            self._detect_build(location.rpartition("/")[2] if ".whl" in location else "")
+            self._detect_build(str(requirement.specifier).partition("+")[2] if requirement else "")
+            extras = (*wanted.extras, *(requirement.extras if requirement else ()))
+            self.hints += [(stack, "") for stack in map(stack_by_extra, extras) if stack not in ("", "cpu")]
         if wanted.is_folder and (os.path.isdir(location) or not location.startswith("/")):
             self.project(local_path(location), where, wanted.editable, wanted.extras)
         elif not wanted.ref and location.startswith(("file:", "/")):
@@ -336,49 +377,50 @@ class Draft:
     ) -> None:
         """Add a project whose declaration has been read."""
         folder = declared.file.parent
-        sources, unknown = self._take_declaration(declared)
-        if unknown:
-            why = msg("{0} would be sought on PyPI; name its source under `pip:`, and then the project", min(unknown))
-            self.note(where, msg("left out the project in {0}: {1}", folder.name, why))
-            return
-        self.named |= {canonicalize_name(declared.name)} if declared.name else set()
-        extra = f"[{','.join(extras)}]" if extras else ""
-        self.add("pip", f"{'-e ' if editable else ''}{self.relative(folder)}{extra}")
-        for text, requirement in sources.requirements:
-            if requirement:
-                self._offer(_PipLine(requirement, text.where, "", False))
+        line = f"{'-e ' if editable else ''}{self.relative(folder)}" + (f"[{','.join(extras)}]" if extras else "")
+        with suppress(RecipeError):
+            project = project_at(folder)[1]  # a member of a workspace has its root's sources too
+            declared = declared._replace(
+                names_sources=bool(declared.names_sources or project.sources or project.indexes)
+            )
+            if declared.names_sources and self.follow(folder, tuple(extras), install=True):
+                return
+        if self.can_use_pip(declared, where):
+            self.named |= {canonicalize_name(declared.name)} if declared.name else set()
+            self.add("pip", line)
+            self.installs[line] = folder, tuple(extras)
+            for text in self.declared_lines(declared):
+                if requirement := Requirements([]).parse(text):
+                    self._offer(_PipLine(requirement, text.where, "", False))
 
-    def dependencies(self, declared: Declaration) -> None:
-        """Add what a project needs, without the project."""
-        sources, unknown = self._take_declaration(declared)
-        for text, requirement in sources.requirements:
-            if not requirement or canonicalize_name(requirement.name) not in sources.lines.keys() | unknown:
-                self.pip_line(text)
+    def can_use_pip(self, declared: Declaration, where: Position) -> bool:
+        if declared.names_sources:
+            why = msg("its private packages would be sought on PyPI; name their sources under `pip:`, and then it")
+            self.note(where, msg("left out the project in {0}: {1}", declared.file.parent.name, why))
+        return not declared.names_sources
 
-    def _take_declaration(self, declared: Declaration) -> tuple[PackageSources, set[str]]:
-        """Take its Pythons, indexes and sources. Returns the sources, and the packages that were left out."""
-        self._check_room(Position(declared.file), len(declared.requires or ()))
-        sources = package_sources(declared)
-        unknown = {name for name in sources.unknown if not (framework_providing(name) or find_framework(name))}
-        if declared.file in self.read:  # projects may be each other's sources
-            return sources, unknown
+    def declared_lines(self, declared: Declaration) -> list[Text]:
+        """Take its range of Pythons, and return its requirements."""
+        self.check_room(Position(declared.file), len(declared.requires or ()))
         self.read.append(declared.file)
         with suppress(InvalidSpecifier):
             self.python_range &= SpecifierSet(declared.python)
-        for url, packages in sources.indexes:
-            if not (address := self.index(url)):
-                continue
-            if packages and not address.startswith("."):
-                self.add("indexes", {"url": address, "packages": packages})
-            else:
-                self.add("pip", f"--extra-index-url {address}")
-        for line in sources.lines.values():
-            self.pip_line(line)
-        for setting in sources.others:
-            self.leave_out(setting.where, setting, NO_KEY)
-        for name, where in sources.unknown.items():
-            if name in unknown:
-                self.leave_out(where, name, msg("its source is not understood; name it under `pip:`"))
-            else:
-                self.note(where, msg("left out the source of {0}: `stack:` and `framework:` choose one", name))
-        return sources, unknown
+        return list(map(ProjectFile(declared.file).text, declared.requires or ()))
+
+    def follow(self, path: Path, extras: tuple[str, ...] = (), install: bool | None = None) -> bool:
+        """Put a folder or a project's file under `project:`. Return False if that has another already."""
+        spec, project = project_at(path, extras, install)
+        if self.followed:
+            earlier, followed = self.followed
+            if followed.folder != project.folder:
+                return False
+            extras = tuple(dict.fromkeys([*earlier.extras, *extras]))
+            spec, project = project_at(Path(earlier.path), extras, install or earlier.install)
+        self.followed, self.keys["project"] = (spec, project), self.relative(Path(spec.path))
+        self.read += project.read
+        return True
+
+
+def project_at(path: Path, extras: tuple[str, ...] = (), install: bool | None = None) -> tuple[ProjectSpec, Project]:
+    spec = ProjectSpec(path=Text(str(path), Position(path)), extras=extras, install=install)
+    return spec, read_project(spec)

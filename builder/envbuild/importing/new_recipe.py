@@ -22,11 +22,14 @@ from envbuild.files import write_if_changed
 from envbuild.image_names import is_reference
 from envbuild.importing.base import contents_in_name, guess_contents, keep_user, read_contents, use_as_base
 from envbuild.importing.draft import Draft, FromLine
-from envbuild.importing.files import is_recipe, read_file, read_folder
+from envbuild.importing.files import is_locked, is_recipe, name_unread, read_file, read_folder, read_imports
+from envbuild.importing.following import write_project
 from envbuild.importing.os_needs import add_os_needs
+from envbuild.importing.stack import settle_stack
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.assemble import make_plan, read_recipe
 from envbuild.plan.model import Plan
+from envbuild.project.python_source import PythonSource
 from envbuild.project.selection import recipe_or_image
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import is_only_extended, shipped_folder
@@ -37,7 +40,7 @@ from envbuild.templates import render_template
 from envbuild.text import listing
 
 # The keys that come first, in this order.
-_PLATFORM_KEYS = ("description", "extends", "arch", "base", "stack", "python", "framework", "as_of")
+_PLATFORM_KEYS = ("description", "extends", "project", "arch", "base", "stack", "python", "framework", "as_of")
 _CONTENT_KEYS = ("apt", "dnf", "conda", "indexes", "pip", "env", "files")
 _LAST_CHANGE = ("log", "-1", "--format=%cd", "--date=short", "--")  # git prints its day
 RECENT = timedelta(days=180)  # a project that is looked after is meant to get current packages
@@ -53,9 +56,10 @@ def write_recipe(
     elif not is_only_extended(path):  # there, these would override the other parents' choices
         default = next(name for name in framework_names() if load_framework(name).default)
         draft.keys = {"python": "3.11", "framework": {"name": default}}
-    draft.keys["description"] = path.stem
+    if "extends" in draft.keys or not draft.followed:
+        draft.keys["description"] = path.stem
     notes = list(dict.fromkeys(draft.notes))
-    if sources and not any(map(draft.keys.get, ("extends", "base", "stack", "framework", "apt", "conda", "pip"))):
+    if sources and draft.is_empty():
         what = msg("{0} names no package that can be carried over", ", ".join(map(str, sources)))
         raise InputError("nothing-to-import", what, *notes[:10], msg("leave out --from to start a blank recipe"))
     write_if_changed(path.parent / SCHEMA_FILE, json.dumps(recipe_schema(), separators=(",", ":")) + "\n")
@@ -76,7 +80,12 @@ def _write(draft: Draft, workspace: Workspace, path: Path) -> Plan:
     commands = draft.keys.keys() & {"cmd", "entrypoint"}  # an empty one removes the base's
     order = (*_PLATFORM_KEYS, *_CONTENT_KEYS, *draft.keys)
     keys = {key: draft.keys[key] for key in order if draft.keys.get(key) or key in commands}
-    write_if_changed(path, render_template("importing/recipe.yaml.j2", schema=SCHEMA_FILE, keys=keys))
+    if list(keys.get("stack", ())) == ["name"]:
+        keys["stack"] = keys["stack"]["name"]
+    text = render_template(
+        "importing/recipe.yaml.j2", schema=SCHEMA_FILE, keys=keys, stack_is_guess=draft.stack_is_guess
+    )
+    write_if_changed(path, text)
     return make_plan(read_recipe(path, workspace.project), workspace.project)
 
 
@@ -95,12 +104,15 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
             image = str(source), found
         elif found.is_dir():
             folders.append(found)
+            draft.code = PythonSource(*folders)
             read_folder(draft, found)
         elif not is_recipe(found):
+            draft.code = draft.code if draft.code.folders else _code_near(workspace, found)
             read_file(draft, found)
         elif found not in parents:
             parents.append(found)
     parent = _extend(draft, workspace, parents) if parents else None
+    _read_code(draft, folders)
     python = parent.python.version if parent and parent.python else ""
     arches = [image[1].arch if image else "", draft.from_line.arch if draft.from_line else ""]
     arches += parent.arch if parent else ()
@@ -120,11 +132,32 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
             draft.keys["workdir"] = draft.base_workdir
     if parent:
         _yield_to(draft, parent)
-    if not image:
+    if draft.followed:
+        write_project(draft, *draft.followed, parent, arch)
+    elif draft.code.folders and not (draft.is_empty() or (parent and parent.project)):
+        settle_stack(draft, parent, _framework_of(draft, parent)[0])
+    if not (image or (draft.followed and (is_locked(draft.followed[1]) or draft.followed[1].as_of))):
         _propose_as_of(draft, folders, parent)
     _keep_framework_range(draft, parent)
     if "base" not in draft.keys and not (parent and parent.base.image):  # another base may have them, or no apt
         add_os_needs(draft)
+
+
+def _code_near(workspace: Workspace, file: Path) -> PythonSource:
+    """Return the code beside a file; for one in a folder such as docker/, the whole project's."""
+    code = PythonSource(file.parent)
+    return code if code.files or not file.is_relative_to(workspace.project) else PythonSource(workspace.project)
+
+
+def _read_code(draft: Draft, folders: list[Path]) -> None:
+    """Take from the code what the project's files leave unsaid."""
+    own = [draft.followed[1].folder] if draft.followed else []
+    for folder in dict.fromkeys([*folders, *own]):
+        name_unread(draft, folder)
+        if not any(path.is_relative_to(folder) for path in draft.read):
+            read_imports(draft, folder)
+    if folders and not (draft.followed or "framework" in draft.keys) and (name := draft.imported_framework()):
+        draft.framework(name)
 
 
 def _keep_from_line(draft: Draft, workspace: Workspace, line: FromLine, parent: Recipe | None) -> None:

@@ -4,10 +4,8 @@ import ast
 import configparser
 import os
 import warnings
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +17,7 @@ from envbuild.recipe.text import read_text, too_large
 
 DECLARING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 MAX_KEY_PARTS = 1_000  # the TOML parser's memory grows with the square of their number
+_SOURCE_KEYS = {"source", "sources", "index", "index-url", "extra-index-url", "find-links"}
 
 
 class Declaration(NamedTuple):
@@ -29,7 +28,7 @@ class Declaration(NamedTuple):
     python: str = ""  # a version specifier
     extras: tuple[str, ...] = ()
     has_commands: bool = False
-    tools: Mapping[str, Any] = MappingProxyType({})  # pyproject.toml's `tool` table
+    names_sources: bool = False  # it tells some tool where to get packages, which pip would seek on PyPI
 
 
 class _Project(msgspec.Struct, rename="kebab"):
@@ -72,13 +71,14 @@ def _pyproject(path: Path, text: str) -> Declaration | None:
     if any(line.rpartition("=")[0].count(".") > MAX_KEY_PARTS for line in text.replace("]\n", "=\n").split("\n")):
         raise too_large(Position(path), msg("a key has more than {0} parts", f"{MAX_KEY_PARTS:,}"))
     content = msgspec.toml.decode(text, type=_Pyproject)
+    names_sources = any(isinstance(table, dict) and table.keys() & _SOURCE_KEYS for table in content.tool.values())
     if project := content.project:
         requires = None if "dependencies" in project.dynamic else tuple(project.dependencies)
         extras = (*project.optional_dependencies, *content.dependency_groups)
         python, has_commands = project.requires_python, bool(project.scripts)
-        return Declaration(path, text, project.name, requires, python, extras, has_commands, content.tool)
+        return Declaration(path, text, project.name, requires, python, extras, has_commands, names_sources)
     poetry = msgspec.convert(content.tool.get("poetry", {}), dict[str, Any])
-    return Declaration(path, text, str(poetry.get("name", "")), tools=content.tool) if poetry else None
+    return Declaration(path, text, str(poetry.get("name", "")), names_sources=names_sources) if poetry else None
 
 
 def _setup_cfg(path: Path, text: str) -> Declaration | None:

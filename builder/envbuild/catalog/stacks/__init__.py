@@ -67,14 +67,28 @@ def stack_by_sign(kind: str, text: str, own_version: str = "") -> tuple[str, str
     return None
 
 
+def stack_by_extra(name: str) -> str:
+    """Return the stack that an extra or a group is named for, if any."""
+    for word in re.split(r"[-_]", name.lower()):
+        found = stack_by_sign("extras", word) or stack_by_sign("builds", word)
+        if stack := found[0] if found else find_stack(word):
+            return stack
+    return ""
+
+
 def version_in(sign: re.Match[str]) -> str:
     """Return the version that a sign captured. A build's name leaves out the dot: 118 is 11.8."""
     version = sign[1] if sign.groups() else ""
     return f"{version[:-1]}.{version[-1]}" if version.isdecimal() and len(version) > 1 else version
 
 
+def stack_of_wheel(distribution: str) -> str:
+    """Return the stack without whose cards that distribution is of no use, if any."""
+    return next((name for name in stack_names() if matches_any(distribution, load_stack(name).wheels)), "")
+
+
 def is_vendors_wheel(distribution: str) -> bool:
-    return any(matches_any(distribution, load_stack(name).wheels) for name in stack_names())
+    return bool(stack_of_wheel(distribution))
 
 
 def wheels_of_others(own: str, requirements: Sequence[str] = ()) -> tuple[str, ...]:

@@ -148,6 +148,9 @@ class Signs(Data):
     images: tuple[str, ...] = ()
     bare_images: tuple[str, ...] = ()  # the vendor's images that hold no framework
     modules: tuple[str, ...] = ()  # whole names
+    extras: tuple[str, ...] = ()  # whole words in the name of an extra or a group, apart from the stack's own names
+    code: tuple[str, ...] = ()  # in Python source
+    is_usual: bool = False  # it is the guess, where a project shows several stacks alike
 
 
 class Stack(Data):

@@ -37,6 +37,8 @@ signs:
   images: ['(?<![a-z])cann[_:-]?(\d+\.\d+(?:\.(?:rc|alpha|beta)?\d+)*)', 'ascend', '(?<![a-z])cann(?![a-z])']
   bare_images: ['(^|/)(cann|ascend-toolkit|ascend-infer)([:@]|$)']
   modules: [torch_npu, npu_bridge, npu_device]
+  extras: [npu, cann]
+  code: ['\.npu\(', '["'']npu(?::[^"''\n]{0,30})?["'']', '\.npu\.\w+', ASCEND_RT_VISIBLE_DEVICES, '["''](?:hccl|Ascend)["'']']
 libraries: [libascendcl.so*, libascend_hal.so*, libge_runner.so*, libhccl.so*, libopsproto*.so*, libopapi.so*,
             libruntime.so*, libtorch_npu.so*, _tf_adapter.so]
 

@@ -7,7 +7,12 @@ aliases: [neuware, mlu, cntoolkit]
 arch: [amd64]
 where_to_get: https://developer.cambricon.com/ (it needs an account)
 wheels: [torch-mlu]
-signs: {packages: [torch-mlu], images: [cambricon, torchmlu], modules: [torch_mlu]}
+signs:
+  packages: [torch-mlu]
+  images: [cambricon, torchmlu]
+  modules: [torch_mlu]
+  extras: [mlu]
+  code: ['\.mlu\(', '["'']mlu(?::[^"''\n]{0,30})?["'']', '\.mlu\.\w+', MLU_VISIBLE_DEVICES, '["'']cncl["'']']
 libraries: [libcnrt.so*, libcndrv.so*, libcnnl*.so*, libcncl.so*, libmluops.so*, libcnml.so*]
 
 # Unlike other vendors' driver libraries, libcndrv and libcndev belong in the image.

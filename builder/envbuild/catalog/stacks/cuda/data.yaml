@@ -15,7 +15,12 @@ signs:
   packages: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda, 'cuda(\d\d+)', cudnn, pytorch-gpu, tensorflow-gpu]
   versioned: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda]
   runtimes: ['nvidia-cuda-runtime(?:-cu\d+)?']
-  builds: ['cu(\d\d+)$', 'cuda(\d+\.\d)', 'cuda(\d\d+)', and-cuda]
+  # cu92 is 9.2 and cu118 is 11.8, but cu12 is any 12.
+  builds: ['cu([7-9]\d|\d{3})$', 'cuda(\d+\.\d)', 'cuda([7-9]\d|\d{3})', 'cu(?:da)?1\d(?!\d)', and-cuda]
+  extras: [gpu]
+  code: ['\.cuda\(', '["'']cuda(?::[^"''\n]{0,30})?["'']', '\.cuda\.\w+', CUDA_VISIBLE_DEVICES, CUDAPlace, CUDAExecutionProvider,
+         '["''](?:nccl|(?:/(?:device:)?)?(?:gpu|GPU)(?::\d)?)["'']', '\.gpu_options']
+  is_usual: true
   images: ['nvidia/cuda.*?:(\d+\.\d+)', 'cuda[:_-]?(\d+\.\d+)', '[-_.:]cu(\d\d+)', 'nvidia/', '^nvcr\.io/',
            '-gpu\b', 'pytorch/pytorch(:latest)?$']
   bare_images: ['(^|/)cuda(gl)?([:@]|$)']

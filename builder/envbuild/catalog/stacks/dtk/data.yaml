@@ -7,7 +7,7 @@ arch: [amd64]
 where_to_get: https://developer.sourcefind.cn/
 chip_aliases: {z100l: gfx906, k100_ai: gfx928, bw: gfx936}
 default_compile_target: gfx928
-signs: {images: ['dtk[:-]?(\d\d\.\d\d(?:\.\d+)?)', '/dcu/'], bare_images: ['/dtk[:@]']}
+signs: {images: ['dtk[:-]?(\d\d\.\d\d(?:\.\d+)?)', '/dcu/'], bare_images: ['/dtk[:@]'], extras: [dcu]}
 libraries: [libgalaxyhip.so*, libMIOpen.so*, librocblas.so*, librccl.so*]
 
 host:

@@ -1,0 +1,65 @@
+"""Choosing the recipe's stack: by what the project's files show, or else by a guess that is called one."""
+
+from collections.abc import Sequence
+
+from envbuild.catalog.stacks import find_stack, load_stack, stack_by_sign, stack_names, wheels_of_others
+from envbuild.importing.draft import Draft
+from envbuild.messages import joined, msg
+from envbuild.project.python_source import PythonSource
+from envbuild.recipe.model import Recipe
+from envbuild.recipe.text import Text
+from envbuild.text import abbreviate, matches_any
+
+
+def decided_stack(draft: Draft, parent: Recipe | None) -> tuple[str, str]:
+    """Return the stack and version that the draft, the extended recipe or the base has. Empty if it is open."""
+    if own := draft.keys.get("stack"):
+        return own["name"], own.get("version", "")
+    if parent and (isinstance(parent.stack.name, Text) or parent.framework):  # a default has no place in the file
+        return find_stack(parent.stack.name) or "cpu", parent.stack.version
+    return "cpu" if "from" in draft.keys.get("framework", ()) else "", ""
+
+
+def settle_stack(
+    draft: Draft, parent: Recipe | None, framework: str, shown: str = "", offered: Sequence[str] = ()
+) -> None:
+    """Set `stack:` if it is open. `shown` is the followed project's stack, and `offered` those of its extras."""
+    if name := decided_stack(draft, parent)[0]:
+        if draft.followed and not (parent and isinstance(parent.stack.name, Text)):  # or the project's would count
+            draft.keys.setdefault("stack", {"name": name})
+    elif shown not in ("", "cpu") or (shown and not offered):
+        name = shown
+        draft.keys["stack"] = {"name": name}
+    else:
+        name = _guess(draft, framework, offered)
+    if foreign := [wheel for wheel in draft.pip_lines if matches_any(wheel, wheels_of_others(name))]:
+        draft.keys["pip"] = [line for line in draft.keys["pip"] if line not in map(draft.pip_lines.get, foreign)]
+        draft.remark(msg("left out {0}: these are for another stack than {1}", abbreviate(foreign), name))
+
+
+def _guess(draft: Draft, framework: str, offered: Sequence[str]) -> str:
+    name, sign = _in_code(draft.code, framework) or (next(iter(offered), "cpu"), None)
+    draft.keys["stack"], draft.stack_is_guess = {"name": name}, list(offered) != [name]
+    if sign:
+        what = msg("`stack: {0}` is a guess, from `{1}` in {2}", name, sign, sign.where)
+    elif offered:
+        what = msg("`stack: {0}` is a guess: the project has builds for {1}", name, ", ".join(offered))
+    else:
+        what = msg("`stack: cpu` is a guess: neither the project's files nor its code name a card")
+    if draft.stack_is_guess:
+        draft.remark(joined([what, msg("for another, change that line; there are {0}", ", ".join(stack_names()))]))
+    return name
+
+
+def _in_code(code: PythonSource, framework: str) -> tuple[str, Text] | None:
+    """Find the stack whose adapter the code always imports, or else the one that it calls most, and the first sign."""
+    for entry in code.imports:
+        if not entry.is_indented and (found := stack_by_sign("modules", entry.module)):
+            return found[0], Text(entry.module, entry.where)
+    calls = {}
+    for name in stack_names():
+        stack = load_stack(name)
+        if stack.signs.code and (not framework or any(pair.framework == framework for pair in stack.pairs)):
+            calls[name] = list(code.search("|".join(stack.signs.code)))
+    most = max(calls, key=lambda name: (len(calls[name]), load_stack(name).signs.is_usual), default="")
+    return (most, calls[most][0]) if calls.get(most) else None
