@@ -418,6 +418,7 @@ class Draft:
             spec, project = project_at(Path(earlier.path), extras, install or earlier.install)
         self.followed, self.keys["project"] = (spec, project), self.relative(Path(spec.path))
         self.read += project.read
+        self.note(project.file, msg("the recipe follows this file"))
         return True
 
 

@@ -45,7 +45,6 @@ def write_project(draft: Draft, spec: ProjectSpec, project: Project, parent: Rec
 
 def _name_selection(draft: Draft, variants: Variants, chosen: Variant) -> None:
     file, (extras, groups) = variants.project.file, variants.left_out(chosen)
-    draft.note(file, msg("the recipe follows this file"))
     if chosen.name and chosen.spec.extras:
         draft.note(file, msg("took the extra `{0}`, which suits the recipe's stack and framework", chosen.name))
     elif chosen.name:
@@ -62,11 +61,9 @@ def _name_differences(draft: Draft, chosen: Variant, parent: Recipe | None) -> N
     own, held = draft.keys.get("framework", {}), parent and parent.framework
     name, version = (held.name, held.version) if held and not own else (own.get("name"), own.get("version", ""))
     pairs = []
-    if software.stack and chosen.stack == software.stack:
-        if stack != software.stack or (
-            release and software.stack_version and not same_line(release, software.stack_version)
-        ):
-            pairs.append((f"{stack} {release}", f"{software.stack} {software.stack_version}"))
+    is_other = release and software.stack_version and not same_line(release, software.stack_version)
+    if software.stack and chosen.stack == software.stack and (stack != software.stack or is_other):
+        pairs.append((f"{stack} {release}", f"{software.stack} {software.stack_version}"))
     if name and software.framework_name:
         is_same = not software.framework_version or starts_with(software.framework_version, version)
         if find_framework(name) != software.framework_name or not is_same:
