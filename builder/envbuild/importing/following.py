@@ -62,7 +62,8 @@ def _name_differences(draft: Draft, chosen: Variant, parent: Recipe | None) -> N
     name, version = (held.name, held.version) if held and not own else (own.get("name"), own.get("version", ""))
     pairs = []
     is_other = release and software.stack_version and not same_line(release, software.stack_version)
-    if software.stack and chosen.stack == software.stack and (stack != software.stack or is_other):
+    is_own = chosen.stack == software.stack and (stack == chosen.stack or not chosen.name)
+    if software.stack and is_own and (stack != software.stack or is_other):
         pairs.append((f"{stack} {release}", f"{software.stack} {software.stack_version}"))
     if name and software.framework_name:
         is_same = not software.framework_version or starts_with(software.framework_version, version)

@@ -162,7 +162,7 @@ def test_init_from_an_image_builds_on_it(docker_project, small_image):
     project.run("init", "r", "--from", small_image(project.engine), "--from", "requirements.txt")
     assert project.engine.run(project.image("build", "r")["tag"], "python", "-c", "import six; print(1)") == "1\n"
     project.write("Dockerfile", f"FROM {small_image(project.engine)}\nRUN pip install six\n")
-    assert "guess" not in project.run("init", "same", "--from", "Dockerfile").stderr
+    assert "is not here" not in project.run("init", "same", "--from", "Dockerfile").stderr
     same, first = ((project / f"recipes/{name}.yaml").read_text().partition("arch:")[2] for name in ("same", "r"))
     assert same.partition("pip:")[0] == first.partition("pip:")[0] != ""
 

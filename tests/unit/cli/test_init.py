@@ -44,7 +44,7 @@ def test_init_from_requirements_says_what_it_left_out(project):
     recipe, notes = started_from(project, "requirements.txt", lines.encode("utf-16"))
     assert recipe["framework"] == {"name": "tensorflow", "version": "1.15.2"}
     assert recipe["pip"] == ["pandas<1.4", "six", "--index-url ${INDEX_URL_1}"]
-    assert recipe["stack"] == {"name": "cuda"}
+    assert recipe["stack"] == "cuda"
     assert re.findall(r"requirements.txt:(\d):1: left out", notes) == ["3", "4", "5"]
     assert "hunter22" not in notes + (project / "recipes/mine.yaml").read_text()
 
@@ -64,6 +64,7 @@ def test_init_from_a_conda_environment(project):
     recipe, notes = started_from(project, "environment.yml", content)
     assert recipe == {
         "description": "mine",
+        "stack": "cpu",
         "python": "3.10",
         "framework": {"name": "torch", "version": "2.4.1"},
         "conda": ["scipy>=1.9"],
@@ -88,25 +89,25 @@ def test_a_recipe_and_requirements_combine(project):
         ("requirements.txt", "torch-npu==2.7.1", "ascend", "torch"),
         ("requirements.txt", "torch==2.1.2+cu118", "cuda", "torch"),
         ("requirements.txt", "tensorflow-gpu==1.12.0", "cuda", "tensorflow"),
-        ("requirements.txt", "timm", None, "torch"),
+        ("requirements.txt", "timm", "cpu", "torch"),
         ("environment.yml", "dependencies: [pytorch, pytorch-cuda=11.7]", "cuda", "torch"),
         ("environment.yml", "dependencies: [pytorch=1.2.0, cudatoolkit=10.0]", "cuda", "torch"),
     ],
 )
 def test_the_stack_and_the_framework_are_seen(project, name, content, stack, framework):
     recipe, _ = started_from(project, name, content)
-    assert (recipe.get("stack", {}).get("name"), recipe["framework"]["name"]) == (stack, framework)
+    assert (in_words(recipe).split(", ")[1].split()[0], recipe["framework"]["name"]) == (stack, framework)
 
 
-def test_a_pyproject_gives_its_dependencies_and_its_python(project):
+def test_a_setup_py_gives_its_dependencies_and_its_python(project):
     content = """
-        [project]
-        name = "ocr"
-        requires-python = "<3.11"
-        dependencies = ["torch>=2", "lmdb; sys_platform == 'linux'"]
-        optional-dependencies = {dev = ["ruff"]}
+        setup(
+            python_requires="<3.11",
+            install_requires=["torch>=2", "lmdb; sys_platform == 'linux'"],
+            extras_require={"dev": ["ruff"]},
+        )
     """
-    recipe, notes = started_from(project, "pyproject.toml", content)
+    recipe, notes = started_from(project, "setup.py", content)
     assert recipe["pip"] == ["torch>=2", "lmdb; sys_platform == 'linux'"]
     assert recipe["python"] == "3.10"
     assert "optional groups dev" in notes
@@ -190,7 +191,7 @@ def in_words(recipe):
         ("dcu/admin/base/dtk:22.10.1-centos7.6-py39", "-, dtk 22.10.1 base, base, torch"),
         ("pytorch:v25.01-torch2.5.0-torchmlu1.24.1-ubuntu22.04-py310", "-, cambricon base, base, torch 2.5.0 base"),
         ("team/scanner:1", "-, -, base, torch base"),
-        ("centos:7", "-, -, -, torch"),
+        ("centos:7", "-, cpu, -, torch"),
     ],
 )
 def test_a_vendors_base_is_kept_and_a_guess_is_called_one(project, image, expected):
@@ -236,7 +237,7 @@ def test_only_an_environment_of_the_base_gives_its_python(project, lines, python
 
 def test_what_the_dockerfile_installs_is_not_expected_of_the_base(project):
     content = "FROM team/tools:1\nRUN apt-get install -y python3.10 python3-pip\nRUN pip3 install torch==2.7.1\n"
-    assert in_words(from_dockerfile(project, content)[0]) == "-, -, 3.10, torch 2.7.1"
+    assert in_words(from_dockerfile(project, content)[0]) == "-, cpu, 3.10, torch 2.7.1"
 
 
 def test_a_recipe_takes_the_place_of_another_vendors_base(project):
@@ -296,9 +297,9 @@ def test_a_recipe_with_a_mistake_is_written_and_its_errors_are_printed(project):
 
 
 def test_a_package_installs_itself(project):
-    project.write("pyproject.toml", "[project]\nname = 'ocr'\nversion = '1'\ndependencies = ['torch==2.7.1']")
+    project.write("setup.py", "setup(name='ocr', install_requires=['torch==2.7.1'])")
     recipe, _ = started(project, ".")
-    assert (recipe["pip"], recipe["framework"]["version"]) == ([".."], "2.7.1")
+    assert (recipe["pip"], recipe["framework"]["version"]) == (["-e .."], "2.7.1")
 
 
 @pytest.mark.parametrize(

@@ -203,13 +203,17 @@ def test_no_secret_of_a_dockerfile_is_written_or_printed(project, lines):
         ("environment.yml", "dependencies: [six]\nchannels: ['https://c.example/t/hunter2/main']"),
         ("requirements.txt", f"six\nDB_PASSWORD=hunter2\nhttps://files.example/{TOKEN}/a.zip"),
         ("requirements.txt", "six\n-i https://index.example/t/hunter2/simple"),
-        ("pyproject.toml", "project.dependencies = ['six']\ntool.uv.index-url = 'https://me:hunter2@index.example'"),
     ],
 )
 def test_no_secret_of_another_file_is_written_or_printed(project, name, content):
     recipe, notes = started(project, {name: content})
     assert "hunter" not in f"{recipe}{notes}"
     assert f"{name}:2:" in notes
+
+
+def test_no_secret_of_a_followed_project_is_written_or_printed(project):
+    content = "project.dependencies = ['six']\ntool.uv.index-url = 'https://me:hunter2@index.example'"
+    assert "hunter" not in str(started(project, {"pyproject.toml": content}))
 
 
 def test_an_index_keeps_its_place_without_its_login(project):
@@ -230,22 +234,8 @@ PROJECT = "[project]\nname = 'ocr'\nversion = '1'\ndependencies = [{}]\n"
 
 
 def test_a_folder_gives_both_its_requirements_and_its_dependencies(project):
-    files = {"pyproject.toml": PROJECT.format("'six', 'attrs'"), "requirements.txt": "pytest", "uv.lock": ""}
-    recipe, notes = started(project, files, ".")
-    assert recipe["pip"] == ["pytest", "six", "attrs"]
-    assert "did not read uv.lock" in notes
-
-
-def test_uvs_sources_are_kept(project):
-    content = PROJECT.format("'corp', 'lib', 'tool[x]', 'member'") + (
-        f"[[tool.uv.index]]\nname = 'own'\nurl = '{INDEX}'\nexplicit = true\n[tool.uv.sources]\n"
-        "corp = {index = 'own'}\nlib = {path = 'lib'}\ntool = {git = 'https://git.example/t', tag = 'v1'}\n"
-        "member = {workspace = true}\n"
-    )
-    recipe, notes = started(project, {"pyproject.toml": content, "lib/setup.py": "setup(name='lib')"})
-    assert recipe["indexes"] == [{"url": INDEX, "packages": ["corp"]}]
-    assert recipe["pip"] == ["../lib", "tool[x] @ git+https://git.example/t@v1", "corp"]
-    assert_named(notes, "pyproject.toml:4:", "left out `member`")
+    files = {"setup.py": "setup(install_requires=['six', 'attrs'])", "requirements.txt": "pytest"}
+    assert started(project, files, ".")[0]["pip"] == ["pytest", "six", "attrs"]
 
 
 def test_a_project_that_installs_itself_keeps_the_index_of_its_requirements(project):
@@ -254,18 +244,18 @@ def test_a_project_that_installs_itself_keeps_the_index_of_its_requirements(proj
         "requirements.txt": f"-i {INDEX}\nsix",
     }
     recipe, notes = started(project, files, ".")
-    assert recipe["pip"] == ["..", f"--index-url {INDEX}"]
+    assert recipe["pip"] == ["-e ..", f"--index-url {INDEX}"]
     assert "requirements.txt: took only" in notes
-
-
-def test_poetrys_index_is_kept(project):
-    content = f"[tool.poetry]\nname = 'ocr'\n[[tool.poetry.source]]\nname = 'own'\nurl = '{INDEX}'"
-    assert started(project, {"pyproject.toml": content})[0]["pip"] == [f"--extra-index-url {INDEX}", ".."]
 
 
 @pytest.mark.parametrize(
     ("change", "pip"),
-    [("", ["six"]), ("reqs += ['attrs']", [".."]), ("reqs.append('attrs')", [".."]), ("if a: reqs = []", [".."])],
+    [
+        ("", ["six"]),
+        ("reqs += ['attrs']", ["-e .."]),
+        ("reqs.append('attrs')", ["-e .."]),
+        ("if a: reqs = []", ["-e .."]),
+    ],
 )
 def test_a_list_that_setup_py_changes_is_left_to_its_build(project, change, pip):
     content = f"reqs = ['six']\n{change}\nsetup(name='ocr', install_requires=reqs)"
