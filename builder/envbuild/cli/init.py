@@ -19,7 +19,7 @@ def command(
         list[str] | None,
         typer.Option(
             "--from",
-            help="A recipe to extend, a folder, a dependency file, a Dockerfile or an image. Several combine.",
+            help="A recipe to extend, a folder, a lock or dependency file, a Dockerfile or an image. Several combine.",
             autocompletion=options.recipe_names,
         ),
     ] = None,

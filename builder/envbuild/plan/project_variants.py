@@ -66,13 +66,17 @@ class Variants:
             yield Variant(name, spec, ProjectSoftware(read_project(spec), "", self.arch))
 
     @cached_property
+    def _by_group(self) -> dict[str, set[object]]:
+        """The packages with each group alone. Each tool has its own rule for default groups, which these reveal."""
+        names = list(self.project.groups)[:MAX_VARIANTS]
+        return {name: variant.packages for name in names for variant in self._read(name, groups=(name,))}
+
+    @cached_property
     def default_groups(self) -> list[str]:
-        """The groups that the project comes with. Each tool has its own rule, so they are told by their packages."""
-        own = self.default.packages
-        bare = next(self._read("", groups=()), self.default).packages if self.project.groups else own
-        names = list(self.project.groups)[:MAX_VARIANTS] if bare != own else []
-        alone = (variant for name in names for variant in self._read(name, groups=(name,)))
-        return [variant.name for variant in alone if variant.packages <= own and variant.packages - bare]
+        """The groups that the project comes with, and that must be named once any other is."""
+        taken = [name for name, packages in self._by_group.items() if packages <= self.default.packages]
+        bare = next(self._read("", groups=()), self.default).packages if taken else set()
+        return [name for name in taken if self._by_group[name] - bare]
 
     @cached_property
     def offered(self) -> list[Variant]:
@@ -125,7 +129,8 @@ class Variants:
 
     def left_out(self, chosen: Variant) -> tuple[list[str], list[str]]:
         """List the extras and the groups that it does not take."""
-        groups = self.default_groups if chosen.spec.groups is None else chosen.spec.groups
+        held = self.default.packages if chosen.spec.groups is None else chosen.packages
+        groups = [name for name, packages in self._by_group.items() if packages <= held]
         return (
             [name for name in self.project.extras if name not in chosen.spec.extras],
             [name for name in self.project.groups if name not in groups],

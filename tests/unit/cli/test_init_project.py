@@ -66,7 +66,7 @@ def test_what_a_uv_lock_leaves_out_is_named(project):
     for name in "abcd":
         wheel(project / "wheels", name, "1")
     tables = {
-        "dependency-groups": {"dev": ["c"], "train": ["d"]},
+        "dependency-groups": {"dev": ["c"], "train": ["d"], "main": ["a"]},
         "tool": {"uv": {"default-groups": ["train"], "no-index": True, "find-links": ["wheels"]}},
     }
     project.write("pyproject.toml", pyproject("a", extras={"plot": ["b"]}, **tables))
