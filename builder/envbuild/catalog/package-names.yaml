@@ -20,11 +20,6 @@ modules: {absl: absl-py, attr: attrs, bs4: beautifulsoup4, cv2: opencv-python-he
           IPython: ipython, Levenshtein: python-levenshtein, mpl_toolkits: matplotlib, PIL: pillow, pywt: pywavelets,
           skimage: scikit-image, sklearn: scikit-learn, SimpleITK: simpleitk, yaml: pyyaml}
 
-# Distributions that a part of another package needs, although that package does not require them.
-implied: {torch.utils.tensorboard: tensorboard, transformers.Trainer: accelerate, transformers.Seq2SeqTrainer: accelerate,
-          lightning.pytorch.loggers.TensorBoardLogger: tensorboard, pytorch_lightning.loggers.TensorBoardLogger: tensorboard,
-          lightning.pytorch.loggers.WandbLogger: wandb, pytorch_lightning.loggers.WandbLogger: wandb}
-
 # Distributions, by conda's name where that differs.
 conda: {brotli-python: brotli, matplotlib-base: matplotlib, msgpack-python: msgpack, opencv: opencv-python-headless,
         py-opencv: opencv-python-headless, pytables: tables, python-graphviz: graphviz, seaborn-base: seaborn}

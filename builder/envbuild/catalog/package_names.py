@@ -11,7 +11,6 @@ from envbuild.datafiles import Data, load_table
 class PackageNames(Data):
     same: tuple[str, ...]
     modules: dict[str, str]
-    implied: dict[str, str]
     conda: dict[str, str]
     conda_plumbing: tuple[str, ...]  # patterns
     conda_programs: tuple[str, ...]
@@ -23,7 +22,7 @@ def load_package_names() -> PackageNames:
 
 def implied_by(name: str) -> str:
     """Return the distribution that importing a dotted name needs, besides the one that provides it."""
-    implied = load_package_names().implied
+    implied = {start: needed for row in map(load_framework, framework_names()) for start, needed in row.implied.items()}
     return next((implied[start] for start in implied if f"{name}.".startswith(f"{start}.")), "")
 
 

@@ -63,6 +63,8 @@ class Framework(Data):
     companion_sources: tuple[CompanionSource, ...] = ()  # for a base image's build; the first that fits counts
     companion_builds: dict[str, str] = msgspec.field(default_factory=dict)  # the `pip:` entry that builds one, at TAG
     needed_by: tuple[str, ...] = ()  # well-known distributions that require it, or do little without it
+    # Distributions that a dotted name of it, or of a package for it, needs although nothing requires them.
+    implied: dict[str, str] = msgspec.field(default_factory=dict)
     brings: tuple[str, ...] = ()  # what only some of its builds require, apart from the stacks' own wheels
     pins_for_conda: tuple[str, ...] = ()  # packages that a conda build brings itself, which must keep to the pins too
     module: str = ""  # what is imported; unset: the folder's name

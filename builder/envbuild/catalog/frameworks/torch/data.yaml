@@ -23,6 +23,9 @@ companion_builds:
   torchvision: "{git: 'https://github.com/pytorch/vision', ref: TAG, isolation: false}"
 needed_by: [accelerate, deepspeed, fastai, kornia, lightning, openai-whisper, peft, pytorch-lightning,
             sentence-transformers, timm, torchmetrics, trl, ultralytics]
+implied: {torch.utils.tensorboard: tensorboard, transformers.Trainer: accelerate, transformers.Seq2SeqTrainer: accelerate,
+          lightning.pytorch.loggers.TensorBoardLogger: tensorboard, pytorch_lightning.loggers.TensorBoardLogger: tensorboard,
+          lightning.pytorch.loggers.WandbLogger: wandb, pytorch_lightning.loggers.WandbLogger: wandb}
 brings: [triton, pytorch-triton, pytorch-triton-rocm, triton-rocm, cuda-pathfinder]
 pins_for_conda: [numpy]
 cpu_backend: gloo
