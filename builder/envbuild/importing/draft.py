@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
@@ -227,8 +228,9 @@ class Draft:
             self.note(first.where, msg("the markers are judged for Python {0}, since no file names one", python))
         for wanted in self.conditional:
             self._place(wanted, python, arch)
-        if self.hints:  # a vendor's adapter comes with a build for the CPU, or with another vendor's wheels
-            stack = self.keys.setdefault("stack", {"name": max(self.hints, key=lambda hint: hint[0] != "cpu")[0]})
+        # An adapter outweighs these, since it comes with a build for the CPU, or with another vendor's wheels.
+        if card := next((name for name, _ in self.hints if name != "cpu"), ""):
+            stack = self.keys.setdefault("stack", {"name": card})
             if len(versions := {version for name, version in self.hints if version and name == stack["name"]}) == 1:
                 stack.setdefault("version", versions.pop())
         for name in framework_names():  # a package such as a companion implies its framework
@@ -378,13 +380,15 @@ class Draft:
         """Add a project whose declaration has been read."""
         folder = declared.file.parent
         line = f"{'-e ' if editable else ''}{self.relative(folder)}" + (f"[{','.join(extras)}]" if extras else "")
-        with suppress(RecipeError):
-            project = project_at(folder)[1]  # a member of a workspace has its root's sources too
-            declared = declared._replace(
-                names_sources=bool(declared.names_sources or project.sources or project.indexes)
-            )
-            if declared.names_sources and self.follow(folder, tuple(extras), install=True):
-                return
+        try:
+            project = project_in(folder)  # a member of a workspace has its root's sources too
+            if project and (declared.names_sources or project.sources or project.indexes):
+                declared = declared._replace(names_sources=True)
+                if self.follow(folder, tuple(extras), install=True):
+                    return
+        except RecipeError as error:
+            self.note(where, msg("left out the project in {0}: {1}", folder.name, error.problems[0].what))
+            return
         if self.can_use_pip(declared, where):
             self.named |= {canonicalize_name(declared.name)} if declared.name else set()
             self.add("pip", line)
@@ -409,19 +413,25 @@ class Draft:
 
     def follow(self, path: Path, extras: tuple[str, ...] = (), install: bool | None = None) -> bool:
         """Put a folder or a project's file under `project:`. Return False if that has another already."""
-        spec, project = project_at(path, extras, install)
+        spec = ProjectSpec(path=Text(str(path), Position(path)), extras=extras, install=install)
+        project = read_project(spec)
         if self.followed:
             earlier, followed = self.followed
             if followed.folder != project.folder:
                 return False
             extras = tuple(dict.fromkeys([*earlier.extras, *extras]))
-            spec, project = project_at(Path(earlier.path), extras, install or earlier.install)
+            spec, project = replace(earlier, extras=extras, install=install or earlier.install), followed
         self.followed, self.keys["project"] = (spec, project), self.relative(Path(spec.path))
         self.read += project.read
         self.note(project.file, msg("the recipe follows this file"))
         return True
 
 
-def project_at(path: Path, extras: tuple[str, ...] = (), install: bool | None = None) -> tuple[ProjectSpec, Project]:
-    spec = ProjectSpec(path=Text(str(path), Position(path)), extras=extras, install=install)
-    return spec, read_project(spec)
+def project_in(path: Path) -> Project | None:
+    """Read a folder or a project's file. None if that is no project which `project:` takes."""
+    try:
+        return read_project(ProjectSpec(path=Text(str(path), Position(path))))
+    except RecipeError as error:
+        if error.problems[0].code == "not-a-project":
+            return None
+        raise

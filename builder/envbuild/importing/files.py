@@ -10,7 +10,7 @@ from envbuild.catalog.stacks import stack_by_sign
 from envbuild.errors import InputError, Position, RecipeError, shown
 from envbuild.importing.conda_files import environment_in, is_package_list, read_environment, read_package_list
 from envbuild.importing.dockerfile import DockerfileReader, is_dockerfile
-from envbuild.importing.draft import Draft, project_at
+from envbuild.importing.draft import Draft, project_in
 from envbuild.messages import msg
 from envbuild.recipe.declaration import DECLARING_FILES, Declaration, declaration_in, read_declaration
 from envbuild.recipe.find import SUFFIXES
@@ -33,14 +33,9 @@ def is_locked(project: Project) -> bool:
 
 
 def _project_in(draft: Draft, path: Path) -> Project | None:
-    """Read a folder or a project's file. None if that is no project which the recipe can follow."""
-    try:
-        project = project_at(path)[1]
-    except RecipeError as error:
-        if error.problems[0].code == "not-a-project":
-            return None
-        raise
-    return project if not draft.followed or draft.followed[1].folder == project.folder else None
+    """Read a project, unless the recipe follows another."""
+    project = project_in(path)
+    return project if not (project and draft.followed) or draft.followed[1].folder == project.folder else None
 
 
 def _follow_file(draft: Draft, path: Path) -> bool:
@@ -52,7 +47,7 @@ def _follow_file(draft: Draft, path: Path) -> bool:
             return draft.follow(path.parent)
     if path.name in DECLARING_FILES and not _project_in(draft, path):
         return False
-    if not (draft.follow(path) or path.name in DECLARING_FILES):
+    if not draft.follow(path):
         what = msg("a recipe follows one project, and {0} is a second", shown(path))
         raise InputError("bad-option", what, msg("name its folder, to install it as a package"))
     return True

@@ -24,10 +24,11 @@ def settle_stack(
     draft: Draft, parent: Recipe | None, framework: str, shown: str = "", offered: Sequence[str] = ()
 ) -> None:
     """Set `stack:` if it is open. `shown` is the followed project's stack, and `offered` those of its extras."""
+    shown = shown or ("cpu" if ("cpu", "") in draft.hints else "")
     if name := decided_stack(draft, parent)[0]:
         if draft.followed and not (parent and isinstance(parent.stack.name, Text)):  # or the project's would count
             draft.keys.setdefault("stack", {"name": name})
-    elif shown not in ("", "cpu") or (shown and not offered):
+    elif shown and not (shown == "cpu" and (offered or _adapter_in(draft.code))):
         name = shown
         draft.keys["stack"] = {"name": name}
     else:
@@ -38,7 +39,8 @@ def settle_stack(
 
 
 def _guess(draft: Draft, framework: str, offered: Sequence[str]) -> str:
-    name, sign = _in_code(draft.code, framework) or (next(iter(offered), "cpu"), None)
+    found = _adapter_in(draft.code) or _most_called(draft.code, framework)
+    name, sign = found or (next(iter(offered), "cpu"), None)
     draft.keys["stack"], draft.stack_is_guess = {"name": name}, list(offered) != [name]
     if sign:
         what = msg("`stack: {0}` is a guess, from `{1}` in {2}", name, sign, sign.where)
@@ -51,11 +53,16 @@ def _guess(draft: Draft, framework: str, offered: Sequence[str]) -> str:
     return name
 
 
-def _in_code(code: PythonSource, framework: str) -> tuple[str, Text] | None:
-    """Find the stack whose adapter the code always imports, or else the one that it calls most, and the first sign."""
+def _adapter_in(code: PythonSource) -> tuple[str, Text] | None:
+    """Find a stack whose adapter the code always imports, and that import."""
     for entry in code.imports:
         if not entry.is_indented and (found := stack_by_sign("modules", entry.module)):
             return found[0], Text(entry.module, entry.where)
+    return None
+
+
+def _most_called(code: PythonSource, framework: str) -> tuple[str, Text] | None:
+    """Find the stack that the code calls most, among those that run the framework, and the first call."""
     calls = {}
     for name in stack_names():
         stack = load_stack(name)

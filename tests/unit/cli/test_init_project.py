@@ -230,6 +230,11 @@ def test_a_lock_of_the_cpus_build_is_kept(project):
     assert recipe["stack"] == "cpu" and "guess" not in notes
 
 
+@pytest.mark.parametrize("files", [{"a.txt": "torch==2.7.1+cpu"}, {"pylock.toml": pylock({"torch": "2.7.1+cpu"})}])
+def test_the_cpus_build_gives_way_to_an_adapter_that_the_code_imports(project, files):
+    assert started(project, files | {"train.py": "import torch_npu"}, *files)[0]["stack"] == "ascend"
+
+
 def test_of_two_frameworks_the_imported_one_is_taken(project):
     recipe, _ = started(project, {"requirements.txt": "tensorflow==2.19.0\ntorch==2.7.1", "train.py": "import torch"})
     assert (recipe["framework"], recipe["pip"]) == ({"name": "torch", "version": "2.7.1"}, ["tensorflow==2.19.0"])
@@ -254,10 +259,12 @@ def test_a_project_that_a_line_installs_keeps_its_sources(project, name, content
     assert (recipe["project"], recipe.get("pip")) == ({"path": "..", "extras": ["x"], "install": True}, None)
 
 
-def test_a_member_of_a_workspace_keeps_its_roots_sources(project):
+@pytest.mark.parametrize(("lock", "followed"), [({}, "../app"), ({"uv.lock": "broken"}, None)])
+def test_a_member_of_a_workspace_is_not_installed_without_its_roots_sources(project, lock, followed):
     root = tomli_w.dumps({"tool": {"uv": PRIVATE["uv"] | {"workspace": {"members": ["app"]}}}})
-    files = {"requirements.txt": "-e ./app", "pyproject.toml": root, "app/pyproject.toml": pyproject("corp", **BUILD)}
-    assert started(project, files, "requirements.txt")[0]["project"] == "../app"
+    files = {"a.txt": "six\n-e ./app", "pyproject.toml": root, "app/pyproject.toml": pyproject("corp", **BUILD)}
+    recipe, _ = started(project, files | lock, "a.txt")
+    assert (recipe.get("project"), recipe["pip"]) == (followed, ["six"])
 
 
 def test_a_project_whose_sources_cannot_be_kept_is_left_out(project):
