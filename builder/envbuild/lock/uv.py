@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,11 +19,12 @@ from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError, Unavailable
 from envbuild.fetch.fetcher import Fetcher
 from envbuild.fetch.store import RESOLVER_CACHE
+from envbuild.files import path_of_url
 from envbuild.lock.inert_python import REFUSAL, inert_python
 from envbuild.lock.settings import ResolveSettings, resolver_advice
 from envbuild.lock.source_files import CoreMetadata, extras_in
 from envbuild.lock.wheels import Platform
-from envbuild.messages import Line, Message, msg, verbatim
+from envbuild.messages import Line, Message, joined, msg, verbatim
 from envbuild.recipe.model import Index
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.secrets import redact, without_login
@@ -31,8 +32,12 @@ from envbuild.secrets import redact, without_login
 _PIN = re.compile(r"(?m)^([\w.-]+)(\[.*?\])?(?:==(\S+)| @ (\S+))(?:[ \t]+# via (.*))?(?:\n\s+# from (\S+))?")
 _BUILD_FAULT = re.compile(r"Failed to (?:download and )?build\s+`([\w.-]+)(?:==([^`]+)|\s+@)")
 _FIRST_BUILD_TOOLS = "2019-10-15"  # earlier ones have no working PEP 517 backend
+_MAX_QUOTED = 3000  # characters of uv's output
 _NO_DATE = re.compile(r"`([\w.-]+?)-\d[^`]*` is missing an upload date")
 _NETWORK_FAULT = re.compile(r"Failed to fetch|error sending request|Request failed|HTTP status|\b40[13] [UF]")
+_INVALID_WHEEL = re.compile(r"Couldn't parse metadata of \S+ from `\S+ @ (file:\S+\.whl)`")
+_INVALID_RELEASE = re.compile(r"(?m)^WARN `([\w.-]+)==([^`]+)` has invalid metadata")
+_LOG_RECORD = re.compile(r"(?ms)^WARN .*?(?=^(?:WARN|warning:|error:) |\Z)")
 _NO_VERSIONS = re.compile(r"no versions of ([\w.-]+)")
 _OPTIONS = """--config-file=uv.toml --index-strategy=unsafe-first-match --no-python-downloads --no-sources --color=never
 --no-build-isolation --no-progress --no-header --no-strip-extras --annotation-style=line --emit-index-annotation"""
@@ -52,6 +57,7 @@ class ResolverRequest:
     undated: Sequence[str] = ()  # distributions that `as_of` does not limit
     later_days: Mapping[str, str] = field(default_factory=dict)  # and those that have a day of their own
     metadata: Mapping[tuple[str, str], CoreMetadata] = field(default_factory=dict)  # by name and version
+    unreadable: Collection[tuple[str, str]] = ()  # releases whose metadata is beyond repair
     settings: Mapping[str, Any] = field(default_factory=dict)  # a project's own, for uv.toml
 
 
@@ -68,11 +74,23 @@ class MetadataNeeded(BuildFailure):
         self.name, self.version = name, version
 
 
+class InvalidMetadata(MetadataNeeded):
+    """Today's standards refuse the metadata of that release's wheel."""
+
+    def __init__(self, name: str, version: str, wheel: Path | None = None) -> None:
+        super().__init__(name, version)
+        self.wheel = wheel  # if a requirement names the file
+
+
 class NoSolution(InputError):
     """No set of releases meets the requirements."""
 
     explanation = ""  # the resolver's
     without_versions = ""  # a package of which the resolver saw no release at all
+
+    def advise(self, advice: Line) -> None:
+        """Put that advice below the resolver's last words."""
+        self.fix = joined([verbatim(self.explanation[-_MAX_QUOTED:]), advice])
 
 
 class ResolvedPackage(NamedTuple):
@@ -139,8 +157,12 @@ def compile_pins(
     if undated := set(map(canonicalize_name, _NO_DATE.findall(result.stderr))) - set(request.undated):
         request = replace(request, undated=[*request.undated, *undated])
         return compile_pins(fetcher, platform, request, scratch, settings)
+    # Also after a success: uv has then taken another release than pip once did.
+    for invalid in _invalid_metadata(result.stderr):
+        if (invalid.name, invalid.version) not in (*request.metadata, *request.unreadable):
+            raise invalid
     if result.returncode:
-        raise _error(result.stderr, platform, settings)
+        raise _error(_LOG_RECORD.sub("", result.stderr), platform, settings)
     by_address = {without_login(address): name for name, address in addresses.items()}
     own_index = {canonicalize_name(name): [index.name] for index in limited for name in index.packages}
     pins: dict[str, ResolvedPackage] = {}
@@ -156,6 +178,14 @@ def compile_pins(
             pin = pin._replace(needed_by=same.needed_by + users, has_extras=same.has_extras or pin.has_extras)
         pins[pin.name] = pin
     return list(pins.values())
+
+
+def _invalid_metadata(stderr: str) -> Iterator[InvalidMetadata]:
+    for name, version in _INVALID_RELEASE.findall(stderr):
+        yield InvalidMetadata(name, version)
+    for wheel in map(path_of_url, _INVALID_WHEEL.findall(stderr)):
+        name, version, _, _ = parse_wheel_filename(wheel.name)
+        yield InvalidMetadata(name, str(version), wheel)
 
 
 def _write_inputs(folder: Path, request: ResolverRequest, marked: dict[str, str], stubs: dict[str, Path]) -> list[str]:
@@ -182,6 +212,7 @@ def _run(fetcher: Fetcher, arguments: list[str], links: list[str], folder: Path)
     command += [f"--allow-insecure-host={host}" for host in http.trusted_hosts]
     env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
     env |= {"UV_NO_WRAP": "1", "UV_FIND_LINKS": ",".join(links), "SSL_CERT_FILE": http.ca_bundle}
+    env["RUST_LOG"] = "uv_resolver=warn"  # only its log tells of every release with invalid metadata
     env["ALL_PROXY"] = http.proxy or env.get("ALL_PROXY", "")
     env = {name: value for name, value in env.items() if value}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, errors="replace")
@@ -232,7 +263,7 @@ def _error(stderr: str, platform: Platform, settings: ResolveSettings) -> Except
     """Turn what uv printed on failing into an error."""
     output = redact("\n".join(line for line in stderr.splitlines() if line.strip() and not line.startswith("warning:")))
     output = re.sub(r" Consider using `exclude-newer.*", "", output).replace("`exclude-newer`", "`as_of`")
-    built, tail = _BUILD_FAULT.search(output), output[-3000:]
+    built, tail = _BUILD_FAULT.search(output), output[-_MAX_QUOTED:]
     if built and REFUSAL in output:
         return MetadataNeeded(canonicalize_name(built[1]), built[2]) if built[2] else asked_by_address(built[1])
     if _NETWORK_FAULT.search(output):
