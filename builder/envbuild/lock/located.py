@@ -53,7 +53,7 @@ class LocatedPackages:
             self.folders[package.folder] = source
             digest = package.declaration if source.has_static_requirements else _requirements_hash(metadata)
             entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=digest)
-            _write_project(path, self._without_swapped(package, metadata))
+            _write_project(path, self._without_limits(package, metadata))
         else:
             wanted = self.plan.file(package.file)
             file = self.fetcher.fetch_file(wanted, resolved[file_section(package.file)].entries[0])
@@ -68,11 +68,13 @@ class LocatedPackages:
         self.by_url[unquote(path.as_uri())] = entry
         return _requirement_at(package, path.as_uri())
 
-    def _without_swapped(self, package: Package, metadata: CoreMetadata) -> CoreMetadata:
-        """Drop a project's own limits on the packages that the stack replaces."""
+    def _without_limits(self, package: Package, metadata: CoreMetadata) -> CoreMetadata:
+        """Drop a project's own limits on the packages that the stack decides."""
         project = self.plan.project
-        swapped = project.swapped if project and package.folder in project.folders else ()
-        return replace(metadata, requires=[line for line in metadata.requires if requirement_name(line) not in swapped])
+        loosened = project.loosened if project and package.folder in project.folders else ()
+        return replace(
+            metadata, requires=[line for line in metadata.requires if requirement_name(line) not in loosened]
+        )
 
     def entries(self, pins: Iterable[ResolvedPackage]) -> list[Entry]:
         files = [(pin, self.by_url[unquote(pin.url)]) for pin in pins if unquote(pin.url) in self.by_url]

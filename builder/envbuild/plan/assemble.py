@@ -185,7 +185,8 @@ class _Assembly:
         target = checked_target(recipe, inputs)
         self._check_day()
         said = recipe.python.version.replace("base", "") if recipe.python else choices.python
-        followed = ProjectSoftware(self.dependencies, said, self.real_arch) if self.dependencies else None
+        named = find_framework(recipe.framework.name) or "" if recipe.framework else ""
+        followed = ProjectSoftware(self.dependencies, said, self.real_arch, named) if self.dependencies else None
         software = Software(recipe, self.file.path, self.project, self.arch, self.real_arch, self.twin, followed)
         match = software.match(base_os, choices)
         python = self._interpreter(match)
@@ -198,9 +199,8 @@ class _Assembly:
         inputs.add_pip((*target.pip, *recipe.pip), USER)
         project, from_project = None, Contribution()
         if followed and match:
-            project, from_project = ProjectInputs(
-                recipe, followed, match, self.arch, self.twin, software.keeps_build
-            ).add_to(inputs)
+            own = ProjectInputs(recipe, followed, match, self.arch, self.twin, software.keeps_build)
+            project, from_project = own.add_to(inputs, (*stack.constraints, *framework.constraints))
         user_steps = self._user_steps()
         if inputs.editable:
             title = msg("Put the editable packages on Python's path")

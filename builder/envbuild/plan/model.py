@@ -49,6 +49,7 @@ class ProjectPlan(Data):
     locked: tuple[LockedPackage, ...] = ()  # that may apply; with no lock, its exact framework and companions
     swapped: tuple[str, ...] = ()  # those of them that belong to a build of the framework that the image does not have
     optional: tuple[str, ...] = ()  # and of these, those that stay only if something needs them
+    loosened: tuple[str, ...] = ()  # those whose version the project no longer limits, for the stack's sake
     located: tuple[str, ...] = ()  # the packages that it takes from a repository, an address or a folder
     private: tuple[str, ...] = ()  # the names of its own indexes
     overrides: tuple[str, ...] = ()

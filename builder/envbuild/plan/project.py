@@ -64,8 +64,9 @@ def pythons_of(project: Project) -> list[str]:
 class ProjectSoftware:
     """What a project is made for, on one Python and architecture."""
 
-    def __init__(self, project: Project, python: str, arch: str) -> None:
-        self.project, self.pythons, self.arch = project, pythons_of(project), arch
+    def __init__(self, project: Project, python: str, arch: str, preferred: str = "") -> None:
+        """`preferred` is the recipe's framework, which counts if the project has several."""
+        self.project, self.pythons, self.arch, self.preferred = project, pythons_of(project), arch, preferred
         self.python = python or self.pythons[0]
         parsed = ((line, Requirements([]).parse(line)) for line in project.requirements)
         self.declared: list[tuple[Text, Requirement]] = [(line, wanted) for line, wanted in parsed if wanted]
@@ -80,14 +81,14 @@ class ProjectSoftware:
 
     def on(self, python: str, arch: str) -> "ProjectSoftware":
         is_same = python in ("", self.python) and arch == self.arch
-        return self if is_same else ProjectSoftware(self.project, python or self.python, arch)
+        return self if is_same else ProjectSoftware(self.project, python or self.python, arch, self.preferred)
 
     def limits(self) -> Iterator[UserPin]:
         """Yield the limits that the stack must keep to. Whatever the project pins may move, so it sets none."""
         companions = load_framework(self.framework_name).companions if self.framework_name else {}
         for line, wanted in self.declared:
             name = canonicalize_name(wanted.name)
-            is_pinned = name in self.pins and self.is_for_build(self.pins[name])
+            is_pinned = name in self.pins
             if not (is_pinned or self.comes_with_build(name) or name in map(requirement_name, self.project.overrides)):
                 yield UserPin(name, wanted, line.where)
         for pin in (pin for pin in self.pins.values() if pin.name in companions):
@@ -112,15 +113,15 @@ class ProjectSoftware:
                 yield LockedPackage(name=name, version=limits[0].version, marker=str(wanted.marker or ""))
 
     def _framework(self) -> str:
-        def rank(name: str) -> tuple[bool, bool, bool]:
+        def rank(name: str) -> tuple[bool, ...]:
             framework = load_framework(name)
             users = {*framework.companions, *framework.needed_by} if not self.project.locked else set()
             is_declared = not self.names.isdisjoint(framework.distributions)
             is_held = not self.pins.keys().isdisjoint(framework.distributions) or not self.names.isdisjoint(users)
-            return is_declared, is_held, framework.default
+            return name == self.preferred and (is_declared or is_held), is_declared, is_held, framework.default
 
         best = max(framework_names(), key=rank)
-        return best if any(rank(best)[:2]) else ""
+        return best if any(rank(best)[:3]) else ""
 
     @cached_property
     def build_index(self) -> Index | None:

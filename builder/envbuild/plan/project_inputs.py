@@ -1,7 +1,7 @@
 """Adding a project's dependencies to a Plan, less the part that another stack replaces."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
@@ -11,6 +11,7 @@ from packaging.utils import canonicalize_name
 from envbuild.catalog.compat import Match
 from envbuild.catalog.contribution import USER, Contribution
 from envbuild.catalog.frameworks import framework_providing
+from envbuild.catalog.needs import is_within
 from envbuild.catalog.stacks import wheels_of_others
 from envbuild.catalog.versions import never_meet, specifier_for
 from envbuild.errors import Position
@@ -40,8 +41,22 @@ class ProjectInputs:
         self.swapped = set() if keeps_build else {pin.name for pin in self.locked if software.is_for_build(pin)}
         self.foreign = () if keeps_build else wheels_of_others("" if twin else match.stack_name)
 
-    def add_to(self, inputs: Inputs) -> tuple[ProjectPlan, Contribution]:
-        """Add its packages to those of the recipe, which come first where both name a source."""
+    def _yielding_to(self, constraints: Iterable[str]) -> set[str]:
+        """Return the locked packages whose version the stack or the framework rules out."""
+        limits = [Requirement(text) for text in constraints]
+        return {
+            pin.name
+            for pin in self.locked
+            for limit in limits
+            if canonicalize_name(limit.name) == pin.name and not is_within(pin.version, limit.specifier)
+        }
+
+    def add_to(self, inputs: Inputs, constraints: Iterable[str]) -> tuple[ProjectPlan, Contribution]:
+        """Add its packages to those of the recipe, which come first where both name a source.
+
+        The project's own limits on a package yield to the `constraints` of the stack and the framework.
+        """
+        self.loosened = self.swapped | self._yielding_to(constraints)
         assert self.recipe.project
         project, start = self.project, position_of(self.recipe.project.path, inputs.start)
         named = {package.name for package, _ in inputs.packages}
@@ -56,9 +71,9 @@ class ProjectInputs:
         earlier = set(inputs.folders)
         inputs.add_pip(lines, USER)
         for line in project.constraints:
-            if requirement_name(line) not in self.swapped:
+            if requirement_name(line) not in self.loosened:
                 inputs.requirements.add(line, as_constraint=True)
-        forced = {*map(requirement_name, self.recipe.overrides), *self.swapped}
+        forced = {*map(requirement_name, self.recipe.overrides), *self.loosened}
         overrides = [line for line in project.overrides if requirement_name(line) not in forced]
         plan = ProjectPlan(
             file=project.file.name,
@@ -68,6 +83,7 @@ class ProjectInputs:
             pythons=tuple(self.software.pythons),
             locked=tuple(self.locked),
             swapped=tuple(sorted(self.swapped)),
+            loosened=tuple(sorted(self.loosened)),
             optional=tuple(sorted(filter(self.software.comes_with_build, self.swapped))),
             located=tuple(source.name for source in sources),
             private=tuple(index.name for index in self.software.indexes if index.name != "pypi"),
@@ -108,7 +124,7 @@ class ProjectInputs:
             is_foreign = name in locked and matches_any(name, self.foreign)
             if name in located or is_framework or is_foreign or not self._applies(wanted.marker):
                 continue
-            yield Text(str(_at_any_version(wanted)), line.where) if name in self.swapped else line
+            yield Text(str(_at_any_version(wanted)), line.where) if name in self.loosened else line
 
     def _source_line(self, source: PackageSource) -> PipEntry:
         declared = (wanted for _, wanted in self.software.declared if canonicalize_name(wanted.name) == source.name)

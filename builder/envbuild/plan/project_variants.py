@@ -57,13 +57,13 @@ class Variants:
     def __init__(self, spec: ProjectSpec, arch: str, framework: str = "") -> None:
         """`framework` is the one to prefer, where extras offer several."""
         self.arch, self.framework = arch, framework
-        self.default = Variant("", spec, ProjectSoftware(read_project(spec), "", arch))
+        self.default = Variant("", spec, ProjectSoftware(read_project(spec), "", arch, framework))
         self.project = self.default.software.project
 
     def _read(self, name: str, **selection: tuple[str, ...]) -> Iterator[Variant]:
         spec = replace(self.default.spec, **selection)
         with suppress(RecipeError):  # such as one that conflicts with a default group, or is for another system
-            yield Variant(name, spec, ProjectSoftware(read_project(spec), "", self.arch))
+            yield Variant(name, spec, ProjectSoftware(read_project(spec), "", self.arch, self.framework))
 
     @cached_property
     def _by_group(self) -> dict[str, set[object]]:

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import os
+import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -67,9 +68,14 @@ def read_declaration(path: Path) -> Declaration | None:
     raise RecipeError([toml_lookalike(path, text) or Problem(where, "bad-syntax", what, msg("correct it"))])
 
 
-def _pyproject(path: Path, text: str) -> Declaration | None:
-    if any(line.rpartition("=")[0].count(".") > MAX_KEY_PARTS for line in text.replace("]\n", "=\n").split("\n")):
+def check_key_lengths(path: Path, toml: str) -> None:
+    """Refuse a dotted key that would exhaust the parser."""
+    if re.search(rf"""(?m)^[ \t\[]*(?:[\w"' -]+\.){{{MAX_KEY_PARTS}}}""", toml):
         raise too_large(Position(path), msg("a key has more than {0} parts", f"{MAX_KEY_PARTS:,}"))
+
+
+def _pyproject(path: Path, text: str) -> Declaration | None:
+    check_key_lengths(path, text)
     content = msgspec.toml.decode(text, type=_Pyproject)
     names_sources = any(isinstance(table, dict) and table.keys() & _SOURCE_KEYS for table in content.tool.values())
     if project := content.project:

@@ -106,7 +106,7 @@ def _with_project_overrides(plan: Plan) -> Recipe:
     if not (project := plan.project):
         return plan.recipe
     scoped = (table for key in ("override", "exclude") for table in project.uv_settings.get(f"{key}-dependencies", ()))
-    forced = [*project.overrides, *project.excluded, *(project.swapped if project.folders else ())]
+    forced = [*project.overrides, *project.excluded, *(project.loosened if project.folders else ())]
     forced += [line for table in scoped for line in table.get("dependencies", ())]
     return replace(plan.recipe, overrides=(*plan.recipe.overrides, *forced))
 

@@ -162,7 +162,7 @@ def test_a_framework_that_only_the_code_names_is_added(project):
 def test_what_an_extended_recipe_decides_against_the_project_is_said(project):
     files = {"pylock.toml": pylock(CUDA), ".python-version": "3.12"}
     recipe, notes = started(project, files, "cpu-torch", ".")
-    assert recipe == {"description": "mine", "extends": "cpu-torch", "project": "..", "stack": "cpu"}
+    assert recipe == {"description": "mine", "extends": "cpu-torch", "project": ".."}
     for own in ("cuda 12.8", "torch 2.9.1", "Python 3.12"):
         assert f"in place of the project's {own}" in notes
 

@@ -110,6 +110,24 @@ def test_a_limit_on_the_patch_release_goes_to_conda(project):
     assert plan_of(project, "project: ..").conda == ("python <3.10.13,>=3.10",)
 
 
+def test_a_locked_projects_own_limit_yields_to_the_stack(project):
+    locked(project, CUDA_12_8 | {"torch": "2.1.2"}, declared=["torch", "numpy>=2.2"])
+    plan = plan_of(project, "project: ..\nstack: ascend")
+    assert "numpy<2" in plan.constraints and "numpy" in requirements(plan) and "numpy" not in plan.project.swapped
+
+
+def test_the_recipe_says_which_of_two_frameworks_is_meant(project):
+    locked(project, {"torch": "2.7.1", "tensorflow": "2.18.0"}, declared=["torch", "tensorflow"])
+    plan = plan_of(project, "project: ..\nframework: tensorflow")
+    assert (plan.expect.framework, plan.expect.framework_version) == ("tensorflow", "2.18.0")
+    assert "torch" in requirements(plan)
+
+
+def test_a_recipe_for_the_cpu_stays_one(project):
+    locked(project, CUDA_12_8)
+    assert plan_of(project, "extends: cpu-torch\nproject: ..").expect.stack == "cpu"
+
+
 def test_markers_are_judged_for_the_image(project):
     markers = {"colorama": "sys_platform == 'win32'", "tomli": "python_version < '3.11'"}
     locked(project, {"six": "1.16.0", "colorama": "0.4.6", "tomli": "2.0.1"}, declared=["six"], markers=markers)
@@ -214,7 +232,8 @@ def test_with_no_lock_sources_and_workspace_members_are_followed(project):
     [
         ({}, "project: ../nowhere", "r.yaml:1:10: "),
         ({"setup.py": ""}, "project: ..", "other projects go under `pip:`"),
-        ({"pyproject.toml": "[project]\nname='a'\ndynamic=['dependencies']"}, "project: ..", "under `pip:` instead"),
+        ({"pyproject.toml": "[tool.ruff]"}, "project: ..", "under `pip:` instead"),
+        ({"pyproject.toml": "a" + ".a" * 5000 + " = 1"}, "project: ..", "a key has more than"),
         ({"pyproject.toml": PYPROJECT}, "project: {path: .., extras: [trian]}", "did you mean `train`?"),
         ({"pyproject.toml": PYPROJECT}, "project: {path: .., extras: [docs]}", "move it to `groups:`"),
         ({"pyproject.toml": PYPROJECT.replace('"six"', '"six=1"')}, "project: ..", "pyproject.toml:5:1: "),

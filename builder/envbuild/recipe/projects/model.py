@@ -13,6 +13,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import Position, Problem, RecipeError, suggestion
 from envbuild.lookalikes import toml_lookalike
 from envbuild.messages import Message, msg
+from envbuild.recipe.declaration import check_key_lengths
 from envbuild.recipe.model import Index, PipSource, ProjectSpec
 from envbuild.recipe.text import Text, position_of, read_text
 
@@ -87,6 +88,7 @@ class ProjectFile:
         return Text(value, Position(self.path, line, line and 1))
 
     def toml(self, kind: type[T]) -> T:
+        check_key_lengths(self.path, self.content)
         try:
             return msgspec.toml.decode(self.content, type=kind)
         except (msgspec.DecodeError, RecursionError) as error:

@@ -120,7 +120,8 @@ def read_uv_project(path: Path, spec: ProjectSpec) -> Project:
     if os.path.isfile(lock := top / "uv.lock"):
         project.file, project.read = lock, [*project.read, lock]
         _add_lock(project, [*(f"--extra={name}" for name in spec.extras), *(f"--group={name}" for name in groups)])
-    elif own.is_static:
+    elif own.is_static or (own.tables.project and spec.install is not False):
+        project.is_package |= not own.is_static  # only its build can say what it needs
         _add_sources(project, root, sources)
         if day := re.match(r"\d{4}-\d\d-\d\d", str(shared.exclude_newer)):
             project.as_of = root.text(day[0])
