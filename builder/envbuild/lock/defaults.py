@@ -74,7 +74,8 @@ def _keep_condas_pins(plan: Plan, context: LockContext, sections: Sections) -> t
         {name: installs[name] for name in installs if name not in before},
         {package.name for package in plan.packages},
     )
-    if not (addition.pins and addition.newest) or context.update != Update():
+    # An update, or a project's own lock, says what is to move.
+    if not (addition.pins and addition.newest) or context.update != Update() or plan.project:
         return sections, []
     limits, keep, entries = addition.floors, entries_of(context.own, "pip"), []
     for name, version in addition.pins.items():

@@ -36,7 +36,7 @@ def nearest(wanted: str, others: Iterable[T], text: Callable[[T], str] = str) ->
     def distance(other: T) -> tuple[int, bool, list[int]]:
         numbers = version_numbers(text(other))
         shared = next((place for place, pair in enumerate(zip(own, numbers, strict=False)) if len(set(pair)) > 1), 99)
-        is_earlier = numbers < own
+        is_earlier = numbers < own or not own
         return -shared, is_earlier, [-number for number in numbers] if is_earlier else numbers
 
     return min(others, key=distance, default=None)
@@ -126,12 +126,14 @@ class NearestReleases:
             what = msg("{0} has no wheel for Python {1} on {2}", title, python, here.arch)
             ways = list(self._other_platforms(files))
         else:
-            what, ways = msg("no index has {0}", title), [self._name_on_pypi(wanted)]
+            what, ways = msg("no index has {0}", title), [self._from_conda_list(wanted)]
         ways.append(self._other_release(wanted, needs_wheel, SpecifierSet()))
         return joined([what, alternatives(ways)]) if any(ways) else ""
 
-    def _name_on_pypi(self, wanted: Requirement) -> Line:
+    def _from_conda_list(self, wanted: Requirement) -> Line:
         """Many a requirements.txt was copied from `conda list`."""
+        if wanted.name == "python" and (version := exact_version(wanted.specifier)):
+            return msg("remove it from `pip:`, and write `python: {0}`", line_of(version))
         name = load_package_names().conda.get(wanted.name)
         if not (name and any(wanted.specifier.filter(self._read(name)))):
             return ""

@@ -87,7 +87,8 @@ def test_a_release_whose_metadata_is_beyond_repair_is_passed_over(index):
 
 
 @pytest.mark.parametrize(
-    ("wanted", "found"), [("1.2.3", "1.2.5"), ("1.2.9", "1.2.6"), ("1.3", "1.10"), ("0.1", "1.2.1"), ("3", "2.0")]
+    ("wanted", "found"),
+    [("1.2.3", "1.2.5"), ("1.2.9", "1.2.6"), ("1.3", "1.10"), ("0.1", "1.2.1"), ("3", "2.0"), ("*", "2.0")],
 )
 def test_the_nearest_is_of_the_same_line_and_rather_later(wanted, found):
     assert nearest(wanted, ["2.0", "1.10", "1.2.6", "1.2.5", "1.2.1"]) == found
@@ -108,6 +109,7 @@ def test_a_release_that_is_gone_leads_to_the_nearest(index):
 def test_condas_name_for_a_package_leads_to_pypis(index):
     index.add("msgpack", "1.0.2")
     assert "write `msgpack==1.0.2`" in index.advice("msgpack-python==1.0.2")[1]
+    assert "write `python: 3.6`" in index.advice("python==3.6.12")[1]
 
 
 def test_a_release_for_other_platforms_leads_to_those(index):
