@@ -27,7 +27,7 @@ jobs:
           - e2e/targets/test_service.py e2e/targets/test_slurm.py e2e/test_workflow.py
           - e2e/test_first_steps.py e2e/test_released_files.py e2e/test_tutorial.py
           - e2e/test_reproducible.py
-          - e2e/test_twins.py
+          - e2e/test_several_vendors.py e2e/test_twins.py
           - integration/build/test_emulated.py integration/image/test_loader.py integration/render/test_standalone.py
           - integration/checks/test_device_path.py
           - integration/checks/test_official_layouts.py

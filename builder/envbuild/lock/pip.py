@@ -76,7 +76,12 @@ class PipResolver:
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
             undated=exact,
         )
-        return self.project.added_to(request)
+        request = self.project.added_to(request)
+        # To prefer a companion's plain version would be to take PyPI's build, in place of the one for the framework.
+        built = plan.companions.keys() & {name for index in plan.indexes for name in index.packages}
+        preferred = request.preferred.items()
+        request.preferred = {name: version for name, version in preferred if name not in built or "+" in version}
+        return request
 
     def _companions_of_base(self) -> set[str]:
         """Return the companions that the base holds for its framework, unless the recipe has its own file or build."""

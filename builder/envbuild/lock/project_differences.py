@@ -69,9 +69,9 @@ def _stack_reason(plan: Plan) -> Message:
     stack = f"{expect.stack} {expect.stack_version}".strip()
     if not expect.framework:
         return msg("the stack is {0}", stack)
-    framework = f"{expect.framework} {expect.framework_version}"
     if plan.twin or expect.stack == "cpu":
-        return msg("the image has {0}, built for the CPU", framework)
+        return msg("the image has {0}, built for the CPU", expect.framework)
+    framework = f"{expect.framework} {expect.framework_version}"
     return msg("the image has {0}, built for {1} on {2}", framework, stack, plan.arch)
 
 
@@ -113,6 +113,11 @@ def comparison_lines(comparison: Comparison | None) -> list[Message]:
 
 
 def _rows(differences: Sequence[Difference]) -> Iterator[Message]:
-    width = max(len(difference.name) for difference in differences)
-    for row in differences:
-        yield verbatim(f"    {row.name.ljust(width)}  {row.locked or '-'} -> {row.taken or '-'}")
+    """Yield a row for each move, and one line each for what is left out and what is added."""
+    moved = [row for row in differences if row.locked and row.taken]
+    for row in moved:
+        yield verbatim(f"    {row.name.ljust(max(len(other.name) for other in moved))}  {row.locked} -> {row.taken}")
+    if gone := [row.name for row in differences if not row.taken]:
+        yield msg("    left out: {0}", ", ".join(gone))
+    if added := [f"{row.name} {row.taken}" for row in differences if not row.locked]:
+        yield msg("    added: {0}", ", ".join(added))

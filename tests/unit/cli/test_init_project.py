@@ -12,6 +12,7 @@ from envbuild import api
 from envbuild.errors import InputError, RecipeError
 from envbuild.project.unit import BuildUnit
 from standins.packages import wheel
+from support.plans import plan_of
 from support.sources import repository
 
 INDEX = "https://index.example/simple"
@@ -267,10 +268,12 @@ def test_a_member_of_a_workspace_is_not_installed_without_its_roots_sources(proj
     assert (recipe.get("project"), recipe["pip"]) == (followed, ["six"])
 
 
-def test_a_project_whose_sources_cannot_be_kept_is_left_out(project):
+def test_a_project_that_computes_its_dependencies_keeps_its_sources(project):
     content = tomli_w.dumps({"project": {"name": "app", "dynamic": ["dependencies"]}, "tool": PRIVATE})
     recipe, notes = started(project, {"requirements.txt": "six\n-e .", "pyproject.toml": content}, "requirements.txt")
-    assert recipe["pip"] == ["six"] and "would be sought on PyPI" in notes
+    assert (recipe["project"], recipe["pip"]) == ("..", ["six"]) and "the recipe follows" in notes
+    plan = plan_of(project, "project: ..")
+    assert plan.editable == ("/opt/src/app",) and [index.packages for index in plan.indexes] == [("corp",)]
 
 
 def test_a_project_is_installed_once(project):

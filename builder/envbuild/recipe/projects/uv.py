@@ -122,7 +122,8 @@ def read_uv_project(path: Path, spec: ProjectSpec) -> Project:
         _add_lock(project, [*(f"--extra={name}" for name in spec.extras), *(f"--group={name}" for name in groups)])
     elif own.is_static or (own.tables.project and spec.install is not False):
         project.is_package |= not own.is_static  # only its build can say what it needs
-        _add_sources(project, root, sources)
+        needed = map(requirement_name, project.requirements) if own.is_static else dict(sources)
+        _add_sources(project, root, sources, list(needed))
         if day := re.match(r"\d{4}-\d\d-\d\d", str(shared.exclude_newer)):
             project.as_of = root.text(day[0])
     else:
@@ -192,11 +193,11 @@ def _add_lock(project: Project, options: list[str]) -> None:
     add_pylock(project, file, parse_pylock(file, msgspec.toml.decode(done.stdout)))
 
 
-def _add_sources(project: Project, root: Pyproject, sources: list[tuple[str, _Source]]) -> None:
-    """With no lock, add the sources of what the project requires, and of what its local packages do."""
+def _add_sources(project: Project, root: Pyproject, sources: list[tuple[str, _Source]], pending: list[str]) -> None:
+    """With no lock, add the sources of the `pending` packages, and of what the local ones among them require."""
     members = {canonicalize_name(Pyproject(folder).declared.name): folder for folder in _members(root)}
     members[canonicalize_name(root.declared.name)] = root.path.parent
-    pending, seen = [requirement_name(line) for line in project.requirements], {project.name}
+    seen = {project.name}
     while pending:
         if (name := pending.pop(0)) in seen:
             continue
