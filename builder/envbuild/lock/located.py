@@ -28,6 +28,7 @@ from envbuild.plan.user_pins import applies
 from envbuild.recipe.requirement_line import requirement_name
 
 Snapshots = Callable[[], Mapping[str, Snapshot]]
+_ADDRESS = re.compile(r"^([^@;]+)@\s*\S+?(?=;?(?:\s|$))")
 
 
 class LocatedPackages:
@@ -53,7 +54,7 @@ class LocatedPackages:
             self.folders[package.folder] = source
             digest = package.declaration if source.has_static_requirements else _requirements_hash(metadata)
             entry = Entry(name=package.folder, source=FOLDER, path=package.folder, sha256=digest)
-            _write_project(path, self._without_swapped(package, metadata))
+            _write_project(path, self._by_name(self._without_swapped(package, metadata)))
         else:
             wanted = self.plan.file(package.file)
             file = self.fetcher.fetch_file(wanted, resolved[file_section(package.file)].entries[0])
@@ -64,7 +65,7 @@ class LocatedPackages:
                 link_or_copy(stored, path := path / mounted_name(entry))
             else:
                 named = replace(entry, name=package.name or package.file.removesuffix(".git.tar"), version="")
-                _write_project(path, self.metadata.read(read_archive(stored, named), build))
+                _write_project(path, self._by_name(self.metadata.read(read_archive(stored, named), build)))
         self.by_url[unquote(path.as_uri())] = entry
         return _requirement_at(package, path.as_uri())
 
@@ -73,6 +74,12 @@ class LocatedPackages:
         project = self.plan.project
         swapped = project.swapped if project and package.folder in project.folders else ()
         return replace(metadata, requires=[line for line in metadata.requires if requirement_name(line) not in swapped])
+
+    def _by_name(self, metadata: CoreMetadata) -> CoreMetadata:
+        """Drop the address from each requirement that the Plan locates itself, or the resolver would see two."""
+        located = {package.name for package in self.plan.packages if package.folder or package.file}
+        lines = [_ADDRESS.sub(r"\1", line) if requirement_name(line) in located else line for line in metadata.requires]
+        return replace(metadata, requires=lines)
 
     def entries(self, pins: Iterable[ResolvedPackage]) -> list[Entry]:
         files = [(pin, self.by_url[unquote(pin.url)]) for pin in pins if unquote(pin.url) in self.by_url]

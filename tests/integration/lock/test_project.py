@@ -129,3 +129,13 @@ def test_pypis_package_does_not_replace_one_of_that_name_in_the_projects_index(d
     docker_project.write("pdm.lock", f'[metadata]\n[[package]]\nname = "six"\nversion = "1.16.0"\n{files}')
     docker_project.run("lock", "r", "--update")
     assert docker_project.lock("r")["pip"]["six"]["source"] == "own"
+
+
+def test_a_local_package_that_names_another_by_address_gets_the_one_that_is_pinned(docker_project):
+    table = '[project]\nname = "{}"\nversion = "1"\ndependencies = [{}]\n'
+    docker_project.write("lib/pyproject.toml", table.format("lib", ""))
+    pdm = "[tool.pdm]\ndistribution = true"
+    docker_project.write("pyproject.toml", table.format("app", '"lib @ file:///${PROJECT_ROOT}/lib"') + pdm)
+    docker_project.recipe("r", "project: ..")
+    docker_project.run("lock", "r")
+    assert docker_project.lock("r")["pip"].keys() == {"app", "lib"}

@@ -243,7 +243,7 @@ def test_poetrys_constraints_become_specifiers(read, constraint, allowed, ruled_
 def test_with_no_lock_poetrys_extras_choose_among_sources(read):
     declared = """torch = [{version = "^2", source = "gpu", markers = "extra == 'gpu'"},
         {version = "^1", markers = "extra != 'gpu' and python_version >= '3.9'"}]"""
-    rest = '[tool.poetry.extras]\ngpu = []\n' + source("gpu", 'priority = "explicit"')
+    rest = "[tool.poetry.extras]\ngpu = []\n" + source("gpu", 'priority = "explicit"')
     files = {"pyproject.toml": poetry(declared, rest)}
     assert read(files).requirements == ['torch<2,>=1 ; python_full_version >= "3.9.0"'] and not read(files).indexes
     project = read(files, extras=("gpu",))
