@@ -441,6 +441,7 @@ def test_locks_come_first_and_a_pyproject_goes_to_its_own_tool(read, tmp_path):
     standard = '[project]\nname = "app"\ndependencies = ["a"]\n'
     assert read({"pyproject.toml": standard + "[tool.pdm.resolution]\nexcludes = ['b']"}).excluded == ["b"]
     assert not read({"pyproject.toml": standard + "[tool.pdm.version]\nsource = 'scm'"}).is_package
+    assert not read({"pyproject.toml": standard + BACKEND}).is_package and read({"app.py": ""}).is_package
     assert pins(read({"poetry.lock": poetry_lock(entry("a"))}, path="pyproject.toml")) == {"a": "1.0"}
     order = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock", "Pipfile", "pyproject.toml"]
     for name in order:

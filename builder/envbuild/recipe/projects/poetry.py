@@ -75,7 +75,8 @@ def read_poetry_project(path: Path, spec: ProjectSpec) -> Project:
     """Read the project beside that poetry.lock or pyproject.toml."""
     file = Pyproject(path.parent)
     settings: _Settings = file.tool("poetry", _Settings)
-    if not (file.is_static or file.tables.tool.get("poetry")):
+    own = file.tables.tool.get("poetry", {})
+    if not (file.is_static or "dependencies" in own or (own and not file.tables.project)):
         what = msg("{0} does not list the project's dependencies", file.path.name)
         raise refusal(spec.path, file.path, "not-a-project", what, msg("name that folder under `pip:` instead"))
     groups = list(dict.fromkeys(map(canonicalize_name, ["main", *(spec.groups or ())])))
@@ -104,9 +105,8 @@ def read_poetry_project(path: Path, spec: ProjectSpec) -> Project:
     for name in (one.source_name for one, _ in wanted if one.source_name and one.source_name.lower() not in known):
         what, fix = msg("there is no source `{0}`", name), msg("declare it, or correct the name")
         raise refusal(file.text(name), file.path, "unknown-name", what, fix)
-    project.indexes = list(
-        _indexes(file, settings.source, roots, [(edge.name, edge.origin) for edge in roots]).values()
-    )
+    origins = [(edge.name, edge.origin) for edge in roots]
+    project.indexes = list(_indexes(file, settings.source, roots, origins).values())
     return project
 
 

@@ -7,6 +7,7 @@ from envbuild.recipe.model import ProjectSpec
 from envbuild.recipe.projects import READERS, read_with
 from envbuild.recipe.projects.model import Project
 from envbuild.recipe.projects.pyproject import Pyproject
+from envbuild.recipe.projects.uv import workspace_root
 
 # A table with none of these keys only sets up a build backend.
 _KEYS = {
@@ -25,6 +26,8 @@ def _tool_of(folder: Path) -> str:
         if os.path.isfile(folder / f"{tool}.lock"):
             return tool
     file = Pyproject(folder)
-    if "uv" in file.tables.tool and file.is_static:
+    if ("uv" in file.tables.tool and file.is_static) or workspace_root(folder) != folder:
         return "uv"
+    if str((file.tables.build_system or {}).get("build-backend")).startswith("poetry."):
+        return "poetry"  # all that Poetry 2 leaves of itself
     return next((tool for tool, keys in _KEYS.items() if file.tool(tool, dict).keys() & set(keys)), "uv")
