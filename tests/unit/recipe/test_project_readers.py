@@ -333,7 +333,7 @@ def test_a_newer_pdm_lock_has_groups_markers_and_targets(read, refused):
     assert list(SpecifierSet(project.python_range).filter(["3.8", "3.9", "3.11.4", "3.12"])) == ["3.9", "3.11.4"]
     assert (project.overrides, project.excluded, project.is_package) == (["num==2.0", "web>=1"], ["unwanted"], False)
     assert "plot" in pins(read({}, extras=("plots",)))
-    assert "pdm lock -G test" in refused({}, groups=("test",)).fix
+    assert "pdm lock -G :all" in refused({}, groups=("test",)).fix
 
 
 def test_pdm_with_no_lock(read, tmp_path):

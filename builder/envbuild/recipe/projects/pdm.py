@@ -177,7 +177,7 @@ def _add_lock(
         what = msg("its format, {0}, is not known", version)
         raise refusal(file.text(version), file.path, "bad-project-lock", what, msg("upgrade envbuild"))
     for group in sorted(set(groups) - set(map(canonicalize_name, lock.metadata.groups or groups))):
-        what, fix = msg("it was locked without `{0}`", group), msg("run `pdm lock -G {0}`", group)
+        what, fix = msg("it was locked without `{0}`", group), msg("run `pdm lock -G :all`")
         raise refusal(None, file.path, "bad-project-lock", what, fix)
     if lock.metadata.targets:
         try:
