@@ -426,6 +426,7 @@ LOGIN = "https://me:hunter22@git.example"
         ({"pyproject.toml": PDM, "pdm.lock": entry("a")}, "bad-syntax"),
         ({"pyproject.toml": PDM, "pdm.lock": entry("web", "") + "[metadata]"}, "bad-project-lock"),
         ({"Pipfile.lock": '{"_meta": {'}, "bad-syntax"),
+        ({"pyproject.toml": '[project]\ndynamic = ["dependencies"]', "pdm.lock": OLD_PDM_LOCK}, "bad-project-lock"),
         ({"Pipfile.lock": "{}"}, "bad-syntax"),
         ({"Pipfile.lock": pipfile_lock({"a\n--pre": {"version": "==1"}})}, "bad-syntax"),
         ({"Pipfile": "[packages]\na = 1"}, "bad-syntax"),

@@ -106,7 +106,8 @@ def read_pdm_project(path: Path, spec: ProjectSpec) -> Project:
     if os.path.isfile(lock := path.parent / "pdm.lock"):
         groups = {"default", *map(canonicalize_name, [*spec.extras, *(spec.groups or ())])}
         _add_lock(project, file, ProjectFile(lock), groups, sources)
-    elif file.is_static:
+    elif file.is_static or (file.tables.project and spec.install is not False):
+        project.is_package |= not file.is_static  # only its build can say what it needs
         project.sources = [source for source in sources if source.name]
         project.requirements += [file.text(_unnamed(source), near="-e ") for source in sources if not source.name]
         _add_indexes(project, file, {requirement_name(line): "" for line in project.requirements}, is_locked=False)
@@ -179,6 +180,9 @@ def _add_lock(
     for group in sorted(set(groups) - set(map(canonicalize_name, lock.metadata.groups or groups))):
         what, fix = msg("it was locked without `{0}`", group), msg("run `pdm lock -G :all`")
         raise refusal(None, file.path, "bad-project-lock", what, fix)
+    if not (pyproject.is_static or all(package.groups or package.sections for package in lock.package)):
+        what = msg("{0} does not list the project's dependencies", pyproject.path.name)  # so no walk can start
+        raise refusal(None, file.path, "bad-project-lock", what, msg("write the lock again with its own tool"))
     if lock.metadata.targets:
         try:
             pythons = python_specifier(" || ".join(target.requires_python or "*" for target in lock.metadata.targets))
