@@ -333,7 +333,7 @@ def test_a_newer_pdm_lock_has_groups_markers_and_targets(read, refused):
     assert list(SpecifierSet(project.python_range).filter(["3.8", "3.9", "3.11.4", "3.12"])) == ["3.9", "3.11.4"]
     assert (project.overrides, project.excluded, project.is_package) == (["num==2.0", "web>=1"], ["unwanted"], False)
     assert "plot" in pins(read({}, extras=("plots",)))
-    assert "pdm lock -G test" in refused({}, groups=("test",)).fix
+    assert "pdm lock -G :all" in refused({}, groups=("test",)).fix
 
 
 def test_pdm_with_no_lock(read, tmp_path):
@@ -426,6 +426,7 @@ LOGIN = "https://me:hunter22@git.example"
         ({"pyproject.toml": PDM, "pdm.lock": entry("a")}, "bad-syntax"),
         ({"pyproject.toml": PDM, "pdm.lock": entry("web", "") + "[metadata]"}, "bad-project-lock"),
         ({"Pipfile.lock": '{"_meta": {'}, "bad-syntax"),
+        ({"pyproject.toml": '[project]\ndynamic = ["dependencies"]', "pdm.lock": OLD_PDM_LOCK}, "bad-project-lock"),
         ({"Pipfile.lock": "{}"}, "bad-syntax"),
         ({"Pipfile.lock": pipfile_lock({"a\n--pre": {"version": "==1"}})}, "bad-syntax"),
         ({"Pipfile": "[packages]\na = 1"}, "bad-syntax"),
@@ -441,6 +442,7 @@ def test_locks_come_first_and_a_pyproject_goes_to_its_own_tool(read, tmp_path):
     standard = '[project]\nname = "app"\ndependencies = ["a"]\n'
     assert read({"pyproject.toml": standard + "[tool.pdm.resolution]\nexcludes = ['b']"}).excluded == ["b"]
     assert not read({"pyproject.toml": standard + "[tool.pdm.version]\nsource = 'scm'"}).is_package
+    assert not read({"pyproject.toml": standard + BACKEND}).is_package and read({"app.py": ""}).is_package
     assert pins(read({"poetry.lock": poetry_lock(entry("a"))}, path="pyproject.toml")) == {"a": "1.0"}
     order = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock", "Pipfile", "pyproject.toml"]
     for name in order:
