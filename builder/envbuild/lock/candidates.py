@@ -74,6 +74,8 @@ class Candidates:
         pythons = sorted(pythons, key=lambda python: (python != first, len(lacking[python])))
         plans = ((python, self.planner.replan(current, **reset | {"python": python})) for python in pythons)
         accepted = [plan for python, plan in plans if plan.search.choices.python == python]  # others lack the framework
+        if project and not current.search.framework_is_open:  # no other release is taken for a Python's sake
+            accepted = [plan for plan in accepted if plan.expect.framework_version == current.expect.framework_version]
         return accepted[:MAX_PYTHONS] or [self.planner.replan(current, **reset)]
 
     def _previewed(self, preview: Preview, plans: list[Plan]) -> Iterator[Candidate]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from packaging.utils import canonicalize_name
 from packaging.version import VERSION_PATTERN, Version
 from pypi_simple import ACCEPT_JSON_PREFERRED
 
@@ -23,17 +24,19 @@ EXTRA_INDEX = "pip-extra-index"  # its name for `only_sources`
 
 
 def without_pypis_versions(fetcher: Fetcher, plan: Plan) -> Iterator[str]:
-    """Yield constraints that keep a package to the index that its project ties it to, where no lock does that."""
-    if not plan.project or plan.project.has_lock:
-        return
+    """Yield constraints that keep a package to the index that the user ties it to, where no lock does that."""
 
     def versions(source: str, name: str) -> set[Version]:
         texts = {(file.version or "").partition("+")[0] for file in fetcher.offered(source, name)}
         return {Version(text) for text in texts if re.fullmatch(VERSION_PATTERN, text, re.X | re.I)}
 
     asked = {package.name for package in plan.packages if package.layer not in (STACK, FRAMEWORK)}
-    for index in (index for index in plan.indexes if index.name in plan.project.private):
-        for name in sorted(asked.intersection(index.packages).difference(plan.project.swapped)):
+    asked -= {pin.name for pin in plan.project.locked} if plan.project else set()
+    has_pypi = "--no-index" not in plan.pip_flags
+    for index in (
+        index for index in plan.indexes if has_pypi and index.name in plan.addresses and index.name != "pypi"
+    ):
+        for name in sorted(asked.intersection(map(canonicalize_name, index.packages))):
             if others := versions("pypi", name) - versions(index.name, name):
                 yield name + ",".join(f"!={version}" for version in sorted(others))
 

@@ -70,7 +70,9 @@ def _stack_reason(plan: Plan) -> Message:
     if not expect.framework:
         return msg("the stack is {0}", stack)
     if plan.twin or expect.stack == "cpu":
-        return msg("the image has {0}, built for the CPU", expect.framework)
+        return msg(
+            "the image has {0}, built for the CPU and Python {1}", expect.framework, plan.python_version or "(base)"
+        )
     framework = f"{expect.framework} {expect.framework_version}"
     return msg("the image has {0}, built for {1} on {2}", framework, stack, plan.arch)
 

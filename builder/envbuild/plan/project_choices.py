@@ -6,7 +6,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from envbuild.catalog.compat import Match
-from envbuild.catalog.frameworks import FrameworkBuild, find_framework
+from envbuild.catalog.frameworks import FrameworkBuild, find_framework, load_framework
 from envbuild.catalog.stacks.model import Stack
 from envbuild.catalog.versions import same_line, same_release, starts_with, version_numbers
 from envbuild.plan.framework import FLAVOUR, flavour_of
@@ -42,7 +42,9 @@ def _nearest_versions(project: ProjectSoftware, stack: Stack, release: str, is_o
     pairs = [pair for pair in pairs if any(same_release(known, release) for known in pair.stack)] or pairs
     # Wheels that hold the stack are published for each patch release.
     is_patch = any(stack.flavour_of(pair).bundled and same_line(pair.version, wanted) for pair in pairs)
-    known = sorted({pair.version for pair in pairs}, key=version_numbers)
+    known = sorted(
+        {row.version for row in pairs or load_framework(project.framework_name).releases}, key=version_numbers
+    )
     later = [version for version in known if version_numbers(version) >= version_numbers(wanted)]
     ordered = [*later, *(version for version in reversed(known) if version not in later)]
     own = [wanted] if is_own_stack or is_patch or not pairs else []

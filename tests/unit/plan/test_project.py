@@ -105,6 +105,12 @@ def test_the_python_is_one_that_the_project_and_the_stack_allow(project):
     assert plan_of(project, "project: ..\nstack: ascend").python_version == "3.11"
 
 
+def test_a_python_that_the_locked_framework_lacks_takes_the_nearest_release(project):
+    locked(project, {"torch": "1.8.1"}, python=">=3.6", declared=["torch"])
+    assert software(plan_of(project, "project: ..")) == ("cpu", "", "1.8.1", "3.9")
+    assert software(plan_of(project, "project: ..\npython: 3.11")) == ("cpu", "", "2.0", "3.11")
+
+
 def test_a_limit_on_the_patch_release_goes_to_conda(project):
     locked(project, {"six": "1.16.0"}, python=">=3.10,<3.10.13", declared=["six"])
     assert plan_of(project, "project: ..").conda == ("python <3.10.13,>=3.10",)
