@@ -17,6 +17,8 @@ nav:
       - glossary.md
   - Guides:
       - projects.md
+      - running.md
+      - init.md
       - vendor-images.md
       - modelarts.md
       - targets.md

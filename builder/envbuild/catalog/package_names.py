@@ -20,6 +20,12 @@ def load_package_names() -> PackageNames:
     return load_table(Path(__file__).with_name("package-names.yaml"), PackageNames)
 
 
+def implied_by(name: str) -> str:
+    """Return the distribution that importing a dotted name needs, besides the one that provides it."""
+    implied = {start: needed for row in map(load_framework, framework_names()) for start, needed in row.implied.items()}
+    return next((implied[start] for start in implied if f"{name}.".startswith(f"{start}.")), "")
+
+
 def distribution_of(module: str) -> str:
     """Return the distribution that provides a module, if it is known."""
     names, frameworks = load_package_names(), map(load_framework, framework_names())

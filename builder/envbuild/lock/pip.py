@@ -20,7 +20,7 @@ from envbuild.lock.dates import check_dates, fixed_by, fixed_by_framework
 from envbuild.lock.installed import InstalledPackages
 from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
-from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read
+from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read, without_pypis_versions
 from envbuild.lock.project_pins import ProjectPins
 from envbuild.lock.rivals import at_one_version, choose_builds, report_builds, without_rivals
 from envbuild.lock.sandbox import Sandbox
@@ -77,7 +77,12 @@ class PipResolver:
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
             undated=exact,
         )
-        return self.project.added_to(request)
+        request = self.project.added_to(request)
+        # To prefer a companion's plain version would be to take PyPI's build, in place of the one for the framework.
+        built = plan.companions.keys() & {name for index in plan.indexes for name in index.packages}
+        preferred = request.preferred.items()
+        request.preferred = {name: version for name, version in preferred if name not in built or "+" in version}
+        return request
 
     def _companions_of_base(self) -> set[str]:
         """Return the companions that the base holds for its framework, unless the recipe has its own file or build."""
@@ -89,6 +94,7 @@ class PipResolver:
         with self.fetcher.store.scratch() as scratch:
             request = self.request(plan.packages, resolved, scratch)
             request.options = [*request.options, *refresh]
+            request.constraints = [*request.constraints, *without_pypis_versions(self.fetcher, plan)]
             pins = self.compile(request, scratch)
             request, pins = self._without_foreign(request, pins, scratch)
             request, pins = self._with_extras(request, pins, scratch)

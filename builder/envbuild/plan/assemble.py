@@ -33,7 +33,8 @@ from envbuild.plan.search_path import search_path_step
 from envbuild.plan.software import Software
 from envbuild.plan.target import checked_target, ports_of, service_of, target_steps, without_fixed_caches
 from envbuild.plan.twin import for_twin, redirect_folder
-from envbuild.plan.user_pins import conda_name, conda_pins
+from envbuild.plan.user_pins import conda_pins
+from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import AptSource, BaseSpec, DnfSource, FrameworkSpec, Index, PipStep, Recipe, StackSpec
 from envbuild.recipe.nodes import Map
@@ -186,7 +187,8 @@ class _Assembly:
         target = checked_target(recipe, inputs)
         self._check_day()
         said = recipe.python.version.replace("base", "") if recipe.python else choices.python
-        followed = ProjectSoftware(self.dependencies, said, self.real_arch) if self.dependencies else None
+        named = find_framework(recipe.framework.name) or "" if recipe.framework else ""
+        followed = ProjectSoftware(self.dependencies, said, self.real_arch, named) if self.dependencies else None
         software = Software(recipe, self.file.path, self.project, self.arch, self.real_arch, self.twin, followed)
         match = software.match(base_os, choices)
         python = self._interpreter(match)
@@ -199,9 +201,8 @@ class _Assembly:
         inputs.add_pip((*target.pip, *recipe.pip), USER)
         project, from_project = None, Contribution()
         if followed and match:
-            project, from_project = ProjectInputs(
-                recipe, followed, match, self.arch, self.twin, software.keeps_build
-            ).add_to(inputs)
+            own = ProjectInputs(recipe, followed, match, self.arch, self.twin, software.keeps_build)
+            project, from_project = own.add_to(inputs, (*stack.constraints, *framework.constraints))
         user_steps = self._user_steps()
         if inputs.editable:
             title = msg("Put the editable packages on Python's path")

@@ -1,5 +1,6 @@
 """What a project's own files say of its dependencies, whichever tool wrote them."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from envbuild.datafiles import Data
 from envbuild.errors import Position, Problem, RecipeError, suggestion
 from envbuild.lookalikes import toml_lookalike
 from envbuild.messages import Message, msg
+from envbuild.recipe.declaration import check_key_lengths
 from envbuild.recipe.model import Index, PipSource, ProjectSpec
 from envbuild.recipe.text import Text, position_of, read_text
 
@@ -77,7 +79,16 @@ class ProjectFile:
         line = 0 if start is None else self.content.count("\n", 0, start) + 1
         return Text(value, Position(self.path, line, line and 1))
 
+    def at_key(self, value: str, *keys: str) -> Text:
+        """Return the value, with the first place of one of these keys, or else of a requirement of that name."""
+        names = "|".join(map(re.escape, keys))
+        patterns = (rf"""(?im)^[ \t]*["']?(?:{names})["']?[ \t]*[=:](?!=)""", rf"""(?i)["'](?:{names})(?![\w.-])""")
+        found = next(filter(None, (re.search(pattern, self.content) for pattern in patterns)), None)
+        line = self.content.count("\n", 0, found.start()) + 1 if found else 0
+        return Text(value, Position(self.path, line, line and 1))
+
     def toml(self, kind: type[T]) -> T:
+        check_key_lengths(self.path, self.content)
         try:
             return msgspec.toml.decode(self.content, type=kind)
         except (msgspec.DecodeError, RecursionError) as error:
