@@ -167,6 +167,8 @@ def test_the_json_keys_of_the_last_release(docker_project, small_image, tmp_path
     before = printed(earlier)
     (project / "recipes/old.lock").unlink()  # so that `lock` has changes to tell of
     after = printed({})
+    for printed_by in (before, after):  # a key may come to take more forms, which the schema nests deeper
+        printed_by["schema",] = dict.fromkeys(printed_by["schema",]["properties"])
     assert {command: lost for command in before if (lost := keys(before[command]) - keys(after[command]))} == {}
 
 

@@ -35,6 +35,9 @@ def is_recipe(block):
 def test_a_recipe_renders_with_no_warning(project, text):
     for name in NAMED_FILES:
         project.write(f"recipes/{name}", "")
+    project.write(
+        "pyproject.toml", "project = {name = 'a', optional-dependencies.train = []}\n[dependency-groups]\neval = []"
+    )
     project.write("recipes/example.yaml", text)
     assert project.run("render", "example").stderr == ""
 
