@@ -30,6 +30,7 @@ from envbuild.plan.pins import (
     pip_installs,
     python_versions,
 )
+from envbuild.plan.project_choices import PROJECT_BUILD, USUAL_BUILD
 from envbuild.progress import say, warn
 from envbuild.text import matches_any
 
@@ -222,7 +223,9 @@ def _releases(plan: Plan) -> tuple[str, str, str]:
 def _title(plan: Plan) -> Message:
     if not plan.expect.framework:
         return verbatim(f"Python {plan.python_version}")
-    if build := plan.search.choices.build:
+    if plan.search.choices.build == PROJECT_BUILD:
+        return msg("Python {0} and the project's build of {1} {2}", *_releases(plan))
+    if (build := plan.search.choices.build) and build != USUAL_BUILD:
         return msg("Python {0} and {1} {2} from {3}", *_releases(plan), build)
     return msg("Python {0} and {1} {2}", *_releases(plan))
 

@@ -34,6 +34,7 @@ from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
 from envbuild.plan.pins import FOLDER, Entry, Sections
 from envbuild.progress import say, warn
+from envbuild.recipe.requirement_line import requirement_name
 from envbuild.text import abbreviate, matches_any
 
 
@@ -182,7 +183,8 @@ class PipResolver:
         if "--require-hashes" in self.plan.pip_flags:
             return request, pins
         for name, need in undeclared_requirements(_versions(pins)):
-            if need.optional or is_met(need, {**self.present, **_versions(pins)}):
+            is_decided = requirement_name(need.requires) in self.project.held
+            if need.optional or is_decided or is_met(need, {**self.present, **_versions(pins)}):
                 continue
             fuller = _also_asking(request, _layers(pins, self.plan.layers).get(name, USER), need.requires)
             with suppress(InputError):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
+from packaging.version import Version
+
 from envbuild.catalog.contribution import USER
 from envbuild.catalog.versions import line_of
 from envbuild.errors import InputError
@@ -53,21 +55,24 @@ class ProjectPins:
         if not self.held:
             return compile(request)
         try:
-            return compile(self._holding_all_but(self.reasons, request))
+            return compile(self._holding_all_but((), request))
         except BuildFailure:
             raise
         except InputError:
-            pins = compile(request)
-        self.reasons = {}
+            pins = compile(dataclasses.replace(request, preferred={**request.preferred, **self.held}))
+        reasons = {}
         for name in sorted(self._moved(pins)):
             if name in (moved := self._moved(pins)):
                 try:
                     pins = compile(self._holding_all_but(moved - {name}, request))
                 except InputError as error:
-                    self.reasons[name] = _reason(error, f"{name}=={self.held[name]}")
-        moved = self._moved(pins)
-        self.reasons = {name: self.reasons.get(name, "") for name in moved}
-        return self._nearest(self._holding_all_but(moved, request), pins, compile)
+                    reasons[name] = _reason(error, f"{name}=={self.held[name]}")
+        pins = self._nearest(self._holding_all_but(self._moved(pins), request), pins, compile)
+        for pin in (pin for pin in pins if pin.name in self._moved(pins)):
+            self.reasons[pin.name] = reasons.get(pin.name, "")
+        # The next resolution, for one more package, starts from these.
+        self.held |= {pin.name: pin.release for pin in pins if pin.name in self.reasons and pin.release}
+        return pins
 
     def _moved(self, pins: Pins) -> set[str]:
         return {pin.name for pin in pins if pin.name in self.held and not self._is_at(pin, self.held[pin.name])}
@@ -81,16 +86,22 @@ class ProjectPins:
         return dataclasses.replace(request, constraints=[*request.constraints, *exact])
 
     def _nearest(self, request: ResolverRequest, pins: Pins, compile: Compile) -> Pins:
-        """Keep each moved package to its locked line, or else to its major version, where that resolves."""
-        for name in sorted(self.reasons):
-            locked = self.held[name]
-            for start in (line_of(locked), locked.partition(".")[0]):
-                if any(pin.name == name and (pin.url or pin.version.startswith(f"{start}.")) for pin in pins):
-                    break
-                nearer = dataclasses.replace(request, constraints=[*request.constraints, f"{name}=={start}.*"])
-                with suppress(InputError):
-                    pins, request = compile(nearer), nearer
-        self.held |= {pin.name: pin.version for pin in pins if pin.name in self.reasons and pin.version}
+        """The resolver takes the newest release that will do. Where that is after the locked one, take the earliest."""
+        moved = (pin for pin in pins if pin.name in self._moved(pins) and pin.version)
+        later = {pin.name for pin in moved if Version(pin.version) > Version(self.held[pin.name])}
+        if not later:
+            return pins
+        earliest = dataclasses.replace(
+            request,
+            constraints=[
+                *request.constraints,
+                *(f"{name}>{self.held[name].partition('+')[0]}" for name in sorted(later)),
+            ],
+            preferred={pin.name: pin.version for pin in pins if pin.version and pin.name not in later},
+            options=[*request.options, "--resolution=lowest-direct"],
+        )
+        with suppress(InputError):
+            return compile(earliest)
         return pins
 
     def reason_for(self, pin: ResolvedPackage) -> str:

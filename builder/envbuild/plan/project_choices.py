@@ -14,7 +14,7 @@ from envbuild.plan.pins import Choices
 from envbuild.plan.project import ProjectSoftware
 from envbuild.recipe.model import Recipe
 
-PROJECT_BUILD = "project"
+PROJECT_BUILD, USUAL_BUILD = "project", "usual"
 
 
 def choices_to_try(
@@ -72,7 +72,9 @@ def with_project_build(
     requires = (f"{project.framework.name}=={project.framework.version}",)
     own = FrameworkBuild(name=PROJECT_BUILD, requires=requires, indexes=project.own_build_indexes())
     is_same = has_same_software(project, match, twin)
-    builds = [replace(build, name=build.name or "stack") for build in builds or [FLAVOUR]]  # no choice means the first
+    builds = [
+        replace(build, name=build.name or USUAL_BUILD) for build in builds or [FLAVOUR]
+    ]  # no choice means the first
     if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
         return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
     if not (is_same and flavour_of(match).bundled):

@@ -12,7 +12,7 @@ from support.project import checks
 
 RELEASES = {
     "eb-top": {"1.0": ["eb-low>=1", "eb-forced>=2"], "2.0": ["eb-low"]},
-    "eb-low": {"1.0": [], "1.1": [], "1.2": [], "2.0": []},
+    "eb-low": {"1.0": [], "1.1": [], "1.2": [], "1.3": [], "2.0": []},
     "eb-forced": {"1.0": [], "2.0": []},
     "eb-extra": {"1.0": [], "2.0": []},
     "eb-late": {"1.0": ["eb-low>=1.2"]},
