@@ -133,7 +133,7 @@ class ProjectInputs:
         line, limits = f"{source.name}{extras} @ {source.location}{marker}", extras + marker
         address, hash_sign, fragment = source.location.partition("#")
         if address.startswith("file:") and address.endswith(ARCHIVE_SUFFIXES):  # a path is alike in every checkout
-            line = f"{path_of_url(address)}{hash_sign}{fragment}{limits}"
+            line = f"./{os.path.relpath(path_of_url(address), self.project.file.parent)}{hash_sign}{fragment}{limits}"
         if source.name in self.project.builds and not (source.editable or ".whl" in source.location):
             return self._built(source.name, line)
         return Text(f"-e {line}" if source.editable else line, Position(self.project.file))

@@ -101,6 +101,23 @@ def without_extras(marker: str, extras: Collection[str]) -> str | None:
     return _marker_for(places, environments) if places else None
 
 
+def python_limits(file: ProjectFile, markers: Sequence[str]) -> SpecifierSet:
+    """Return the range of Pythons on which one of a lock's environments is Linux. Refuse a lock with none."""
+    environments = _environments(markers)
+    starts = list(dict.fromkeys(environment.python for environment in environments))
+    try:
+        places = [place for place in environments if any(_holds(marker, place, frozenset()) for marker in markers)]
+    except (ValueError, KeyError) as error:
+        raise file.unreadable(redact(str(error).splitlines()[0])) from None
+    if not (inside := sorted(starts.index(place.python) for place in places)):
+        what = msg("it is not for Linux, but only for: {0}", "; ".join(markers))
+        fix = msg("add Linux to the project's `environments`, and write the lock again with its own tool")
+        raise refusal(None, file.path, "bad-project-lock", what, fix)
+    lower = [f">={starts[inside[0]]}"] if inside[0] else []
+    upper = [f"<{start}" for start in starts[inside[-1] + 1 :][:1]]
+    return SpecifierSet(",".join(limit.removesuffix(".0") for limit in [*lower, *upper]))
+
+
 def all_of(*markers: str) -> str:
     given = [marker for marker in markers if marker]
     return " and ".join(f"({marker})" for marker in given) if len(given) > 1 else "".join(given)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from packaging.pylock import Package, PackageSdist, PackageWheel, Pylock, PylockValidationError
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from envbuild.messages import msg
 from envbuild.recipe.model import Index, ProjectSpec
 from envbuild.recipe.projects.indexes import index_name
+from envbuild.recipe.projects.lock_graph import python_limits
 from envbuild.recipe.projects.model import LockedPackage, PackageSource, Project, ProjectFile, check_selection, refusal
 from envbuild.recipe.projects.pyproject import Pyproject
 from envbuild.recipe.text import real_path
@@ -56,8 +58,11 @@ def add_pylock(
         holds = (canonicalize_name(test[1]) in selected[test[3]]) != bool(test[2])
         return 'os_name != ""' if holds else 'os_name == ""'
 
-    if lock.requires_python:
-        project.python_range = file.text(str(lock.requires_python), near="requires-python")
+    limits = lock.requires_python or SpecifierSet()
+    if lock.environments:
+        limits &= python_limits(file, [str(marker) for marker in lock.environments])
+    if limits:
+        project.python_range = file.text(str(limits), near="requires-python")
     for package in lock.packages:
         marker = _SELECTOR.sub(decided, str(package.marker or ""))
         if package.directory and real_path(project.folder / package.directory.path) == project.folder:

@@ -3,8 +3,10 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,9 @@ from envbuild.secrets import redact
 
 # With --frozen it reads the lock alone: it needs no Python, and builds nothing.
 _EXPORT = "export --frozen --offline --no-cache --no-config --color=never --format=pylock.toml --no-default-groups"
+# A file whose index gives no hash. The export would download it for one, so it is given a blank that is dropped again.
+_UNHASHED = re.compile(r'(?m)^((?:\s*|sdist = )\{ )(?=(?:url|path|filename) = )(?!.*\bhash = )')
+_BLANK = "0" * 64
 
 
 class _Index(msgspec.Struct):
@@ -116,10 +121,16 @@ def read_uv_project(path: Path, spec: ProjectSpec) -> Project:
     selected = {("extra", canonicalize_name(name)) for name in spec.extras}
     selected |= {("group", canonicalize_name(name)) for name in groups}
     sources = [source for file in dict.fromkeys([own, root]) for source in _sources(file, selected)]
-    project.indexes = list(_indexes([own, root], sources))
+    declaring: dict[ProjectFile, _Settings] = {own: settings, root: shared}
+    if os.path.isfile(top / "uv.toml"):
+        config = ProjectFile(top / "uv.toml")
+        declaring = {config: config.toml(_Settings), **declaring}
+        project.read.append(config.path)
+    project.indexes = list(_indexes(declaring, sources))
     if os.path.isfile(lock := top / "uv.lock"):
         project.file, project.read = lock, [*project.read, lock]
-        _add_lock(project, [*(f"--extra={name}" for name in spec.extras), *(f"--group={name}" for name in groups)])
+        options = [*(f"--extra={name}" for name in spec.extras), *(f"--group={name}" for name in groups)]
+        _add_lock(project, [own, root], options)
     elif own.is_static or (own.tables.project and spec.install is not False):
         project.is_package |= not own.is_static  # only its build can say what it needs
         needed = map(requirement_name, project.requirements) if own.is_static else dict(sources)
@@ -165,32 +176,43 @@ def _sources(file: Pyproject, selected: set[tuple[str, Any]]) -> Iterator[tuple[
                 yield canonicalize_name(name), replace(source, path=path)
 
 
-def _indexes(files: list[Pyproject], sources: list[tuple[str, _Source]]) -> Iterator[Index]:
-    for file in dict.fromkeys(files):
-        settings = file.tool("uv", _Settings)
+def _indexes(files: dict[ProjectFile, _Settings], sources: list[tuple[str, _Source]]) -> Iterator[Index]:
+    """Yield the indexes that these files declare. Of two with one name, the first counts."""
+    numbers, seen = count(1), set()
+    for file, settings in files.items():
         listed = [*settings.index, *(_Index(url) for url in settings.extra_index_url)]
         listed += [_Index(url, format="flat") for url in settings.find_links]
         listed += [_Index(settings.index_url, default=True)] if settings.index_url else []
-        for number, index in enumerate(listed, 1):
+        for index, number in zip(listed, numbers, strict=False):
             own = tuple(dict.fromkeys(name for name, source in sources if index.name and source.index == index.name))
             url = index.url if "://" in index.url else real_path(file.path.parent / index.url).as_uri()
             name = "pypi" if index.default and not index.explicit else source_name(index.name or f"index-{number}")
-            if not is_pypi(url) and (own or not index.explicit):
+            if name not in seen and not is_pypi(url) and (own or not index.explicit):
                 packages = own if index.explicit else ()
                 yield Index(url=file.text(url), name=name, flat=index.format == "flat", packages=packages)
+            seen.add(name)
 
 
-def _add_lock(project: Project, options: list[str]) -> None:
+def _add_lock(project: Project, manifests: list[Pyproject], options: list[str]) -> None:
+    """Have uv export a copy of the lock, beside copies of the project's and its workspace's pyproject.toml."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
-    command = [find_uv_bin(), *_EXPORT.split(), *options]
-    done = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
+    command, file = [find_uv_bin(), *_EXPORT.split(), *options], ProjectFile(project.file)
+    texts = {manifest.path: manifest.content for manifest in manifests}
+    texts[file.path] = _UNHASHED.sub(rf'\1hash = "sha256:{_BLANK}", ', file.content)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = scratch / project.folder.relative_to(file.path.parent)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, text in texts.items():
+            (scratch / path.relative_to(file.path.parent)).write_text(text, encoding="utf-8")
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
-        what = msg("uv cannot read it: {0}", verbatim(redact(done.stderr.strip())[-1000:]))
+        said = done.stderr.strip().replace(scratch, str(file.path.parent))
+        what = msg("uv cannot read it: {0}", verbatim(redact(said)[-1000:]))
         fix = msg("check the recipe's `extras:` and `groups:`, or run `uv lock`")
         raise refusal(None, project.file, "bad-project-lock", what, fix)
-    file = ProjectFile(project.file)
     project.is_package = False  # the lock says
-    add_pylock(project, file, parse_pylock(file, msgspec.toml.decode(done.stdout)))
+    exported = done.stdout.replace(f'sha256 = "{_BLANK}"', 'blank = ""')
+    add_pylock(project, file, parse_pylock(file, msgspec.toml.decode(exported)))
 
 
 def _add_sources(project: Project, root: Pyproject, sources: list[tuple[str, _Source]], pending: list[str]) -> None:
