@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import rattler
 import zstandard
@@ -14,6 +15,7 @@ from rattler import RepoDataRecord, SparseRepoData
 from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError, SolverError
 
 from envbuild.arch import CONDA_SUBDIRS
+from envbuild.catalog.frameworks import conda_distribution, framework_providing
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.versions import same_line
 from envbuild.errors import InputError, Unavailable
@@ -23,6 +25,7 @@ from envbuild.fetch.http import NotFound
 from envbuild.lock.installed import BasePython, CondaPackage
 from envbuild.lock.kept_pins import Addition
 from envbuild.lock.nearest_conda import conda_advice
+from envbuild.lock.project_conda_pins import CondaPins, Search
 from envbuild.lock.settings import resolve_settings, resolver_advice
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.framework import conda_spec
@@ -71,8 +74,8 @@ def _solve(
     fresh: bool = False,
     plan: Plan | None = None,
     installed: Collection[CondaPackage] = (),
-) -> list[RepoDataRecord]:
-    """Solve for a recipe, or with no `plan` for envbuild's own tools.
+) -> tuple[list[RepoDataRecord], dict[str, str]]:
+    """Solve for a recipe, or with no `plan` for envbuild's own tools. Also say why any differ from its project's.
 
     The pins in `keep` stay wherever they can. What is `installed` cannot move, and is left out of the result.
     pip's versions and `as_of` hold only where the channel allows, since its builds lag behind PyPI's.
@@ -88,11 +91,22 @@ def _solve(
         keep = [entry for entry in keep if entry.name not in names]
         kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
 
-        wanted = list(map(match_spec, specs))
+        project = CondaPins(plan, partial(_records, tables), names) if plan and plan.project else None
+        own = project.same if project else {}
+        kept = [record for record in kept if record.name.normalized not in own]
+        preferred = (project.preferred() if project else {}) | {record.name.normalized: record for record in kept}
 
-        def solve_with(limits: list[str]) -> list[RepoDataRecord]:
+        def solve_with(
+            limits: list[str], more: Sequence[str] = (), only: Sequence[RepoDataRecord] = ()
+        ) -> list[RepoDataRecord]:
             solving = rattler.solve_with_sparse_repodata(
-                wanted, tables, locked_packages=kept, pinned_packages=fixed, virtual_packages=system, constraints=limits
+                [match_spec(spec) for spec in (*specs, *more)],
+                [] if only else tables,
+                locked_packages=list(preferred.values()),
+                pinned_packages=fixed,
+                additional_packages=only,
+                virtual_packages=system,
+                constraints=limits,
             )
             return [record for record in asyncio.run(solving) if record.name.normalized not in names]
 
@@ -103,9 +117,15 @@ def _solve(
             output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
             fix = _advice(plan, specs, tables, installed, output) if plan else msg("use a fuller mirror")
             raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
-        limits = list(_unmet_constraints(plan, records, tables)) if plan else []
+        limits = list(_unmet_constraints(plan, [*own.values(), *records], tables)) if plan else []
         limits, records = _apply_soft_constraints([], limits, records, solve_with)
-        return _hold_pins(kept, set(map(conda_name, specs)), limits, records, solve_with, fresh)
+        more: list[str] = []
+        if project:
+            search = Search(project, records, limits, solve_with)
+            search.hold()
+            records, limits, more = search.records, search.limits, search.specs
+        records = _hold_pins(kept, set(map(conda_name, specs)), limits, records, partial(solve_with, more=more), fresh)
+        return records, project.reasons(records) if project else {}
 
 
 def _advice(
@@ -208,7 +228,8 @@ def _apply_soft_constraints(
 
 def pin_tools(fetcher: Fetcher, specs: Sequence[str], arch: str, glibc: str, fresh: bool = False) -> dict[str, Entry]:
     """Pin packages for envbuild's own use, with all that they depend on. Return them by name."""
-    return {record.name.normalized: _entry_of(record) for record in _solve(fetcher, specs, arch, glibc, fresh=fresh)}
+    records, _ = _solve(fetcher, specs, arch, glibc, fresh=fresh)
+    return {record.name.normalized: _entry_of(record) for record in records}
 
 
 def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
@@ -235,14 +256,25 @@ def resolve_python(
         what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
         raise InputError("base-mismatch", what, msg("use `pip:`, or set `python:` to a version"))
     specs = plan.conda if base else [f"python {plan.python_version}.*", "pip", *plan.conda]
-    installed = base.as_conda_packages() if base else ()
-    records = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed)
-    entries = _entries(fetcher, records, keep)
+    installed = {package.name: package for package in (*_from_pip(plan), *(base.as_conda_packages() if base else ()))}
+    records, reasons = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed.values())
+    entries = [replace(entry, reason=reasons.get(entry.name, "")) for entry in _entries(fetcher, records, keep)]
     for entry in entries:
         if base and (held := sorted(entry.provides.keys() & base.versions.keys())):
             what = msg("conda's {0} would write over the base's {1} {2}", entry.name, held[0], base.versions[held[0]])
             raise InputError("pin-conflict", what, msg("take {0} from `pip:` instead", listing(plan.conda)))
     return entries
+
+
+def _from_pip(plan: Plan) -> Iterator[CondaPackage]:
+    """Yield what pip installs in place of a project's conda packages, so that none that needs one brings it back."""
+    conda = plan.project.conda if plan.project else None
+    versions = {pin.name: pin.version for pin in conda.locked} if conda else {}
+    versions |= {name: limit.strip("=.*") for name, limit in plan.companions.items()}
+    for name in conda.from_pip if conda else ():
+        is_framework = framework_providing(conda_distribution(name)) == plan.expect.framework != ""
+        if version := plan.expect.framework_version if is_framework else versions.get(name):
+            yield CondaPackage(name, version, "pypi_0")
 
 
 def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:

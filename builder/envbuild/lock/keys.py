@@ -89,6 +89,8 @@ def _declared(plan: Plan, name: str) -> list[object]:
     parts: dict[str, object] = {}
     if name == "apt":
         parts["addresses"] = [plan.addresses[repo.name] for repo in plan.os_sources if repo.name in plan.addresses]
+    elif name == "conda":
+        parts["project"] = plan.project and plan.project.conda
     elif name == "pip":
         parts["addresses"] = [plan.addresses[index.name] for index in plan.indexes if index.name in plan.addresses]
         parts["repositories"] = [package for package in plan.packages if package != _without_git_name(plan, package)]

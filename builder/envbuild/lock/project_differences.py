@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
+from envbuild.arch import CONDA_SUBDIRS
 from envbuild.catalog.contribution import FRAMEWORK, STACK
-from envbuild.catalog.frameworks import CONDA_BUILD, framework_providing
+from envbuild.catalog.frameworks import CONDA_BUILD, conda_distribution, framework_providing
 from envbuild.catalog.needs import INSTALLERS
 from envbuild.catalog.versions import line_of, starts_with
 from envbuild.datafiles import Data
 from envbuild.lock.installed import BasePython
+from envbuild.lock.project_conda_pins import NOT_IN_CHANNEL
 from envbuild.messages import Message, msg, plural, verbatim
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry, Sections, conda_distributions, entries_of, pip_installs
 from envbuild.plan.project import locked_for
+from envbuild.plan.project_conda import as_wheel
+from envbuild.recipe.conda_line import CHANNEL, conda_name
+from envbuild.recipe.projects.model import LockedConda
 from envbuild.recipe.requirement_line import requirement_name
 
 
@@ -34,6 +39,11 @@ def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None
     conda = entries_of(sections, "conda")
     python = base.version if base else next(entry.version for entry in conda if entry.name == "python")
     locked = {name: pin.version for name, pin in locked_for(plan.project.locked, python, plan.arch).items()}
+    by_conda = plan.project.conda.locked if plan.project.conda else ()
+    # pip has only taken these over, and they are compared as conda's.
+    for pin in (as_wheel(pin) for pin in by_conda):
+        if pin in plan.project.locked:
+            locked.pop(pin.name, "")
     entries = {entry.name: entry for entry in pip_installs(sections)}
     # A build of the framework is told by its source too; any other package's version says enough.
     taken = {
@@ -43,7 +53,7 @@ def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None
     }
     taken |= {name: entry.version or entry.source for name, entry in entries.items()}
     with_python = {*INSTALLERS, *(name for entry in conda if entry.layer == "python" for name in entry.provides)}
-    added = {name for name in conda_distributions(sections) if name not in with_python}
+    added = {name for name in conda_distributions(sections) if name not in with_python and not by_conda}
     added |= {name for name, entry in entries.items() if entry.version and name not in plan.project.located}
     differences = list(_python(plan, line_of(python)))
     for name in sorted(locked.keys() | (added if plan.project.has_lock else set())):
@@ -51,9 +61,55 @@ def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None
             reason = _why(plan, name, before, after, entries.get(name))
             if base and name not in {*entries, *plan.project.swapped} and after == base.versions.get(name):
                 reason = msg("the base's other packages need that version")
+            before = before or (conda_distributions(sections).get(name, "") if by_conda else "")  # pip writes over it
             differences.append(Difference(name=name, locked=before, taken=after, reason=reason))
     same = len(locked.keys() - {difference.name for difference in differences})
-    return Comparison(file=plan.project.file, same=same, differences=tuple(differences))
+    listed = {difference.name for difference in differences if difference.locked}
+    of_conda = [row for row in _conda_differences(plan, conda, base) if row.name not in listed] if by_conda else []
+    same += len({pin.name for pin in by_conda} - listed - {row.name for row in of_conda})
+    return Comparison(file=plan.project.file, same=same, differences=(*differences, *of_conda))
+
+
+def _conda_differences(plan: Plan, conda: Sequence[Entry], base: BasePython | None) -> Iterator[Difference]:
+    assert plan.project and plan.project.conda
+    pins, entries = {pin.name: pin for pin in plan.project.conda.locked}, {entry.name: entry for entry in conda}
+    held = {package.name: f"{package.version} {package.build}" for package in base.conda} if base else {}
+    for name in sorted(pins.keys() | entries.keys()):
+        pin, entry = pins.get(name), entries.get(name)
+        before = f"{pin.version} {pin.build}" if pin else ""
+        build = entry.file.rpartition("-")[2].removesuffix(".conda").removesuffix(".tar.bz2") if entry else ""
+        after = f"{entry.version} {build}" if entry else held.get(name, "")
+        if before != after or (pin and entry and pin.channel != CHANNEL):
+            reason = msg("the base has that version") if name in held else _why_in_conda(plan, name, pin, entry)
+            yield Difference(name=name, locked=before, taken=after, reason=reason)
+
+
+def _why_in_conda(plan: Plan, name: str, pin: LockedConda | None, entry: Entry | None) -> Message:
+    assert plan.project and plan.project.conda
+    conda = plan.project.conda
+    if name in map(conda_name, plan.recipe.conda) or name in conda.replaced:
+        return msg("the recipe asks for it")
+    if not pin:
+        if entry and entry.reason:
+            return msg("the conda packages that differ need it")
+        if name == "pip":
+            return msg("every image has it")
+        is_build = conda_distribution(name)
+        return _stack_reason(plan) if is_build else msg("it is asked for, and {0} does not have it", plan.project.file)
+    if pin.channel != CHANNEL:
+        return msg("conda packages come from conda-forge, not from `{0}`", pin.channel)
+    if name in (*conda.left_out, *conda.rebuilt):
+        return _stack_reason(plan)
+    if pin.platform != CONDA_SUBDIRS[plan.arch]:
+        return msg("{0} has no packages for {1}", plan.project.file, plan.arch)
+    is_other_python = not starts_with(plan.project.python, plan.python_version)
+    if is_other_python and {name, *map(conda_name, pin.depends)} & {"python_abi", "cpython"}:
+        return msg("the image has Python {0}", plan.python_version)
+    if not entry:
+        return msg("conda-forge (or its mirror here) lacks it, or what needed it has moved")
+    if entry.reason == NOT_IN_CHANNEL:
+        return msg("conda-forge (or its mirror here) lacks the locked build")
+    return msg("forced, since {0}", entry.reason) if entry.reason else msg("it goes with the others that have moved")
 
 
 def _python(plan: Plan, taken: str) -> Iterator[Difference]:

@@ -200,7 +200,7 @@ class _Assembly:
         project, from_project = None, Contribution()
         if followed and match:
             own = ProjectInputs(recipe, followed, match, self.arch, self.twin, software.keeps_build)
-            project, from_project = own.add_to(inputs, (*stack.constraints, *framework.constraints))
+            project, from_project = own.add_to(inputs, (*stack.constraints, *framework.constraints), framework.conda)
         user_steps = self._user_steps()
         if inputs.editable:
             title = msg("Put the editable packages on Python's path")

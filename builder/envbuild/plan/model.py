@@ -13,7 +13,7 @@ from envbuild.image_names import repository_for
 from envbuild.messages import Message
 from envbuild.plan.pins import Choices
 from envbuild.recipe.model import AptSource, DnfSource, Healthcheck, Index, Recipe, Replacement, SmokeSpec
-from envbuild.recipe.projects.model import LockedPackage
+from envbuild.recipe.projects.model import LockedConda, LockedPackage
 
 
 def platform_key(arch: str, twin: bool) -> str:
@@ -38,6 +38,17 @@ class Copy(Data):
         return not (self.unpack or self.is_folder or self.to.endswith("/"))
 
 
+class CondaPlan(Data):
+    """A project's conda packages. Those that it declares are in `Plan.conda` too."""
+
+    locked: tuple[LockedConda, ...] = ()
+    left_out: tuple[str, ...] = ()  # those of another build or stack, and the libraries that only they need
+    rebuilt: tuple[str, ...] = ()  # those that stay, but are compiled against what is left out
+    wanted: tuple[str, ...] = ()  # those that stay even if nothing needs them
+    replaced: tuple[str, ...] = ()  # those that the recipe takes from `pip:` instead
+    from_pip: tuple[str, ...] = ()  # what conda must take as installed
+
+
 class ProjectPlan(Data):
     """What the resolver needs of the recipe's project, beyond the packages that it declares."""
 
@@ -56,6 +67,7 @@ class ProjectPlan(Data):
     excluded: tuple[str, ...] = ()
     uv_settings: dict[str, Any] = msgspec.field(default_factory=dict)
     folders: tuple[str, ...] = ()  # itself and its local packages, by Package.folder
+    conda: CondaPlan | None = None
 
     @property
     def digest(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import starmap
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
@@ -10,12 +11,19 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from envbuild.catalog import stacks
-from envbuild.catalog.frameworks import framework_names, framework_providing, is_framework_index, load_framework
+from envbuild.catalog.frameworks import (
+    conda_distribution,
+    framework_names,
+    framework_providing,
+    is_framework_index,
+    load_framework,
+)
 from envbuild.catalog.pythons import PYTHONS, preferred_pythons
 from envbuild.catalog.signature import adapters_of
 from envbuild.catalog.versions import line_of, never_meet, version_numbers
 from envbuild.errors import Position
 from envbuild.messages import msg
+from envbuild.plan.project_conda import CondaPackages
 from envbuild.plan.user_pins import UserPin, marker_holds
 from envbuild.recipe.load import RecipeFile
 from envbuild.recipe.model import Index, ProjectSpec, Recipe
@@ -70,13 +78,20 @@ class ProjectSoftware:
         self.python = python or self.pythons[0]
         parsed = ((line, Requirements([]).parse(line)) for line in project.requirements)
         self.declared: list[tuple[Text, Requirement]] = [(line, wanted) for line, wanted in parsed if wanted]
+        self.conda = CondaPackages(project, arch)
+        self.declared += self.conda.requirements()
         self.names = {canonicalize_name(wanted.name) for _, wanted in self.declared if self.needs(wanted.marker)}
-        self.locked = project.locked or list(self._exact_builds())
+        self.names |= {canonicalize_name(own) for name in self.conda.asked if (own := conda_distribution(name))}
+        # Where both have a package, pip's is installed over conda's.
+        self.from_conda = [pin for pin in self.conda.wheels() if all(pin.name != own.name for own in project.locked)]
+        self.locked = [*project.locked, *self.from_conda] if project.has_lock else list(self._exact_builds())
         self.pins = locked_for(self.locked, self.python, arch)
         self.framework_name = self._framework()
         own = load_framework(self.framework_name).distributions if self.framework_name else ()
         self.framework = next((self.pins[name] for name in own if name in self.pins), None)
         self.framework_version = self.framework.version.partition("+")[0] if self.framework else ""
+        by_conda = {pin.name for pin in self.from_conda} | {wanted.name for _, wanted in self.conda.requirements()}
+        self.has_conda_framework = bool(self.framework and self.framework.name in by_conda)
         self.stack, self.stack_version = self._stack()
 
     def on(self, python: str, arch: str) -> "ProjectSoftware":
@@ -115,9 +130,10 @@ class ProjectSoftware:
     def _framework(self) -> str:
         def rank(name: str) -> tuple[bool, ...]:
             framework = load_framework(name)
-            users = {*framework.companions, *framework.needed_by} if not self.project.locked else set()
+            users = {*framework.companions, *framework.needed_by} if not self.project.has_lock else set()
+            names = self.names | self.conda.asked
             is_declared = not self.names.isdisjoint(framework.distributions)
-            is_held = not self.pins.keys().isdisjoint(framework.distributions) or not self.names.isdisjoint(users)
+            is_held = not self.pins.keys().isdisjoint(framework.distributions) or not names.isdisjoint(users)
             return name == self.preferred and (is_declared or is_held), is_declared, is_held, framework.default
 
         best = max(framework_names(), key=rank)
@@ -126,7 +142,7 @@ class ProjectSoftware:
     @cached_property
     def build_index(self) -> Index | None:
         """The index that has the project's build of its framework, unless that is PyPI."""
-        if self.project.locked:
+        if self.project.has_lock:
             own = self.framework.index if self.framework else ""
             return next((index for index in self.project.indexes if own and index.name == own), None)
         names = set(load_framework(self.framework_name).distributions) if self.framework_name else set()
@@ -145,10 +161,12 @@ class ProjectSoftware:
         adapters = [sign for sign in signs if sign[1] in known]
         builds = [("builds", text, "") for text in (label, address)]
         runtimes = [("runtimes", name, version) for _, name, version in signs]
-        for kind, text, version in [*adapters, *builds, *runtimes, *signs, *(("builds", text, "") for text in extras)]:
-            if found := stacks.stack_by_sign(kind, text, version):
+        strong, weak = [*adapters, *builds, *runtimes], [*signs, *(("builds", text, "") for text in extras)]
+        by_conda = None if label else self.conda.stack()
+        for found in (*starmap(stacks.stack_by_sign, strong), by_conda, *starmap(stacks.stack_by_sign, weak)):
+            if found:
                 return found
-        return ("cpu", "") if self.project.locked or "cpu" in (label, address.rpartition("/")[2]) else ("", "")
+        return ("cpu", "") if self.project.has_lock or "cpu" in (label, address.rpartition("/")[2]) else ("", "")
 
     @cached_property
     def indexes(self) -> list[Index]:
@@ -177,10 +195,11 @@ class ProjectSoftware:
         if not (index := self.build_index) or index in self.indexes:
             return ()
         names = [pin.name for pin in self.pins.values() if self.is_for_build(pin) and pin.index in (index.name, "")]
-        own = [name for name in names if self.pins[name].index or not self.project.locked]
+        own = [name for name in names if self.pins[name].index or not self.project.has_lock]
         return (replace(index, packages=tuple(own)),)
 
     def software_key(self) -> object:
         """All that the choice of releases depends on, whichever Python is chosen."""
         builds = [(pin.name, pin.version, pin.marker) for pin in self.locked if self.is_for_build(pin)]
-        return builds, self.pythons, line_of(self.project.python), self.framework_name
+        by_conda = [self.conda.stack()] if self.conda.pins or self.conda.lines else []
+        return builds, self.pythons, line_of(self.project.python), self.framework_name, *by_conda

@@ -1,5 +1,6 @@
 """The releases to try for a recipe that leaves them to its project: the project's own first, then the nearest."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -12,6 +13,7 @@ from envbuild.catalog.versions import same_line, same_release, starts_with, vers
 from envbuild.plan.framework import FLAVOUR, flavour_of
 from envbuild.plan.pins import Choices
 from envbuild.plan.project import ProjectSoftware
+from envbuild.recipe.conda_line import CHANNEL
 from envbuild.recipe.model import Recipe
 
 PROJECT_BUILD = "project"
@@ -49,12 +51,15 @@ def _nearest_versions(project: ProjectSoftware, stack: Stack, release: str, is_o
     return list(dict.fromkeys([*own, *sorted(ordered, key=lambda version: not same_line(version, wanted))]))
 
 
-def has_same_software(project: ProjectSoftware, match: Match, twin: bool) -> bool:
-    """Whether the image has the stack and the releases that the project is locked for."""
+def has_same_stack(project: ProjectSoftware, match: Match, twin: bool) -> bool:
     release = match.release.version if match.release and not twin else ""
     is_same_release = not (release and project.stack_version) or same_line(release, project.stack_version)
-    is_same_stack = project.stack == ("cpu" if twin else match.stack_name) and is_same_release
-    return is_same_stack and (not project.framework or _has_same_framework(project, match))
+    return project.stack == ("cpu" if twin else match.stack_name) and is_same_release
+
+
+def has_same_software(project: ProjectSoftware, match: Match, twin: bool) -> bool:
+    """Whether the image has the stack and the releases that the project is locked for."""
+    return has_same_stack(project, match, twin) and (not project.framework or _has_same_framework(project, match))
 
 
 def _has_same_framework(project: ProjectSoftware, match: Match) -> bool:
@@ -71,9 +76,23 @@ def with_project_build(
     own = FrameworkBuild(name=PROJECT_BUILD, requires=requires, indexes=project.own_build_indexes())
     is_same = has_same_software(project, match, twin)
     builds = [replace(build, name=build.name or "stack") for build in builds or [FLAVOUR]]  # no choice means the first
+    if project.has_conda_framework:
+        return [*_from_conda(project, match, twin), *builds]
     if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
         return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
     if not (is_same and flavour_of(match).bundled):
         return builds
     rows = (pair for pair in match.stack.pairs if same_line(pair.version, match.framework_version))
     return [own, *builds] if any(match.release.version in pair.stack for pair in rows) else [own]
+
+
+def _from_conda(project: ProjectSoftware, match: Match, twin: bool) -> list[FrameworkBuild]:
+    """Return conda-forge's build that the project locks if it would serve, or else that release's for the CPU."""
+    if not (pin := project.conda.framework(project.framework_name)):
+        return []
+    is_for_cpu, release = twin or not match.release, f"{pin.name} =={pin.version}"
+    if has_same_stack(project, match, twin) and pin.channel == CHANNEL and (is_for_cpu or flavour_of(match).bundled):
+        # The start of a build string names the cards. The rest is held as any package's is, where it can be.
+        cards = re.sub(r"(?:_|py\d|h[\da-f]{7}).*", "", pin.build)
+        return [FrameworkBuild(name=PROJECT_BUILD, conda=(f"{release} {cards}*",))]
+    return [FrameworkBuild(name=f"{CHANNEL}-cpu", conda=(f"{release} cpu*",))] if is_for_cpu else []

@@ -19,9 +19,11 @@ from envbuild.files import path_of_url
 from envbuild.messages import msg
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.inputs import Inputs
-from envbuild.plan.model import ProjectPlan
+from envbuild.plan.model import CondaPlan, ProjectPlan
 from envbuild.plan.project import ProjectSoftware, locked_for
+from envbuild.plan.project_choices import has_same_stack
 from envbuild.plan.user_pins import marker_holds
+from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.model import PipEntry, Recipe
 from envbuild.recipe.projects.model import PackageSource
 from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, requirement_name
@@ -40,6 +42,19 @@ class ProjectInputs:
         self.locked = list({(pin.name, pin.version): pin for pins in selections for pin in pins}.values())
         self.swapped = set() if keeps_build else {pin.name for pin in self.locked if software.is_for_build(pin)}
         self.foreign = () if keeps_build else wheels_of_others("" if twin else match.stack_name)
+        self.locked = [pin for pin in self.locked if pin.name in self.swapped or pin not in software.from_conda]
+        self.keeps_build, self.keeps_stack = keeps_build, has_same_stack(software, match, twin)
+
+    def _select_conda(self, framework: Iterable[str], named: Collection[str]) -> tuple[CondaPlan | None, list[str]]:
+        """Return what stays of its conda packages, and their specs. Some of the others become pip's."""
+        if not (self.project.conda or self.project.conda_locked):
+            return None, []
+        plan, specs, wheels = self.software.conda.select(
+            self.software.framework_name, self.keeps_build, self.keeps_stack, set(map(conda_name, framework)), named
+        )
+        self.locked += wheels
+        self.swapped |= {pin.name for pin in wheels}
+        return plan, specs
 
     def _yielding_to(self, constraints: Iterable[str]) -> set[str]:
         """Return the locked packages whose version the stack or the framework rules out."""
@@ -51,15 +66,18 @@ class ProjectInputs:
             if canonicalize_name(limit.name) == pin.name and not is_within(pin.version, limit.specifier)
         }
 
-    def add_to(self, inputs: Inputs, constraints: Iterable[str]) -> tuple[ProjectPlan, Contribution]:
+    def add_to(
+        self, inputs: Inputs, constraints: Iterable[str], framework_specs: Iterable[str]
+    ) -> tuple[ProjectPlan, Contribution]:
         """Add its packages to those of the recipe, which come first where both name a source.
 
         The project's own limits on a package yield to the `constraints` of the stack and the framework.
         """
+        named = {package.name for package, _ in inputs.packages}
+        conda, specs = self._select_conda(framework_specs, named)
         self.loosened = self.swapped | self._yielding_to(constraints)
         assert self.recipe.project
         project, start = self.project, position_of(self.recipe.project.path, inputs.start)
-        named = {package.name for package, _ in inputs.packages}
         sources = [source for source in project.sources if self._applies(source.marker) and source.name not in named]
         lines = [*self._requirements({source.name for source in sources}), *map(self._source_line, sources)]
         lines += [self._built(pin.name, pin.name) for pin in self.locked if self._has_own_build(pin.name)]
@@ -78,7 +96,7 @@ class ProjectInputs:
         plan = ProjectPlan(
             file=project.file.name,
             read=tuple(map(str, project.read)),
-            has_lock=bool(project.locked),
+            has_lock=project.has_lock,
             python=project.python,
             pythons=tuple(self.software.pythons),
             locked=tuple(self.locked),
@@ -91,8 +109,9 @@ class ProjectInputs:
             excluded=tuple(project.excluded),
             uv_settings=project.uv_settings,
             folders=tuple(name for name in inputs.folders if name not in earlier),
+            conda=conda,
         )
-        return plan, Contribution(indexes=tuple(self.software.indexes), conda=self._python_limits(inputs))
+        return plan, Contribution(indexes=tuple(self.software.indexes), conda=(*specs, *self._python_limits(inputs)))
 
     def _python_limits(self, inputs: Inputs) -> tuple[str, ...]:
         """Refuse a Python that the project rules out. Return a spec for conda, if it rules out late patch releases."""

@@ -50,7 +50,8 @@ class Variant(NamedTuple):
 
 
 def _packages(project: Project) -> set[object]:
-    return {*project.requirements, *project.sources, *((pin.name, pin.version) for pin in project.locked)}
+    pins = ((pin.name, pin.version) for pin in project.locked)
+    return {*project.requirements, *project.sources, *pins, *project.conda, *project.conda_locked}
 
 
 class Variants:

@@ -206,7 +206,7 @@ class Software:
         if followed:
             self.builds = with_project_build(self.builds, followed, match, twin)
         build = next((row for row in self.builds if row.name == self.choices.build), next(iter(self.builds), None))
-        if any(row.name == PROJECT_BUILD for row in self.builds):
+        if (followed and followed.has_conda_framework) or any(row.name == PROJECT_BUILD for row in self.builds):
             self.keeps_build = bool(build and build.name == PROJECT_BUILD)
         if build and build.name == PROJECT_BUILD:
             return with_own_requirement(match, arch, build, twin)

@@ -112,7 +112,8 @@ def _environment(unit: BuildUnit) -> Environment:
 
 def project_comparison(unit: BuildUnit) -> Comparison | None:
     """Compare the lock with that of the recipe's project. None unless both pin Python packages."""
-    if not (unit.plan.project and unit.plan.project.locked and "pip" in unit.sections):
+    project = unit.plan.project
+    if not (project and (project.locked or project.has_lock)) or {"conda", "pip"} & set(unit.unlocked):
         return None
     return compare_with_project(unit.plan, unit.sections, _environment(unit).base_python)
 

@@ -66,6 +66,8 @@ class Framework(Data):
     # Distributions that a dotted name of it, or of a package for it, needs although nothing requires them.
     implied: dict[str, str] = msgspec.field(default_factory=dict)
     brings: tuple[str, ...] = ()  # what only some of its builds require, apart from the stacks' own wheels
+    conda_names: tuple[str, ...] = ()  # conda's packages that stand for it and have its version, the plain one first
+    conda_brings: tuple[str, ...] = ()  # the other conda packages that belong to one build of it
     pins_for_conda: tuple[str, ...] = ()  # packages that a conda build brings itself, which must keep to the pins too
     module: str = ""  # what is imported; unset: the folder's name
     cpu_backend: str = ""  # of its collectives on a CPU; unset: its step has no collectives
@@ -133,6 +135,15 @@ def with_framework(expect: Expectation, name: str) -> Expectation:
 def framework_providing(distribution: str) -> str:
     """Return the framework that a distribution is a build of, if any."""
     return next((name for name in framework_names() if distribution in load_framework(name).distributions), "")
+
+
+@cache
+def conda_distribution(package: str) -> str:
+    """Return pip's name for a conda package that is a framework or its companion. Empty for any other."""
+    for framework in map(load_framework, framework_names()):
+        if package in (*framework.conda_names, *framework.companions):
+            return package if package in framework.companions else framework.distributions[0]
+    return ""
 
 
 def is_framework_index(url: str) -> bool:

@@ -91,6 +91,10 @@ def is_vendors_wheel(distribution: str) -> bool:
     return bool(stack_of_wheel(distribution))
 
 
+def is_vendors_conda_package(name: str) -> bool:
+    return any(matches_any(name, load_stack(stack).conda_packages) for stack in stack_names())
+
+
 def wheels_of_others(own: str, requirements: Sequence[str] = ()) -> tuple[str, ...]:
     """Return globs of the distributions that serve only another stack's cards, unless a requirement means them."""
     others = [load_stack(name) for name in stack_names() if name != own]

@@ -165,6 +165,7 @@ class Stack(Data):
     default_compile_target: str = ""
     libraries: tuple[str, ...] = ()  # globs of its libraries' file names
     wheels: tuple[str, ...] = ()  # globs of the distributions that are of no use without its cards
+    conda_packages: tuple[str, ...] = ()  # globs of the conda packages that are of no use without its cards
     conda_virtual: str = ""  # the virtual package that stands for its driver
     wheels_asked_by: str = ""  # a pattern for requirements that mean to bring those
     signs: Signs = Signs()

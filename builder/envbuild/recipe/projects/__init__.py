@@ -19,6 +19,10 @@ READERS = {
     "pylock.toml": "pylock.read_pylock",
     "pylock.*.toml": "pylock.read_pylock",
     "Pipfile.lock": "pipenv.read_pipenv_project",
+    "pixi.lock": "pixi.read_pixi_project",
+    "conda-lock.y*ml": "conda_lock.read_conda_lock",
+    "*.conda-lock.y*ml": "conda_lock.read_conda_lock",
+    "pixi.toml": "pixi.read_pixi_project",
     "Pipfile": "pipenv.read_pipenv_project",
     "pyproject.toml": "tools.read_pyproject",
 }

@@ -32,6 +32,25 @@ class LockedPackage(Data):
     hashes: tuple[str, ...] = ()  # sha256, where the lock names no files
 
 
+class LockedConda(Data):
+    """One conda package of a project's lock."""
+
+    name: str
+    version: str
+    build: str
+    platform: str  # that of its environment, such as linux-64
+    channel: str
+    is_noarch: bool = False
+    file: str = ""
+    sha256: str = ""
+    depends: tuple[str, ...] = ()
+
+
+class CondaRequirement(NamedTuple):
+    line: Text
+    platform: str = ""  # empty for all
+
+
 class PackageSource(NamedTuple):
     """A package that comes from a repository, an address or a folder."""
 
@@ -53,6 +72,9 @@ class Project:
     python: Text | str = ""  # the one version that it names
     requirements: list[Text] = field(default_factory=list)  # as it declares them
     locked: list[LockedPackage] = field(default_factory=list)  # those from indexes, indirect ones too
+    conda: list[CondaRequirement] = field(default_factory=list)  # as it declares them
+    conda_locked: list[LockedConda] = field(default_factory=list)
+    system: list[str] = field(default_factory=list)  # what it requires of the machine, by name
     sources: list[PackageSource] = field(default_factory=list)
     indexes: list[Index] = field(default_factory=list)  # each has a name; `pypi` takes PyPI's place
     constraints: list[Text] = field(default_factory=list)
@@ -64,6 +86,10 @@ class Project:
     extras: Collection[str] = ()  # all that it has
     groups: Collection[str] = ()  # likewise
     read: list[Path] = field(default_factory=list)  # every file that says any of this
+
+    @property
+    def has_lock(self) -> bool:
+        return bool(self.locked or self.conda_locked)
 
 
 class ProjectFile:

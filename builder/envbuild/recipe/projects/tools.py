@@ -12,6 +12,7 @@ from envbuild.recipe.projects.pyproject import Pyproject
 _KEYS = {
     "poetry": ("dependencies", "dev-dependencies", "group", "source", "package-mode", "name"),
     "pdm": ("dev-dependencies", "source", "resolution", "overrides", "distribution", "package-type"),
+    "pixi": ("workspace", "project"),
 }
 
 
@@ -20,7 +21,7 @@ def read_pyproject(path: Path, spec: ProjectSpec) -> Project:
 
 
 def _tool_of(folder: Path) -> str:
-    """Return `uv`, `poetry` or `pdm`: by the lock beside it, or else by its settings. uv reads a plain one."""
+    """Return `uv`, `poetry`, `pdm` or `pixi`: by the lock beside it, or else by its settings. uv reads others."""
     for tool in ("uv", *_KEYS):
         if os.path.isfile(folder / f"{tool}.lock"):
             return tool

@@ -4,6 +4,8 @@ aliases: [tf]
 distributions: [tensorflow, tensorflow-cpu, tensorflow-gpu, tensorflow-rocm, tensorflow-aarch64, tensorflow-cpu-aws, tf-nightly]
 cpu_requires: ["tensorflow{spec}"]
 needed_by: [keras, tensorflow-addons, tensorflow-hub, tensorflow-probability, tensorflow-text, tf-slim, tflearn]
+conda_names: [tensorflow, tensorflow-base, tensorflow-cpu, tensorflow-gpu]
+conda_brings: [libtensorflow_cc, libtensorflow_framework, tensorflow-estimator, _tflow_select]
 pins_for_conda: [numpy]
 releases:
   # protobuf 4 breaks the import, numpy 1.20 breaks recurrent layers, and h5py 3 breaks loading Keras models.

@@ -27,6 +27,8 @@ implied: {torch.utils.tensorboard: tensorboard, transformers.Trainer: accelerate
           lightning.pytorch.loggers.TensorBoardLogger: tensorboard, pytorch_lightning.loggers.TensorBoardLogger: tensorboard,
           lightning.pytorch.loggers.WandbLogger: wandb, pytorch_lightning.loggers.WandbLogger: wandb}
 brings: [triton, pytorch-triton, pytorch-triton-rocm, triton-rocm, cuda-pathfinder]
+conda_names: [pytorch, pytorch-cpu, pytorch-gpu]
+conda_brings: [libtorch, pytorch-cuda, pytorch-mutex, cpuonly, torchtriton]
 pins_for_conda: [numpy]
 cpu_backend: gloo
 loopback_env: {GLOO_SOCKET_IFNAME: lo}

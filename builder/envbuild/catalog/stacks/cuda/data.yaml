@@ -10,6 +10,8 @@ aliases: [nvidia]
 libraries: [libcuda.so*, libcudart.so*, libcudnn*.so*, libcublas*.so*, libnccl.so*]
 wheels: [nvidia-cu*, nvidia-nccl*, nvidia-npp*, nvidia-nv*, cuda-toolkit, cuda-bindings]
 wheels_asked_by: '\[.*(cuda|gpu).*\]|[-+]cu(da)?\d|-gpu\b'
+conda_packages: [cuda, cuda-*, cudatoolkit*, cudnn, cutensor, nccl, magma, libmagma*, libcublas*, libcudnn*, libcudss*, libcufft*,
+                 libcufile*, libcurand*, libcusolver*, libcusparse*, libnpp*, libnvfatbin*, libnvjitlink*, libnvjpeg*, nsight-compute]
 conda_virtual: __cuda
 signs:
   packages: [cudatoolkit, pytorch-cuda, cuda-version, cuda-toolkit, cuda, 'cuda(\d\d+)', cudnn, pytorch-gpu, tensorflow-gpu]
