@@ -31,8 +31,10 @@ from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
+from envbuild.plan.project_conda import as_wheel
 from envbuild.progress import say
 from envbuild.recipe.conda_line import CHANNEL, conda_name, match_spec
+from envbuild.recipe.projects.model import LockedConda
 from envbuild.text import listing
 
 SOURCE = CHANNEL
@@ -86,7 +88,9 @@ def _solve(
         for name, version in virtual.items()
     ]
     with _repodata(fetcher, arch, fresh) as tables:
-        fixed = list(_as_records(installed, arch))
+        lacking = list(_not_in_channel(plan, tables))
+        by_pip = [CondaPackage(pin.name, pin.version, "pypi_0") for pin, is_in_pip in lacking if is_in_pip]
+        fixed = list(_as_records({package.name: package for package in (*by_pip, *installed)}.values(), arch))
         names = {record.name.normalized for record in fixed}
         keep = [entry for entry in keep if entry.name not in names]
         kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
@@ -116,6 +120,9 @@ def _solve(
             what = msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch)
             output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
             fix = _advice(plan, specs, tables, installed, output) if plan else msg("use a fuller mirror")
+            if wheels := [as_wheel(pin) for pin, is_in_pip in lacking if not is_in_pip and pin.name in output]:
+                lines = ", ".join(f"{wheel.name}=={wheel.version}" for wheel in wheels)
+                fix = msg("it has no version of {0}; if PyPI has the same package, add it under `pip:`", lines)
             raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
         limits = list(_unmet_constraints(plan, [*own.values(), *records], tables)) if plan else []
         limits, records = _apply_soft_constraints([], limits, records, solve_with)
@@ -126,6 +133,14 @@ def _solve(
             records, limits, more = search.records, search.limits, search.specs
         records = _hold_pins(kept, set(map(conda_name, specs)), limits, records, partial(solve_with, more=more), fresh)
         return records, project.reasons(records) if project else {}
+
+
+def _not_in_channel(plan: Plan | None, tables: Sequence[SparseRepoData]) -> Iterator[tuple[LockedConda, bool]]:
+    """Yield each of a project's packages that the channel has no version of, and whether `pip:` names it."""
+    if plan and plan.project and (conda := plan.project.conda):
+        known = {name for table in tables for name in table.package_names()}
+        for pin in (pin for pin in conda.locked if pin.name not in known and pin.name not in conda.left_out):
+            yield pin, pin.name in conda.also_in_pip
 
 
 def _advice(
@@ -232,7 +247,7 @@ def pin_tools(fetcher: Fetcher, specs: Sequence[str], arch: str, glibc: str, fre
     return {record.name.normalized: _entry_of(record) for record in records}
 
 
-def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
+def _entry_of(record: RepoDataRecord, layer: str = "", reason: str = "") -> Entry:
     if not record.sha256:
         what = msg("the channel gives no sha256 for {0}", record.file_name)
         raise Unavailable("bad-source", what, msg("use a complete mirror"))
@@ -245,6 +260,7 @@ def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
         size=record.size or 0,
         sha256=record.sha256.hex(),
         layer=layer,
+        reason=reason,
     )
 
 
@@ -256,9 +272,9 @@ def resolve_python(
         what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
         raise InputError("base-mismatch", what, msg("use `pip:`, or set `python:` to a version"))
     specs = plan.conda if base else [f"python {plan.python_version}.*", "pip", *plan.conda]
-    installed = {package.name: package for package in (*_from_pip(plan), *(base.as_conda_packages() if base else ()))}
-    records, reasons = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed.values())
-    entries = [replace(entry, reason=reasons.get(entry.name, "")) for entry in _entries(fetcher, records, keep)]
+    installed = [*_from_pip(plan), *(base.as_conda_packages() if base else ())]
+    records, reasons = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed)
+    entries = _entries(fetcher, records, keep, reasons)
     for entry in entries:
         if base and (held := sorted(entry.provides.keys() & base.versions.keys())):
             what = msg("conda's {0} would write over the base's {1} {2}", entry.name, held[0], base.versions[held[0]])
@@ -277,10 +293,15 @@ def _from_pip(plan: Plan) -> Iterator[CondaPackage]:
             yield CondaPackage(name, version, "pypi_0")
 
 
-def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
+def _entries(
+    fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry], reasons: dict[str, str]
+) -> list[Entry]:
     needs = _needs(records)
     interpreter = _interpreter(needs) if "python" in needs else set()
-    entries = [_entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
+    entries = [
+        _entry_of(record, "python" if name in interpreter else "conda", reasons.get(name, ""))
+        for name, record in zip(needs, records, strict=True)
+    ]
     known = {entry.sha256: entry.provides for entry in keep}
     unread = [entry for entry in entries if "python" in needs[entry.name] and entry.sha256 not in known]
     fetcher.fetch(unread)

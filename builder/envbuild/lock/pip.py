@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from envbuild.catalog.contribution import FRAMEWORK, STACK, USER, Package
 from envbuild.catalog.frameworks import framework_providing
@@ -33,6 +34,7 @@ from envbuild.plan.model import Plan
 from envbuild.plan.order import build_of
 from envbuild.plan.pins import FOLDER, Entry, Sections
 from envbuild.progress import say, warn
+from envbuild.recipe.conda_line import conda_name
 from envbuild.text import abbreviate, matches_any
 
 
@@ -60,6 +62,7 @@ class PipResolver:
             if package.build and package.build.requires_from:
                 version = package.requirement.partition("==")[2]
                 self.metadata.take_requirements(package.name, version, package.build.requires_from)
+        groups[USER] += self._needed_by_conda()
         kept = {entry.name: entry.version for entry in self.keep if not entry.builds}
         # A table names these, and a vendor's build may be later than the release that it is for.
         framework = (package for package in plan.packages if package.layer == FRAMEWORK)
@@ -77,6 +80,15 @@ class PipResolver:
             undated=exact,
         )
         return self.project.added_to(request)
+
+    def _needed_by_conda(self) -> list[str]:
+        """List the companions that a project's conda packages need, and that conda has left to pip."""
+        project = self.plan.project
+        if not (project and project.conda and project.conda.from_pip) or project.has_lock:
+            return []
+        asked = (canonicalize_name(conda_name(line)) for line in self.plan.conda)
+        needs = (need.name for name in asked for need in self.installed.requirements(name) if not need.marker)
+        return sorted(self.plan.companions.keys() & set(needs))
 
     def _companions_of_base(self) -> set[str]:
         """Return the companions that the base holds for its framework, unless the recipe has its own file or build."""

@@ -29,7 +29,9 @@ class _Limit(NamedTuple):
 class CondaPins:
     """The locked packages that stay, beside what the channel has of them."""
 
-    def __init__(self, plan: Plan, builds_of: Callable[[str], Iterable[RepoDataRecord]], fixed: Collection[str]) -> None:
+    def __init__(
+        self, plan: Plan, builds_of: Callable[[str], Iterable[RepoDataRecord]], fixed: Collection[str]
+    ) -> None:
         """`builds_of` lists what the channel has of a package. Those that are `fixed` come from elsewhere."""
         assert plan.project
         self.file, self.conda = plan.project.file, plan.project.conda or CondaPlan()
@@ -55,7 +57,9 @@ class CondaPins:
         """Return the channel's record of that build, with the dependencies that it had: a channel patches them."""
         if pin.channel != CHANNEL or pin.name in self.conda.rebuilt:
             return None
-        same = (row for row in self.builds_of(pin.name) if (str(row.version), str(row.build)) == (pin.version, pin.build))
+        same = (
+            row for row in self.builds_of(pin.name) if (str(row.version), str(row.build)) == (pin.version, pin.build)
+        )
         if not (record := min(same, key=lambda row: row.file_name != pin.file, default=None)):
             return None
         is_same_file = record.file_name == pin.file and (pin.is_noarch or pin.platform == self.platform)
@@ -69,7 +73,7 @@ class CondaPins:
             known = set(map(_name, lines))
             record.depends = [*lines, *(line for line in pin.depends if _name(line) not in known and _parsed(line))]
             record.constrains = [line for line in record.constrains if not self._rules_out(line)]
-        record.depends = [line for line in record.depends if _name(line) not in self.conda.from_pip]
+        record.depends = [line for line in record.depends if _name(line) not in {*self.fixed, *self.conda.from_pip}]
         return record if not self.python or all(_allows(line, self.python) for line in record.depends) else None
 
     def _rules_out(self, line: str) -> bool:
@@ -89,7 +93,7 @@ class CondaPins:
         return nearest | self.same
 
     def candidates(self, records: Records) -> Records:
-        """List a solution, the builds near the lock, and all that they need. The whole channel is slow to solve with."""
+        """List a solution, the builds near the lock, and all that they need. The whole channel is too slow."""
         found, seen = [*records, *self.same.values()], set(self.fixed)
         pending = {*self.pins, *(record.name.normalized for record in records)}
         while pending := pending - seen:
@@ -105,29 +109,31 @@ class CondaPins:
     def reasons(self, records: Records) -> dict[str, str]:
         """Say why each has moved, or else which packages need one that the lock does not have."""
         taken = {record.name.normalized: record for record in records}
-        users: dict[str, dict[str, str]] = {}
+        users: dict[str, set[str]] = {}
         for name, record in taken.items():
             for line in record.depends:
-                users.setdefault(_name(line), {})[name] = line
+                users.setdefault(_name(line), set()).add(name)
         locked = {pin.name for pin in self.conda.locked}
         added = {name: abbreviate(sorted(users.get(name, ())), 3) for name in taken if locked and name not in locked}
-        return added | {name: self._why(name, taken, users.get(name, {})) for name in taken if name in self.pins}
+        return added | {name: self._why(name, taken) for name in taken if name in self.pins}
 
-    def _why(self, name: str, taken: Mapping[str, RepoDataRecord], users: Mapping[str, str]) -> str:
+    def _why(self, name: str, taken: Mapping[str, RepoDataRecord]) -> str:
         if not (same := self.same.get(name)):
             pin = self.pins[name]
             is_sought = pin.channel == CHANNEL and pin.platform == self.platform and name not in self.conda.rebuilt
             return NOT_IN_CHANNEL if is_sought else ""
         if taken[name].file_name == same.file_name:
             return ""
-        for user, line in sorted(users.items()):
-            if not MatchSpec(line).matches(same):
-                return f"{user} {taken[user].version} needs {line}"
-        for line in same.depends:
-            other = _name(line)
-            if not (MatchSpec(line).matches(taken[other]) if other in taken else self.builds.get(other, True)):
-                return f"its locked build needs {line}"
-        return ""
+        locked = (line for line in same.depends if _name(line) in self.pins)
+        if lacking := [line for line in locked if not any(map(MatchSpec(line).matches, self.builds[_name(line)]))]:
+            return f"its locked build needs {lacking[0]}, which the channel lacks"
+        for user, record in sorted(taken.items()):
+            for line in (line for line in (*record.depends, *record.constrains) if _name(line) == name):
+                if not MatchSpec(line).matches(same):
+                    return f"{user} {record.version} needs {line}"
+        held = (line for line in (*same.depends, *same.constrains) if _name(line) in taken)
+        unmet = (line for line in held if not MatchSpec(line).matches(taken[_name(line)]))
+        return next((f"its locked build needs {line}" for line in unmet), "")
 
 
 class Search:
@@ -173,7 +179,9 @@ class Search:
         wanted, taken = self.pins.conda.wanted, {record.name.normalized: record for record in self.records}
         specs = [*self.specs, *(spec for name, spec in limits if name in wanted)]
         others = [*self.limits, *(spec for name, spec in limits if name not in wanted)]
-        if not all(MatchSpec(spec).matches(taken[name]) if name in taken else name not in wanted for name, spec in limits):
+        if not all(
+            MatchSpec(spec).matches(taken[name]) if name in taken else name not in wanted for name, spec in limits
+        ):
             self.candidates = self.candidates or self.pins.candidates(self.records)
             try:
                 self.records = self.solve(others, specs, self.candidates)

@@ -87,7 +87,7 @@ def _conda_differences(plan: Plan, conda: Sequence[Entry], base: BasePython | No
 def _why_in_conda(plan: Plan, name: str, pin: LockedConda | None, entry: Entry | None) -> Message:
     assert plan.project and plan.project.conda
     conda = plan.project.conda
-    if name in map(conda_name, plan.recipe.conda) or name in conda.replaced:
+    if name in map(conda_name, plan.recipe.conda) or (not entry and name in conda.also_in_pip):
         return msg("the recipe asks for it")
     if not pin:
         if entry and entry.reason:
@@ -96,9 +96,11 @@ def _why_in_conda(plan: Plan, name: str, pin: LockedConda | None, entry: Entry |
             return msg("every image has it")
         is_build = conda_distribution(name)
         return _stack_reason(plan) if is_build else msg("it is asked for, and {0} does not have it", plan.project.file)
+    if name in conda.compiled and not pin.on_pypi:
+        return msg("it loads only with conda's build of {0}; name its wheel under `pip:`", plan.expect.framework)
     if pin.channel != CHANNEL:
         return msg("conda packages come from conda-forge, not from `{0}`", pin.channel)
-    if name in (*conda.left_out, *conda.rebuilt):
+    if name in (*conda.left_out, *conda.rebuilt) or (name in conda.optional and not entry):
         return _stack_reason(plan)
     if pin.platform != CONDA_SUBDIRS[plan.arch]:
         return msg("{0} has no packages for {1}", plan.project.file, plan.arch)

@@ -42,10 +42,12 @@ class CondaPlan(Data):
     """A project's conda packages. Those that it declares are in `Plan.conda` too."""
 
     locked: tuple[LockedConda, ...] = ()
-    left_out: tuple[str, ...] = ()  # those of another build or stack, and the libraries that only they need
+    left_out: tuple[str, ...] = ()  # those of another build or stack
+    compiled: tuple[str, ...] = ()  # and of these, those that load only with conda's build of the framework
+    optional: tuple[str, ...] = ()  # the libraries that only they need, which stay if something else does
     rebuilt: tuple[str, ...] = ()  # those that stay, but are compiled against what is left out
     wanted: tuple[str, ...] = ()  # those that stay even if nothing needs them
-    replaced: tuple[str, ...] = ()  # those that the recipe takes from `pip:` instead
+    also_in_pip: tuple[str, ...] = ()  # those that `pip:` names, and so supplies if the channel has none
     from_pip: tuple[str, ...] = ()  # what conda must take as installed
 
 

@@ -31,6 +31,11 @@ def choices_to_try(
         versions = [*(version for version in nearest if starts_with(version, said.version if said else "")), ""]
     if project.stack == stack_name and not (choices.stack_version or recipe.stack.version or recipe.stack.origin):
         stack_versions = [project.stack_version, ""]
+    is_own = not (recipe.stack.version or recipe.stack.origin) and choices.stack_version in ("", project.stack_version)
+    if project.stack == stack_name and is_own and project.has_conda_framework:
+        pin = project.conda.framework(project.framework_name)
+        if not (pin and pin.channel == CHANNEL and choices.build in ("", PROJECT_BUILD)):
+            stack_versions = [*_nearest_releases(project, stack), ""]
     if not (choices.python or recipe.python or (said and said.origin)):
         pythons = project.pythons
     for version, stack_version, python in product(versions, stack_versions, pythons):
@@ -51,6 +56,16 @@ def _nearest_versions(project: ProjectSoftware, stack: Stack, release: str, is_o
     return list(dict.fromkeys([*own, *sorted(ordered, key=lambda version: not same_line(version, wanted))]))
 
 
+def _nearest_releases(project: ProjectSoftware, stack: Stack) -> list[str]:
+    """List the stack's releases that the framework has wheels for. An earlier one asks no more of the driver."""
+    pairs = (pair for pair in stack.pairs if pair.framework == project.framework_name)
+    known = {release for pair in pairs if same_line(pair.version, project.framework_version) for release in pair.stack}
+    ordered, own = sorted(known, key=version_numbers), version_numbers(project.stack_version)
+    earlier = [release for release in reversed(ordered) if version_numbers(release) <= own]
+    nearest = [*earlier, *(release for release in ordered if release not in earlier)]
+    return sorted(nearest, key=lambda release: version_numbers(release)[:1] != own[:1]) if own else []
+
+
 def has_same_stack(project: ProjectSoftware, match: Match, twin: bool) -> bool:
     release = match.release.version if match.release and not twin else ""
     is_same_release = not (release and project.stack_version) or same_line(release, project.stack_version)
@@ -67,9 +82,12 @@ def _has_same_framework(project: ProjectSoftware, match: Match) -> bool:
 
 
 def with_project_build(
-    builds: list[FrameworkBuild], project: ProjectSoftware, match: Match, twin: bool
+    builds: list[FrameworkBuild], project: ProjectSoftware, match: Match, twin: bool, is_named: bool
 ) -> list[FrameworkBuild]:
-    """Add the very build of the framework that the project locks, wherever it would serve."""
+    """Add the very build of the framework that the project locks, wherever it would serve.
+
+    `is_named` says that the recipe names the stack's release.
+    """
     if not (project.framework and _has_same_framework(project, match)):
         return builds
     requires = (f"{project.framework.name}=={project.framework.version}",)
@@ -77,13 +95,19 @@ def with_project_build(
     is_same = has_same_software(project, match, twin)
     builds = [replace(build, name=build.name or "stack") for build in builds or [FLAVOUR]]  # no choice means the first
     if project.has_conda_framework:
-        return [*_from_conda(project, match, twin), *builds]
+        by_conda = _from_conda(project, match, twin)
+        # The stack's own build may need another release of the stack, which `choices_to_try` then finds.
+        return by_conda if by_conda and is_named and not (twin or _has_wheels(match)) else [*by_conda, *builds]
     if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
         return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
     if not (is_same and flavour_of(match).bundled):
         return builds
+    return [own, *builds] if _has_wheels(match) else [own]
+
+
+def _has_wheels(match: Match) -> bool:
     rows = (pair for pair in match.stack.pairs if same_line(pair.version, match.framework_version))
-    return [own, *builds] if any(match.release.version in pair.stack for pair in rows) else [own]
+    return not match.release or any(match.release.version in pair.stack for pair in rows)
 
 
 def _from_conda(project: ProjectSoftware, match: Match, twin: bool) -> list[FrameworkBuild]:

@@ -25,7 +25,9 @@ def is_python_package(pin: LockedConda) -> bool:
 
 
 def as_wheel(pin: LockedConda) -> LockedPackage:
-    return LockedPackage(name=conda_distribution(pin.name) or canonicalize_name(pin.name), version=pin.version)
+    return LockedPackage(
+        name=conda_distribution(pin.name) or canonicalize_name(pin.on_pypi or pin.name), version=pin.version
+    )
 
 
 class CondaPackages:
@@ -112,19 +114,21 @@ class CondaPackages:
         is_from_pip = bool(build) and parts.isdisjoint(others)
         # What is compiled against conda's build of the framework does not load with a wheel of it.
         compiled = {name for name in staying & rebuilt if is_from_pip and self.needs[name] & build}
-        replaced = {name for name in self.asked - {"python"} if canonicalize_name(name) in by_pip}
-        staying = self._reached({*self.asked, *imported, *loose}, gone | compiled | replaced)
+        staying = self._reached({*self.asked, *imported, *loose}, gone | compiled)
         plan = CondaPlan(
             locked=tuple(self.pins.values()),
-            left_out=tuple(sorted(self.pins.keys() - staying)),
+            left_out=tuple(sorted(self.pins.keys() & (gone | rebuilt) - staying)),
+            optional=tuple(sorted(self.pins.keys() - staying - gone - rebuilt)),
+            compiled=tuple(sorted(compiled)),
             rebuilt=tuple(sorted(rebuilt & staying)),
             wanted=tuple(sorted(staying & {*self.asked, *imported, *loose})),
-            replaced=tuple(sorted(replaced)),
-            from_pip=tuple(sorted({*(build if is_from_pip else ()), *compiled, *replaced})),
+            from_pip=tuple(sorted({*(build if is_from_pip else ()), *compiled})),
+            also_in_pip=tuple(sorted(name for name in staying if as_wheel(self.pins[name]).name in by_pip)),
         )
-        unlocked = [line for line in self.lines if conda_name(line) not in {*self.pins, *gone, *replaced, "python"}]
-        wheels = [as_wheel(self.pins[name]) for name in sorted(compiled)]
-        return plan, [*sorted(self.asked & staying), *unlocked], wheels
+        unlocked = [line for line in self.lines if conda_name(line) not in {*self.pins, *gone, "python"}]
+        # The same name on PyPI may be a stranger's, so only the lock can say which package it is there.
+        wheels = [as_wheel(self.pins[name]) for name in sorted(compiled) if self.pins[name].on_pypi]
+        return plan, [*sorted(self.asked & staying - {"python"}), *unlocked], wheels
 
 
 def _line_in(line: str) -> str:

@@ -204,7 +204,7 @@ class Software:
             return self._companions_for_base(match.framework)
         self.builds = builds_of(match, arch, twin)
         if followed:
-            self.builds = with_project_build(self.builds, followed, match, twin)
+            self.builds = with_project_build(self.builds, followed, match, twin, bool(self.recipe.stack.version))
         build = next((row for row in self.builds if row.name == self.choices.build), next(iter(self.builds), None))
         if (followed and followed.has_conda_framework) or any(row.name == PROJECT_BUILD for row in self.builds):
             self.keeps_build = bool(build and build.name == PROJECT_BUILD)

@@ -44,7 +44,7 @@ def solve(project, monkeypatch):
             plan_of(project, f"python: {python}\nconda: {json.dumps(lines)}", arch="amd64"),
             Workspace(project.folder).fetcher(),
         )
-        found = conda._solve(fetcher, [f"python {python}.*", *plan.conda], "amd64", "2.36", keep, update, plan)
+        found, _ = conda._solve(fetcher, [f"python {python}.*", *plan.conda], "amd64", "2.36", keep, update, plan)
         return {record.name.normalized: conda._entry_of(record) for record in found}
 
     return solve

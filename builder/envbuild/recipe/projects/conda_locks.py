@@ -24,7 +24,7 @@ def platforms_to_read(listed: Collection[str]) -> dict[str, str]:
 
 
 def add_conda(
-    project: Project, file: ProjectFile, platform: str, url: str, sha256: str, depends: Iterable[str]
+    project: Project, file: ProjectFile, platform: str, url: str, sha256: str, depends: Iterable[str], on_pypi: str = ""
 ) -> None:
     path = unquote(urlsplit(url).path)
     if not (found := _ADDRESS.fullmatch(path)):
@@ -42,6 +42,7 @@ def add_conda(
         file=path.rpartition("/")[2],
         sha256=sha256,
         depends=tuple(depends),
+        on_pypi=on_pypi,
     )
     project.conda_locked.append(pin)
     if pin.name == "python" and not project.python:

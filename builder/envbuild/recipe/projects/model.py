@@ -44,6 +44,7 @@ class LockedConda(Data):
     file: str = ""
     sha256: str = ""
     depends: tuple[str, ...] = ()
+    on_pypi: str = ""  # its name there, if the lock says
 
 
 class CondaRequirement(NamedTuple):

@@ -1,6 +1,7 @@
 """pixi's projects: one environment of pixi.lock, which rattler reads, or with no lock of the manifest."""
 
 import os
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -61,7 +62,8 @@ def _add_lock(project: Project, file: ProjectFile, environment: Environment) -> 
                 _add_pypi(project, file, package, marker)
             elif isinstance(package, CondaLockedBinaryPackage):
                 record = package.repo_data_record()
-                add_conda(project, file, subdir, package.location, (record.sha256 or b"").hex(), record.depends)
+                sha256, purl = (record.sha256 or b"").hex(), re.search(r"pkg:pypi/([\w.-]+)", record.to_json())
+                add_conda(project, file, subdir, package.location, sha256, record.depends, purl[1] if purl else "")
             else:
                 add_conda_source(project, file, package.name, package.location)
 
