@@ -27,7 +27,7 @@ jobs:
           - e2e/targets/test_service.py e2e/targets/test_slurm.py e2e/test_workflow.py
           - e2e/test_first_steps.py e2e/test_released_files.py e2e/test_tutorial.py
           - e2e/test_reproducible.py
-          - e2e/test_twins.py
+          - e2e/test_several_vendors.py e2e/test_twins.py
           - integration/build/test_emulated.py integration/image/test_loader.py integration/render/test_standalone.py
           - integration/checks/test_device_path.py
           - integration/checks/test_official_layouts.py
@@ -36,7 +36,7 @@ jobs:
           - integration/simulate/test_live_code.py
           - integration/engines/test_current_docker.py integration/engines/test_remote.py
           - integration/fetch/test_vendor_hashes.py integration/lock/test_defaults.py integration/lock/test_needs.py
-          - integration/lock/test_old_projects.py
+          - integration/lock/test_dnf.py integration/lock/test_conda_tools.py integration/lock/test_old_projects.py
           - integration/lock/test_project.py integration/lock/test_source_metadata.py integration/lock/test_vendor_base.py
           - integration/publish/test_gate.py integration/publish/test_publish.py integration/publish/test_sbom.py
     # The tests start their own Docker and Podman, as root on Debian 12.

@@ -24,7 +24,6 @@ from envbuild.importing.base import contents_in_name, guess_contents, keep_user,
 from envbuild.importing.draft import Draft, FromLine
 from envbuild.importing.files import is_locked, is_recipe, name_unread, read_file, read_folder, read_imports
 from envbuild.importing.following import write_project
-from envbuild.importing.os_needs import add_os_needs
 from envbuild.importing.stack import settle_stack
 from envbuild.messages import Message, joined, msg
 from envbuild.plan.assemble import make_plan, read_recipe
@@ -139,8 +138,6 @@ def _read_sources(draft: Draft, workspace: Workspace, sources: Sequence[Path | s
     if not (image or (draft.followed and (is_locked(draft.followed[1]) or draft.followed[1].as_of))):
         _propose_as_of(draft, folders, parent)
     _keep_framework_range(draft, parent)
-    if "base" not in draft.keys and not (parent and parent.base.image):  # another base may have them, or no apt
-        add_os_needs(draft)
 
 
 def _code_near(workspace: Workspace, file: Path) -> PythonSource:

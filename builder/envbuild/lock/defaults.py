@@ -1,4 +1,4 @@
-"""Choosing what a recipe leaves open: its Python, its framework's release and build, and what source builds need."""
+"""Choosing what a recipe leaves open: its Python, its framework's release and build, and the OS packages it needs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from envbuild.catalog.frameworks import framework_providing
 from envbuild.errors import EnvbuildError, InputError, Unavailable, nested
+from envbuild.lock.base_image import lacking_files
 from envbuild.lock.candidates import Candidate, Candidates
 from envbuild.lock.conda import Unsolvable, resolve_python
 from envbuild.lock.kept_pins import Addition
-from envbuild.lock.keys import fresh_sections, missing_sections, prerequisites
-from envbuild.lock.needs import build_packages
+from envbuild.lock.keys import fresh_sections, is_sealed, missing_sections, prerequisites
+from envbuild.lock.needs import added_packages, build_packages, needed_files
 from envbuild.lock.preview import Preview
 from envbuild.lock.resolve import Environment, LockContext, Resolution, Resolver, Update
 from envbuild.lock.uv import BuildFailure
@@ -19,11 +20,13 @@ from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.assemble import Planner
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import (
+    CHOICES,
     Choices,
     Sections,
     conda_distributions,
     entries_of,
     in_order,
+    is_rpm,
     pip_installs,
     python_versions,
 )
@@ -40,8 +43,13 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
     if _is_up_to_date(plan, context):
         resolver = Resolver(plan, context)
         resolution = resolver.resolve()
-        if not resolver.project_changed:
+        if is_sealed(plan, context.own) and not (resolver.project_changed or context.update.names):
             return plan, resolution
+        if not resolver.project_changed:  # the pins may be a neighbour's, or `apt:` may have changed
+            fuller = _with_os_packages(planner, plan, resolution.sections)
+            resolution = resolution if fuller.apt == plan.apt else Resolver(fuller, context).resolve()
+            _report_os_packages(fuller, context, resolution.sections)
+            return fuller, resolution
     plan, resolution = _search(planner, plan, context)
     if framework := _framework_to_adopt(plan, resolution):
         say(msg("Taking {0} as the framework, since PyPI's build of it is for other cards", framework))
@@ -54,12 +62,33 @@ def resolve_with_defaults(planner: Planner, plan: Plan, context: LockContext) ->
             say(notice)
         _follow_pip(plan, context, resolution.sections)
         _warn_of_compiling(plan, context, resolution.sections)
-        plan = planner.replan(plan, apt=build_packages(planner.replan(plan, apt=()), resolution.sections))
+        plan = _with_os_packages(planner, plan, resolution.sections)
     sections, failures = Resolver(plan, context).resolve()
     if "pip" in sections and sections.get("conda") != resolution.sections.get("conda"):  # so pip was resolved anew
         _keep_condas_pins(plan, context, sections)
         sections, failures = Resolver(plan, context).resolve()
+    _report_os_packages(plan, context, sections)
     return plan, Resolution(sections, failures | resolution.failures)
+
+
+def _with_os_packages(planner: Planner, plan: Plan, sections: Sections) -> Plan:
+    """Choose the OS packages that the locked Python packages need, to be built and to run."""
+    if "pip" not in sections:
+        return plan
+    bare = planner.replan(plan, apt=(), os_files=())
+    files = tuple(sorted(needed_files(bare, sections)))
+    return planner.replan(plan, apt=build_packages(bare, sections), os_files=files)
+
+
+def _report_os_packages(plan: Plan, context: LockContext, sections: Sections) -> None:
+    """Say which OS packages are there for needs that the earlier lock did not record."""
+    earlier = context.own[CHOICES].choices if CHOICES in context.own else None
+    files = [file for file in plan.search.choices.os_files if not (earlier and file in earlier.os_files)]
+    if files and any(map(is_rpm, entries_of(sections, "apt"))):  # their names do not tell what was added
+        system = Environment(plan, context.fetcher(plan), context.engine, context.snapshots, dict(sections))
+        files = lacking_files(context.engine(), system.image, files)
+    for message in added_packages(plan, sections, files):
+        say(message)
 
 
 def _keep_condas_pins(plan: Plan, context: LockContext, sections: Sections) -> tuple[Sections, list[Message]]:

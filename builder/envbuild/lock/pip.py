@@ -23,6 +23,7 @@ from envbuild.lock.located import LocatedPackages, Snapshots
 from envbuild.lock.needs import is_met, undeclared_requirements
 from envbuild.lock.private_indexes import check_extra_indexes, check_indexes_were_read, without_pypis_versions
 from envbuild.lock.project_pins import ProjectPins
+from envbuild.lock.rivals import at_one_version, choose_builds, report_builds, without_rivals
 from envbuild.lock.sandbox import Sandbox
 from envbuild.lock.settings import resolve_settings
 from envbuild.lock.source_files import DEFAULT_BUILD_REQUIRES, SourceFiles, read_archive
@@ -79,7 +80,12 @@ class PipResolver:
             options=[*plan.resolver_options, *(f"--no-binary={name}" for name in self.source_only)],
             undated=exact,
         )
-        return self.project.added_to(request)
+        request = self.project.added_to(request)
+        # To prefer a companion's plain version would be to take PyPI's build, in place of the one for the framework.
+        built = plan.companions.keys() & {name for index in plan.indexes for name in index.packages}
+        preferred = request.preferred.items()
+        request.preferred = {name: version for name, version in preferred if name not in built or "+" in version}
+        return request
 
     def _needed_by_conda(self) -> list[str]:
         """List the companions that a project's conda packages need, and that conda has left to pip."""
@@ -105,8 +111,14 @@ class PipResolver:
             request, pins = self._without_foreign(request, pins, scratch)
             request, pins = self._with_extras(request, pins, scratch)
             request, pins = self._with_needs(request, pins, scratch)
+            fixed_builds, compile = {*self.present, *self.project.held}, partial(self.compile, scratch=scratch)
+            request, pins = at_one_version(
+                request, pins, choose_builds(plan, pins, self.present), fixed_builds, compile
+            )
             if "--prefer-binary" in plan.pip_flags:
                 pins = self._preferring_wheels(request, pins, scratch)
+        report_builds(left_out := choose_builds(plan, pins, self.present))
+        pins = without_rivals(pins, left_out)
         if self.base.notice:
             say(self.base.notice)
         for name, day in self.metadata.later_days.items():

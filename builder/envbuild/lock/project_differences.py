@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from envbuild.arch import CONDA_SUBDIRS
 from envbuild.catalog.contribution import FRAMEWORK, STACK
 from envbuild.catalog.frameworks import CONDA_BUILD, conda_distribution, framework_providing
-from envbuild.catalog.needs import INSTALLERS
+from envbuild.catalog.needs import INSTALLERS, build_in_place_of
 from envbuild.catalog.versions import line_of, starts_with
 from envbuild.datafiles import Data
 from envbuild.lock.installed import BasePython
@@ -61,6 +61,8 @@ def compare_with_project(plan: Plan, sections: Sections, base: BasePython | None
             reason = _why(plan, name, before, after, entries.get(name))
             if base and name not in {*entries, *plan.project.swapped} and after == base.versions.get(name):
                 reason = msg("the base's other packages need that version")
+            if kept := build_in_place_of(name, taken):
+                reason = msg("{0} is another build of it, and they would write over each other", kept)
             before = before or (conda_distributions(sections).get(name, "") if by_conda else "")  # pip writes over it
             differences.append(Difference(name=name, locked=before, taken=after, reason=reason))
     same = len(locked.keys() - {difference.name for difference in differences})
@@ -127,9 +129,11 @@ def _stack_reason(plan: Plan) -> Message:
     stack = f"{expect.stack} {expect.stack_version}".strip()
     if not expect.framework:
         return msg("the stack is {0}", stack)
-    framework = f"{expect.framework} {expect.framework_version}"
     if plan.twin or expect.stack == "cpu":
-        return msg("the image has {0}, built for the CPU", framework)
+        return msg(
+            "the image has {0}, built for the CPU and Python {1}", expect.framework, plan.python_version or "(base)"
+        )
+    framework = f"{expect.framework} {expect.framework_version}"
     return msg("the image has {0}, built for {1} on {2}", framework, stack, plan.arch)
 
 
@@ -171,6 +175,11 @@ def comparison_lines(comparison: Comparison | None) -> list[Message]:
 
 
 def _rows(differences: Sequence[Difference]) -> Iterator[Message]:
-    width = max(len(difference.name) for difference in differences)
-    for row in differences:
-        yield verbatim(f"    {row.name.ljust(width)}  {row.locked or '-'} -> {row.taken or '-'}")
+    """Yield a row for each move, and one line each for what is left out and what is added."""
+    moved = [row for row in differences if row.locked and row.taken]
+    for row in moved:
+        yield verbatim(f"    {row.name.ljust(max(len(other.name) for other in moved))}  {row.locked} -> {row.taken}")
+    if gone := [row.name for row in differences if not row.taken]:
+        yield msg("    left out: {0}", ", ".join(gone))
+    if added := [f"{row.name} {row.taken}" for row in differences if not row.locked]:
+        yield msg("    added: {0}", ", ".join(added))

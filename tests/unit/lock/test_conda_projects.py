@@ -143,7 +143,7 @@ def test_another_stack_swaps_only_the_accelerators_part(project, solve):
     stems, reasons = solve("stack: cpu")
     assert stems == {*rest, "pytorch-2.7.1-cpu_0"}
     assert reasons == dict.fromkeys(
-        ["cuda-version", "magic", "pytorch"], "the image has torch 2.7.1, built for the CPU"
+        ["cuda-version", "magic", "pytorch"], "the image has torch, built for the CPU and Python 3.11"
     )
     assert solve("stack: rocm")[0] == rest  # timm does not bring conda's pytorch back
 
