@@ -93,6 +93,8 @@ def lock(
 def _notice_held(unit: BuildUnit, update: Update) -> None:
     if project := unit.plan.project:
         held = {pin.name for pin in project.locked}.difference(project.swapped)
+        if conda := project.conda:
+            held |= {canonicalize_name(pin.name) for pin in conda.locked if pin.name not in conda.left_out}
         if names := sorted(held if update.everything else held.intersection(map(canonicalize_name, update.names))):
             say(
                 msg(

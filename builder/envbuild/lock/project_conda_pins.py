@@ -158,7 +158,8 @@ class Search:
             held |= self._add([_among(name, [pins[name].version]) for name in own])
             for name in (name for name in group if name not in held):
                 self._add_nearest(name, [version for version in versions[name] if version != pins[name].version])
-        self._add([limit for limit in builds if limit.name in held])
+        settled = {row.name.normalized: row.version for row in self.records if row.name.normalized in pins}
+        self._add([limit for limit in builds if limit.name in held and _goes_with(same[limit.name], settled)])
 
     def _add(self, limits: list[_Limit]) -> set[str]:
         """Add each limit that can hold with the earlier ones, and return their packages."""
@@ -212,6 +213,12 @@ def _allows(line: str, python: str) -> bool:
         return True
     start = ".".join(python.split(".")[:2])
     return any(VersionSpec(spec.version).matches(Version(f"{start}.{patch}")) for patch in range(40))
+
+
+def _goes_with(record: RepoDataRecord, versions: Mapping[str, Version]) -> bool:
+    """Whether its dependencies allow those versions. Asking this saves a solution that would fail."""
+    limits = ((_name(line), MatchSpec(line).version) for line in record.depends if _name(line) in versions)
+    return all(VersionSpec(limit).matches(versions[name]) for name, limit in limits if limit)
 
 
 def _build_order(record: RepoDataRecord) -> tuple[bool, int, str]:

@@ -90,8 +90,8 @@ class ProjectSoftware:
         own = load_framework(self.framework_name).distributions if self.framework_name else ()
         self.framework = next((self.pins[name] for name in own if name in self.pins), None)
         self.framework_version = self.framework.version.partition("+")[0] if self.framework else ""
-        by_conda = {pin.name for pin in self.from_conda} | {wanted.name for _, wanted in self.conda.requirements()}
-        self.has_conda_framework = bool(self.framework and self.framework.name in by_conda)
+        conda_names = {pin.name for pin in self.from_conda} | {wanted.name for _, wanted in self.conda.requirements()}
+        self.has_conda_framework = bool(self.framework and self.framework.name in conda_names)
         self.stack, self.stack_version = self._stack()
 
     def on(self, python: str, arch: str) -> "ProjectSoftware":

@@ -100,6 +100,8 @@ def with_project_build(
         by_conda = _from_conda(project, match, twin)
         # The stack's own build may need another release of the stack, which `choices_to_try` then finds.
         return by_conda if by_conda and is_named and not (twin or _has_wheels(match)) else [*by_conda, *builds]
+    if project.conda.pins:  # conda's build would move the libraries that the project locks
+        builds.sort(key=lambda build: bool(build.conda))
     if twin or not match.release:  # a build for a card runs on the CPU too, and is only larger
         return [own, *builds] if is_same else builds if project.build_index else [*builds, own]
     if not (is_same and flavour_of(match).bundled):

@@ -180,6 +180,22 @@ def test_the_locks_python_packages_keep_their_files_and_commits(project):
     assert [(file.git, file.ref) for file in plan.files] == [("https://git.example/kit.git", "a" * 40)]
 
 
+def test_a_framework_that_the_project_has_from_pip_is_sought_as_a_wheel_first(project):
+    wheel = {"pypi": "https://files.example/torch-2.7.1-py3-none-any.whl", "name": "torch", "version": "2.7.1+cu126"}
+    pixi_lock(project, PLAIN, pypi=[wheel])
+    assert plan_of(project, "project: ..\nstack: cpu").search.builds[:2] == ("pytorch-cpu", "conda-forge")
+
+
+def test_an_early_pixi_lock_is_read(project, solve):
+    pixi_lock(project, PLAIN)
+    lock = yaml.safe_load((project / "pixi.lock").read_text())
+    for row, stem in zip(lock["packages"], sorted(PLAIN), strict=True):
+        row |= dict(zip(("name", "version", "build"), stem.rsplit("-", 2), strict=True))
+        row |= {"kind": "conda", "subdir": row["conda"].split("/")[-2], "url": row.pop("conda")}
+    project.write("pixi.lock", yaml.safe_dump(lock | {"version": 4}))
+    assert solve() == (set(PLAIN), {})
+
+
 def test_conda_locks_categories_are_groups(project, solve):
     def entry(stem, category):
         name, version, _ = stem.rsplit("-", 2)
