@@ -16,7 +16,7 @@ from envbuild.plan.project import ProjectSoftware
 from envbuild.recipe.conda_line import CHANNEL
 from envbuild.recipe.model import Recipe
 
-PROJECT_BUILD = "project"
+PROJECT_BUILD, USUAL_BUILD = "project", "usual"
 
 
 def choices_to_try(
@@ -95,7 +95,8 @@ def with_project_build(
     requires = (f"{project.framework.name}=={project.framework.version}",)
     own = FrameworkBuild(name=PROJECT_BUILD, requires=requires, indexes=project.own_build_indexes())
     is_same = has_same_software(project, match, twin)
-    builds = [replace(build, name=build.name or "stack") for build in builds or [FLAVOUR]]  # no choice means the first
+    # An empty choice means the first build, so each needs a name.
+    builds = [replace(build, name=build.name or USUAL_BUILD) for build in builds or [FLAVOUR]]
     if project.has_conda_framework:
         by_conda = _from_conda(project, match, twin)
         # The stack's own build may need another release of the stack, which `choices_to_try` then finds.

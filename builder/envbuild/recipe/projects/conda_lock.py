@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from envbuild.errors import RecipeError
 from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.model import ProjectSpec
-from envbuild.recipe.projects.conda_locks import add_conda, add_wheel, platforms_to_read
+from envbuild.recipe.projects.locked_files import add_conda, add_wheel, platforms_to_read
 from envbuild.recipe.projects.model import CondaRequirement, PackageSource, Project, ProjectFile, check_selection
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from rattler.exceptions import ParseCondaLockError
 
 from envbuild.messages import msg
 from envbuild.recipe.model import ProjectSpec
-from envbuild.recipe.projects.conda_locks import add_conda, add_wheel, platforms_to_read
+from envbuild.recipe.projects.locked_files import add_conda, add_wheel, platforms_to_read
 from envbuild.recipe.projects.model import PackageSource, Project, ProjectFile, check_selection, refusal
 from envbuild.recipe.projects.pixi_manifest import DEFAULT, Manifest, add_conda_source
 from envbuild.recipe.text import real_path

@@ -14,8 +14,8 @@ from packaging.utils import canonicalize_name
 from envbuild.messages import msg
 from envbuild.recipe.conda_line import conda_fault, match_spec, pip_specifier
 from envbuild.recipe.model import Index, PipSource, ProjectSpec
-from envbuild.recipe.projects.conda_locks import platforms_to_read
 from envbuild.recipe.projects.indexes import index_name, is_pypi
+from envbuild.recipe.projects.locked_files import platforms_to_read
 from envbuild.recipe.projects.model import CondaRequirement, PackageSource, Project, ProjectFile, refusal
 from envbuild.recipe.projects.pyproject import Pyproject
 from envbuild.recipe.text import real_path
