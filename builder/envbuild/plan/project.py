@@ -81,7 +81,7 @@ class ProjectSoftware:
         self.conda = CondaPackages(project, arch)
         self.declared += self.conda.requirements()
         self.names = {canonicalize_name(wanted.name) for _, wanted in self.declared if self.needs(wanted.marker)}
-        self.names |= {canonicalize_name(own) for name in self.conda.asked if (own := conda_distribution(name))}
+        self.names |= {canonicalize_name(pypi) for name in self.conda.asked if (pypi := conda_distribution(name))}
         # Where both have a package, pip's is installed over conda's.
         self.from_conda = [pin for pin in self.conda.wheels() if all(pin.name != own.name for own in project.locked)]
         self.locked = [*project.locked, *self.from_conda] if project.has_lock else list(self._exact_builds())
