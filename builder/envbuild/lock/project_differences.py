@@ -180,6 +180,6 @@ def _rows(differences: Sequence[Difference]) -> Iterator[Message]:
     for row in moved:
         yield verbatim(f"    {row.name.ljust(max(len(other.name) for other in moved))}  {row.locked} -> {row.taken}")
     if gone := [row.name for row in differences if not row.taken]:
-        yield msg("    left out: {0}", ", ".join(gone))
+        yield msg("    {0}", msg("left out: {0}", ", ".join(gone)))
     if added := [f"{row.name} {row.taken}" for row in differences if not row.locked]:
-        yield msg("    added: {0}", ", ".join(added))
+        yield msg("    {0}", msg("added: {0}", ", ".join(added)))
