@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import rattler
 import zstandard
@@ -14,6 +15,7 @@ from rattler import RepoDataRecord, SparseRepoData
 from rattler.exceptions import InvalidMatchSpecError, InvalidVersionError, SolverError
 
 from envbuild.arch import CONDA_SUBDIRS
+from envbuild.catalog.frameworks import conda_distribution, framework_providing
 from envbuild.catalog.needs import is_within
 from envbuild.catalog.versions import same_line
 from envbuild.errors import InputError, Unavailable
@@ -23,13 +25,16 @@ from envbuild.fetch.http import NotFound
 from envbuild.lock.installed import BasePython, CondaPackage
 from envbuild.lock.kept_pins import Addition
 from envbuild.lock.nearest_conda import conda_advice
+from envbuild.lock.project_conda_pins import CondaPins, Search
 from envbuild.lock.settings import resolve_settings, resolver_advice
 from envbuild.messages import Message, joined, msg, verbatim
 from envbuild.plan.framework import conda_spec
 from envbuild.plan.model import Plan
 from envbuild.plan.pins import Entry
+from envbuild.plan.project_conda import as_wheel
 from envbuild.progress import say
 from envbuild.recipe.conda_line import CHANNEL, conda_name, match_spec
+from envbuild.recipe.projects.model import LockedConda
 from envbuild.text import listing
 
 SOURCE = CHANNEL
@@ -71,8 +76,8 @@ def _solve(
     fresh: bool = False,
     plan: Plan | None = None,
     installed: Collection[CondaPackage] = (),
-) -> list[RepoDataRecord]:
-    """Solve for a recipe, or with no `plan` for envbuild's own tools.
+) -> tuple[list[RepoDataRecord], dict[str, str]]:
+    """Solve for a recipe, or with no `plan` for envbuild's own tools. Also say why any differ from its project's.
 
     The pins in `keep` stay wherever they can. What is `installed` cannot move, and is left out of the result.
     pip's versions and `as_of` hold only where the channel allows, since its builds lag behind PyPI's.
@@ -83,16 +88,29 @@ def _solve(
         for name, version in virtual.items()
     ]
     with _repodata(fetcher, arch, fresh) as tables:
-        fixed = list(_as_records(installed, arch))
+        lacking = list(_not_in_channel(plan, tables))
+        by_pip = [CondaPackage(pin.name, pin.version, "pypi_0") for pin, is_in_pip in lacking if is_in_pip]
+        fixed = list(_as_records({package.name: package for package in (*by_pip, *installed)}.values(), arch))
         names = {record.name.normalized for record in fixed}
         keep = [entry for entry in keep if entry.name not in names]
         kept = [record for entry in keep for record in _records(tables, entry.name) if record.file_name == entry.file]
 
-        wanted = list(map(match_spec, specs))
+        project = CondaPins(plan, partial(_records, tables), names) if plan and plan.project else None
+        own = project.same if project else {}
+        kept = [record for record in kept if record.name.normalized not in own]
+        preferred = (project.preferred() if project else {}) | {record.name.normalized: record for record in kept}
 
-        def solve_with(limits: list[str]) -> list[RepoDataRecord]:
+        def solve_with(
+            limits: list[str], more: Sequence[str] = (), only: Sequence[RepoDataRecord] = ()
+        ) -> list[RepoDataRecord]:
             solving = rattler.solve_with_sparse_repodata(
-                wanted, tables, locked_packages=kept, pinned_packages=fixed, virtual_packages=system, constraints=limits
+                [match_spec(spec) for spec in (*specs, *more)],
+                [] if only else tables,
+                locked_packages=list(preferred.values()),
+                pinned_packages=fixed,
+                additional_packages=only,
+                virtual_packages=system,
+                constraints=limits,
             )
             return [record for record in asyncio.run(solving) if record.name.normalized not in names]
 
@@ -102,10 +120,27 @@ def _solve(
             what = msg("conda-forge (or its mirror here) has no set of {0} for {1}", ", ".join(specs), arch)
             output = "\n".join(line[:200] for line in str(error).strip().splitlines()[:15])
             fix = _advice(plan, specs, tables, installed, output) if plan else msg("use a fuller mirror")
+            if wheels := [as_wheel(pin) for pin, is_in_pip in lacking if not is_in_pip and pin.name in output]:
+                lines = ", ".join(f"{wheel.name}=={wheel.version}" for wheel in wheels)
+                fix = msg("it has no version of {0}; if PyPI has the same package, add it under `pip:`", lines)
             raise Unsolvable("unresolvable", what, verbatim(output), fix) from None
-        limits = list(_unmet_constraints(plan, records, tables)) if plan else []
+        limits = list(_unmet_constraints(plan, [*own.values(), *records], tables)) if plan else []
         limits, records = _apply_soft_constraints([], limits, records, solve_with)
-        return _hold_pins(kept, set(map(conda_name, specs)), limits, records, solve_with, fresh)
+        more: list[str] = []
+        if project:
+            search = Search(project, records, limits, solve_with)
+            search.hold()
+            records, limits, more = search.records, search.limits, search.specs
+        records = _hold_pins(kept, set(map(conda_name, specs)), limits, records, partial(solve_with, more=more), fresh)
+        return records, project.reasons(records) if project else {}
+
+
+def _not_in_channel(plan: Plan | None, tables: Sequence[SparseRepoData]) -> Iterator[tuple[LockedConda, bool]]:
+    """Yield each of a project's packages that the channel has no version of, and whether `pip:` names it."""
+    if plan and plan.project and (conda := plan.project.conda):
+        known = {name for table in tables for name in table.package_names()}
+        for pin in (pin for pin in conda.locked if pin.name not in known and pin.name not in conda.left_out):
+            yield pin, pin.name in conda.also_in_pip
 
 
 def _advice(
@@ -208,10 +243,11 @@ def _apply_soft_constraints(
 
 def pin_tools(fetcher: Fetcher, specs: Sequence[str], arch: str, glibc: str, fresh: bool = False) -> dict[str, Entry]:
     """Pin packages for envbuild's own use, with all that they depend on. Return them by name."""
-    return {record.name.normalized: _entry_of(record) for record in _solve(fetcher, specs, arch, glibc, fresh=fresh)}
+    records, _ = _solve(fetcher, specs, arch, glibc, fresh=fresh)
+    return {record.name.normalized: _entry_of(record) for record in records}
 
 
-def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
+def _entry_of(record: RepoDataRecord, layer: str = "", reason: str = "") -> Entry:
     if not record.sha256:
         what = msg("the channel gives no sha256 for {0}", record.file_name)
         raise Unavailable("bad-source", what, msg("use a complete mirror"))
@@ -224,6 +260,7 @@ def _entry_of(record: RepoDataRecord, layer: str = "") -> Entry:
         size=record.size or 0,
         sha256=record.sha256.hex(),
         layer=layer,
+        reason=reason,
     )
 
 
@@ -235,9 +272,9 @@ def resolve_python(
         what = msg("`conda:` needs a Python of conda's, and the base's {0} is none", plan.python)
         raise InputError("base-mismatch", what, msg("use `pip:`, or set `python:` to a version"))
     specs = plan.conda if base else [f"python {plan.python_version}.*", "pip", *plan.conda]
-    installed = base.as_conda_packages() if base else ()
-    records = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed)
-    entries = _entries(fetcher, records, keep)
+    installed = [*_from_pip(plan), *(base.as_conda_packages() if base else ())]
+    records, reasons = _solve(fetcher, specs, plan.arch, glibc, keep, fresh, plan, installed)
+    entries = _entries(fetcher, records, keep, reasons)
     for entry in entries:
         if base and (held := sorted(entry.provides.keys() & base.versions.keys())):
             what = msg("conda's {0} would write over the base's {1} {2}", entry.name, held[0], base.versions[held[0]])
@@ -245,10 +282,26 @@ def resolve_python(
     return entries
 
 
-def _entries(fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry]) -> list[Entry]:
+def _from_pip(plan: Plan) -> Iterator[CondaPackage]:
+    """Yield what pip installs in place of a project's conda packages, so that none that needs one brings it back."""
+    conda = plan.project.conda if plan.project else None
+    versions = {pin.name: pin.version for pin in conda.locked} if conda else {}
+    versions |= {name: limit.strip("=.*") for name, limit in plan.companions.items()}
+    for name in conda.from_pip if conda else ():
+        is_framework = framework_providing(conda_distribution(name)) == plan.expect.framework != ""
+        if version := plan.expect.framework_version if is_framework else versions.get(name):
+            yield CondaPackage(name, version, "pypi_0")
+
+
+def _entries(
+    fetcher: Fetcher, records: Sequence[RepoDataRecord], keep: Collection[Entry], reasons: dict[str, str]
+) -> list[Entry]:
     needs = _needs(records)
     interpreter = _interpreter(needs) if "python" in needs else set()
-    entries = [_entry_of(record, "python" if record.name.normalized in interpreter else "conda") for record in records]
+    entries = [
+        _entry_of(record, "python" if name in interpreter else "conda", reasons.get(name, ""))
+        for name, record in zip(needs, records, strict=True)
+    ]
     known = {entry.sha256: entry.provides for entry in keep}
     unread = [entry for entry in entries if "python" in needs[entry.name] and entry.sha256 not in known]
     fetcher.fetch(unread)
