@@ -253,7 +253,8 @@ class PipResolver:
             usable = known and usable and self.chooser.fits(known)
             if not (builds or hashes) and (locked := self.project.locked_release(pin)):
                 if not (known and usable and known.sha256 in (*locked.files.values(), *locked.hashes)):
-                    known = self.chooser.choose_locked(locked, sources, source_only, self.project.project.file)
+                    lock, is_swapped = self.project.project.file, pin.name in self.project.project.swapped
+                    known = self.chooser.choose_locked(locked, sources, source_only, lock, is_swapped)
             elif has_addresses or not (known and usable and (not hashes or known.sha256 in hashes)):
                 earlier = known.file if known else ""
                 known = self.chooser.choose(pin.name, pin.version, sources, source_only, hashes, earlier)

@@ -108,7 +108,8 @@ class ProjectPins:
         """Say why it has moved, or else which packages need one that the lock does not have."""
         if not self.project.has_lock or pin.name in self.locked:
             return self.reasons.get(pin.name, "")
-        return abbreviate([name for name in pin.needed_by if name and not name.startswith("-")], 3)
+        names = [name for name in pin.needed_by if name and not name.startswith("-")]
+        return abbreviate(names, 3) if names else ""  # an empty Message would be written, unlike the default
 
     def locked_release(self, pin: ResolvedPackage) -> LockedPackage | None:
         """Return the lock's entry, if its files are those to take. Another stack's index has other files."""

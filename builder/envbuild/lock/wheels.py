@@ -120,7 +120,9 @@ class WheelChooser:
         what = msg("{0} {1} has no file for Python {2} on {3}", *wanted)
         raise InputError("unresolvable", what, msg("ask for another version"))
 
-    def choose_locked(self, locked: LockedPackage, sources: list[str], source_only: bool, lock: str) -> Entry:
+    def choose_locked(
+        self, locked: LockedPackage, sources: list[str], source_only: bool, lock: str, is_swapped: bool
+    ) -> Entry:
         """Pin a file that a project's lock lists, and check its hash. For a platform that it lacks, another will do."""
         name, version, hashes = locked.name, locked.version, {*locked.files.values(), *locked.hashes}
 
@@ -135,13 +137,17 @@ class WheelChooser:
         listed = filter(is_listed, files)
         best = min([*listed, *files], key=lambda file: not _is_wheel(file), default=None)
         entry = self.choose(name, version, [source], source_only, (), best.filename if best else "")
-        if entry.sha256 in hashes or not hashes or (locked.files and entry.file not in locked.files):
+        if entry.sha256 in hashes or not hashes:
             return entry
-        # A lock that names no files may list only those of other platforms.
-        if not locked.files and any(
-            file.digests.get("sha256") in hashes for file in self.fetcher.offered(source, name)
-        ):
-            return entry
+        # A file for another platform is trusted if it stands beside one that the lock has.
+        if entry.file not in locked.files:
+            offered = self.fetcher.offered(source, name)
+            sums = {file.digests.get("sha256") or locked.files.get(file.filename) for file in offered}
+            if sums & hashes or (is_swapped and locked.files):
+                return entry
+            what = msg("`{0}` has {1} {2}, but none of the files that {3} pins", source, name, version, lock)
+            fix = msg("it may be another's package of that name; declare the index that the lock was made from")
+            raise InputError("hash-mismatch", what, fix)
         what = msg("{0} from `{1}` is not the file that {2} pins", entry.file, source, lock)
         fix = msg("its sha256 is {0}; check that index or mirror, and write the project's lock again", entry.sha256)
         raise InputError("hash-mismatch", what, fix)

@@ -70,7 +70,7 @@ def project_digest(project: Project) -> str:
     """Hash what a project's files say of the selected dependencies, alike in any checkout."""
     said = {key: value for key, value in vars(project).items() if key not in _NOT_ASKED_OF_A_PROJECT}
     text = msgspec.json.encode(said, enc_hook=str).decode()
-    text = re.sub(r'file:///[^"#]*', lambda url: os.path.relpath(path_of_url(url[0]), project.folder), text)
+    text = re.sub(r'file:///[^"#@]*', lambda url: project.portable(path_of_url(url[0])), text)
     return digest_of(_ADDRESS.sub(lambda found: identity_of(found[0]), text))[:16]
 
 

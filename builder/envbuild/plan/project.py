@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from envbuild.arch import MACHINES
 from envbuild.catalog import stacks
 from envbuild.catalog.frameworks import (
     conda_distribution,
@@ -48,9 +49,9 @@ def with_project_defaults(recipe: Recipe, project: Project, arch: str) -> Recipe
 
 
 def locked_for(locked: Iterable[LockedPackage], python: str, arch: str) -> dict[str, LockedPackage]:
-    """Select a lock's packages, by name. A lock that has none for that architecture gives those of amd64."""
-    found = {pin.name: pin for pin in locked if marker_holds(pin.marker, python, arch)}
-    return found or (locked_for(locked, python, "amd64") if arch != "amd64" else {})
+    """Select a lock's packages, by name. A lock that has none for that architecture gives those of the other."""
+    found = ({pin.name: pin for pin in locked if marker_holds(pin.marker, python, own)} for own in (arch, *MACHINES))
+    return next(filter(None, found), {})
 
 
 def pythons_of(project: Project) -> list[str]:

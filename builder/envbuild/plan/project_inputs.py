@@ -84,7 +84,7 @@ class ProjectInputs:
         if project.is_package if self.recipe.project.install is None else self.recipe.project.install:
             lines.append(Text(f"-e {project.folder.as_uri()}", start))
         for url in (index.url for index in project.indexes if index.url.startswith("file:")):
-            typed = os.path.relpath(path_of_url(url), project.file.parent)
+            typed = project.portable(path_of_url(url))
             inputs.requirements.index_folders[url] = Text(typed, Position(project.file))
         earlier = set(inputs.folders)
         inputs.add_pip(lines, USER)
@@ -152,7 +152,7 @@ class ProjectInputs:
         line, limits = f"{source.name}{extras} @ {source.location}{marker}", extras + marker
         address, hash_sign, fragment = source.location.partition("#")
         if address.startswith("file:") and address.endswith(ARCHIVE_SUFFIXES):  # a path is alike in every checkout
-            line = f"./{os.path.relpath(path_of_url(address), self.project.file.parent)}{hash_sign}{fragment}{limits}"
+            line = os.path.join(".", self.project.portable(path_of_url(address))) + hash_sign + fragment + limits
         if source.name in self.project.builds and not (source.editable or ".whl" in source.location):
             return self._built(source.name, line)
         return Text(f"-e {line}" if source.editable else line, Position(self.project.file))

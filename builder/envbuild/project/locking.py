@@ -157,7 +157,8 @@ def twin_account(unit: BuildUnit) -> Message:
     plan = unit.plan
     if not plan.real_versions:
         return msg("{0} itself is not locked, so its twin's versions may differ from those that it will get", plan.name)
-    if lines := list(differences(plan.real_versions, python_versions(unit.sections))):
+    versions = {name: version for name, version in python_versions(unit.sections).items() if version}
+    if lines := list(differences(plan.real_versions, versions)):
         return joined([msg("The twin differs from {0}:", plan.name), *lines])
     return msg("The twin differs from {0} in no Python package", plan.name)
 

@@ -139,3 +139,20 @@ def test_a_local_package_that_names_another_by_address_gets_the_one_that_is_pinn
     docker_project.recipe("r", "project: ..")
     docker_project.run("lock", "r")
     assert docker_project.lock("r")["pip"].keys() == {"app", "lib"}
+
+
+def test_a_release_with_none_of_the_locked_files_is_refused(app, server):
+    file = server.folder / "eb-low/eb_low-1.1-py3-none-any.whl"
+    file.write_bytes(file.read_bytes() + b"\0")
+    file.rename(file.with_name("eb_low-1.1-py2.py3-none-any.whl"))
+    offer(server, "eb-low")
+    assert "`own` has eb-low 1.1, but none of the files that uv.lock pins" in app.run("lock", "r", status=2).stderr
+
+
+def test_an_added_package_is_written_as_it_is_read_again(app):
+    """The image holds the lock, so a difference would change the tag at the next build."""
+    app.write("lib/pyproject.toml", '[project]\nname = "lib"\nversion = "1"')
+    app.recipe("r", "project: ..\npip: [../lib]")
+    app.run("lock", "r")
+    assert '"reason": ""' not in (app / "recipes/r.lock").read_text()
+    assert "differs from r in no Python package" in app.run("lock", "r", "--cpu-twin").stderr

@@ -1,5 +1,6 @@
 """What a project's own files say of its dependencies, whichever tool wrote them."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -91,6 +92,12 @@ class Project:
     @property
     def has_lock(self) -> bool:
         return bool(self.locked or self.conda_locked)
+
+    def portable(self, path: Path) -> str:
+        """Spell a path alike in every checkout: whole where the project's files have it so, and else from `file`."""
+        texts = (read_text(file, MAX_LOCK_BYTES) for file in self.read)
+        is_whole = any(str(path) in text or path.as_uri() in text for text in texts)
+        return str(path) if is_whole else os.path.relpath(path, self.file.parent)
 
 
 class ProjectFile:

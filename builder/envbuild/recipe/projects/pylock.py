@@ -9,9 +9,10 @@ from packaging.pylock import Package, PackageSdist, PackageWheel, Pylock, Pylock
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
+from envbuild.files import path_of_url
 from envbuild.messages import msg
 from envbuild.recipe.model import Index, ProjectSpec
-from envbuild.recipe.projects.indexes import index_name
+from envbuild.recipe.projects.indexes import index_name, source_name
 from envbuild.recipe.projects.lock_graph import python_limits
 from envbuild.recipe.projects.model import LockedPackage, PackageSource, Project, ProjectFile, check_selection, refusal
 from envbuild.recipe.projects.pyproject import Pyproject
@@ -33,10 +34,13 @@ def read_pylock(path: Path, spec: ProjectSpec) -> Project:
     project.file, project.read = path, [*project.read, path]
     project.extras, project.groups = lock.extras or (), lock.dependency_groups or ()
     check_selection(spec, project)
-    for url in dict.fromkeys(package.index for package in lock.packages if package.index):
+    urls = [(package, _index_url(project, package)) for package in lock.packages]
+    for url in dict.fromkeys(url for _, url in urls):
         if name := index_name(url, project.indexes, declare=True):
-            packages = tuple(package.name for package in lock.packages if package.index == url)
-            project.indexes.append(Index(url=url, name=name, packages=packages))
+            own = [package for package, address in urls if address == url]
+            is_flat = any(_folder_of(project, entry) == url for entry in _files(own[0]))
+            name = source_name(path_of_url(url).name) if url.startswith("file:") else name  # alike in every checkout
+            project.indexes.append(Index(url=url, name=name, flat=is_flat, packages=tuple(entry.name for entry in own)))
     add_pylock(project, file, lock, spec.extras, [*(lock.default_groups or ()), *(spec.groups or ())])
     return project
 
@@ -74,8 +78,25 @@ def add_pylock(
             project.locked.append(_from_index(project, package, marker))
 
 
+def _files(package: Package) -> list[PackageWheel | PackageSdist]:
+    return [*(package.wheels or ()), *filter(None, [package.sdist])]
+
+
+def _folder_of(project: Project, file: PackageWheel | PackageSdist) -> str:
+    """Return the address of the folder that holds a file. Empty unless that is on this machine."""
+    if file.path:
+        return real_path((project.folder / file.path).parent).as_uri()
+    return real_path(path_of_url(file.url).parent).as_uri() if file.url and file.url.startswith("file:") else ""
+
+
+def _index_url(project: Project, package: Package) -> str:
+    """Return the address of its index, or else of the local folder that holds its files. Empty if the lock has none."""
+    if package.index and package.index.startswith("file:"):
+        return real_path(path_of_url(package.index)).as_uri()
+    return package.index or next((_folder_of(project, file) for file in _files(package)), "")
+
+
 def _from_index(project: Project, package: Package, marker: str) -> LockedPackage:
-    files: list[PackageWheel | PackageSdist] = [*(package.wheels or ()), *filter(None, [package.sdist])]
     if not package.version:
         fix = msg("write the lock again with its own tool")
         raise refusal(None, project.file, "bad-value", msg("{0} has no version", package.name), fix)
@@ -83,8 +104,8 @@ def _from_index(project: Project, package: Package, marker: str) -> LockedPackag
         name=package.name,
         version=str(package.version),
         marker=marker,
-        index=index_name(package.index or "", project.indexes),
-        files={file.filename: file.hashes["sha256"] for file in files if "sha256" in file.hashes},
+        index=index_name(_index_url(project, package), project.indexes),
+        files={file.filename: file.hashes["sha256"] for file in _files(package) if "sha256" in file.hashes},
     )
 
 

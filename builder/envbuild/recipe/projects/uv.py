@@ -1,5 +1,6 @@
 """uv's projects: its settings in pyproject.toml, its workspaces, and uv.lock, which uv itself reads."""
 
+import json
 import os
 import re
 import subprocess
@@ -29,8 +30,9 @@ from envbuild.secrets import redact
 # With --frozen it reads the lock alone: it needs no Python, and builds nothing.
 _EXPORT = "export --frozen --offline --no-cache --no-config --color=never --format=pylock.toml --no-default-groups"
 # A file whose index gives no hash. The export would download it for one, so it is given a blank that is dropped again.
-_UNHASHED = re.compile(r'(?m)^((?:\s*|sdist = )\{ )(?=(?:url|path|filename) = )(?!.*\bhash = )')
+_UNHASHED = re.compile(r"(?m)^((?:\s*|sdist = )\{ )(?=(?:url|path|filename) = )(?!.*\bhash = )")
 _BLANK = "0" * 64
+_LOCAL_INDEX = re.compile(r'(?<=\{ registry = ")(?!/|\w+://)')  # the start of a path from the lock's folder
 
 
 class _Index(msgspec.Struct):
@@ -198,7 +200,9 @@ def _add_lock(project: Project, manifests: list[Pyproject], options: list[str]) 
     env = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
     command, file = [find_uv_bin(), *_EXPORT.split(), *options], ProjectFile(project.file)
     texts = {manifest.path: manifest.content for manifest in manifests}
-    texts[file.path] = _UNHASHED.sub(rf'\1hash = "sha256:{_BLANK}", ', file.content)
+    start = json.dumps(f"{file.path.parent}/", ensure_ascii=False)[1:-1]
+    with_whole_paths = _LOCAL_INDEX.sub(lambda _: start, file.content)
+    texts[file.path] = _UNHASHED.sub(rf'\1hash = "sha256:{_BLANK}", ', with_whole_paths)
     with tempfile.TemporaryDirectory() as scratch:
         folder = scratch / project.folder.relative_to(file.path.parent)
         folder.mkdir(parents=True, exist_ok=True)
