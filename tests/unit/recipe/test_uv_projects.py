@@ -58,6 +58,14 @@ def test_a_file_with_no_hash_is_pinned_by_its_version(project):
     assert six.version == "1.0" and six.files == {"six-1.0-py2-none-any.whl": "a" * 64}
 
 
+def test_an_undeclared_index_is_a_mirror_of_pypi_only_if_hashes_can_show_it(project):
+    written_lock(project)
+    assert pins(project)["six"].index == ""
+    lines = (project / "uv.lock").read_text().splitlines()
+    project.write("uv.lock", "\n".join(line for line in lines if "hash" not in line))
+    assert pins(project)["six"].index == "corp.example"
+
+
 def test_an_index_in_uv_toml_is_no_mirror_of_pypi(project):
     written_lock(project)
     project.write("uv.toml", '[[index]]\nname = "corp"\nurl = "https://corp.example/simple"')

@@ -34,15 +34,20 @@ def read_pylock(path: Path, spec: ProjectSpec) -> Project:
     project.file, project.read = path, [*project.read, path]
     project.extras, project.groups = lock.extras or (), lock.dependency_groups or ()
     check_selection(spec, project)
+    declare_indexes(project, lock)
+    add_pylock(project, file, lock, spec.extras, [*(lock.default_groups or ()), *(spec.groups or ())])
+    return project
+
+
+def declare_indexes(project: Project, lock: Pylock, only_unhashed: bool = False) -> None:
+    """Add the lock's indexes that the project does not declare; or only those that have a package with no hash."""
     urls = [(package, _index_url(project, package)) for package in lock.packages]
-    for url in dict.fromkeys(url for _, url in urls):
-        if name := index_name(url, project.indexes, declare=True):
+    for url in dict.fromkeys(url for package, url in urls if not (only_unhashed and _hashes(package))):
+        if not index_name(url, project.indexes) and (name := index_name(url, project.indexes, declare=True)):
             own = [package for package, address in urls if address == url]
             is_flat = any(_folder_of(project, entry) == url for entry in _files(own[0]))
             name = source_name(path_of_url(url).name) if url.startswith("file:") else name  # alike in every checkout
             project.indexes.append(Index(url=url, name=name, flat=is_flat, packages=tuple(entry.name for entry in own)))
-    add_pylock(project, file, lock, spec.extras, [*(lock.default_groups or ()), *(spec.groups or ())])
-    return project
 
 
 def parse_pylock(file: ProjectFile, content: dict[str, Any]) -> Pylock:
@@ -82,6 +87,10 @@ def _files(package: Package) -> list[PackageWheel | PackageSdist]:
     return [*(package.wheels or ()), *filter(None, [package.sdist])]
 
 
+def _hashes(package: Package) -> dict[str, str]:
+    return {file.filename: file.hashes["sha256"] for file in _files(package) if "sha256" in file.hashes}
+
+
 def _folder_of(project: Project, file: PackageWheel | PackageSdist) -> str:
     """Return the address of the folder that holds a file. Empty unless that is on this machine."""
     if file.path:
@@ -105,7 +114,7 @@ def _from_index(project: Project, package: Package, marker: str) -> LockedPackag
         version=str(package.version),
         marker=marker,
         index=index_name(_index_url(project, package), project.indexes),
-        files={file.filename: file.hashes["sha256"] for file in _files(package) if "sha256" in file.hashes},
+        files=_hashes(package),
     )
 
 

@@ -21,7 +21,7 @@ from envbuild.messages import msg, verbatim
 from envbuild.recipe.model import Index, PipSource, ProjectSpec
 from envbuild.recipe.projects.indexes import is_pypi, source_name
 from envbuild.recipe.projects.model import PackageSource, Project, ProjectFile, refusal
-from envbuild.recipe.projects.pylock import add_pylock, parse_pylock
+from envbuild.recipe.projects.pylock import add_pylock, declare_indexes, parse_pylock
 from envbuild.recipe.projects.pyproject import Pyproject
 from envbuild.recipe.requirement_line import requirement_name
 from envbuild.recipe.text import real_path
@@ -216,7 +216,9 @@ def _add_lock(project: Project, manifests: list[Pyproject], options: list[str]) 
         raise refusal(None, project.file, "bad-project-lock", what, fix)
     project.is_package = False  # the lock says
     exported = done.stdout.replace(f'sha256 = "{_BLANK}"', 'blank = ""')
-    add_pylock(project, file, parse_pylock(file, msgspec.toml.decode(exported)))
+    lock = parse_pylock(file, msgspec.toml.decode(exported))
+    declare_indexes(project, lock, only_unhashed=True)  # nothing could show that these are mirrors of PyPI
+    add_pylock(project, file, lock)
 
 
 def _add_sources(project: Project, root: Pyproject, sources: list[tuple[str, _Source]], pending: list[str]) -> None:
