@@ -133,7 +133,7 @@ class ProjectInputs:
         valid = {line for line, _ in self.software.declared}
         yield from (line for line in self.project.requirements if line not in valid)
         declared = self.software.declared
-        if not (self.project.requirements or self.project.sources):
+        if not (self.project.requirements or self.project.sources or self.project.is_package):
             own = (pin.name for pin in self.locked if not self.software.comes_with_build(pin.name))
             declared = [(Text(name, Position(self.project.file)), Requirement(name)) for name in dict.fromkeys(own)]
         locked = {pin.name for pin in self.locked}
