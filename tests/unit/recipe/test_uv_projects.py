@@ -109,7 +109,11 @@ def test_a_lock_for_arm64_alone_gives_its_versions_to_amd64(project):
 
 @pytest.mark.parametrize("is_absolute", [False, True])
 @pytest.mark.parametrize(
-    "settings", ['no-index = true\nfind-links = ["{}"]', 'sources.six.path = "{}/six-1.16.0-py3-none-any.whl"']
+    "settings",
+    [
+        'sources.six.index = "own"\n[[tool.uv.index]]\nname = "own"\nformat = "flat"\nurl = "{}"',
+        'sources.six.path = "{}/six-1.16.0-py3-none-any.whl"',
+    ],
 )
 def test_a_checkout_elsewhere_has_the_same_hashes(tmp_path, settings, is_absolute):
     first, second = Project(tmp_path / "first"), Project(tmp_path / "deeper/项目 #2")

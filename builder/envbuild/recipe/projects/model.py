@@ -95,7 +95,8 @@ class Project:
 
     def portable(self, path: Path) -> str:
         """Spell a path alike in every checkout: whole where the project's files have it so, and else from `file`."""
-        texts = (read_text(file, MAX_LOCK_BYTES) for file in self.read)
+        # uv.lock repeats a requirement's index with a whole path, however it was typed.
+        texts = (re.sub(r', index = "[^"]*"', "", read_text(file, MAX_LOCK_BYTES)) for file in self.read)
         is_whole = any(str(path) in text or path.as_uri() in text for text in texts)
         return str(path) if is_whole else os.path.relpath(path, self.file.parent)
 
