@@ -1,6 +1,7 @@
 """Adding a project's dependencies to a Plan, less the part that another stack replaces."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
@@ -27,8 +28,11 @@ from envbuild.recipe.conda_line import conda_name
 from envbuild.recipe.model import PipEntry, Recipe
 from envbuild.recipe.projects.model import PackageSource
 from envbuild.recipe.requirement_line import ARCHIVE_SUFFIXES, requirement_name
-from envbuild.recipe.text import Text, position_of
+from envbuild.recipe.text import Text, position_of, read_text
+from envbuild.secrets import holds_secret
 from envbuild.text import matches_any
+
+_WEB_LOGIN = re.compile(r"""https?://[^/\s"']+@""")
 
 
 class ProjectInputs:
@@ -88,6 +92,7 @@ class ProjectInputs:
             inputs.requirements.index_folders[url] = Text(typed, Position(project.file))
         earlier = set(inputs.folders)
         inputs.add_pip(lines, USER)
+        self._refuse_logins(inputs)
         for line in project.constraints:
             if requirement_name(line) not in self.loosened:
                 inputs.requirements.add(line, as_constraint=True)
@@ -112,6 +117,16 @@ class ProjectInputs:
             conda=conda,
         )
         return plan, Contribution(indexes=tuple(self.software.indexes), conda=(*specs, *self._python_limits(inputs)))
+
+    def _refuse_logins(self, inputs: Inputs) -> None:
+        """Refuse a login in a pyproject.toml that goes into the image with its package."""
+        manifests = (path for path in self.project.read if path.name == "pyproject.toml")
+        for path in (path for path in manifests if any(map(path.is_relative_to, inputs.folders.values()))):
+            for number, line in enumerate(read_text(path).splitlines(), 1):
+                if not line.lstrip().startswith("#") and any(map(holds_secret, _WEB_LOGIN.findall(line))):
+                    what = msg("this address holds a password or token, and the file goes into the image")
+                    fix = msg("move the login to ~/.netrc, or write it as `${{VAR}}`; or set `project.install: false`")
+                    inputs.add_problem(Text("", Position(path, number, 1)), "secret-in-image", what, fix)
 
     def _python_limits(self, inputs: Inputs) -> tuple[str, ...]:
         """Refuse a Python that the project rules out. Return a spec for conda, if it rules out late patch releases."""

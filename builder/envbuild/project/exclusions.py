@@ -17,6 +17,7 @@ from envbuild.plan.model import Plan
 from envbuild.project.ignored import IgnoreRules, is_job_output
 from envbuild.project.workspace import SCHEMA_FILE, Workspace
 from envbuild.recipe.find import SUFFIXES
+from envbuild.recipe.projects.model import MAX_LOCK_BYTES
 from envbuild.recipe.text import read_text
 from envbuild.render.rendering import STANDALONE_PARTS, STANDALONE_RECORD, is_rendering
 from envbuild.secrets import holds_secret
@@ -63,6 +64,10 @@ class Exclusions:
         # A recipe and its requirements files may hold a download's password.
         read = [Path(name) for name in plan.recipe_files if Path(name).is_relative_to(root)]
         self.private = {path for path in read if path.suffix in SUFFIXES or holds_secret(read_text(path))}
+        # So may a project's lock and settings. Its pyproject.toml is needed, so a Plan refuses a login there.
+        read = [Path(name) for name in (plan.project.read if plan.project else ()) if Path(name).is_relative_to(root)]
+        others = (path for path in read if path.name != "pyproject.toml")
+        self.private |= {path for path in others if holds_secret(read_text(path, MAX_LOCK_BYTES))}
         self.vendor_files = [file for file in plan.files if file.where_to_get]
         above = [folder for folder in root.parents if folder.is_relative_to(self.project)]
         files = (folder / ".dockerignore" for folder in (root, *above))

@@ -3,12 +3,15 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
 
 from envbuild.lock.keys import inputs_hash
 from envbuild.plan.pins import Section
+from envbuild.project.exclusions import Exclusions
+from envbuild.project.workspace import Workspace
 from standins.packages import wheel
 from support.plans import plan_of, refusal
 from support.project import Project
@@ -122,3 +125,18 @@ def test_a_checkout_elsewhere_has_the_same_hashes(tmp_path, settings, is_absolut
     lock(first, settings.format(folder if is_absolute else "wheels"))
     shutil.copytree(first, second, dirs_exist_ok=True)
     assert hashes(first) == hashes(second)
+
+
+def test_a_login_in_the_projects_files_does_not_go_into_the_image(project):
+    index = 'index = [{name = "corp", url = "https://bob:%s@corp.example/simple"}]'
+    package = f"{APP}[build-system]\n[tool.uv]\n"
+    project.write("pyproject.toml", package + index % "s3cretpw")
+    said = refusal(project, "project: ..")
+    assert "pyproject.toml:8:1: " in said and "password" in said and "s3cretpw" not in said
+    assert not plan_of(project, "project: {path: .., install: false}").folders
+
+    project.write("pyproject.toml", package + index % "${PASSWORD}")
+    project.write("uv.toml", index % "s3cretpw")
+    plan = plan_of(project, "project: ..")
+    private = Exclusions(Workspace(project), plan, Path(project)).private
+    assert project / "uv.toml" in private and project / "pyproject.toml" not in private
