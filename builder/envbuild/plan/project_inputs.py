@@ -125,7 +125,9 @@ class ProjectInputs:
             for number, line in enumerate(read_text(path).splitlines(), 1):
                 if not line.lstrip().startswith("#") and any(map(holds_secret, _WEB_LOGIN.findall(line))):
                     what = msg("this address holds a password or token, and the file goes into the image")
-                    fix = msg("move the login to ~/.netrc, or write it as `${{VAR}}`; or set `project.install: false`")
+                    fix = msg(
+                        "move the login to ~/.netrc, or write it as `{0}`; or set `project.install: false`", "${VAR}"
+                    )
                     inputs.add_problem(Text("", Position(path, number, 1)), "secret-in-image", what, fix)
 
     def _python_limits(self, inputs: Inputs) -> tuple[str, ...]:

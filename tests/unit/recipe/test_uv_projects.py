@@ -132,7 +132,7 @@ def test_a_login_in_the_projects_files_does_not_go_into_the_image(project):
     package = f"{APP}[build-system]\n[tool.uv]\n"
     project.write("pyproject.toml", package + index % "s3cretpw")
     said = refusal(project, "project: ..")
-    assert "pyproject.toml:8:1: " in said and "password" in said and "s3cretpw" not in said
+    assert "pyproject.toml:8:1: " in said and "`${VAR}`" in said and "s3cretpw" not in said
     assert not plan_of(project, "project: {path: .., install: false}").folders
 
     project.write("pyproject.toml", package + index % "${PASSWORD}")
