@@ -24,7 +24,8 @@ def prepare(unit: BuildUnit, options: BuildOptions) -> Prepared:
     """Do the host's share of a build: lock, render and download."""
     for warning in unit.plan.warnings:
         warn(warning)
-    unit.render()  # so that an edited Dockerfile stops the work before it starts
+    if not (options.locked and unit.unlocked):  # that is refused, and must leave the committed rendering as it is
+        unit.render()  # so that an edited Dockerfile stops the work before it starts
     unit = unit if options.locked else with_recorded_lock(unit)
     may_exist, was_locked = not (options.no_cache or options.verify), not unit.unlocked
     if may_exist and (ready := _if_built(unit)):

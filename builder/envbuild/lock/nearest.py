@@ -124,7 +124,7 @@ class NearestReleases:
             ways: list[Line] = [msg("write `as_of: {0}`, the day of its first", min(file.day for file in usable))]
         elif files:
             what = msg("{0} has no wheel for Python {1} on {2}", title, python, here.arch)
-            ways = list(self._other_platforms(files))
+            ways = list(self._other_platforms(files, needs_wheel))
         else:
             what, ways = msg("no index has {0}", title), [self._from_conda_list(wanted)]
         ways.append(self._other_release(wanted, needs_wheel, SpecifierSet()))
@@ -139,12 +139,12 @@ class NearestReleases:
             return ""
         return msg("write `{0}`: {1} is conda's name for it", f"{name}{wanted.specifier}", wanted.name)
 
-    def _other_platforms(self, files: Sequence[_File]) -> Iterator[Line]:
+    def _other_platforms(self, files: Sequence[_File], needs_wheel: bool) -> Iterator[Line]:
         here = self.platform
-        has_wheels = any(file.tags for file in files)
+        needs_wheel = needs_wheel or any(file.tags for file in files)
 
         def serves(platform: Platform) -> bool:
-            return bool(self._usable(files, platform, has_wheels))
+            return bool(self._usable(files, platform, needs_wheel))
 
         yield other_python(here.python, lambda python: serves(here._replace(python=f"{python}.99")))
         for arch in (arch for arch in MACHINES if serves(here._replace(arch=arch))):

@@ -76,7 +76,9 @@ def test_the_lock_has_the_projects_versions_and_follows_its_file(app):
     assert versions(app) == LOCKED
 
     uv(app, "lock", "--resolution=lowest", "--upgrade-package=eb-low==1.2")
+    rendered = (app / "images/r/Dockerfile").read_text()
     assert "out of date (pip)" in app.run("build", "r", "--locked", status=2).stderr
+    assert (app / "images/r/Dockerfile").read_text() == rendered
     app.recipe("r", "project: {path: .., extras: [train]}")
     assert not differences(app) and versions(app) == LOCKED | {"eb-low": "1.2", "eb-extra": "1.0"}
 

@@ -1,6 +1,7 @@
 """Old metadata, and releases that cannot be had, with the real uv on an index in a folder."""
 
 import pytest
+from packaging.requirements import Requirement
 
 from envbuild.lock import uv
 from envbuild.lock.legacy_metadata import lenient_requirement
@@ -122,6 +123,14 @@ def test_a_release_for_other_platforms_leads_to_those(index):
         "write `python: 3.7`, the nearest Python that has one",
         "or write `arch: arm64`, for which it has one",
         "or write `old==1.2` at r.yaml:2, the nearest release that will install",
+    ]
+
+
+def test_a_release_that_has_lost_its_wheels_leads_to_no_other_platform(index):
+    index.listed(sdist(index.folder / "old", "old", "1.0", {}))
+    index.add("old", "1.2", tag="cp39-cp39-manylinux1_x86_64")
+    assert index.metadata().nearest.advice(Requirement("old==1.0"), needs_wheel=True).splitlines()[1:] == [
+        "write `old==1.2` at r.yaml:2, the nearest release that will install"
     ]
 
 
