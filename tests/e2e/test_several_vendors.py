@@ -50,6 +50,7 @@ def test_three_short_recipes_keep_all_but_the_accelerators_part(docker_project, 
     assert {row["reason"] for row in amd.values()} == {"the image has torch 2.9.1, built for rocm 6.4 on amd64"}
     huawei = differences("huawei")
     assert moved(huawei) == {"torch": "2.9.0", "torchvision": "0.24.0"} and huawei["torch-npu"]["taken"]
+    assert "both conda" not in project.run("lock", "huawei", "--cpu-twin").stderr
     twin = differences("huawei", "--cpu-twin")
     assert moved(twin).keys() <= {"torch", "torchvision"} and "torch-npu" not in twin
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain, combinations
 
@@ -39,11 +39,12 @@ def companion_warnings(plan: Plan, sections: Sections) -> Iterator[Message]:
         yield joined([what, msg("run `envbuild lock --update`, or name the vendor's wheel of {0} under `pip:`", name)])
 
 
-def conflict_warnings(sections: Sections, store: Store) -> Iterator[Message]:
+def conflict_warnings(sections: Sections, store: Store, decided: Collection[str] = ()) -> Iterator[Message]:
+    """Warn of packages that write over each other. Those that a project has `decided` are meant to replace conda's."""
     wheels = pip_installs(sections)
     from_conda = {name: entry for entry in entries_of(sections, "conda") for name in entry.provides}
     for entry in wheels:
-        if (other := from_conda.get(entry.name)) and entry.name not in INSTALLERS:
+        if (other := from_conda.get(entry.name)) and entry.name not in (*INSTALLERS, *decided):
             versions = entry.name, other.name, other.version, entry.version
             what = msg("{0} comes from both conda ({1} {2}) and PyPI ({3})", *versions)
             yield joined([what, msg("ask for a version that suits all under `conda:`")])

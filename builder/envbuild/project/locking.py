@@ -62,7 +62,8 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
         if write and (changes or not failed or (before and not is_format_1(unit.saved_sections(unit.file.path)))):
             save_lock(unit, after)
     if write and not failed:
-        conflicts = (*companion_warnings(plan, sections), *conflict_warnings(sections, workspace.store))
+        decided = [pin.name for pin in plan.project.locked] if plan.project else []
+        conflicts = (*companion_warnings(plan, sections), *conflict_warnings(sections, workspace.store, decided))
         for message in (*need_warnings(plan, sections), *conflicts):
             warn(message)
         if plan.twin and changes:

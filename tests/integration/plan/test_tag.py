@@ -268,6 +268,10 @@ NEEDS_LOCK = {
     "pip.requires_from": ("a.txt", "b.txt"),
     "pip.isolation": (True, False),
     "run.pip": ("a", "b"),
+    "project.path": ("app", "repository"),
+    "project.extras": (None, "a"),
+    "project.groups": (None, "b"),
+    "project.install": (False, True),
 }
 INSTALLER = "Ascend-cann-toolkit_8.5.0_linux-x86_64.run"
 
@@ -287,6 +291,7 @@ def recipe_with(path, value):
         "framework": {"name": "torch"},
         "stack": {"name": "ascend", "version": None if path == "stack.name" else "8.5.0"},
         "indexes": {"url": "http://a.example"},
+        "project": {"path": "app"},
         "files": {"url": "http://a.example/a", "to": "/a"},
         "apt_sources": SOURCE | {"key": None} if path.endswith("trusted") and value else SOURCE,
         "pip": {} if path == "pip.name" else {"name": "a==1"} if "_from" in path else {"git": "repository"},
@@ -306,6 +311,9 @@ def questions(world, recipe):
 
 
 def test_a_field_that_a_resolver_reads_outdates_the_lock(world):
+    world.write(
+        "app/pyproject.toml", "project = {name = 'app', optional-dependencies.a = ['a']}\ndependency-groups.b = ['b']"
+    )
     for path, (first, second) in NEEDS_LOCK.items():
         before = questions(world, recipe_with(path, first))
         assert before == questions(world, recipe_with(path, first)), path

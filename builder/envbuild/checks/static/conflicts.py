@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from packaging.utils import canonicalize_name
 
@@ -20,7 +20,7 @@ def check_conflicts(context: CheckContext) -> Iterator[Check]:
     if not python or not any(python.recorded.values()):
         yield skipped("conflicts", msg("no Python distribution lists its files"))
         return
-    faults = [*_overwritten(context, python), *_installed_twice(python)]
+    faults = [*_overwritten(context, python), *_installed_twice(python, context.expect.distributions)]
     yield verdict("conflicts", faults, msg("no two of {0} distributions own one file", len(python.distributions)))
 
 
@@ -64,7 +64,7 @@ def _name_of(info: str) -> str:
     return canonicalize_name(posixpath.basename(info).rpartition(".")[0].partition("-")[0])
 
 
-def _installed_twice(python: PythonInstall) -> Iterator[Fault]:
+def _installed_twice(python: PythonInstall, locked: Mapping[str, str]) -> Iterator[Fault]:
     tree = python.tree
     from_conda = {
         _name_of(info): (info, posixpath.basename(path).rsplit("-", 2)[0])
@@ -78,6 +78,8 @@ def _installed_twice(python: PythonInstall) -> Iterator[Fault]:
         for name, infos in copies.items():
             own, package = from_conda.get(name, ("", "")) if folder.startswith(python.standard) else ("", "")
             wheels = [info for info in infos if info.endswith(".dist-info")]
+            if name in locked and len(infos) == 1 and infos[0].endswith(f"-{locked[name]}.dist-info"):
+                continue  # the lock has put that version in the place of conda's, and nothing of that is left
             if name not in INSTALLERS and own and (later := [info for info in wheels if info != own]):
                 cause = msg("{0} is from both conda ({1}) and pip ({2})", name, own, later[0])
                 fix = msg("take it from one: `conda remove --force {0}`, then install it again", package)
