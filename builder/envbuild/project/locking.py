@@ -44,6 +44,8 @@ def update_lock(unit: BuildUnit, update: Update, write: bool = True) -> LockUpda
         context = _context(unit, update, before)
         if update.everything:
             plan = unit.planner.plan(Choices())
+        elif before and before.get(CHOICES) != unit.lock.get(CHOICES):  # another run has written it meanwhile
+            plan = unit.plan_for(before)
         elif not before and (start := next(filter(None, context.starting_pins), None)):
             plan = unit.plan_for(unit.in_current_format(start))
         base = base_to_fit(workspace, plan, context)

@@ -8,6 +8,9 @@ import pytest
 from uv import find_uv_bin
 
 from envbuild.catalog.os_packages import load_os_packages
+from envbuild.lock.resolve import Update
+from envbuild.project.locking import update_lock
+from envbuild.project.unit import BuildUnit
 from envbuild.project.workspace import Workspace
 from standins.packages import wheel
 from support.project import checks, has
@@ -78,6 +81,15 @@ def test_an_os_package_follows_the_python_package_that_needs_it(docker_project, 
     assert "libmagic" not in said and not apt
     assert "libmagic1" in lock("pip: [top, other]")[1]
     assert not lock("pip: [other]")[1]
+
+
+@pytest.mark.heavy
+def test_a_run_that_waited_for_another_keeps_what_that_one_chose(docker_project, monkeypatch):
+    for name, value in docker_project.env.items():
+        monkeypatch.setenv(name, value)
+    waiting = BuildUnit(Workspace(docker_project.folder), docker_project.recipe("r", "pip: [python-magic]"))
+    docker_project.run("lock", "r")
+    assert not update_lock(waiting, Update()).changes and "libmagic1" in docker_project.lock("r")["apt"]
 
 
 @pytest.mark.heavy
