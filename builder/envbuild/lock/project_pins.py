@@ -68,8 +68,7 @@ class ProjectPins:
                 except InputError as error:
                     reasons[name] = _reason(error, f"{name}=={self.held[name]}")
         pins = self._nearest(self._holding_all_but(self._moved(pins), request), pins, compile)
-        for pin in (pin for pin in pins if pin.name in self._moved(pins)):
-            self.reasons[pin.name] = reasons.get(pin.name, "")
+        self.reasons |= {name: reasons.get(name, "") for name in self._moved(pins)}
         # The next resolution, for one more package, starts from these.
         self.held |= {pin.name: pin.release for pin in pins if pin.name in self.reasons and pin.release}
         return pins
@@ -87,8 +86,9 @@ class ProjectPins:
 
     def _nearest(self, request: ResolverRequest, pins: Pins, compile: Compile) -> Pins:
         """The resolver takes the newest release that will do. Where that is after the locked one, take the earliest."""
-        moved = (pin for pin in pins if pin.name in self._moved(pins) and pin.version)
-        later = {pin.name for pin in moved if Version(pin.version) > Version(self.held[pin.name])}
+        moved = self._moved(pins)
+        versions = {pin.name: pin.version for pin in pins if pin.name in moved and pin.version}
+        later = {name for name, version in versions.items() if Version(version) > Version(self.held[name])}
         if not later:
             return pins
         earliest = dataclasses.replace(

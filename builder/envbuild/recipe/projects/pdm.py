@@ -106,16 +106,12 @@ def read_pdm_project(path: Path, spec: ProjectSpec) -> Project:
     if os.path.isfile(lock := path.parent / "pdm.lock"):
         groups = {"default", *map(canonicalize_name, [*spec.extras, *(spec.groups or ())])}
         _add_lock(project, file, ProjectFile(lock), groups, sources)
-    elif file.is_static or (file.tables.project and spec.install is not False):
-        project.is_package |= not file.is_static  # only its build can say what it needs
+    else:
+        file.without_lock(project, spec)
         project.sources = [source for source in sources if source.name]
         project.requirements += [file.text(_unnamed(source), near="-e ") for source in sources if not source.name]
         _add_indexes(project, file, {requirement_name(line): "" for line in project.requirements}, is_locked=False)
-        if day := re.match(r"\d{4}-\d\d-\d\d", str(settings.resolution.exclude_newer)):
-            project.as_of = file.text(day[0])
-    else:
-        what = msg("{0} does not list the project's dependencies, and there is no lock", file.path.name)
-        raise refusal(spec.path, file.path, "not-a-project", what, msg("name that folder under `pip:` instead"))
+        project.as_of = file.day(settings.resolution.exclude_newer)
     return project
 
 

@@ -1,5 +1,6 @@
 """The standard tables of pyproject.toml: dependencies, extras and groups."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,18 @@ class Pyproject(ProjectFile):
             lines += self._group(canonicalize_name(group), ())
         project.requirements = list(dict.fromkeys(self._without_itself(map(self.text, lines), project.name, set())))
         return project
+
+    def without_lock(self, project: Project, spec: ProjectSpec) -> None:
+        """Refuse a project that only a lock could tell the dependencies of, or have its build tell them."""
+        if not (self.is_static or (self.tables.project and spec.install is not False)):
+            what = msg("{0} does not list the project's dependencies, and there is no lock", self.path.name)
+            raise refusal(spec.path, self.path, "not-a-project", what, msg("name that folder under `pip:` instead"))
+        project.is_package |= not self.is_static
+
+    def day(self, exclude_newer: object) -> Text | str:
+        """Return the day that a tool's `exclude-newer` starts with. Empty if it is no date."""
+        found = re.match(r"\d{4}-\d\d-\d\d", str(exclude_newer))
+        return self.text(found[0]) if found else ""
 
     def _group(self, name: str, including: tuple[str, ...]) -> Iterator[str]:
         if name in including or name not in self.groups:

@@ -133,15 +133,11 @@ def read_uv_project(path: Path, spec: ProjectSpec) -> Project:
         project.file, project.read = lock, [*project.read, lock]
         options = [*(f"--extra={name}" for name in spec.extras), *(f"--group={name}" for name in groups)]
         _add_lock(project, [own, root], options)
-    elif own.is_static or (own.tables.project and spec.install is not False):
-        project.is_package |= not own.is_static  # only its build can say what it needs
+    else:
+        own.without_lock(project, spec)
         needed = map(requirement_name, project.requirements) if own.is_static else dict(sources)
         _add_sources(project, root, sources, list(needed))
-        if day := re.match(r"\d{4}-\d\d-\d\d", str(shared.exclude_newer)):
-            project.as_of = root.text(day[0])
-    else:
-        what = msg("{0} does not list the project's dependencies, and there is no lock", own.path.name)
-        raise refusal(spec.path, own.path, "not-a-project", what, msg("name that folder under `pip:` instead"))
+        project.as_of = root.day(shared.exclude_newer)
     return project
 
 
